@@ -1,0 +1,1 @@
+//! Typed, bounds-safe launchers for OpenCL C kernels.
