@@ -1,3 +1,15 @@
 //! The OpenCL C front end of clasp: preprocessor, type checker, bounds analysis and emitter.
 
 #![forbid(unsafe_code)]
+
+pub mod diagnostic;
+pub mod lex;
+pub mod limits;
+pub mod options;
+pub mod preprocess;
+pub mod source;
+pub mod stack;
+
+mod compile;
+
+pub use compile::{Compilation, compile};

@@ -1,0 +1,62 @@
+//! What the front end knows of a device.
+
+use super::{Define, Standard};
+
+/// The properties of a device that a source can see.
+///
+/// The default is a full-featured 64-bit device of no vendor.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// The width of pointers and `size_t`: 32 or 64.
+    pub address_bits: u32,
+    /// `__OPENCL_VERSION__`: 300 for an OpenCL 3.0 device.
+    pub opencl_version: u32,
+    /// `__ENDIAN_LITTLE__`.
+    pub little_endian: bool,
+    /// `__IMAGE_SUPPORT__`.
+    pub image_support: bool,
+    /// The device's extensions, such as `cl_khr_fp64`. Each is a macro.
+    pub extensions: Vec<String>,
+    /// The device's OpenCL C 3.0 features, such as `__opencl_c_fp64`. Each is a macro from CL2.0 on.
+    pub features: Vec<String>,
+    /// Further macros of this device, such as `__EMBEDDED_PROFILE__` or `FP_FAST_FMAF`.
+    pub macros: Vec<Define>,
+}
+
+impl Target {
+    /// Whether the device has an extension or feature, by the name of its macro.
+    pub fn supports(&self, name: &str) -> bool {
+        self.extensions
+            .iter()
+            .chain(&self.features)
+            .any(|supported| supported == name)
+    }
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        let list = |names: &str| names.split_ascii_whitespace().map(str::to_owned).collect();
+        Target {
+            address_bits: 64,
+            opencl_version: Standard::Cl30.version(),
+            little_endian: true,
+            image_support: true,
+            extensions: list(EXTENSIONS),
+            features: list(FEATURES),
+            macros: Vec::new(),
+        }
+    }
+}
+
+const EXTENSIONS: &str = "
+    cl_khr_3d_image_writes cl_khr_byte_addressable_store cl_khr_depth_images cl_khr_fp16 cl_khr_fp64
+    cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
+    cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics
+    cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_subgroups";
+
+const FEATURES: &str = "
+    __opencl_c_3d_image_writes __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst
+    __opencl_c_atomic_scope_all_devices __opencl_c_atomic_scope_device __opencl_c_fp64
+    __opencl_c_generic_address_space __opencl_c_images __opencl_c_int64
+    __opencl_c_program_scope_global_variables __opencl_c_read_write_images __opencl_c_subgroups
+    __opencl_c_work_group_collective_functions";
