@@ -7,10 +7,10 @@
 pub(crate) fn decode(bytes: &[u8]) -> String {
     // A source starts with a mark or with ASCII, so the zero bytes at its start tell the encoding.
     let mut text = match bytes {
-        [0xFF, 0xFE, 0, 0, ..] | [1.., 0, 0, 0, ..] => utf32(bytes, u32::from_le_bytes),
-        [0, 0, 0xFE, 0xFF, ..] | [0, 0, 0, 1.., ..] => utf32(bytes, u32::from_be_bytes),
-        [0xFF, 0xFE, ..] | [1.., 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1.., 0, _, ..] => utf16(bytes, u16::from_be_bytes),
+        [0xFF, 0xFE, 0, 0, ..] | [1..=0x7F, 0, 0, 0, ..] => utf32(bytes, u32::from_le_bytes),
+        [0, 0, 0xFE, 0xFF, ..] | [0, 0, 0, 1..=0x7F, ..] => utf32(bytes, u32::from_be_bytes),
+        [0xFF, 0xFE, ..] | [1..=0x7F, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, _, ..] => utf16(bytes, u16::from_be_bytes),
         _ => utf8_or_latin1(bytes),
     };
     if text.starts_with('\u{FEFF}') {
