@@ -1,0 +1,108 @@
+//! What the later stages know of a built-in function.
+
+/// One overload of a built-in function. The call's arguments have its parameter types.
+#[derive(Clone, Debug)]
+pub struct Builtin {
+    /// Its name in OpenCL C.
+    pub name: String,
+    /// What kind of thing it does.
+    pub effect: Effect,
+    /// The memory that it reaches. Pointer arguments that are not listed are not followed.
+    pub accesses: Vec<Access>,
+}
+
+/// The kinds of built-in function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// The result, and whatever it writes, depends only on the arguments and what they point to.
+    Pure,
+    /// Asks where the work-item is.
+    Query(Query),
+    /// Reads or writes memory atomically.
+    Atomic,
+    /// Orders memory accesses, or hints at one, without waiting for other work-items.
+    Fence,
+    /// Every work-item of the group must reach it: barriers, `work_group_*`, asynchronous copies
+    /// and waits for them.
+    WorkGroup,
+    /// Every work-item of the sub-group must reach it.
+    SubGroup,
+    /// `read_image*`. The arguments are the image, perhaps a sampler, and the coordinates.
+    ReadImage(Sample),
+    /// `write_image*`. The arguments are the image, the coordinates and the colour.
+    WriteImage(Sample),
+    /// `to_global` and its kin: the pointer argument, or null.
+    ToSpace,
+    /// `printf`. The first argument is the format.
+    Print,
+    /// A promise to the compiler, such as `__builtin_assume`; safe launches leave it out.
+    Assume,
+    /// A function of the driver's that clasp does not know.
+    Unknown,
+}
+
+/// The work-item functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Query {
+    Dimensions,
+    GlobalId,
+    GlobalSize,
+    GlobalOffset,
+    GlobalLinearId,
+    LocalId,
+    /// `get_local_size` or `get_enqueued_local_size`: groups are always whole.
+    LocalSize,
+    LocalLinearId,
+    GroupId,
+    GroupCount,
+    /// Any of the `get_*sub_group*` functions.
+    SubGroup,
+}
+
+/// The type in which a pixel is read or written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sample {
+    /// `float4` or `half4`.
+    Float,
+    /// `int4`.
+    Signed,
+    /// `uint4`.
+    Unsigned,
+}
+
+/// A built-in function's use of one pointer argument.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    /// The position of the pointer among the arguments.
+    pub pointer: usize,
+    /// Whether it may write there.
+    pub writes: bool,
+    /// How much it reaches.
+    pub extent: Extent,
+}
+
+/// The memory that a built-in function reaches through a pointer.
+#[derive(Clone, Copy, Debug)]
+pub enum Extent {
+    /// The one value that it points to.
+    Pointee,
+    /// As `vload` and `vstore`: `size` bytes, `stride` bytes on for each unit of an argument.
+    Indexed {
+        /// The position of the index among the arguments.
+        index: usize,
+        /// Bytes from one index to the next.
+        stride: u64,
+        /// Bytes reached.
+        size: u64,
+        /// The alignment that they need.
+        align: u64,
+    },
+    /// As an asynchronous copy: a number of values of the pointee type.
+    Counted {
+        /// The position of that number among the arguments.
+        count: usize,
+        /// The position of their distance in elements, if they are not adjacent.
+        stride: Option<usize>,
+    },
+}
