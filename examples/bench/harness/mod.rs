@@ -1,0 +1,65 @@
+//! What every topic shares: interleaved timing, and the table.
+//!
+//! A topic makes a [`Comparison`] for each job, adds clasp and then its peers, and hands it to
+//! [`Bench::run`].
+
+mod comparison;
+mod samples;
+mod table;
+
+pub use comparison::{Comparison, Work};
+
+use anyhow::Result;
+use std::fmt::Display;
+
+/// One run of the benchmarks. Rows are printed as soon as they are measured.
+pub struct Bench {
+    is_small: bool,
+    absent: Vec<String>,
+}
+
+impl Bench {
+    pub fn start(is_small: bool) -> Self {
+        println!("{}", table::HEADER);
+        Self {
+            is_small,
+            absent: Vec::new(),
+        }
+    }
+
+    /// Chooses between a size that fills a GPU and one that a CPU finishes quickly.
+    pub fn size<T>(&self, on_gpu: T, on_cpu: T) -> T {
+        if self.is_small { on_cpu } else { on_gpu }
+    }
+
+    /// Times the contenders and prints a row for each.
+    pub fn run(&mut self, comparison: Comparison) -> Result<()> {
+        print!("{}", table::rows(&comparison.measure()?));
+        Ok(())
+    }
+
+    /// Gives a peer that could be loaded, or notes under the table why it could not.
+    pub fn peer<T>(&mut self, name: &str, loaded: Result<T>) -> Option<T> {
+        loaded
+            .map_err(|error| self.absent(name, format!("{error:#}")))
+            .ok()
+    }
+
+    /// Notes under the table that a peer, or a whole benchmark, cannot run here.
+    pub fn absent(&mut self, name: &str, reason: impl Display) {
+        let note = format!("{name}: {reason}");
+        if !self.absent.contains(&note) {
+            self.absent.push(note);
+        }
+    }
+
+    pub fn finish(self) {
+        println!("\n{}", table::LEGEND);
+        if !self.absent.is_empty() {
+            println!("\nAbsent:\n");
+        }
+        for note in &self.absent {
+            println!("- {note}");
+        }
+    }
+}

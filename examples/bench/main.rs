@@ -1,0 +1,57 @@
+//! Times clasp beside its peers, in one run on one device, and prints a Markdown table.
+
+#[allow(dead_code, unused_imports)]
+mod harness;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use harness::Bench;
+
+type Topic = (&'static str, fn(&mut Bench) -> Result<()>);
+
+/// Every topic, in the order of the table.
+const TOPICS: &[Topic] = &[
+    // One line per module: ("name", name::run),
+];
+
+/// Times clasp beside its peers and prints a Markdown table.
+#[derive(Parser)]
+struct Args {
+    /// Run only the topics whose name contains one of these words
+    filters: Vec<String>,
+    /// Use the sizes meant for CPU devices, even on a GPU
+    #[arg(long)]
+    small: bool,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let names: Vec<_> = TOPICS.iter().map(|(name, _)| *name).collect();
+    for filter in &args.filters {
+        let is_known = names.iter().any(|name| name.contains(filter));
+        ensure!(
+            is_known,
+            "no topic matches `{filter}`; the topics are {}",
+            names.join(", ")
+        );
+    }
+    let is_chosen = |name: &str| {
+        args.filters.is_empty() || args.filters.iter().any(|filter| name.contains(filter))
+    };
+
+    let mut bench = Bench::start(args.small);
+    let mut failed = Vec::new();
+    for (name, run) in TOPICS.iter().filter(|(name, _)| is_chosen(name)) {
+        if let Err(error) = run(&mut bench) {
+            eprintln!("{name}: {error:#}");
+            failed.push(*name);
+        }
+    }
+    bench.finish();
+    ensure!(
+        failed.is_empty(),
+        "these topics failed: {}",
+        failed.join(", ")
+    );
+    Ok(())
+}
