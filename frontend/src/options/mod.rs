@@ -1,8 +1,10 @@
 //! How a source is read: the language version, `-D`, `-I`, `-cl-*` flags, and the device.
 
+mod constant;
 mod flags;
 mod target;
 
+pub use constant::Constant;
 pub use flags::Flags;
 pub use target::Target;
 
