@@ -1,1 +1,7 @@
 //! Typed, bounds-safe launchers for OpenCL C kernels.
+
+mod element;
+
+pub use element::Element;
+pub use element::vector::*;
+pub use half;

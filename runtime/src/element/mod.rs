@@ -1,0 +1,44 @@
+//! The types that can live in device memory.
+
+pub(crate) mod shape;
+pub(crate) mod vector;
+
+use half::f16;
+
+use shape::{Parts, Shape};
+
+/// A type that can be an element of a buffer, or be passed to a kernel by value.
+///
+/// It is implemented for the numbers and vectors of OpenCL C, for arrays of elements, and for the
+/// types that `#[kernel]` generates. Derive it for a `#[repr(C)]` struct or union of elements.
+///
+/// # Safety
+///
+/// Every bit pattern must be a valid value, because a kernel can write any. The type may have
+/// padding, so it is not sound to view elements as `&[u8]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be stored on a device",
+    label = "not a `clasp::Element`",
+    note = "elements are `i8` to `u64`, `f16`, `f32`, `f64`, vectors such as `Float4`, arrays of elements, and `#[repr(C)]` types that derive `clasp::Element`"
+)]
+pub unsafe trait Element: Copy + Send + Sync + 'static {
+    /// What `types(…)` compares with the C type.
+    #[doc(hidden)]
+    const SHAPE: Shape = Shape::of::<Self>("an opaque type", Parts::Opaque);
+}
+
+macro_rules! numbers {
+    ($($number:ident)*) => {$(
+        // SAFETY: every bit pattern is a number.
+        unsafe impl Element for $number {
+            const SHAPE: Shape = Shape::of::<Self>(stringify!($number), Parts::Number);
+        }
+    )*};
+}
+
+numbers!(i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64);
+
+// SAFETY: an array consists of its elements and nothing else.
+unsafe impl<T: Element, const N: usize> Element for [T; N] {
+    const SHAPE: Shape = Shape::of::<Self>("", Parts::Elements(&T::SHAPE, N));
+}

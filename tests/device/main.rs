@@ -1,0 +1,3 @@
+//! Programs that run on a real device, chosen by `CLASP_DEVICE`. They pass on every driver.
+
+mod vectors;

@@ -1,0 +1,34 @@
+//! Development tasks: `cargo xtask TASK [ARGUMENTS]`.
+
+mod demo;
+mod setup;
+mod shell;
+mod test;
+
+use anyhow::{Result, bail};
+
+/// A task's name, its line in the usage text, and its function, which takes the other arguments.
+type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
+
+const TASKS: &[Task] = &[
+    ("demo", "run the README's example", demo::run),
+    (
+        "test",
+        "run the tests; with --all-drivers, also on Oclgrind and Rusticl",
+        test::run,
+    ),
+];
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let Some((name, rest)) = arguments.split_first()
+        && let Some((_, _, run)) = TASKS.iter().find(|task| task.0 == name)
+    {
+        return run(rest);
+    }
+    let lines: Vec<String> = TASKS
+        .iter()
+        .map(|(name, summary, _)| format!("  {name:8} {summary}"))
+        .collect();
+    bail!("usage: cargo xtask TASK\n{}", lines.join("\n"))
+}
