@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod binding;
 pub mod diagnostic;
 pub mod ir;
 pub mod lex;
