@@ -1,7 +1,7 @@
 //! The limits that turn runaway input into a quick error. Each is far above real use.
 
 /// Bytes of source that one compilation reads, counting a file each time it is included.
-pub const SOURCE_BYTES: usize = 64 << 20;
+pub const SOURCE_BYTES: usize = 32 << 20;
 
 /// Includes within includes.
 pub const INCLUDE_DEPTH: usize = 200;
@@ -12,8 +12,11 @@ pub const INCLUDES: usize = 50_000;
 /// Macro calls within the arguments of macro calls, and operators within operators in `#if`.
 pub const PREPROCESSOR_NESTING: usize = 256;
 
-/// Tokens that macros produce or take as arguments in one compilation.
-pub const EXPANDED_TOKENS: usize = 10_000_000;
+/// Tokens that one use of a macro produces or takes as arguments, with the macros that it uses.
+pub const TOKENS_PER_MACRO_USE: usize = 2_000_000;
+
+/// The same for all uses in one compilation.
+pub const EXPANDED_TOKENS: usize = 16_000_000;
 
 /// Errors after which a stage gives up.
 pub const ERRORS: usize = 50;

@@ -1,7 +1,11 @@
 //! Text to tokens.
 
+pub(crate) mod literal;
+mod scan;
+mod splice;
 mod symbol;
 mod token;
 
+pub(crate) use scan::{Lexeme, scan, single_token};
 pub use symbol::{Symbol, Symbols};
 pub use token::{Punct, Token, TokenKind};

@@ -9,7 +9,7 @@ use super::{Define, Standard};
 pub struct Target {
     /// The width of pointers and `size_t`: 32 or 64.
     pub address_bits: u32,
-    /// `__OPENCL_VERSION__`: 300 for an OpenCL 3.0 device.
+    /// `__OPENCL_VERSION__`: 300 for an OpenCL 3.0 device. A later [`Standard`] raises it.
     pub opencl_version: u32,
     /// `__ENDIAN_LITTLE__`.
     pub little_endian: bool,
@@ -38,7 +38,7 @@ impl Default for Target {
         let list = |names: &str| names.split_ascii_whitespace().map(str::to_owned).collect();
         Target {
             address_bits: 64,
-            opencl_version: Standard::Cl30.version(),
+            opencl_version: Standard::default().version(),
             little_endian: true,
             image_support: true,
             extensions: list(EXTENSIONS),

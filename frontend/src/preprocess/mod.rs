@@ -1,7 +1,27 @@
-//! The C99 preprocessor.
+//! The C99 preprocessor, with clang's common extensions.
+//!
+//! Tokens are pulled through three layers: `read` takes them from the open files and obeys the
+//! directives that it meets, `expand` replaces macros, and [`preprocess`] collects what is left.
+
+mod builtin;
+mod conditional;
+mod definition;
+mod directive;
+mod evaluate;
+mod expand;
+mod includable;
+mod include;
+mod macros;
+mod pragma;
+mod predefined;
+mod read;
+mod substitute;
+
+pub use includable::includable_files;
 
 use crate::diagnostic::Diagnostic;
-use crate::lex::{Symbols, Token, TokenKind};
+use crate::lex::{Lexeme, Symbols, Token, TokenKind};
+use crate::limits;
 use crate::options::Options;
 use crate::source::{Files, Input, Sources, Span};
 
@@ -19,33 +39,167 @@ pub struct Preprocessed {
 }
 
 /// Preprocesses `inputs` as one source.
-pub fn preprocess(inputs: &[Input<'_>], _files: &dyn Files, _options: &Options) -> Preprocessed {
-    let mut sources = Sources::default();
-    for input in inputs {
-        sources.add(&input.name, input.decoded().into(), input.first_line);
-    }
-    let span = Span::default();
-    let diagnostics = vec![Diagnostic::error(
-        span,
-        "the preprocessor is not written yet",
-    )];
+///
+/// Call it within [`with_large_stack`](crate::stack::with_large_stack), as
+/// [`compile`](crate::compile) does, if the source may nest up to the [`limits`].
+pub fn preprocess(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Preprocessed {
+    let mut preprocessor = Preprocessor::new(inputs, files, options);
+    let tokens = preprocessor.run();
+    let Preprocessor {
+        symbols,
+        sources,
+        diagnostics,
+        ..
+    } = preprocessor;
     Preprocessed {
-        tokens: vec![Token {
-            kind: TokenKind::End,
-            span,
-        }],
-        symbols: Symbols::default(),
+        tokens,
+        symbols,
         sources,
         diagnostics,
     }
 }
 
-/// Every file that `inputs` could include on any device, as `(path, bytes)` for
-/// [`Embedded`](crate::source::Embedded).
-pub fn includable_files(
-    _inputs: &[Input<'_>],
-    _files: &dyn Files,
-    _options: &Options,
-) -> Vec<(String, Vec<u8>)> {
-    Vec::new()
+/// A fault after which preprocessing can go on with the next line or token.
+type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+
+struct Preprocessor<'a> {
+    files: &'a dyn Files,
+    options: &'a Options,
+    symbols: Symbols,
+    sources: Sources,
+    diagnostics: Vec<Diagnostic>,
+    /// After a fault that makes the rest meaningless, every layer yields only the end.
+    aborted: bool,
+    reader: read::Reader,
+    conditionals: Vec<conditional::Conditional>,
+    macros: macros::Macros,
+    expansion: expand::Expansion,
+}
+
+impl<'a> Preprocessor<'a> {
+    fn new(inputs: &[Input<'_>], files: &'a dyn Files, options: &'a Options) -> Self {
+        let mut this = Preprocessor {
+            files,
+            options,
+            symbols: Symbols::default(),
+            sources: Sources::default(),
+            diagnostics: Vec::new(),
+            aborted: false,
+            reader: read::Reader::default(),
+            conditionals: Vec::new(),
+            macros: macros::Macros::default(),
+            expansion: expand::Expansion::default(),
+        };
+        this.open_inputs(inputs);
+        for define in &options.defines {
+            let line = this.scan_option(define);
+            let defined = this.define(
+                line.first().map_or_else(Span::default, |name| name.span),
+                &line,
+            );
+            this.recover(defined);
+        }
+        this
+    }
+
+    fn run(&mut self) -> Vec<Token> {
+        let mut tokens: Vec<Token> = Vec::new();
+        loop {
+            let lexeme = self.next_expanded();
+            match lexeme.kind {
+                TokenKind::End => break,
+                TokenKind::Invalid(_) => self.report(self.invalid_token(&lexeme)),
+                kind => tokens.push(Token {
+                    kind,
+                    span: lexeme.span,
+                }),
+            }
+        }
+        self.report_open_conditional();
+        // "Expected `}`" is of most use at the last token, not after the comments that follow it.
+        let span = tokens.last().map_or_else(Span::default, |last| last.span);
+        tokens.push(Token {
+            kind: TokenKind::End,
+            span,
+        });
+        tokens
+    }
+
+    fn invalid_token(&self, lexeme: &Lexeme) -> Diagnostic {
+        let text = self.spelling(lexeme);
+        let (message, help) = match text
+            .trim_start_matches('L')
+            .chars()
+            .next()
+            .unwrap_or_default()
+        {
+            '"' => (
+                "this string is not closed".to_owned(),
+                "end it with `\"` on the same line",
+            ),
+            '\'' => (
+                "this character constant is not closed".to_owned(),
+                "end it with `'` on the same line",
+            ),
+            '\\' => (
+                "stray `\\` in the source".to_owned(),
+                "to continue a line, make it the line's last character",
+            ),
+            stray => (
+                format!(
+                    "stray `{}` (U+{:04X}) in the source",
+                    stray.escape_debug(),
+                    u32::from(stray)
+                ),
+                "OpenCL C has no such character; remove it, or retype it if it was pasted from a document",
+            ),
+        };
+        Diagnostic::error(lexeme.span, message).help(help)
+    }
+
+    fn spelling(&self, lexeme: &Lexeme) -> &str {
+        lexeme.kind.spelling(&self.symbols)
+    }
+
+    /// The tokens as they were written, with one space wherever there was any.
+    fn spell(&self, lexemes: &[Lexeme]) -> String {
+        let mut text = String::new();
+        for lexeme in lexemes {
+            if lexeme.after_space && !text.is_empty() {
+                text.push(' ');
+            }
+            text.push_str(self.spelling(lexeme));
+        }
+        text
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        let same_severity = |earlier: &&Diagnostic| earlier.severity == diagnostic.severity;
+        if self.aborted {
+            return;
+        }
+        if self.diagnostics.iter().filter(same_severity).count() < limits::ERRORS {
+            self.diagnostics.push(diagnostic);
+        } else if diagnostic.is_error() {
+            self.abort(Diagnostic::error(
+                diagnostic.span,
+                "too many errors; the rest is not read",
+            ));
+        }
+    }
+
+    fn abort(&mut self, diagnostic: Diagnostic) {
+        if !std::mem::replace(&mut self.aborted, true) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// Reports the fault in `result`, if it has one.
+    fn recover<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|diagnostic| self.report(*diagnostic)).ok()
+    }
+}
+
+fn fail<T>(span: Span, message: impl Into<String>) -> Result<T> {
+    Err(Diagnostic::error(span, message).into())
 }

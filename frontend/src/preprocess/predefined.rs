@@ -1,0 +1,184 @@
+//! The macros that OpenCL C defines before the first line.
+
+use std::f64::consts;
+
+use crate::options::{Options, Standard};
+
+/// What would follow `#define NAME` for a predefined macro.
+pub(super) fn definition(name: &str, options: &Options) -> Option<String> {
+    if let Some(define) = options
+        .target
+        .macros
+        .iter()
+        .find(|define| define.name == name)
+    {
+        return Some(format!(" {}", define.value));
+    }
+    if !name.starts_with(|first: char| first == '_' || first.is_ascii_uppercase())
+        && !name.starts_with("cl")
+        && name != "kernel_exec"
+    {
+        return None;
+    }
+    match name {
+        "kernel_exec" | "__kernel_exec" => Some(
+            "(size, type) __kernel __attribute__((work_group_size_hint(size, 1, 1))) __attribute__((vec_type_hint(type)))".into(),
+        ),
+        "ATOMIC_VAR_INIT" if options.standard >= Standard::Cl20 => Some("(value) (value)".into()),
+        _ => fixed(name)
+            .map(str::to_owned)
+            .or_else(|| mathematical(name))
+            .or_else(|| of_target(name, options).map(|value| value.to_string()))
+            .map(|value| format!(" {value}")),
+    }
+}
+
+/// Whether `name` is a macro whose value the specification leaves to the driver.
+pub(super) fn is_of_driver(name: &str, options: &Options) -> bool {
+    let Some(constant) = name.strip_prefix("CLK_") else {
+        return matches!(
+            name,
+            "NAN" | "INFINITY" | "HUGE_VAL" | "HUGE_VALF" | "FP_ILOGB0" | "FP_ILOGBNAN"
+        );
+    };
+    let among = |names: &str| {
+        names
+            .split_ascii_whitespace()
+            .any(|known| known == constant)
+    };
+    among(CLK_NAMES) || (options.standard >= Standard::Cl20 && among(CLK_NAMES_SINCE_2_0))
+}
+
+const CLK_NAMES: &str = "
+    LOCAL_MEM_FENCE GLOBAL_MEM_FENCE NORMALIZED_COORDS_FALSE NORMALIZED_COORDS_TRUE
+    ADDRESS_NONE ADDRESS_CLAMP ADDRESS_CLAMP_TO_EDGE ADDRESS_REPEAT ADDRESS_MIRRORED_REPEAT
+    FILTER_NEAREST FILTER_LINEAR
+    R A RG RA RGB RGBA BGRA ARGB Rx RGx RGBx INTENSITY LUMINANCE DEPTH DEPTH_STENCIL
+    SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_INT24 UNORM_INT_101010
+    UNORM_SHORT_555 UNORM_SHORT_565 SIGNED_INT8 SIGNED_INT16 SIGNED_INT32
+    UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT";
+
+const CLK_NAMES_SINCE_2_0: &str = "IMAGE_MEM_FENCE ABGR sRGB sRGBx sRGBA sBGRA";
+
+fn of_target(name: &str, options: &Options) -> Option<u32> {
+    let Options {
+        standard,
+        target,
+        flags,
+        ..
+    } = options;
+    let relaxed = || flags.contains("-cl-fast-relaxed-math");
+    let present = match name {
+        "__OPENCL_C_VERSION__" => return Some(standard.version()),
+        "__OPENCL_VERSION__" => return Some(target.opencl_version.max(standard.version())),
+        "__SIZEOF_POINTER__" | "__SIZEOF_SIZE_T__" => return Some(target.address_bits / 8),
+        "__BYTE_ORDER__" => return Some(if target.little_endian { 1234 } else { 4321 }),
+        "__FINITE_MATH_ONLY__" => {
+            return Some((relaxed() || flags.contains("-cl-finite-math-only")).into());
+        }
+        "ATOMIC_FLAG_INIT" => return (*standard >= Standard::Cl20).then_some(0),
+        "__FAST_RELAXED_MATH__" => relaxed(),
+        "__ENDIAN_LITTLE__" | "__LITTLE_ENDIAN__" => target.little_endian,
+        "__IMAGE_SUPPORT__" => target.image_support,
+        "__LP64__" | "_LP64" => target.address_bits == 64,
+        _ if name == "cl_khr_subgroups" || name.starts_with("__opencl_c_") => {
+            *standard >= Standard::Cl20 && target.supports(name)
+        }
+        _ => target.supports(name),
+    };
+    present.then_some(1)
+}
+
+/// `M_PI` and its kin, as `double`, and with `_F` and `_H` as `float` and `half`.
+fn mathematical(name: &str) -> Option<String> {
+    let name = name.strip_prefix("M_")?;
+    let (name, suffix) = match name.rsplit_once('_') {
+        Some((name, "F")) => (name, "f"),
+        Some((name, "H")) => (name, "h"),
+        _ => (name, ""),
+    };
+    let value = match name {
+        "E" => consts::E,
+        "LOG2E" => consts::LOG2_E,
+        "LOG10E" => consts::LOG10_E,
+        "LN2" => consts::LN_2,
+        "LN10" => consts::LN_10,
+        "PI" => consts::PI,
+        "PI_2" => consts::FRAC_PI_2,
+        "PI_4" => consts::FRAC_PI_4,
+        "1_PI" => consts::FRAC_1_PI,
+        "2_PI" => consts::FRAC_2_PI,
+        "2_SQRTPI" => consts::FRAC_2_SQRT_PI,
+        "SQRT2" => consts::SQRT_2,
+        "SQRT1_2" => consts::FRAC_1_SQRT_2,
+        _ => return None,
+    };
+    Some(format!("{value}{suffix}"))
+}
+
+fn fixed(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "NULL" => "((void *)0)",
+        "CL_VERSION_1_0" => "100",
+        "CL_VERSION_1_1" => "110",
+        "CL_VERSION_1_2" => "120",
+        "CL_VERSION_2_0" => "200",
+        "CL_VERSION_3_0" => "300",
+
+        "CHAR_BIT" => "8",
+        "CHAR_MAX" | "SCHAR_MAX" => "127",
+        "CHAR_MIN" | "SCHAR_MIN" => "(-127 - 1)",
+        "UCHAR_MAX" => "255",
+        "SHRT_MAX" => "32767",
+        "SHRT_MIN" => "(-32767 - 1)",
+        "USHRT_MAX" => "65535",
+        "INT_MAX" | "__INT_MAX__" => "2147483647",
+        "INT_MIN" => "(-2147483647 - 1)",
+        "UINT_MAX" => "0xffffffff",
+        "LONG_MAX" | "__LONG_MAX__" => "0x7fffffffffffffffL",
+        "LONG_MIN" => "(-0x7fffffffffffffffL - 1)",
+        "ULONG_MAX" => "0xffffffffffffffffUL",
+
+        "HALF_RADIX" | "FLT_RADIX" | "DBL_RADIX" => "2",
+        "HALF_DIG" => "3",
+        "HALF_MANT_DIG" => "11",
+        "HALF_MAX_10_EXP" => "+4",
+        "HALF_MAX_EXP" => "+16",
+        "HALF_MIN_10_EXP" => "-4",
+        "HALF_MIN_EXP" => "-13",
+        "HALF_MAX" => "0x1.ffcp15h",
+        "HALF_MIN" => "0x1.0p-14h",
+        "HALF_EPSILON" => "0x1.0p-10h",
+        "FLT_DIG" => "6",
+        "FLT_MANT_DIG" => "24",
+        "FLT_MAX_10_EXP" => "+38",
+        "FLT_MAX_EXP" => "+128",
+        "FLT_MIN_10_EXP" => "-37",
+        "FLT_MIN_EXP" => "-125",
+        "FLT_MAX" | "MAXFLOAT" | "__FLT_MAX__" => "0x1.fffffep127f",
+        "FLT_MIN" | "__FLT_MIN__" => "0x1.0p-126f",
+        "FLT_EPSILON" | "__FLT_EPSILON__" => "0x1.0p-23f",
+        "DBL_DIG" => "15",
+        "DBL_MANT_DIG" => "53",
+        "DBL_MAX_10_EXP" => "+308",
+        "DBL_MAX_EXP" => "+1024",
+        "DBL_MIN_10_EXP" => "-307",
+        "DBL_MIN_EXP" => "-1021",
+        "DBL_MAX" | "__DBL_MAX__" => "0x1.fffffffffffffp1023",
+        "DBL_MIN" | "__DBL_MIN__" => "0x1.0p-1022",
+        "DBL_EPSILON" | "__DBL_EPSILON__" => "0x1.0p-52",
+
+        "__STDC__" | "__STDC_HOSTED__" => "1",
+        "__STDC_VERSION__" => "199901L",
+        "__ORDER_LITTLE_ENDIAN__" => "1234",
+        "__ORDER_BIG_ENDIAN__" => "4321",
+        // Fixed, so that a source always yields the same program.
+        "__DATE__" => "\"Jan  1 1970\"",
+        "__TIME__" => "\"00:00:00\"",
+        // The dialect is clang's, on which nearly all drivers are built.
+        "__clang__" => "1",
+        "__clang_major__" => "15",
+        "__clang_minor__" | "__clang_patchlevel__" => "0",
+        _ => return None,
+    })
+}
