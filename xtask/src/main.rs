@@ -1,5 +1,6 @@
 //! Development tasks: `cargo xtask TASK [ARGUMENTS]`.
 
+mod corpus;
 mod demo;
 mod setup;
 mod shell;
@@ -11,6 +12,11 @@ use anyhow::{Result, bail};
 type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 
 const TASKS: &[Task] = &[
+    (
+        "corpus",
+        "check clasp against clang on real kernels; with --quick, on a sample",
+        corpus::run,
+    ),
     ("demo", "run the README's example", demo::run),
     (
         "test",

@@ -40,9 +40,14 @@ pub fn ensure_packages(packages: &[&str]) -> Result<()> {
         return Ok(());
     }
     eprintln!("Installing with apt: {}", missing.join(" "));
-    shell::run(apt_get()?.arg("update"))?;
+    update_package_lists()?;
     let install = ["install", "--yes", "--no-install-recommends"];
     shell::run(apt_get()?.args(install).args(missing))
+}
+
+/// Runs `apt-get update`, without which a fresh machine knows no packages.
+pub fn update_package_lists() -> Result<()> {
+    shell::run(apt_get()?.arg("update"))
 }
 
 fn has_device() -> bool {
