@@ -1,0 +1,137 @@
+//! Devices, and the state that all their queues share.
+
+mod info;
+mod select;
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+
+pub use info::{DeviceInfo, DeviceKind, ImageLimits, Version};
+
+use crate::Result;
+use crate::driver::{Context, DeviceId};
+use crate::memory::Pool;
+use crate::sync::unique_id;
+
+/// A GPU, CPU or accelerator. All its queues share its buffers and programs.
+///
+/// Clones are cheap, and equal.
+///
+/// ```
+/// for device in clasp::Device::all()? {
+///     println!("{device}: {} compute units", device.info().compute_units);
+/// }
+/// # Ok::<(), clasp::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Device(Arc<DeviceState>);
+
+/// Nothing in here may hold a [`Device`], or an adopted context would never be freed.
+pub(crate) struct DeviceState {
+    id: u64,
+    handle: DeviceId,
+    info: DeviceInfo,
+    pub(crate) pool: Pool,
+    /// Made at first use: listing devices must not claim memory on each of them.
+    context: OnceLock<Context>,
+}
+
+impl Device {
+    fn new(handle: DeviceId) -> Result<Self> {
+        let info = DeviceInfo::query(handle)?;
+        Ok(Self(Arc::new(DeviceState {
+            id: unique_id(),
+            handle,
+            pool: Pool::new(usize::try_from(info.global_memory / 8).unwrap_or(usize::MAX)),
+            info,
+            context: OnceLock::new(),
+        })))
+    }
+
+    /// The device's name.
+    pub fn name(&self) -> &str {
+        &self.0.info.name
+    }
+
+    /// The device's abilities and limits.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.0.info
+    }
+
+    /// How many bytes of dropped buffers are kept for reuse.
+    pub fn pooled_bytes(&self) -> usize {
+        self.0.pool.bytes()
+    }
+
+    /// Caps the bytes of dropped buffers that are kept for reuse; 0 turns reuse off. The cap starts
+    /// at an eighth of the device's memory.
+    pub fn set_pool_limit(&self, bytes: usize) {
+        self.0.pool.set_limit(bytes);
+    }
+
+    /// Gives the memory that is kept for reuse back to the driver.
+    pub fn trim(&self) {
+        self.0.pool.clear();
+    }
+
+    #[inline]
+    pub(crate) fn id(&self) -> u64 {
+        self.0.id
+    }
+
+    pub(crate) fn handle(&self) -> DeviceId {
+        self.0.handle
+    }
+
+    pub(crate) fn raw(&self) -> ocl::ffi::cl_device_id {
+        self.0.handle.raw()
+    }
+
+    #[inline]
+    pub(crate) fn state(&self) -> &DeviceState {
+        &self.0
+    }
+
+    pub(crate) fn context(&self) -> Result<&Context> {
+        // One at a time: a context is costly, and drivers initialise themselves in the first.
+        static CREATING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        if let Some(context) = self.0.context.get() {
+            return Ok(context);
+        }
+        let _creating = crate::sync::lock(&CREATING);
+        if let Some(context) = self.0.context.get() {
+            return Ok(context);
+        }
+        let context = Context::new(self.0.handle)?;
+        Ok(self.0.context.get_or_init(|| context))
+    }
+}
+
+impl PartialEq for Device {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id().hash(state);
+    }
+}
+
+/// The device's name and its platform's.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.name(), self.info().platform)
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,97 @@
+//! Finding the devices, and choosing one.
+
+use std::cmp::Reverse;
+use std::sync::Mutex;
+
+use ocl::ffi;
+
+use super::{Device, DeviceKind};
+use crate::driver::{self, Platform};
+use crate::sync::lock;
+use crate::{Error, Result};
+
+impl Device {
+    /// Every device of every platform, in the drivers' order. Having none is an error that says
+    /// what to install.
+    pub fn all() -> Result<Vec<Self>> {
+        // Kept for the life of the process, so that a program is built only once per device.
+        static DEVICES: Mutex<Vec<Device>> = Mutex::new(Vec::new());
+        let mut devices = lock(&DEVICES);
+        if devices.is_empty() {
+            *devices = discover()?;
+        }
+        Ok(devices.clone())
+    }
+
+    /// A GPU on any platform before an accelerator before a CPU, and a discrete GPU before an
+    /// integrated one.
+    ///
+    /// `CLASP_DEVICE` overrides the choice. It is an index into [`Device::all`], or part of a
+    /// device's or platform's name, in any case.
+    pub fn best() -> Result<Self> {
+        let devices = Self::all()?;
+        let wanted = std::env::var_os("CLASP_DEVICE").unwrap_or_default();
+        let wanted = wanted.to_string_lossy();
+        let chosen = choose(&devices, wanted.trim());
+        chosen.cloned().ok_or_else(|| Error::NoSuchDevice {
+            wanted: wanted.into_owned(),
+            devices: devices.iter().map(Self::to_string).collect(),
+        })
+    }
+}
+
+fn choose<'a>(devices: &'a [Device], wanted: &str) -> Option<&'a Device> {
+    let wanted = wanted.to_lowercase();
+    let is_named = |device: &&Device| device.to_string().to_lowercase().contains(&wanted);
+    match wanted.parse::<usize>() {
+        // Longer numbers are model names, such as 4090.
+        Ok(index) if index < 100 => devices.get(index),
+        _ => devices
+            .iter()
+            .filter(is_named)
+            .min_by_key(|device| rank(device)),
+    }
+}
+
+/// Lower is better. Equals keep the drivers' order.
+fn rank(device: &Device) -> impl Ord + use<> {
+    let info = device.info();
+    let kind = match info.kind {
+        DeviceKind::Gpu => 0,
+        DeviceKind::Accelerator => 1,
+        DeviceKind::Cpu => 2,
+        DeviceKind::Other => 3,
+    };
+    let gpu_strength = (kind == 0).then_some((!info.unified_memory, info.compute_units));
+    (kind, Reverse(gpu_strength))
+}
+
+/// One broken driver does not hide the others' devices; its error counts if there are none.
+fn discover() -> Result<Vec<Device>> {
+    let (mut devices, mut platforms, mut failure) = (Vec::new(), Vec::new(), None);
+    for platform in Platform::all()? {
+        match devices_of(platform) {
+            Ok((name, found)) => {
+                platforms.push(name);
+                devices.extend(found);
+            }
+            Err(error) => {
+                tracing::warn!(%error, "skipping an OpenCL platform");
+                failure.get_or_insert(error);
+            }
+        }
+    }
+    if devices.is_empty() {
+        return Err(failure.unwrap_or(Error::NoDevice { platforms }));
+    }
+    Ok(devices)
+}
+
+fn devices_of(platform: Platform) -> Result<(String, Vec<Device>)> {
+    let name = platform.text(ffi::CL_PLATFORM_NAME)?;
+    if name == "Oclgrind" {
+        driver::serialize_calls();
+    }
+    let devices = platform.devices()?.into_iter().map(Device::new);
+    Ok((name, devices.collect::<Result<_>>()?))
+}

@@ -1,0 +1,119 @@
+//! Buffers, and the commands that move their bytes. The driver checks the device side of each.
+
+use std::ops::Range;
+use std::ptr;
+
+use ocl::ffi;
+
+use super::{Context, Slot, call, create, handle};
+use crate::Result;
+
+handle!(
+    /// A buffer or an image. The driver keeps it until the commands that use it have ended.
+    Mem,
+    clReleaseMemObject
+);
+
+/// Whether a transfer returns only once the host memory is free again.
+#[derive(Clone, Copy)]
+pub(crate) enum Blocking {
+    No = 0,
+    Yes = 1,
+}
+
+impl Mem {
+    /// An uninitialised buffer.
+    pub(crate) fn buffer(context: &Context, bytes: usize) -> Result<Self> {
+        let flags = ffi::CL_MEM_READ_WRITE;
+        // SAFETY: no host memory is passed.
+        unsafe { create!(clCreateBuffer(context.raw(), flags, bytes, ptr::null_mut())) }.map(Self)
+    }
+}
+
+impl Slot<'_> {
+    /// # Safety
+    /// `to` is valid for writes of `bytes.len()` bytes, and untouched, until the command ends.
+    pub(crate) unsafe fn read(
+        self,
+        from: &Mem,
+        bytes: Range<usize>,
+        to: *mut u8,
+        blocking: Blocking,
+    ) -> Result<()> {
+        // SAFETY: the caller vouches for `to`.
+        unsafe {
+            call!(clEnqueueReadBuffer(
+                self.queue(),
+                from.0,
+                blocking as u32,
+                bytes.start,
+                bytes.len(),
+                to.cast(),
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+
+    /// # Safety
+    /// `from` is valid for reads of `bytes.len()` bytes, and unchanged, until the command ends.
+    pub(crate) unsafe fn write(
+        self,
+        to: &Mem,
+        bytes: Range<usize>,
+        from: *const u8,
+        blocking: Blocking,
+    ) -> Result<()> {
+        // SAFETY: the caller vouches for `from`.
+        unsafe {
+            call!(clEnqueueWriteBuffer(
+                self.queue(),
+                to.0,
+                blocking as u32,
+                bytes.start,
+                bytes.len(),
+                from.cast(),
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+
+    pub(crate) fn copy(self, from: &Mem, bytes: Range<usize>, to: &Mem, at: usize) -> Result<()> {
+        // SAFETY: no host memory is passed.
+        unsafe {
+            call!(clEnqueueCopyBuffer(
+                self.queue(),
+                from.0,
+                to.0,
+                bytes.start,
+                at,
+                bytes.len(),
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+
+    /// The size of `pattern` is a power of two up to 128, and divides both ends of `bytes`.
+    pub(crate) fn fill<T: ?Sized>(self, to: &Mem, bytes: Range<usize>, pattern: &T) -> Result<()> {
+        let (pattern, size) = (ptr::from_ref(pattern).cast(), size_of_val(pattern));
+        // SAFETY: the driver copies the pattern before it returns.
+        unsafe {
+            call!(clEnqueueFillBuffer(
+                self.queue(),
+                to.0,
+                pattern,
+                size,
+                bytes.start,
+                bytes.len(),
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+}

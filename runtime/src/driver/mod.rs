@@ -1,0 +1,99 @@
+//! The thin layer over the OpenCL C API: every status is checked and every handle released once.
+//!
+//! Only OpenCL 1.2 entry points are used, since some drivers hang on later ones.
+
+mod event;
+mod memory;
+mod platform;
+pub(crate) mod query;
+mod queue;
+mod status;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard};
+
+pub(crate) use event::Event;
+pub(crate) use memory::{Blocking, Mem};
+pub(crate) use platform::{Context, DeviceId, Platform};
+pub(crate) use queue::{CommandQueue, Slot};
+pub use status::Status;
+
+use crate::{Error, Result, sync};
+
+/// Calls a function that returns a status.
+macro_rules! call {
+    ($function:ident($($argument:expr),* $(,)?)) => {{
+        let _turn = $crate::driver::take_turn();
+        $crate::driver::check(stringify!($function), ::ocl::ffi::$function($($argument),*))
+    }};
+}
+
+/// Calls a function that returns a value, and its status through a last argument that this adds.
+macro_rules! create {
+    ($function:ident($($argument:expr),* $(,)?)) => {{
+        let _turn = $crate::driver::take_turn();
+        let mut status = 0;
+        let created = ::ocl::ffi::$function($($argument,)* &mut status);
+        $crate::driver::check(stringify!($function), status).map(|()| created)
+    }};
+}
+
+/// Declares a type that owns one reference to a driver object.
+macro_rules! handle {
+    ($(#[$attribute:meta])* $name:ident, $release:ident) => {
+        $(#[$attribute])*
+        pub(crate) struct $name(*mut ::std::ffi::c_void);
+
+        // SAFETY: OpenCL objects belong to no thread.
+        unsafe impl Send for $name {}
+        // SAFETY: OpenCL calls are thread-safe, but for `clSetKernelArg`, whose wrapper sees to it.
+        unsafe impl Sync for $name {}
+
+        impl $name {
+            #[inline]
+            pub(crate) fn raw(&self) -> *mut ::std::ffi::c_void {
+                self.0
+            }
+        }
+
+        impl Drop for $name {
+            fn drop(&mut self) {
+                // SAFETY: this value owns one reference, and gives it up only here.
+                $crate::driver::log_failure(unsafe { $crate::driver::call!($release(self.0)) });
+            }
+        }
+    };
+}
+
+pub(crate) use {call, create, handle};
+
+#[inline]
+pub(crate) fn check(call: &'static str, code: i32) -> Result<()> {
+    if code == 0 {
+        return Ok(());
+    }
+    let status = Status::new(code);
+    Err(Error::Driver { call, status })
+}
+
+/// Reports a failure that has no caller to return to, as in a destructor.
+pub(crate) fn log_failure(result: Result<()>) {
+    if let Err(error) = result {
+        tracing::warn!(%error, "a clean-up failed");
+    }
+}
+
+static ONE_CALL_AT_A_TIME: AtomicBool = AtomicBool::new(false);
+
+/// Makes all later calls take turns, for a driver that is not thread-safe.
+pub(crate) fn serialize_calls() {
+    ONE_CALL_AT_A_TIME.store(true, Ordering::Relaxed);
+}
+
+#[inline]
+pub(crate) fn take_turn() -> Option<MutexGuard<'static, ()>> {
+    static TURN: Mutex<()> = Mutex::new(());
+    ONE_CALL_AT_A_TIME
+        .load(Ordering::Relaxed)
+        .then(|| sync::lock(&TURN))
+}

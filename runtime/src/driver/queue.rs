@@ -1,0 +1,106 @@
+//! Command queues.
+
+use std::marker::PhantomData;
+use std::ptr;
+
+use ocl::ffi;
+
+use super::{Context, DeviceId, Event, call, create, handle};
+use crate::Result;
+
+handle!(
+    /// An in-order queue.
+    CommandQueue,
+    clReleaseCommandQueue
+);
+
+/// The place of one command in a queue: the first and last arguments of a `clEnqueue…` call.
+pub(crate) struct Slot<'a> {
+    queue: &'a CommandQueue,
+    event: *mut ffi::cl_event,
+    _event: PhantomData<&'a mut ffi::cl_event>,
+}
+
+impl Slot<'_> {
+    #[inline]
+    pub(crate) fn queue(&self) -> ffi::cl_command_queue {
+        self.queue.0
+    }
+
+    /// Null, unless something needs the command's event.
+    #[inline]
+    pub(crate) fn event(&self) -> *mut ffi::cl_event {
+        self.event
+    }
+}
+
+impl CommandQueue {
+    pub(crate) fn new(context: &Context, device: DeviceId) -> Result<Self> {
+        let properties = ffi::CL_QUEUE_PROFILING_ENABLE;
+        // SAFETY: the context and the device are alive.
+        unsafe { create!(clCreateCommandQueue(context.raw(), device.0, properties)) }.map(Self)
+    }
+
+    /// A place for a command whose event nobody needs.
+    #[inline]
+    pub(crate) fn slot(&self) -> Slot<'_> {
+        Slot {
+            queue: self,
+            event: ptr::null_mut(),
+            _event: PhantomData,
+        }
+    }
+
+    /// Lets `enqueue` make one command, and gives its event.
+    pub(crate) fn with_event(&self, enqueue: impl FnOnce(Slot<'_>) -> Result<()>) -> Result<Event> {
+        let mut event = ptr::null_mut();
+        enqueue(Slot {
+            event: &mut event,
+            ..self.slot()
+        })?;
+        // SAFETY: the command was enqueued, so the driver stored a new event.
+        Ok(unsafe { Event::from_raw(event) })
+    }
+
+    /// An event that follows all the commands so far.
+    pub(crate) fn marker(&self) -> Result<Event> {
+        // SAFETY: the wait list is empty.
+        self.with_event(|slot| unsafe {
+            call!(clEnqueueMarkerWithWaitList(
+                slot.queue(),
+                0,
+                ptr::null(),
+                slot.event()
+            ))
+        })
+    }
+
+    /// Makes later commands wait for `event`, whose own queue must have been flushed.
+    pub(crate) fn follow(&self, event: &Event) -> Result<()> {
+        // SAFETY: the wait list holds one live event.
+        unsafe {
+            call!(clEnqueueBarrierWithWaitList(
+                self.0,
+                1,
+                &event.raw(),
+                ptr::null_mut()
+            ))
+        }
+    }
+
+    pub(crate) fn flush(&self) -> Result<()> {
+        // SAFETY: the queue is alive.
+        unsafe { call!(clFlush(self.0)) }
+    }
+
+    pub(crate) fn finish(&self) -> Result<()> {
+        // SAFETY: the queue is alive.
+        unsafe { call!(clFinish(self.0)) }
+    }
+
+    /// After a failure, sees to it that no command still uses host memory that is about to be
+    /// freed. A queue that cannot finish at the second try has lost its device, and runs nothing.
+    pub(crate) fn drain(&self) {
+        super::log_failure(self.finish().or_else(|_| self.finish()));
+    }
+}

@@ -1,0 +1,171 @@
+//! Which launches' faults would affect which bytes.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use super::page::{Page, Records};
+use crate::Result;
+use crate::range::{hull, overlap};
+use crate::sync::lock;
+
+/// The most marks with a known fault on one allocation. The last of them stands for any more.
+pub(super) const MAX_FAULTY: usize = 64;
+
+#[derive(Clone)]
+struct Mark {
+    bytes: Range<usize>,
+    page: Arc<Page>,
+    records: Records,
+}
+
+/// The marks on one allocation.
+#[derive(Default)]
+pub(crate) struct Marks {
+    any: AtomicBool,
+    list: Mutex<Vec<Mark>>,
+}
+
+/// The launches whose faults would affect the inputs of a command.
+#[derive(Default)]
+pub(crate) struct Suspects(Vec<(Arc<Page>, Records)>);
+
+impl Suspects {
+    pub(super) fn add(&mut self, page: &Arc<Page>, records: Records) {
+        match self
+            .0
+            .iter_mut()
+            .find(|(known, _)| Arc::ptr_eq(known, page))
+        {
+            Some((_, known)) => *known |= records,
+            None => self.0.push((page.clone(), records)),
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+impl Marks {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.any.load(Ordering::Acquire)
+    }
+
+    /// Adds the launches that `bytes` depend on to `suspects`.
+    pub(crate) fn gather(&self, bytes: &Range<usize>, suspects: &mut Suspects) {
+        if !self.is_empty() {
+            for mark in self
+                .tidy()
+                .iter()
+                .filter(|mark| overlap(&mark.bytes, bytes))
+            {
+                suspects.add(&mark.page, mark.records);
+            }
+        }
+    }
+
+    /// Notes that `bytes` now depend on `suspects`.
+    pub(crate) fn add(&self, bytes: &Range<usize>, suspects: &Suspects) {
+        if suspects.0.is_empty() || bytes.is_empty() {
+            return;
+        }
+        let mut list = lock(&self.list);
+        for (page, records) in &suspects.0 {
+            let same = |mark: &&mut Mark| Arc::ptr_eq(&mark.page, page) && mark.bytes == *bytes;
+            match list.iter_mut().rev().find(same) {
+                Some(mark) => mark.records |= records,
+                None => list.push(Mark {
+                    bytes: bytes.clone(),
+                    page: page.clone(),
+                    records: *records,
+                }),
+            }
+        }
+        self.any.store(true, Ordering::Release);
+    }
+
+    /// Starts checking the launches that `bytes` depend on, for a read that is about to be enqueued.
+    pub(crate) fn claim(self: &Arc<Self>, bytes: &Range<usize>) -> Result<Claim> {
+        if self.is_empty() {
+            return Ok(Claim(None));
+        }
+        let mut claimed = self.tidy().clone();
+        claimed.retain(|mark| overlap(&mark.bytes, bytes));
+        for mark in &claimed {
+            mark.page.close()?;
+        }
+        Ok(Claim(Some((self.clone(), claimed))))
+    }
+
+    /// Locks the list, and drops the marks that no longer matter.
+    fn tidy(&self) -> MutexGuard<'_, Vec<Mark>> {
+        let mut list = lock(&self.list);
+        let (mut faulty, mut excess) = (0, None::<Range<usize>>);
+        let (mut kept, mut last_faulty) = (0, 0);
+        list.retain(|mark| {
+            let resolved = mark.page.is_resolved();
+            if mark.records & mark.page.live() == 0 {
+                return false;
+            }
+            if resolved {
+                if faulty == MAX_FAULTY {
+                    excess = Some(hull(excess.as_ref().unwrap_or(&mark.bytes), &mark.bytes));
+                    return false;
+                }
+                faulty += 1;
+                last_faulty = kept;
+            }
+            kept += 1;
+            true
+        });
+        if let Some(excess) = excess {
+            list[last_faulty].bytes = hull(&list[last_faulty].bytes, &excess);
+        }
+        self.any.store(!list.is_empty(), Ordering::Release);
+        list
+    }
+}
+
+/// The marks that lay on some memory when a read of it was enqueued.
+#[must_use]
+pub(crate) struct Claim(Option<(Arc<Marks>, Vec<Mark>)>);
+
+impl Claim {
+    /// Waits for the claimed launches. Their first fault is the error.
+    pub(crate) fn settle(self) -> Result<()> {
+        let Some((marks, claimed)) = self.0 else {
+            return Ok(());
+        };
+        for mark in &claimed {
+            mark.page.resolve()?;
+        }
+        let first_fault = |mark: &Mark| (mark.records & mark.page.live()).trailing_zeros();
+        let mut faulty: Vec<_> = claimed
+            .iter()
+            .filter(|mark| first_fault(mark) < Records::BITS)
+            .collect();
+        faulty.sort_by_key(|mark| (mark.page.serial, first_fault(mark)));
+        let reported = faulty
+            .iter()
+            .find_map(|mark| Some((mark, mark.page.report(mark.records)?.0)));
+        let mut list = marks.tidy();
+        let Some((spoilt, error)) = reported else {
+            return Ok(());
+        };
+        // One error says that this memory is bad; its later faults stay only on other memory.
+        for later in faulty
+            .iter()
+            .filter(|mark| overlap(&mark.bytes, &spoilt.bytes))
+        {
+            later.page.pass_over(later.records);
+            for mark in list.iter_mut() {
+                if Arc::ptr_eq(&mark.page, &later.page) && mark.bytes == later.bytes {
+                    mark.records &= !later.records;
+                }
+            }
+        }
+        Err(error)
+    }
+}

@@ -1,0 +1,103 @@
+//! A slice or an image without its type: all that a command needs to know.
+
+use std::ops::Range;
+use std::ptr;
+
+use super::Allocation;
+use crate::Device;
+use crate::driver::Mem;
+use crate::range::overlap;
+
+/// A range of bytes within an allocation.
+#[derive(Clone, Copy)]
+pub(crate) struct Region<'a> {
+    pub(crate) allocation: &'a Allocation,
+    pub(super) offset: usize,
+    pub(super) bytes: usize,
+    /// Whether another view may write these bytes while this one is borrowed.
+    pub(crate) aliased: bool,
+}
+
+/// What a command does with a region. One that writes may read it too.
+#[derive(Clone, Copy)]
+pub(crate) struct Access<'a> {
+    pub(crate) region: Region<'a>,
+    pub(crate) write: bool,
+}
+
+impl<'a> Region<'a> {
+    #[inline]
+    pub(crate) fn mem(self) -> &'a Mem {
+        self.allocation.mem()
+    }
+
+    #[inline]
+    pub(crate) fn raw(self) -> ocl::ffi::cl_mem {
+        self.mem().raw()
+    }
+
+    /// Identifies the allocation. Unlike its handle, it is never reused.
+    #[inline]
+    pub(crate) fn id(self) -> u64 {
+        self.allocation.id
+    }
+
+    #[inline]
+    pub(crate) fn device(self) -> &'a Device {
+        &self.allocation.device
+    }
+
+    #[inline]
+    pub(crate) fn offset(self) -> usize {
+        self.offset
+    }
+
+    #[inline]
+    pub(crate) fn bytes(self) -> usize {
+        self.bytes
+    }
+
+    /// The size of the whole allocation.
+    #[inline]
+    pub(crate) fn capacity(self) -> usize {
+        self.allocation.bytes()
+    }
+
+    /// Where the region lies in its allocation.
+    #[inline]
+    pub(crate) fn range(self) -> Range<usize> {
+        self.offset..self.offset + self.bytes
+    }
+
+    /// The part at `bytes`, counted from the start of this region.
+    #[inline]
+    pub(crate) fn part(self, bytes: Range<usize>) -> Self {
+        assert!(bytes.start <= bytes.end && bytes.end <= self.bytes);
+        Self {
+            offset: self.offset + bytes.start,
+            bytes: bytes.len(),
+            ..self
+        }
+    }
+
+    #[inline]
+    pub(crate) fn overlaps(self, other: Region<'_>) -> bool {
+        ptr::eq(self.allocation, other.allocation) && overlap(&self.range(), &other.range())
+    }
+
+    #[inline]
+    pub(crate) fn read(self) -> Access<'a> {
+        Access {
+            region: self,
+            write: false,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn write(self) -> Access<'a> {
+        Access {
+            region: self,
+            write: true,
+        }
+    }
+}

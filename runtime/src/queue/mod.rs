@@ -1,0 +1,131 @@
+//! Queues, and the one path by which every command reaches the driver.
+
+mod submit;
+mod throttle;
+
+use std::fmt;
+use std::sync::Arc;
+
+use throttle::Throttle;
+
+use crate::driver::{self, CommandQueue};
+use crate::profile::{self, Stopwatch};
+use crate::sync::unique_id;
+use crate::{Device, Result, fault};
+
+/// Runs launches and transfers on one device, in the order given.
+///
+/// Threads may share a queue, and clones are the same queue. The queues of one device share its
+/// buffers: using one waits for its earlier work on other queues. Dropping the last clone waits for
+/// the work in flight.
+///
+/// ```
+/// let gpu = clasp::Queue::new()?;
+/// let x = gpu.upload(&[1, 2, 3])?;
+/// let other = clasp::Queue::on(gpu.device())?;
+/// assert_eq!(other.download(&x)?, [1, 2, 3]);
+/// # Ok::<(), clasp::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Queue(Arc<State>);
+
+struct State {
+    id: u64,
+    device: Device,
+    /// Memory that the queue has used holds this too, and may outlive the queue.
+    commands: Arc<CommandQueue>,
+    throttle: Throttle,
+    faults: fault::Log,
+    stopwatch: Stopwatch,
+    traced: bool,
+}
+
+impl Queue {
+    /// A queue on [the best device](Device::best).
+    pub fn new() -> Result<Self> {
+        Self::on(&Device::best()?)
+    }
+
+    /// A new queue on `device`.
+    pub fn on(device: &Device) -> Result<Self> {
+        let commands = CommandQueue::new(device.context()?, device.handle())?;
+        Ok(Self::wrap(device, commands))
+    }
+
+    pub(crate) fn wrap(device: &Device, commands: CommandQueue) -> Self {
+        Self(Arc::new(State {
+            id: unique_id(),
+            device: device.clone(),
+            commands: Arc::new(commands),
+            throttle: Throttle::default(),
+            faults: fault::Log::default(),
+            stopwatch: Stopwatch::default(),
+            traced: profile::trace().is_some(),
+        }))
+    }
+
+    /// The device that the queue feeds.
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// Starts the work enqueued so far, which a driver may otherwise hold back until the next wait.
+    pub fn flush(&self) -> Result<()> {
+        self.0.commands.flush()
+    }
+
+    /// Waits for all the work enqueued so far.
+    ///
+    /// The first bounds fault of that work is the error, unless a read has reported it already.
+    pub fn finish(&self) -> Result<()> {
+        self.0.faults.finish(|| self.0.commands.finish())
+    }
+
+    /// Runs `work`, waits for the launches and transfers that it puts on this queue, and gives the
+    /// time that the device spent on them. Builds and idle gaps do not count.
+    ///
+    /// Where the driver keeps no times, this is the time on the host's clock.
+    ///
+    /// ```
+    /// let gpu = clasp::Queue::new()?;
+    /// let mut x = gpu.zeros::<f32>(1 << 20)?;
+    /// let time = gpu.time(|| gpu.fill(&mut x, 1.0))?;
+    /// println!("filled in {time:?}");
+    /// # Ok::<(), clasp::Error>(())
+    /// ```
+    pub fn time<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<std::time::Duration> {
+        self.0.commands.finish()?;
+        let lap = self.0.stopwatch.start();
+        work()?;
+        self.0.commands.finish()?;
+        lap.stop()
+    }
+
+    #[inline]
+    pub(crate) fn id(&self) -> u64 {
+        self.0.id
+    }
+
+    #[inline]
+    pub(crate) fn commands(&self) -> &Arc<CommandQueue> {
+        &self.0.commands
+    }
+}
+
+impl Drop for State {
+    fn drop(&mut self) {
+        // Drivers crash if the process exits under their running threads.
+        driver::log_failure(self.commands.finish());
+        self.device.state().pool.forget(&self.commands);
+        if let Some(trace) = profile::trace() {
+            trace.collect(self.id);
+        }
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Queue").field(self.device()).finish()
+    }
+}

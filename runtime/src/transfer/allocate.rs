@@ -1,0 +1,77 @@
+//! New buffers, which are never left uninitialised.
+
+use crate::memory::{Allocation, Region, element_size};
+use crate::{Buffer, Device, Element, Error, Queue, Result};
+
+impl Queue {
+    /// A new buffer that holds a copy of `data`.
+    ///
+    /// ```
+    /// let gpu = clasp::Queue::new()?;
+    /// let x = gpu.upload(&[1.0_f32, 2.0, 3.0])?;
+    /// assert_eq!(x.len(), 3);
+    /// # Ok::<(), clasp::Error>(())
+    /// ```
+    pub fn upload<T: Element>(&self, data: &[T]) -> Result<Buffer<T>> {
+        self.allocate(data.len(), &mut |region| self.write_region(region, data))
+    }
+
+    /// A new buffer of `len` elements whose bytes are all zero.
+    pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
+        self.allocate(len, &mut |region| self.zero(region))
+    }
+
+    pub(super) fn allocate<T>(
+        &self,
+        len: usize,
+        initialise: &mut dyn FnMut(Region<'_>) -> Result<()>,
+    ) -> Result<Buffer<T>> {
+        let bytes = self.device().allocation_size(len, element_size::<T>())?;
+        Ok(Buffer::new(self.allocate_bytes(bytes, initialise)?, len))
+    }
+
+    pub(crate) fn allocate_bytes(
+        &self,
+        bytes: usize,
+        initialise: &mut dyn FnMut(Region<'_>) -> Result<()>,
+    ) -> Result<Allocation> {
+        self.retry_if_out_of_memory(|| {
+            let allocation = Allocation::buffer(self.device(), self.commands(), bytes)?;
+            // Drivers allocate lazily, so this is where most run out.
+            initialise(allocation.prefix(bytes)).inspect_err(|_| allocation.never_reuse())?;
+            Ok(allocation)
+        })
+    }
+
+    pub(crate) fn retry_if_out_of_memory<R>(
+        &self,
+        mut attempt: impl FnMut() -> Result<R>,
+    ) -> Result<R> {
+        match attempt() {
+            Err(Error::Driver { status, .. }) if status.is_out_of_memory() => {
+                tracing::debug!(%status, "out of memory: releasing the pool and trying again");
+                self.device().trim();
+                // Released memory is free only once the commands on it have ended.
+                self.commands().finish()?;
+                attempt()
+            }
+            result => result,
+        }
+    }
+}
+
+impl Device {
+    /// The size of `len` elements, if one allocation can hold them.
+    pub(crate) fn allocation_size(&self, len: usize, element_bytes: usize) -> Result<usize> {
+        let limit = self.info().max_allocation.min(isize::MAX as u64);
+        let bytes = len
+            .checked_mul(element_bytes)
+            .filter(|&bytes| bytes as u64 <= limit);
+        bytes.ok_or_else(|| Error::TooLarge {
+            len,
+            element_bytes,
+            limit,
+            device: self.name().to_owned(),
+        })
+    }
+}

@@ -1,0 +1,102 @@
+//! Copies and fills, which the host does not wait for.
+
+use std::iter::once;
+
+use super::check_lengths;
+use crate::fault::Suspects;
+use crate::memory::Region;
+use crate::profile::Label;
+use crate::{Buffer, Element, Queue, Result, Slice};
+
+/// The longest pattern that OpenCL fills with.
+const MAX_PATTERN: usize = 128;
+/// The most host memory that a copy between devices takes.
+const CROSSING_BYTES: usize = 64 << 20;
+
+impl Queue {
+    /// Copies `from` over a slice of the same length on the same device. The two may overlap.
+    pub fn copy<T: Element>(&self, from: &Slice<T>, to: &mut Slice<T>) -> Result<()> {
+        check_lengths("copy", from.len(), to.len())?;
+        let (from, to) = (from.region(), to.region());
+        if from.overlaps(to) {
+            let between =
+                self.allocate_bytes(from.bytes(), &mut |new| self.copy_region(from, new))?;
+            return self.copy_region(between.prefix(from.bytes()), to);
+        }
+        self.copy_region(from, to)
+    }
+
+    /// A new buffer with the elements of `from`.
+    pub fn duplicate<T: Element>(&self, from: &Slice<T>) -> Result<Buffer<T>> {
+        self.allocate(from.len(), &mut |new| self.copy_region(from.region(), new))
+    }
+
+    /// Copies `from`, on any device, over a slice of the same length on this queue's device.
+    ///
+    /// Between two devices the data passes through the host, which waits for the work on `from`.
+    pub fn copy_across<T: Element>(&self, from: &Slice<T>, to: &mut Slice<T>) -> Result<()> {
+        if from.device() == self.device() {
+            return self.copy(from, to);
+        }
+        check_lengths("copy_across", from.len(), to.len())?;
+        self.copy_through_host(from.region(), to.region())
+    }
+
+    /// Sets every element of `to` to `value`.
+    pub fn fill<T: Element>(&self, to: &mut Slice<T>, value: T) -> Result<()> {
+        let (to, size) = (to.region(), size_of::<T>());
+        if to.bytes() == 0
+            || (size.is_power_of_two() && size <= MAX_PATTERN && to.offset() % size == 0)
+        {
+            return self.fill_pattern(to, &value);
+        }
+        // The driver takes no such pattern: write one element, and double what is there.
+        self.write_region(to, &[value])?;
+        let mut filled = size;
+        while filled < to.bytes() {
+            let more = filled.min(to.bytes() - filled);
+            self.copy_region(to.part(0..more), to.part(filled..filled + more))?;
+            filled += more;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn zero(&self, to: Region<'_>) -> Result<()> {
+        // CPU drivers store one pattern at a time, so take a long one.
+        let size = 1 << (to.offset() | to.bytes() | 16).trailing_zeros();
+        self.fill_pattern(to, &[0_u8; 16][..size])
+    }
+
+    fn fill_pattern<T: ?Sized>(&self, to: Region<'_>, pattern: &T) -> Result<()> {
+        if to.bytes() == 0 {
+            return self.check_device(to);
+        }
+        let label = Label::Transfer("fill", to.bytes());
+        self.submit(label, once(to.write()), |slot| {
+            slot.fill(to.mem(), to.range(), pattern)
+        })
+    }
+
+    fn copy_region(&self, from: Region<'_>, to: Region<'_>) -> Result<()> {
+        if from.bytes() == 0 {
+            return self.check_device(from).and(self.check_device(to));
+        }
+        let label = Label::Transfer("copy", from.bytes());
+        self.submit(label, [from.read(), to.write()].into_iter(), |slot| {
+            slot.copy(from.mem(), from.range(), to.mem(), to.offset())
+        })
+    }
+
+    fn copy_through_host(&self, from: Region<'_>, to: Region<'_>) -> Result<()> {
+        self.check_device(to)?;
+        let source = Queue::on(from.device())?;
+        for start in (0..from.bytes()).step_by(CROSSING_BYTES) {
+            let part = start..from.bytes().min(start + CROSSING_BYTES);
+            self.write_region(to.part(part.clone()), &source.fetch::<u8>(from.part(part))?)?;
+        }
+        let mut suspects = Suspects::default();
+        from.allocation.marks.gather(&from.range(), &mut suspects);
+        to.allocation.marks.add(&to.range(), &suspects);
+        Ok(())
+    }
+}
