@@ -155,6 +155,15 @@ pub enum Error {
     },
 }
 
+impl Error {
+    pub(crate) fn invalid(operation: &'static str, reason: impl Into<String>) -> Self {
+        Self::Invalid {
+            operation,
+            reason: reason.into(),
+        }
+    }
+}
+
 /// Shows the message, since this is what `unwrap` and a `main` that returns the error print.
 impl std::fmt::Debug for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

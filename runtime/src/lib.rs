@@ -5,6 +5,7 @@ mod driver;
 mod element;
 mod error;
 mod fault;
+mod image;
 mod memory;
 mod profile;
 mod queue;
@@ -18,5 +19,10 @@ pub use element::Element;
 pub use element::vector::*;
 pub use error::{Error, Result};
 pub use half;
-pub use memory::{Buffer, Slice, View, ViewMut};
-pub use queue::Queue;
+pub use image::{
+    Addressing, Area, ChannelClass, ChannelOrder, ChannelType, Color, Filter, Image, Image1d,
+    Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Sampler,
+};
+pub use memory::{Buffer, Pinned, Slice, View, ViewMut};
+pub use queue::{Marker, Queue, Transfer};
+pub use transfer::{HostArray, Rect};

@@ -11,7 +11,7 @@ pub use info::{DeviceInfo, DeviceKind, ImageLimits, Version};
 
 use crate::Result;
 use crate::driver::{Context, DeviceId};
-use crate::memory::Pool;
+use crate::memory::{PinnedMemory, Pool, Staging};
 use crate::sync::unique_id;
 
 /// A GPU, CPU or accelerator. All its queues share its buffers and programs.
@@ -33,6 +33,8 @@ pub(crate) struct DeviceState {
     handle: DeviceId,
     info: DeviceInfo,
     pub(crate) pool: Pool,
+    pub(crate) pinned: PinnedMemory,
+    pub(crate) staging: Option<Staging>,
     /// Made at first use: listing devices must not claim memory on each of them.
     context: OnceLock<Context>,
 }
@@ -44,6 +46,8 @@ impl Device {
             id: unique_id(),
             handle,
             pool: Pool::new(usize::try_from(info.global_memory / 8).unwrap_or(usize::MAX)),
+            pinned: PinnedMemory::default(),
+            staging: Staging::new(&info),
             info,
             context: OnceLock::new(),
         })))
@@ -73,6 +77,7 @@ impl Device {
     /// Gives the memory that is kept for reuse back to the driver.
     pub fn trim(&self) {
         self.0.pool.clear();
+        self.0.staging.iter().for_each(Staging::clear);
     }
 
     #[inline]

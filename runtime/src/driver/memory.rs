@@ -21,7 +21,39 @@ pub(crate) enum Blocking {
     Yes = 1,
 }
 
+/// Equally spaced runs of bytes in a buffer. On the host they are tightly packed.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows {
+    pub(crate) start: usize,
+    pub(crate) width: usize,
+    pub(crate) count: usize,
+    /// From the start of one row to that of the next; at least `width`, and not 0.
+    pub(crate) pitch: usize,
+}
+
+impl Rows {
+    fn origin_and_size(self) -> ([usize; 3], [usize; 3]) {
+        (
+            [self.start % self.pitch, self.start / self.pitch, 0],
+            [self.width, self.count, 1],
+        )
+    }
+}
+
 impl Mem {
+    /// # Safety
+    /// The caller hands over one reference to a live buffer or image.
+    pub(super) unsafe fn from_raw(raw: ffi::cl_mem) -> Self {
+        Self(raw)
+    }
+
+    /// An uninitialised buffer in page-locked host memory.
+    pub(crate) fn pinned(context: &Context, bytes: usize) -> Result<Self> {
+        let flags = ffi::CL_MEM_READ_WRITE | ffi::CL_MEM_ALLOC_HOST_PTR;
+        // SAFETY: no host memory is passed.
+        unsafe { create!(clCreateBuffer(context.raw(), flags, bytes, ptr::null_mut())) }.map(Self)
+    }
+
     /// An uninitialised buffer.
     pub(crate) fn buffer(context: &Context, bytes: usize) -> Result<Self> {
         let flags = ffi::CL_MEM_READ_WRITE;
@@ -74,6 +106,92 @@ impl Slot<'_> {
                 bytes.start,
                 bytes.len(),
                 from.cast(),
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+
+    /// # Safety
+    /// `to` has room for the rows. The call blocks.
+    pub(crate) unsafe fn read_rows(self, from: &Mem, rows: Rows, to: *mut u8) -> Result<()> {
+        let (origin, size) = rows.origin_and_size();
+        // SAFETY: the caller vouches for `to`.
+        unsafe {
+            call!(clEnqueueReadBufferRect(
+                self.queue(),
+                from.0,
+                ffi::CL_TRUE,
+                origin.as_ptr(),
+                [0; 3].as_ptr(),
+                size.as_ptr(),
+                rows.pitch,
+                0,
+                rows.width,
+                0,
+                to.cast(),
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+
+    /// # Safety
+    /// `from` holds the rows. The call blocks.
+    pub(crate) unsafe fn write_rows(self, to: &Mem, rows: Rows, from: *const u8) -> Result<()> {
+        let (origin, size) = rows.origin_and_size();
+        // SAFETY: the caller vouches for `from`.
+        unsafe {
+            call!(clEnqueueWriteBufferRect(
+                self.queue(),
+                to.0,
+                ffi::CL_TRUE,
+                origin.as_ptr(),
+                [0; 3].as_ptr(),
+                size.as_ptr(),
+                rows.pitch,
+                0,
+                rows.width,
+                0,
+                from.cast(),
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+
+    /// Waits until the host can use `bytes`, and gives their address.
+    pub(crate) fn map(self, mem: &Mem, bytes: Range<usize>, write: bool) -> Result<*mut u8> {
+        let flags = ffi::CL_MAP_READ | if write { ffi::CL_MAP_WRITE } else { 0 };
+        // SAFETY: no host memory is passed.
+        let address = unsafe {
+            create!(clEnqueueMapBuffer(
+                self.queue(),
+                mem.0,
+                ffi::CL_TRUE,
+                flags,
+                bytes.start,
+                bytes.len(),
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        };
+        address.map(|address| address.cast())
+    }
+
+    /// # Safety
+    /// `address` came from mapping `mem`, and is not used again.
+    pub(crate) unsafe fn unmap(self, mem: &Mem, address: *mut u8) -> Result<()> {
+        // SAFETY: the caller vouches for `address`.
+        unsafe {
+            call!(clEnqueueUnmapMemObject(
+                self.queue(),
+                mem.0,
+                address.cast(),
                 0,
                 ptr::null(),
                 self.event()

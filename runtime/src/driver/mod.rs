@@ -3,6 +3,7 @@
 //! Only OpenCL 1.2 entry points are used, since some drivers hang on later ones.
 
 mod event;
+mod image;
 mod memory;
 mod platform;
 pub(crate) mod query;
@@ -13,7 +14,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
 pub(crate) use event::Event;
-pub(crate) use memory::{Blocking, Mem};
+pub(crate) use image::{Pixels, RawFormat, RawSampler};
+pub(crate) use memory::{Blocking, Mem, Rows};
 pub(crate) use platform::{Context, DeviceId, Platform};
 pub(crate) use queue::{CommandQueue, Slot};
 pub use status::Status;

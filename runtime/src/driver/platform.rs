@@ -15,8 +15,10 @@ pub(crate) struct Platform(ffi::cl_platform_id);
 impl Platform {
     /// Every platform; at least one.
     pub(crate) fn all() -> Result<Vec<Self>> {
-        // SAFETY: `ids` passes room for `len` handles.
-        match ids(|len, out, count| unsafe { call!(clGetPlatformIDs(len, out, count)) }) {
+        // SAFETY: `counted` passes room for `len` handles.
+        match query::counted(ptr::null_mut(), |len, out, count| unsafe {
+            call!(clGetPlatformIDs(len, out, count))
+        }) {
             Ok(ids) if ids.is_empty() => Err(Error::NoPlatform),
             Ok(ids) => Ok(ids.into_iter().map(Self).collect()),
             Err(error) => Err(match code(&error) {
@@ -36,8 +38,8 @@ impl Platform {
     }
 
     pub(crate) fn devices(self) -> Result<Vec<DeviceId>> {
-        // SAFETY: `ids` passes room for `len` handles.
-        let found = ids(|len, out, count| unsafe {
+        // SAFETY: `counted` passes room for `len` handles.
+        let found = query::counted(ptr::null_mut(), |len, out, count| unsafe {
             call!(clGetDeviceIDs(
                 self.0,
                 ffi::CL_DEVICE_TYPE_ALL,
@@ -51,16 +53,6 @@ impl Platform {
             found => Ok(found?.into_iter().map(DeviceId).collect()),
         }
     }
-}
-
-fn ids(ask: impl Fn(u32, *mut *mut c_void, *mut u32) -> Result<()>) -> Result<Vec<*mut c_void>> {
-    let mut count = 0;
-    ask(0, ptr::null_mut(), &mut count)?;
-    let mut ids = vec![ptr::null_mut(); count as usize];
-    if count > 0 {
-        ask(count, ids.as_mut_ptr(), ptr::null_mut())?;
-    }
-    Ok(ids)
 }
 
 fn code(error: &Error) -> Option<i32> {

@@ -30,6 +30,20 @@ pub(crate) fn list<T: Copy + Default>(
     Ok(items)
 }
 
+/// The answer of a function that counts items, not bytes.
+pub(crate) fn counted<T: Copy>(
+    blank: T,
+    ask: impl Fn(u32, *mut T, *mut u32) -> Result<()>,
+) -> Result<Vec<T>> {
+    let mut count = 0;
+    ask(0, ptr::null_mut(), &mut count)?;
+    let mut items = vec![blank; count as usize];
+    if count > 0 {
+        ask(count, items.as_mut_ptr(), ptr::null_mut())?;
+    }
+    Ok(items)
+}
+
 /// A string, whatever its encoding.
 pub(crate) fn text(ask: impl Fn(usize, *mut c_void, *mut usize) -> Result<()>) -> Result<String> {
     Ok(decode(&list(ask)?))

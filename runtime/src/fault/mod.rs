@@ -2,7 +2,7 @@
 //!
 //! Each guarded launch gets a record of its own on a [`Page`](page::Page). The memory that it could
 //! write is [marked](Marks) with that record, and every command that consumes marked memory marks
-//! its own outputs. A read on the host [claims](Claim) the marks on what it reads, and looks at
+//! its own outputs. A read on the host [claims](marks::Claim) the marks on what it reads, and looks at
 //! their records. The queue's [`Log`] retires old pages, which frees the marks of clean launches.
 
 mod log;
@@ -10,7 +10,7 @@ mod marks;
 mod page;
 
 pub(crate) use log::Log;
-pub(crate) use marks::{Claim, Marks, Suspects};
+pub(crate) use marks::{Marks, Suspects};
 pub(crate) use page::FaultRecord;
 
 use crate::Error;

@@ -3,15 +3,20 @@
 mod allocation;
 mod buffer;
 mod order;
+mod pinned;
 mod pool;
 mod region;
 mod slice;
+mod staging;
 mod view;
 
 pub(crate) use allocation::Allocation;
 pub use buffer::Buffer;
+pub use pinned::Pinned;
+pub(crate) use pinned::{PinnedBlock, PinnedMemory};
 pub(crate) use pool::Pool;
 pub(crate) use region::{Access, Region};
 pub use slice::Slice;
 pub(crate) use slice::element_size;
+pub(crate) use staging::Staging;
 pub use view::{View, ViewMut};

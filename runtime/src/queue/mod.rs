@@ -1,12 +1,16 @@
 //! Queues, and the one path by which every command reaches the driver.
 
+mod future;
 mod submit;
 mod throttle;
+mod waiter;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub use future::{Marker, Transfer};
 use throttle::Throttle;
+use waiter::Waiter;
 
 use crate::driver::{self, CommandQueue};
 use crate::profile::{self, Stopwatch};
@@ -38,6 +42,7 @@ struct State {
     faults: fault::Log,
     stopwatch: Stopwatch,
     traced: bool,
+    waiter: Waiter,
 }
 
 impl Queue {
@@ -61,6 +66,7 @@ impl Queue {
             faults: fault::Log::default(),
             stopwatch: Stopwatch::default(),
             traced: profile::trace().is_some(),
+            waiter: Waiter::default(),
         }))
     }
 

@@ -1,7 +1,7 @@
 //! New buffers, which are never left uninitialised.
 
 use crate::memory::{Allocation, Region, element_size};
-use crate::{Buffer, Device, Element, Error, Queue, Result};
+use crate::{Buffer, Device, Element, Error, Pinned, Queue, Result};
 
 impl Queue {
     /// A new buffer that holds a copy of `data`.
@@ -19,6 +19,11 @@ impl Queue {
     /// A new buffer of `len` elements whose bytes are all zero.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
         self.allocate(len, &mut |region| self.zero(region))
+    }
+
+    /// A new [pinned](Pinned) host array of `len` elements whose bytes are all zero.
+    pub fn pinned<T: Element>(&self, len: usize) -> Result<Pinned<T>> {
+        self.retry_if_out_of_memory(|| Pinned::zeros(self.device(), len))
     }
 
     pub(super) fn allocate<T>(

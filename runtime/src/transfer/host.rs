@@ -2,6 +2,7 @@
 
 use std::iter::once;
 
+use super::staged::Host;
 use super::{check_lengths, host_vec};
 use crate::driver::Blocking;
 use crate::memory::Region;
@@ -70,7 +71,8 @@ impl Queue {
     /// `to` is valid for writes of `from.bytes()` bytes during the call.
     unsafe fn read_bytes(&self, from: Region<'_>, to: *mut u8) -> Result<()> {
         self.check_device(from)?;
-        if from.bytes() == 0 {
+        // SAFETY: the caller vouches for `to`.
+        if from.bytes() == 0 || unsafe { self.try_staged(from, Host::Destination(to)) }? {
             return Ok(());
         }
         // SAFETY: the caller vouches for `to`, and the call blocks.
@@ -85,7 +87,8 @@ impl Queue {
     /// `from` is valid for reads of `to.bytes()` bytes during the call.
     unsafe fn write_bytes(&self, to: Region<'_>, from: *const u8) -> Result<()> {
         self.check_device(to)?;
-        if to.bytes() == 0 {
+        // SAFETY: the caller vouches for `from`.
+        if to.bytes() == 0 || unsafe { self.try_staged(to, Host::Source(from)) }? {
             return Ok(());
         }
         // SAFETY: the caller vouches for `from`, and the call blocks.

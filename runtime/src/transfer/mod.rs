@@ -3,10 +3,17 @@
 mod allocate;
 mod device;
 mod host;
+mod map;
+mod owned;
+mod rect;
+mod staged;
+
+pub use owned::HostArray;
+pub use rect::Rect;
 
 use crate::{Error, Result};
 
-fn check_lengths(operation: &'static str, from: usize, to: usize) -> Result<()> {
+pub(crate) fn check_lengths(operation: &'static str, from: usize, to: usize) -> Result<()> {
     if from == to {
         Ok(())
     } else {

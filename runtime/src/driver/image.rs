@@ -1,0 +1,248 @@
+//! Images, samplers, and the commands that move pixels. Pixels on the host are tightly packed.
+
+use std::ptr;
+
+use ocl::ffi;
+
+use super::{Context, Mem, Slot, call, create, handle};
+use crate::Result;
+
+/// A box of pixels. The layers of an array count as its last dimension.
+#[derive(Clone, Copy)]
+pub(crate) struct Pixels {
+    pub(crate) origin: [usize; 3],
+    pub(crate) size: [usize; 3],
+}
+
+/// A channel order and a channel type, laid out as `cl_image_format`.
+pub(crate) type RawFormat = [u32; 2];
+
+handle!(
+    /// How a kernel reads between and beyond pixels.
+    RawSampler,
+    clReleaseSampler
+);
+
+impl RawSampler {
+    pub(crate) fn new(
+        context: &Context,
+        normalized: bool,
+        addressing: u32,
+        filter: u32,
+    ) -> Result<Self> {
+        // SAFETY: the context is alive.
+        unsafe {
+            create!(clCreateSampler(
+                context.raw(),
+                normalized.into(),
+                addressing,
+                filter
+            ))
+        }
+        .map(Self)
+    }
+}
+
+impl Context {
+    /// The formats in which kernels can read and write images of this kind.
+    pub(crate) fn image_formats(&self, kind: ffi::cl_mem_object_type) -> Result<Vec<RawFormat>> {
+        // SAFETY: `counted` passes room for `len` formats.
+        super::query::counted([0; 2], |len, out, count| unsafe {
+            call!(clGetSupportedImageFormats(
+                self.raw(),
+                ffi::CL_MEM_READ_WRITE,
+                kind,
+                len,
+                out.cast(),
+                count
+            ))
+        })
+    }
+}
+
+impl Mem {
+    /// An uninitialised image; or, for a 1-D buffer image, one over `buffer`.
+    pub(crate) fn image(
+        context: &Context,
+        kind: ffi::cl_mem_object_type,
+        format: RawFormat,
+        [width, height, depth]: [usize; 3],
+        buffer: Option<&Mem>,
+    ) -> Result<Self> {
+        let (image_height, image_depth, image_array_size) = match kind {
+            ffi::CL_MEM_OBJECT_IMAGE1D_ARRAY => (0, 0, height),
+            ffi::CL_MEM_OBJECT_IMAGE2D => (height, 0, 0),
+            ffi::CL_MEM_OBJECT_IMAGE2D_ARRAY => (height, 0, depth),
+            ffi::CL_MEM_OBJECT_IMAGE3D => (height, depth, 0),
+            _ => (0, 0, 0),
+        };
+        let description = ffi::cl_image_desc {
+            image_type: kind,
+            image_width: width,
+            image_height,
+            image_depth,
+            image_array_size,
+            image_row_pitch: 0,
+            image_slice_pitch: 0,
+            num_mip_levels: 0,
+            num_samples: 0,
+            buffer: buffer.map_or(ptr::null_mut(), Mem::raw),
+        };
+        let (flags, format) = (ffi::CL_MEM_READ_WRITE, format.as_ptr().cast());
+        // SAFETY: no host memory is passed, and the result is a new reference.
+        unsafe {
+            create!(clCreateImage(
+                context.raw(),
+                flags,
+                format,
+                &description,
+                ptr::null_mut()
+            ))
+            .map(|raw| Self::from_raw(raw))
+        }
+    }
+}
+
+impl Slot<'_> {
+    /// # Safety
+    /// `to` has room for the pixels. The call blocks.
+    pub(crate) unsafe fn read_image(self, from: &Mem, at: Pixels, to: *mut u8) -> Result<()> {
+        let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
+        // SAFETY: the caller vouches for `to`.
+        unsafe {
+            call!(clEnqueueReadImage(
+                self.queue(),
+                from.raw(),
+                ffi::CL_TRUE,
+                origin,
+                size,
+                0,
+                0,
+                to.cast(),
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+
+    /// # Safety
+    /// `from` holds the pixels. The call blocks.
+    pub(crate) unsafe fn write_image(self, to: &Mem, at: Pixels, from: *const u8) -> Result<()> {
+        let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
+        // SAFETY: the caller vouches for `from`.
+        unsafe {
+            call!(clEnqueueWriteImage(
+                self.queue(),
+                to.raw(),
+                ffi::CL_TRUE,
+                origin,
+                size,
+                0,
+                0,
+                from.cast(),
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+
+    /// `color` holds the bits of four floats or integers, as the image's format wants them.
+    pub(crate) fn fill_image(self, to: &Mem, at: Pixels, color: [u32; 4]) -> Result<()> {
+        /// Drivers load the colour as one vector.
+        #[repr(C, align(16))]
+        struct Aligned([u32; 4]);
+        let color = Aligned(color);
+        let (color, origin, size) = (
+            color.0.as_ptr().cast(),
+            at.origin.as_ptr(),
+            at.size.as_ptr(),
+        );
+        // SAFETY: the driver copies the colour before it returns.
+        unsafe {
+            call!(clEnqueueFillImage(
+                self.queue(),
+                to.raw(),
+                color,
+                origin,
+                size,
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+
+    pub(crate) fn copy_image(
+        self,
+        from: &Mem,
+        at: Pixels,
+        to: &Mem,
+        to_origin: [usize; 3],
+    ) -> Result<()> {
+        let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
+        // SAFETY: each coordinate has three parts, and no host memory is passed.
+        unsafe {
+            call!(clEnqueueCopyImage(
+                self.queue(),
+                from.raw(),
+                to.raw(),
+                origin,
+                to_origin.as_ptr(),
+                size,
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+
+    pub(crate) fn copy_image_to_buffer(
+        self,
+        from: &Mem,
+        at: Pixels,
+        to: &Mem,
+        offset: usize,
+    ) -> Result<()> {
+        let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
+        // SAFETY: each coordinate has three parts, and no host memory is passed.
+        unsafe {
+            call!(clEnqueueCopyImageToBuffer(
+                self.queue(),
+                from.raw(),
+                to.raw(),
+                origin,
+                size,
+                offset,
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+
+    pub(crate) fn copy_buffer_to_image(
+        self,
+        from: &Mem,
+        offset: usize,
+        to: &Mem,
+        at: Pixels,
+    ) -> Result<()> {
+        let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
+        // SAFETY: each coordinate has three parts, and no host memory is passed.
+        unsafe {
+            call!(clEnqueueCopyBufferToImage(
+                self.queue(),
+                from.raw(),
+                to.raw(),
+                offset,
+                origin,
+                size,
+                0,
+                ptr::null(),
+                self.event()
+            ))
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Images and samplers.
+
+mod create;
+mod format;
+mod kinds;
+mod sampler;
+mod transfer;
+
+use std::{fmt, ptr, slice};
+
+use create::Kind;
+pub use format::{ChannelClass, ChannelOrder, ChannelType, Color, ImageFormat};
+pub use kinds::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
+pub use sampler::{Addressing, Filter, Sampler};
+pub use transfer::Area;
+
+use crate::Device;
+use crate::driver::Mem;
+use crate::memory::{Allocation, Region};
+
+/// An image of any kind: what [`Image2d`] and its like deref to, and what transfers take.
+// A slice of one, so that `mem::swap` cannot put a 3-D image into an `Image2d`.
+#[repr(transparent)]
+pub struct Image([State]);
+
+struct State {
+    allocation: Allocation,
+    /// The pixels of a 1-D buffer image.
+    _buffer: Option<Mem>,
+    kind: Kind,
+    format: ImageFormat,
+    extent: [usize; 3],
+}
+
+impl Image {
+    fn new(state: &State) -> &Self {
+        // SAFETY: `Image` is a transparent wrapper of the slice.
+        unsafe { &*(ptr::from_ref(slice::from_ref(state)) as *const Self) }
+    }
+
+    fn new_mut(state: &mut State) -> &mut Self {
+        // SAFETY: `Image` is a transparent wrapper of the slice.
+        unsafe { &mut *(ptr::from_mut(slice::from_mut(state)) as *mut Self) }
+    }
+
+    fn state(&self) -> &State {
+        &self.0[0]
+    }
+
+    /// The layout of a pixel.
+    pub fn format(&self) -> ImageFormat {
+        self.state().format
+    }
+
+    /// The size in pixels, padded with ones. The layers of an array are its last dimension.
+    pub fn extent(&self) -> [usize; 3] {
+        self.state().extent
+    }
+
+    /// The number of pixels in a row.
+    pub fn width(&self) -> usize {
+        self.extent()[0]
+    }
+
+    /// The device that holds the pixels.
+    pub fn device(&self) -> &Device {
+        self.region().device()
+    }
+
+    #[inline]
+    pub(crate) fn region(&self) -> Region<'_> {
+        let allocation = &self.state().allocation;
+        allocation.prefix(allocation.bytes())
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let State {
+            kind,
+            format,
+            extent,
+            ..
+        } = self.state();
+        let size = &extent[..kind.dimensions()];
+        write!(
+            f,
+            "{kind:?} {size:?} of {format} on {}",
+            self.device().name()
+        )
+    }
+}

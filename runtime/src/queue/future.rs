@@ -1,0 +1,202 @@
+//! Work that can be waited for or awaited, with any executor.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, Waker};
+
+use super::Queue;
+use crate::Result;
+use crate::driver::Event;
+use crate::sync::lock;
+
+/// A transfer in flight. Await it, or [`wait`](Self::wait), for its data.
+///
+/// It was enqueued when it was made, and goes on without being polled. It borrows nothing, and the
+/// queue keeps its host data until the device is done: dropping or forgetting it is safe.
+///
+/// ```
+/// async fn round_trip(gpu: &clasp::Queue, data: Vec<u8>) -> clasp::Result<Vec<u8>> {
+///     let buffer = gpu.upload_async(data).await?;
+///     gpu.download_async(&buffer).await
+/// }
+/// ```
+#[must_use = "the transfer goes on regardless, but its data and its errors arrive here"]
+pub struct Transfer<T>(Arc<Shared<T>>);
+
+struct Shared<T> {
+    state: Mutex<State<T>>,
+    ended: Condvar,
+}
+
+struct State<T> {
+    result: Option<Result<T>>,
+    done: bool,
+    waker: Option<Waker>,
+}
+
+impl<T> Transfer<T> {
+    fn pending() -> Self {
+        let state = Mutex::new(State {
+            result: None,
+            done: false,
+            waker: None,
+        });
+        Self(Arc::new(Shared {
+            state,
+            ended: Condvar::new(),
+        }))
+    }
+
+    /// Whether the transfer has ended, so that waiting would not block.
+    pub fn is_done(&self) -> bool {
+        lock(&self.0.state).done
+    }
+
+    /// Blocks until the transfer has ended.
+    ///
+    /// # Panics
+    /// If it has already been awaited to its end.
+    pub fn wait(self) -> Result<T> {
+        self.0
+            .wait()
+            .result
+            .take()
+            .expect("the transfer's result was already taken")
+    }
+}
+
+impl<T> Shared<T> {
+    fn end(&self, result: Result<T>) {
+        let ended = State {
+            result: Some(result),
+            done: true,
+            waker: None,
+        };
+        let waker = std::mem::replace(&mut *lock(&self.state), ended).waker;
+        self.ended.notify_all();
+        if let Some(waker) = waker {
+            waker.wake();
+        }
+    }
+
+    fn wait(&self) -> MutexGuard<'_, State<T>> {
+        let ended = self
+            .ended
+            .wait_while(lock(&self.state), |state| !state.done);
+        ended.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn poll(
+        &self,
+        context: &Context<'_>,
+        take: fn(&mut Option<Result<T>>) -> Option<Result<T>>,
+    ) -> Poll<Result<T>> {
+        let mut state = lock(&self.state);
+        if let Some(result) = take(&mut state.result) {
+            return Poll::Ready(result);
+        }
+        state.waker = Some(context.waker().clone());
+        Poll::Pending
+    }
+}
+
+impl<T> Future for Transfer<T> {
+    type Output = Result<T>;
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
+        self.0.poll(context, Option::take)
+    }
+}
+
+impl<T> fmt::Debug for Transfer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transfer")
+            .field("done", &self.is_done())
+            .finish()
+    }
+}
+
+/// A point in a queue, from [`Queue::marker`]. Await it, or [`wait`](Self::wait), for all the work
+/// before it. Bounds faults are left for reads and for [`Queue::finish`].
+#[derive(Debug)]
+#[must_use = "a marker does nothing but tell when it is reached"]
+pub struct Marker(Transfer<()>);
+
+impl Marker {
+    /// Whether the work before the marker has ended.
+    pub fn is_done(&self) -> bool {
+        self.0.is_done()
+    }
+
+    /// Blocks until the work before the marker has ended.
+    pub fn wait(&self) -> Result<()> {
+        self.0.0.wait().result.clone().unwrap_or(Ok(()))
+    }
+}
+
+impl Future for Marker {
+    type Output = Result<()>;
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
+        self.0.0.poll(context, |result| result.clone())
+    }
+}
+
+impl Queue {
+    /// Marks the work enqueued so far, to wait for it later without waiting for what follows.
+    ///
+    /// ```
+    /// let gpu = clasp::Queue::new()?;
+    /// let _zeros = gpu.zeros::<u8>(1 << 20)?;
+    /// let zeroed = gpu.marker()?;
+    /// zeroed.wait()?;
+    /// assert!(zeroed.is_done());
+    /// # Ok::<(), clasp::Error>(())
+    /// ```
+    pub fn marker(&self) -> Result<Marker> {
+        let reached = self.spawn(|| {
+            let reached = self.commands().marker()?;
+            self.flush()?;
+            Ok((Some(Arc::new(reached)), || Ok(())))
+        })?;
+        Ok(Marker(reached))
+    }
+
+    /// Calls `start`, which gives the event to wait for, if any, and a closure that owns the host
+    /// data. That closure is called, or dropped, only once the device is done with the data.
+    pub(crate) fn spawn<T, F>(
+        &self,
+        start: impl FnOnce() -> Result<(Option<Arc<Event>>, F)>,
+    ) -> Result<Transfer<T>>
+    where
+        T: Send + 'static,
+        F: FnOnce() -> Result<T> + Send + 'static,
+    {
+        let jobs = self.0.waiter.jobs()?;
+        let (event, conclude) = start()?;
+        let transfer = Transfer::pending();
+        let (shared, commands) = (transfer.0.clone(), self.commands().clone());
+        let job = move || {
+            let waited = event.map_or(Ok(()), |event| event.wait());
+            let waited = waited.inspect_err(|_| commands.drain());
+            drop(commands);
+            shared.end(waited.and_then(|()| conclude()));
+        };
+        if let Err(unsent) = jobs.send(Box::new(job)) {
+            unsent.0();
+        }
+        Ok(transfer)
+    }
+}
+
+impl<T> Transfer<T> {
+    /// The transfer, or one that ends at once with the error that kept it from starting.
+    pub(crate) fn flatten(started: Result<Self>) -> Self {
+        started.unwrap_or_else(|error| {
+            let failed = Self::pending();
+            failed.0.end(Err(error));
+            failed
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! Device memory as a host slice, for the length of a closure.
+
+use std::iter::once;
+use std::mem::ManuallyDrop;
+use std::slice;
+
+use crate::memory::Access;
+use crate::profile::Label;
+use crate::{Element, Error, Queue, Result, Slice, driver};
+
+impl Queue {
+    /// Waits for the work on `from`, and shows its elements to `look`.
+    ///
+    /// Nothing is copied where the device shares the host's memory.
+    ///
+    /// ```
+    /// let gpu = clasp::Queue::new()?;
+    /// let mut x = gpu.zeros::<u32>(4)?;
+    /// gpu.map_mut(&mut x, |x| x[2] = 7)?;
+    /// assert_eq!(gpu.map(&x, |x| x.iter().sum::<u32>())?, 7);
+    /// # Ok::<(), clasp::Error>(())
+    /// ```
+    pub fn map<T: Element, R>(&self, from: &Slice<T>, look: impl FnOnce(&[T]) -> R) -> Result<R> {
+        let Some(mapping) = Mapping::new::<T>(self, "map", from.region().read())? else {
+            return Ok(look(&self.download(from)?));
+        };
+        // SAFETY: the mapping holds these elements, aligned, and the borrow keeps writers away.
+        let result = look(unsafe { slice::from_raw_parts(mapping.address.cast(), from.len()) });
+        mapping.end().map(|()| result)
+    }
+
+    /// Like [`map`](Self::map), but `edit` may change the elements.
+    pub fn map_mut<T: Element, R>(
+        &self,
+        data: &mut Slice<T>,
+        edit: impl FnOnce(&mut [T]) -> R,
+    ) -> Result<R> {
+        let Some(mapping) = Mapping::new::<T>(self, "map_mut", data.region().write())? else {
+            let mut copy = self.download(data)?;
+            let result = edit(&mut copy);
+            return self.write_region(data.region(), &copy).map(|()| result);
+        };
+        // SAFETY: the mapping holds these elements, aligned, and the borrow keeps all others away.
+        let result = edit(unsafe { slice::from_raw_parts_mut(mapping.address.cast(), data.len()) });
+        mapping.end().map(|()| result)
+    }
+}
+
+/// Unmaps when dropped, so also if the closure panics.
+struct Mapping<'a> {
+    queue: &'a Queue,
+    access: Access<'a>,
+    address: *mut u8,
+}
+
+impl<'a> Mapping<'a> {
+    /// `None` if the elements have to be copied.
+    fn new<T>(
+        queue: &'a Queue,
+        operation: &'static str,
+        access: Access<'a>,
+    ) -> Result<Option<Self>> {
+        let region = access.region;
+        if region.aliased {
+            let reason = "a view from `in_place` or `alias_mut` could change while it is mapped. \
+                          Map the slice that it came from";
+            return Err(Error::invalid(operation, reason));
+        }
+        if region.bytes() == 0 || !queue.device().info().unified_memory {
+            return Ok(None);
+        }
+        let mapping = queue.reporting_faults(region, || {
+            let mut mapping = None;
+            queue.submit(
+                Label::Transfer(operation, region.bytes()),
+                once(access),
+                |slot| {
+                    let address = slot.map(region.mem(), region.range(), access.write)?;
+                    mapping = Some(Self {
+                        queue,
+                        access,
+                        address,
+                    });
+                    Ok(())
+                },
+            )?;
+            Ok(mapping)
+        })?;
+        Ok(mapping.filter(|mapping| mapping.address.cast::<T>().is_aligned()))
+    }
+
+    fn end(self) -> Result<()> {
+        ManuallyDrop::new(self).unmap()
+    }
+
+    fn unmap(&self) -> Result<()> {
+        let region = self.access.region;
+        let label = Label::Transfer("unmap", region.bytes());
+        // SAFETY: this is called once, after the last use of the address.
+        let unmapped = self.queue.submit(label, once(self.access), |slot| unsafe {
+            slot.unmap(region.mem(), self.address)
+        });
+        unmapped.inspect_err(|_| region.allocation.never_reuse())
+    }
+}
+
+impl Drop for Mapping<'_> {
+    fn drop(&mut self) {
+        driver::log_failure(self.unmap());
+    }
+}
