@@ -1,0 +1,127 @@
+//! Calls of the user's functions and of built-in ones.
+
+use super::arithmetic::{Wrapping, constant, literal};
+use super::code::Code;
+use super::printer::Printer;
+use crate::ir::{BinaryOp, Builtin, Effect, ExprId, FunctionId, Query, Type};
+
+impl Printer<'_> {
+    pub fn call(&mut self, function: FunctionId, arguments: &[ExprId]) -> Code {
+        let mut passed = Vec::new();
+        if self.stateful.contains(&function) {
+            passed.push(Code::atom("clasp"));
+        }
+        for &argument in arguments {
+            passed.push(self.expr(argument));
+            if self.is_twin() && matches!(self.unit.type_of(argument), Type::Image(..)) {
+                passed.push(self.image_tag(argument));
+            }
+        }
+        Code::call(&self.names.functions[&function], &passed)
+    }
+
+    pub fn builtin(&mut self, id: ExprId, builtin: &Builtin, arguments: &[ExprId]) -> Code {
+        let unit = self.unit;
+        let has_pointer = |&a: &ExprId| matches!(unit.type_of(a), Type::Pointer(_));
+        match (builtin.effect, arguments) {
+            (Effect::Query(query), _) => self.query(id, query, &builtin.name, arguments),
+            (Effect::Assume, _) if unit.type_of(id) == Type::Void => self.zero(unit[id].ty),
+            (Effect::Assume, &[value, ..]) => {
+                let code = self.expr(value);
+                self.convert(id, code, unit[value].ty, unit[id].ty)
+            }
+            (Effect::ReadImage(_) | Effect::WriteImage(_), _) if self.is_checked(id) => {
+                self.guarded_image_call(id, builtin, arguments)
+            }
+            _ if self.is_guarding() && arguments.iter().any(has_pointer) => {
+                self.guarded_call(id, builtin, arguments)
+            }
+            _ => {
+                let values = self.exprs(arguments);
+                self.defined_call(id, &builtin.name, arguments, values)
+            }
+        }
+    }
+
+    /// A call of a built-in function, or of its kin that has a result for all arguments.
+    fn defined_call(
+        &mut self,
+        id: ExprId,
+        name: &str,
+        arguments: &[ExprId],
+        mut values: Vec<Code>,
+    ) -> Code {
+        let unit = self.unit;
+        let source = arguments
+            .first()
+            .and_then(|&a| unit.types.lanes(unit[a].ty));
+        let (Some((from, from_lanes)), Some((to, to_lanes))) =
+            (source, unit.types.lanes(unit[id].ty))
+        else {
+            return Code::call(name, &values);
+        };
+        if let Some(rest) = name.strip_prefix("convert_")
+            && from.is_float()
+            && !to.is_float()
+            && !rest.contains("_sat")
+            && self.must_define(id)
+        {
+            let (ty, rounding) = rest.split_at(rest.find('_').unwrap_or(rest.len()));
+            return Code::call(&format!("convert_{ty}_sat{rounding}"), &values);
+        }
+        if let ("mul24" | "mad24", Some(wrapping)) = (name, Wrapping::of(unit, unit[id].ty))
+            && self.must_define(id)
+        {
+            let mut terms = values.iter().map(|term| wrapping.to_unsigned(term.clone()));
+            if let Some(first) = terms.next() {
+                let steps = terms.zip([BinaryOp::Multiply, BinaryOp::Add]);
+                return wrapping
+                    .to_signed(steps.fold(first, |sum, (term, op)| sum.binary(op, term)));
+            }
+        }
+        // The fourth lane of three is undefined.
+        if name.starts_with("as_") && from_lanes == 3 && to_lanes != 3 {
+            values[0] = values[0].clone().postfix(".xyzz");
+        }
+        Code::call(name, &values)
+    }
+
+    fn query(&mut self, id: ExprId, query: Query, name: &str, arguments: &[ExprId]) -> Code {
+        let has_sizes = (self.frame.function).is_some_and(|f| self.stateful.contains(&f));
+        let &[dimension] = arguments else {
+            return Code::call(name, &self.exprs(arguments));
+        };
+
+        let is_padded = query == Query::GlobalSize && has_sizes;
+        let answer = |axis| match is_padded {
+            true => format!("clasp->size{axis}"),
+            false => format!("{name}({axis})"),
+        };
+        // Not every driver answers for a fourth dimension as the specification says.
+        let beyond = matches!(
+            query,
+            Query::GlobalSize | Query::LocalSize | Query::GroupCount
+        );
+        let beyond = literal(beyond.into(), self.unit.types.size_t);
+        match constant(self.unit, dimension) {
+            Some(axis @ 0..3) => Code::atom(answer(axis)),
+            Some(_) => beyond,
+            None => {
+                let (helper, state) = match is_padded {
+                    true => ("clasp_size_asked_for".to_owned(), "clasp_state *clasp, "),
+                    false => (format!("clasp_{name}"), ""),
+                };
+                self.require(&helper, |printer| {
+                    let (result, [x, y, z]) = (printer.type_name(printer.unit[id].ty), [0, 1, 2].map(answer));
+                    format!(
+                        "clasp_inline {result} {helper}({state}uint axis) {{\n    \
+                         return axis == 0 ? {x} : axis == 1 ? {y} : axis == 2 ? {z} : {beyond};\n}}\n"
+                    )
+                });
+                let mut passed = Vec::from_iter(is_padded.then(|| Code::atom("clasp")));
+                passed.push(self.expr(dimension));
+                Code::call(&helper, &passed)
+            }
+        }
+    }
+}

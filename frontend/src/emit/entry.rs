@@ -1,0 +1,83 @@
+//! The names and parameters of the kernels in the emitted text.
+
+use super::names::ascii;
+use crate::analyse::{Analysis, Input};
+use crate::ir::{Space, Unit};
+
+/// The forms in which a kernel is emitted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variant {
+    /// As it was written.
+    Plain,
+    /// For a padded grid: work-items beyond the size asked for do nothing.
+    Masked,
+    /// With checks; also masked, if the kernel cannot tell its group.
+    Guarded,
+}
+
+/// What a launch passes for one parameter of an entry point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    /// The user's argument at this position. For a buffer, its whole allocation.
+    Argument(u16),
+    /// A start, a length or a global size, as a `ulong`. A start is a multiple of the element's
+    /// alignment, and 0 for a null pointer.
+    Hidden(Input),
+    /// The buffer that holds the fault record: [`FAULT_BYTES`](super::FAULT_BYTES) zeros.
+    Faults,
+    /// The byte offset of that record, as a `ulong`; a multiple of 8.
+    FaultsStart,
+}
+
+/// A kernel of the emitted text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The name that the driver knows it by.
+    pub name: String,
+    /// Its parameters. The user's come first, in their order.
+    pub slots: Vec<Slot>,
+}
+
+/// The entry point of one variant of a kernel.
+pub fn entry(unit: &Unit, kernel: &Analysis, variant: Variant) -> Entry {
+    let function = &unit[kernel.kernel];
+    let is_guarded = variant == Variant::Guarded;
+
+    let mut slots: Vec<_> = (0..function.parameters.len() as u16)
+        .map(Slot::Argument)
+        .collect();
+    for (position, parameter) in (0..).zip(&function.parameters) {
+        let Some(pointee) = unit.types.pointee(unit[*parameter].ty.ty) else {
+            continue;
+        };
+        if pointee.space != Space::Local {
+            slots.push(Slot::Hidden(Input::Start(position)));
+        }
+        if is_guarded {
+            slots.push(Slot::Hidden(Input::Length(position)));
+        }
+    }
+    if variant.is_masked(kernel) {
+        slots.extend((0..3).map(|axis| Slot::Hidden(Input::GlobalSize(axis))));
+    }
+    if is_guarded {
+        slots.extend([Slot::Faults, Slot::FaultsStart]);
+    }
+
+    let prefix = match variant {
+        Variant::Plain => "plain",
+        Variant::Masked => "masked",
+        Variant::Guarded => "guarded",
+    };
+    let name = match ascii(&function.name) {
+        name if name == function.name => format!("{prefix}_{name}"),
+        name => format!("{prefix}{}_{name}", kernel.kernel.0),
+    };
+    Entry { name, slots }
+}
+
+impl Variant {
+    pub(super) fn is_masked(self, kernel: &Analysis) -> bool {
+        self != Self::Plain && !kernel.reach.tells_group
+    }
+}

@@ -1,0 +1,233 @@
+//! Functions, and the entry points with their hidden parameters.
+
+use std::mem;
+
+use super::code::list;
+use super::entry::{Slot, Variant, entry};
+use super::lines::Lines;
+use super::pragma::{self, Pragma};
+use super::printer::{Frame, Printer};
+use super::storage::{own_qualifiers, writable};
+use super::types::qualifier;
+use crate::analyse::{Analysis, Input};
+use crate::ir::{FunctionId, Space, Stmt, StmtKind, Type, VariableId};
+
+impl<'a> Printer<'a> {
+    /// The head of a function that is called.
+    pub fn signature(&self, id: FunctionId) -> String {
+        let function = &self.unit[id];
+        let mut parameters = Vec::new();
+        if self.stateful.contains(&id) {
+            parameters.push("clasp_state *clasp".to_owned());
+        }
+        for &parameter in &function.parameters {
+            let (variable, name) = (&self.unit[parameter], &self.names.variables[&parameter]);
+            let mut qualifiers = self.parameter_qualifiers(parameter);
+            if variable.is_restrict && !self.is_twin() {
+                qualifiers += "restrict ";
+            }
+            parameters.push(self.declare_qualified(variable.ty.ty, &qualifiers, name));
+            if self.is_twin() && matches!(self.unit.types[variable.ty.ty], Type::Image(..)) {
+                parameters.push(format!("uint tag_{name}"));
+            }
+        }
+        let declarator = format!("{}({})", self.names.functions[&id], or_void(&parameters));
+        let linkage = function.body.as_ref().map_or("", |_| self.linkage());
+        format!("{linkage}{}", self.declare(function.result, &declarator))
+    }
+
+    fn parameter_qualifiers(&self, parameter: VariableId) -> String {
+        match self.unit.types[self.unit[parameter].ty.ty] {
+            Type::Image(..) | Type::Sampler => String::new(),
+            _ => own_qualifiers(writable(self.unit[parameter].ty)),
+        }
+    }
+
+    /// The definition of a function that is called.
+    pub fn function(&mut self, id: FunctionId) -> String {
+        self.enter(id, self.reaching(id).collect(), false);
+        let function = &self.unit[id];
+        let last = function.body.as_deref().and_then(<[Stmt]>::last);
+        let returns = last.is_some_and(|last| matches!(last.kind, StmtKind::Return(_)));
+        let epilogue = (!returns && self.unit.types[function.result] != Type::Void)
+            .then(|| self.leave(None) + ";");
+        let head = hints(&function.hints) + &self.signature(id);
+        let body = self.body(id);
+        self.finish(id, &head, Vec::new(), body, epilogue)
+    }
+
+    /// The definition of an entry point.
+    pub fn entry_point(&mut self, kernel: &'a Analysis, variant: Variant) -> String {
+        let id = kernel.kernel;
+        let function = &self.unit[id];
+        self.enter(id, vec![kernel], true);
+        let body = self.body(id);
+
+        let entry = entry(self.unit, kernel, variant);
+        let slots = entry.slots.iter().map(|&slot| self.slot(id, slot));
+        let mut attributes = function.hints.clone();
+        if let Some(size) = function.required_group_size {
+            attributes.push(format!("reqd_work_group_size({})", list(&size)));
+        }
+        let parameters = or_void(&slots.collect::<Vec<_>>());
+        let head = format!(
+            "__kernel {}void {}({parameters})",
+            hints(&attributes),
+            entry.name
+        );
+
+        let is_masked = variant.is_masked(kernel);
+        let mut prologue = self.state(kernel, is_masked);
+        if is_masked {
+            let is_padding = [0, 1, 2].map(|axis| {
+                format!("(get_global_id({axis}) - get_global_offset({axis}) >= size{axis})")
+            });
+            prologue.push(format!("if ({}) return;", is_padding.join(" | ")));
+        }
+        for (position, &parameter) in function.parameters.iter().enumerate() {
+            prologue.extend(match self.is_twin() {
+                true => self.guarded_argument(parameter, &kernel.parameters[position]),
+                false => self.plain_argument(parameter),
+            });
+        }
+        let epilogue = self.is_twin().then(|| {
+            "clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));"
+                .into()
+        });
+        self.finish(id, &head, prologue, body, epilogue)
+    }
+
+    fn slot(&self, kernel: FunctionId, slot: Slot) -> String {
+        let parameter = |position: u16| self.unit[kernel].parameters[usize::from(position)];
+        let name = |position| &self.names.variables[&parameter(position)];
+        match slot {
+            Slot::Argument(position) => {
+                let (variable, name) = (&self.unit[parameter(position)], name(position));
+                let mut qualifiers = self.parameter_qualifiers(parameter(position));
+                let Some(pointee) = self.unit.types.pointee(variable.ty.ty) else {
+                    return self.declare_qualified(variable.ty.ty, &qualifiers, name);
+                };
+                if variable.is_restrict {
+                    qualifiers += "restrict ";
+                }
+                let prefix = if self.is_twin() { "whole_" } else { "" };
+                self.declare_pointer(pointee, &format!("{qualifiers}{prefix}{name}"))
+            }
+            Slot::Hidden(Input::Start(position)) => format!("ulong start_{}", name(position)),
+            Slot::Hidden(Input::Length(position)) => format!("ulong length_{}", name(position)),
+            Slot::Hidden(Input::GlobalSize(axis)) => format!("ulong size{axis}"),
+            Slot::Hidden(other) => unreachable!("no entry point takes {other:?}"),
+            Slot::Faults => "__global char *faults".to_owned(),
+            Slot::FaultsStart => "ulong faults_start".to_owned(),
+        }
+    }
+
+    /// Moves a buffer parameter to the start of its view.
+    fn plain_argument(&self, parameter: VariableId) -> Option<String> {
+        let ty = self.unit[parameter].ty.ty;
+        let space = self.unit.types.pointee(ty)?.space;
+        let (name, ty) = (&self.names.variables[&parameter], self.type_name(ty));
+        let bytes = format!("({}char *){name}", qualifier(space));
+        (space != Space::Local).then(|| format!("{name} = ({ty})({bytes} + start_{name});"))
+    }
+
+    /// The lines that set up the state, if the kernel has one.
+    fn state(&self, kernel: &Analysis, is_masked: bool) -> Vec<String> {
+        if !self.stateful.contains(&kernel.kernel) {
+            return Vec::new();
+        }
+        let sizes = [0, 1, 2].map(|axis| match is_masked {
+            true => format!("size{axis}"),
+            false => format!("get_global_size({axis})"),
+        });
+        let mut lines = vec![format!(
+            "clasp_state state = {{{}}}, *clasp = &state;",
+            list(&sizes)
+        )];
+        for lifted in &self.lifted {
+            if kernel.reach.functions.contains(&lifted.function) {
+                lines.push(lifted.declaration.clone());
+                lines.push(format!("state.{0} = &{0};", lifted.name));
+            }
+        }
+        lines
+    }
+
+    fn enter(&mut self, id: FunctionId, kernels: Vec<&'a Analysis>, is_entry: bool) {
+        self.frame = Frame {
+            function: Some(id),
+            kernels,
+            is_entry,
+            declarations: Vec::new(),
+            lines: Lines::within(1),
+        };
+        self.settle_variables(id);
+    }
+
+    /// The statements of a function, after its opening pragmas.
+    fn body(&mut self, id: FunctionId) -> Lines<'a> {
+        let function = &self.unit[id];
+        for &parameter in &function.parameters {
+            if self.homes.contains_key(&parameter) {
+                let name = &self.names.variables[&parameter];
+                let copy = format!("{} = {name};", self.variable(parameter));
+                self.frame.lines.push(&copy);
+            }
+        }
+        let statements = function.body.as_deref().unwrap_or_default();
+        self.statements(&statements[opening_pragmas(statements).count()..]);
+        mem::take(&mut self.frame.lines)
+    }
+
+    fn finish(
+        &mut self,
+        id: FunctionId,
+        head: &str,
+        prologue: Vec<String>,
+        body: Lines<'a>,
+        epilogue: Option<String>,
+    ) -> String {
+        let function = &self.unit[id];
+        let mut lines = Lines::default();
+        lines.mark(self.sources, function.span);
+        lines.open(&format!("{head} {{"));
+        for text in opening_pragmas(function.body.as_deref().unwrap_or_default()) {
+            lines.push(&format!("#pragma {text}"));
+        }
+        for line in mem::take(&mut self.frame)
+            .declarations
+            .iter()
+            .chain(&prologue)
+        {
+            lines.push(line);
+        }
+        lines.append(body);
+        if let Some(line) = epilogue {
+            lines.push(&line);
+        }
+        lines.close("}");
+        lines.finish()
+    }
+}
+
+/// The pragmas that open a body. Some, such as `FP_CONTRACT`, must come before any declaration.
+fn opening_pragmas(body: &[Stmt]) -> impl Iterator<Item = &String> {
+    body.iter().map_while(|stmt| match &stmt.kind {
+        StmtKind::Pragma(text) if matches!(pragma::classify(text), Pragma::Other) => Some(text),
+        _ => None,
+    })
+}
+
+fn hints(hints: &[String]) -> String {
+    match hints {
+        [] => String::new(),
+        _ => format!("__attribute__(({})) ", list(hints)),
+    }
+}
+
+fn or_void(parameters: &[String]) -> String {
+    match parameters {
+        [] => "void".to_owned(),
+        _ => list(parameters),
+    }
+}

@@ -1,0 +1,109 @@
+//! Sizes and offsets in the emitted text. In a twin, whatever holds a pointer has grown.
+
+use std::collections::HashMap;
+
+use crate::ir::{Layout, RecordId, Type, TypeId, Types};
+
+pub struct Layouts<'a> {
+    types: &'a Types,
+    is_twin: bool,
+    /// The records that have grown, each with the offsets of its members.
+    grown: HashMap<RecordId, (Layout, Vec<u64>)>,
+}
+
+impl<'a> Layouts<'a> {
+    pub fn new(types: &'a Types, records: &[RecordId], is_twin: bool) -> Self {
+        let mut layouts = Layouts {
+            types,
+            is_twin,
+            grown: HashMap::new(),
+        };
+        if is_twin {
+            records.iter().for_each(|&id| layouts.grow(id));
+        }
+        layouts
+    }
+
+    fn grow(&mut self, id: RecordId) {
+        let (types, record) = (self.types, &self.types[id]);
+        let holds_pointer = || record.members.iter().any(|m| types.holds_pointer(m.ty));
+        if self.grown.contains_key(&id) || !holds_pointer() {
+            return;
+        }
+        let mut whole = Layout {
+            size: 0,
+            align: record.layout.map_or(1, |layout| layout.align),
+        };
+        let mut offsets = Vec::new();
+        for member in &record.members {
+            if let Type::Record(inner) = types[self.innermost(member.ty)] {
+                self.grow(inner);
+            }
+            let Layout { size, align } = self.of(member.ty);
+            let align = align.max(member.align);
+            let offset = if record.is_union {
+                0
+            } else {
+                round_up(whole.size, align)
+            };
+            offsets.push(offset);
+            whole.size = whole.size.max(offset.saturating_add(size));
+            whole.align = whole.align.max(align);
+        }
+        whole.size = round_up(whole.size, whole.align);
+        self.grown.insert(id, (whole, offsets));
+    }
+
+    /// What an array, of any number of dimensions, is made of; any other type itself.
+    pub fn innermost(&self, mut ty: TypeId) -> TypeId {
+        while let Type::Array(element, _) = self.types[ty] {
+            ty = element;
+        }
+        ty
+    }
+
+    pub fn of(&self, ty: TypeId) -> Layout {
+        let written = self.types.layout(ty);
+        match self.types[ty] {
+            // A base, an offset and a length, then three `uint`s.
+            Type::Pointer(_) if self.is_twin => Layout {
+                size: round_up(3 * written.size + 12, written.align),
+                ..written
+            },
+            Type::Record(id) => self.of_record(id).unwrap_or(written),
+            Type::Array(element, length) => {
+                let Layout { size, align } = self.of(element);
+                Layout {
+                    size: size.saturating_mul(length),
+                    align,
+                }
+            }
+            _ => written,
+        }
+    }
+
+    /// `None` if the record is never defined.
+    pub fn of_record(&self, id: RecordId) -> Option<Layout> {
+        let grown = self.grown.get(&id).map(|(layout, _)| *layout);
+        grown.or(self.types[id].layout)
+    }
+
+    pub fn member_offset(&self, id: RecordId, index: usize) -> u64 {
+        match self.grown.get(&id) {
+            Some((_, offsets)) => offsets[index],
+            None => self.types[id].members[index].offset,
+        }
+    }
+
+    pub fn member_alignment(&self, id: RecordId, index: usize) -> u64 {
+        let member = &self.types[id].members[index];
+        match self.grown.contains_key(&id) {
+            true => member.align.max(self.of(member.ty).align),
+            false => member.align,
+        }
+    }
+}
+
+fn round_up(size: u64, align: u64) -> u64 {
+    size.div_ceil(align).saturating_mul(align)
+}

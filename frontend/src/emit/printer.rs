@@ -1,0 +1,167 @@
+//! The state that all parts of the emitter share.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Source;
+use super::code::Code;
+use super::guard::Layouts;
+use super::lines::Lines;
+use super::names::Names;
+use super::reached::Reached;
+use super::storage::{Home, Lifted};
+use crate::analyse::{Analysis, Checks};
+use crate::ir::{ExprId, FunctionId, Space, TypeId, Unit, VariableId};
+use crate::options::{Options, Standard};
+use crate::source::Sources;
+
+/// Writes one program.
+pub(super) struct Printer<'a> {
+    pub unit: &'a Unit,
+    pub sources: &'a Sources,
+    pub options: &'a Options,
+    pub kernels: &'a [&'a Analysis],
+    /// The sites to check, if this is a twin.
+    pub checks: Option<&'a Checks>,
+    pub reached: Reached,
+    pub names: Names,
+    pub layouts: Layouts<'a>,
+    /// The functions that are given the work-item's state, `clasp`.
+    pub stateful: HashSet<FunctionId>,
+    /// Where the variables live that are not declared where the user did.
+    pub homes: HashMap<VariableId, Home>,
+    pub lifted: Vec<Lifted>,
+    /// The types that are wrapped in a struct, so as to be assigned or to have another alignment.
+    pub wrappers: Vec<(TypeId, u64)>,
+    /// The functions and macros that the text so far relies on, by name.
+    pub support: Vec<(String, String)>,
+    pub frame: Frame<'a>,
+}
+
+/// The function being written. Outside any, expressions must stay constant.
+#[derive(Default)]
+pub(super) struct Frame<'a> {
+    pub function: Option<FunctionId>,
+    /// The kernels that reach it.
+    pub kernels: Vec<&'a Analysis>,
+    pub is_entry: bool,
+    /// The declarations that open it.
+    pub declarations: Vec<String>,
+    pub lines: Lines<'a>,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(
+        source: Source<'a>,
+        kernels: &'a [&'a Analysis],
+        checks: Option<&'a Checks>,
+    ) -> Self {
+        let unit = source.unit;
+        let reached = Reached::new(unit, kernels.iter().map(|kernel| kernel.kernel));
+        let mut printer = Printer {
+            unit,
+            sources: source.sources,
+            options: source.options,
+            kernels,
+            checks,
+            names: Names::new(unit, &reached),
+            layouts: Layouts::new(&unit.types, &reached.records, checks.is_some()),
+            reached,
+            stateful: HashSet::new(),
+            homes: HashMap::new(),
+            lifted: Vec::new(),
+            wrappers: Vec::new(),
+            support: Vec::new(),
+            frame: Frame::default(),
+        };
+        printer.stateful = printer.find_stateful();
+        printer
+    }
+
+    fn find_stateful(&self) -> HashSet<FunctionId> {
+        let functions = &self.reached.functions;
+        let mut stateful = HashSet::new();
+        let mut callers: HashMap<_, Vec<_>> = HashMap::new();
+        let mut pending = Vec::new();
+        for (&id, body) in functions {
+            let is_masked = || self.reaching(id).any(|kernel| !kernel.reach.tells_group);
+            let is_local = |&variable: &VariableId| self.unit[variable].ty.space == Space::Local;
+            if self.is_twin()
+                || (body.asks_global_size && is_masked())
+                || (body.is_called && body.variables.iter().any(is_local))
+            {
+                pending.push(id);
+            }
+            for &callee in &body.callees {
+                callers.entry(callee).or_default().push(id);
+            }
+        }
+        while let Some(id) = pending.pop() {
+            if stateful.insert(id) {
+                pending.extend(callers.get(&id).into_iter().flatten());
+            }
+        }
+        stateful
+    }
+
+    /// The kernels that reach `function`.
+    pub fn reaching(&self, function: FunctionId) -> impl Iterator<Item = &'a Analysis> + use<'a> {
+        let kernels = self.kernels.iter().copied();
+        kernels.filter(move |kernel| kernel.reach.functions.contains(&function))
+    }
+
+    pub fn is_twin(&self) -> bool {
+        self.checks.is_some()
+    }
+
+    /// Whether the expression being written is a twin's, and evaluated at run time.
+    pub fn is_guarding(&self) -> bool {
+        self.is_twin() && self.frame.function.is_some()
+    }
+
+    pub fn is_checked(&self, site: ExprId) -> bool {
+        self.is_guarding() && self.checks.is_some_and(|checks| checks.contains(site))
+    }
+
+    /// Whether `expr` must have a defined result for all operands.
+    pub fn must_define(&self, expr: ExprId) -> bool {
+        let mut kernels = self.frame.kernels.iter();
+        self.is_guarding() || kernels.any(|kernel| kernel.must_define(expr))
+    }
+
+    /// What opens the definition of a function that is not an entry point.
+    pub fn linkage(&self) -> &'static str {
+        if self.options.standard >= Standard::Cl12 {
+            "static "
+        } else {
+            ""
+        }
+    }
+
+    /// Adds a definition to the top of the program, once. `clasp_inline` in it opens a function.
+    pub fn require(&mut self, name: &str, definition: impl FnOnce(&Self) -> String) {
+        if !self.support.iter().any(|(known, _)| known == name) {
+            let definition = definition(self);
+            self.support.push((name.to_owned(), definition));
+        }
+    }
+
+    /// A new variable of the current function, declared by what `declare` makes of its name.
+    pub fn temporary_as(&mut self, declare: impl FnOnce(&Self, &str) -> String) -> Code {
+        let name = format!("t{}", self.frame.declarations.len());
+        let declaration = declare(self, &name);
+        self.frame.declarations.push(declaration + ";");
+        Code::atom(name)
+    }
+
+    /// A new variable of the current function.
+    pub fn temporary(&mut self, ty: TypeId) -> Code {
+        self.temporary_as(|printer, name| printer.declare(ty, name))
+    }
+
+    /// Adds a step that keeps `value` in a new variable, and gives that variable.
+    pub fn keep(&mut self, ty: TypeId, value: Code, steps: &mut Vec<Code>) -> Code {
+        let temporary = self.temporary(ty);
+        steps.push(temporary.clone().assign(value));
+        temporary
+    }
+}

@@ -1,0 +1,160 @@
+//! The whole text, in the order that C needs.
+
+use std::collections::HashMap;
+
+use super::entry::Variant;
+use super::lines::Lines;
+use super::pragma::{self, Pragma};
+use super::printer::Printer;
+use crate::ir::{FunctionId, Item, Scalar};
+
+/// Extensions that the checker takes for granted, with what in a text shows that it needs them.
+const IMPLIED_EXTENSIONS: &[(&str, &str)] = &[
+    ("cl_khr_3d_image_writes", "__write_only image3d_t"),
+    ("cl_khr_global_int32_base_atomics", "atom_"),
+    ("cl_khr_global_int32_extended_atomics", "atom_"),
+    ("cl_khr_local_int32_base_atomics", "atom_"),
+    ("cl_khr_local_int32_extended_atomics", "atom_"),
+    ("cl_khr_int64_base_atomics", "atom"),
+    ("cl_khr_int64_extended_atomics", "atom"),
+    ("cl_khr_subgroups", "sub_group"),
+];
+
+impl Printer<'_> {
+    pub fn program(mut self) -> String {
+        // Bodies come first: they show which temporaries, types and support the rest must declare.
+        let definitions = self.definitions();
+        let globals = self.globals();
+        let mut prototypes = String::new();
+        for (&id, body) in &self.reached.functions {
+            if body.is_called {
+                prototypes += &format!("{};\n", self.signature(id));
+            }
+        }
+        self.enable_implied_extensions(&definitions);
+
+        let mut extensions = String::new();
+        let mut support = Vec::new();
+        for (_, text) in &self.support {
+            match text.starts_with("#pragma") {
+                true => extensions += text,
+                false => support.push(text.clone()),
+            }
+        }
+        let mut preamble = include_str!("support/preamble.cl").to_owned();
+        if self.is_twin() || !support.is_empty() {
+            let attribute = "__attribute__((always_inline))";
+            preamble += &format!("#define clasp_inline {}{attribute}\n", self.linkage());
+        }
+        let sections = [
+            extensions,
+            preamble,
+            self.guard_types(),
+            self.types(),
+            self.guard_functions(),
+            support.join("\n"),
+            prototypes,
+            globals,
+            definitions,
+        ];
+        let sections: Vec<_> = sections.into_iter().filter(|s| !s.is_empty()).collect();
+        sections.join("\n")
+    }
+
+    /// Enables an extension for the whole program.
+    pub fn enable(&mut self, extension: &str) {
+        self.require(extension, |_| {
+            format!("#pragma OPENCL EXTENSION {extension} : enable\n")
+        });
+    }
+
+    fn enable_implied_extensions(&mut self, text: &str) {
+        let uses = |scalar| self.reached.scalars.contains(&scalar);
+        let by_type = [
+            ("cl_khr_fp64", uses(Scalar::Double)),
+            ("cl_khr_fp16", uses(Scalar::Half)),
+        ];
+        let by_text = IMPLIED_EXTENSIONS.iter();
+        let by_text = by_text.map(|&(extension, sign)| (extension, text.contains(sign)));
+        for (extension, is_needed) in by_type.into_iter().chain(by_text) {
+            if is_needed && self.options.target.supports(extension) {
+                self.enable(extension);
+            }
+        }
+    }
+
+    /// Functions and entry points, in source order among the pragmas that govern them.
+    fn definitions(&mut self) -> String {
+        let functions = self.reached.functions.iter();
+        let called: Vec<_> = functions
+            .filter(|(_, body)| body.is_called)
+            .map(|(&id, _)| id)
+            .collect();
+        let mut texts: HashMap<FunctionId, Vec<String>> = HashMap::new();
+        for id in called {
+            if self.unit[id].body.is_some() {
+                texts.insert(id, vec![self.function(id)]);
+            }
+        }
+        for &kernel in self.kernels {
+            let variants: &[Variant] = match (self.is_twin(), kernel.reach.tells_group) {
+                (true, _) => &[Variant::Guarded],
+                (false, true) => &[Variant::Plain],
+                (false, false) => &[Variant::Plain, Variant::Masked],
+            };
+            for &variant in variants {
+                let text = self.entry_point(kernel, variant);
+                texts.entry(kernel.kernel).or_default().push(text);
+            }
+        }
+
+        let mut ordered = Vec::new();
+        for item in &self.unit.items {
+            match item {
+                Item::Function(id) => ordered.extend(texts.remove(id).unwrap_or_default()),
+                Item::Pragma(text, _) => match pragma::classify(text) {
+                    Pragma::Extension(name) => self.enable(name),
+                    Pragma::Other => ordered.push(format!("#pragma {text}\n")),
+                    Pragma::Loop | Pragma::Dropped => {}
+                },
+                Item::Variable(_) => {}
+            }
+        }
+        ordered.join("\n")
+    }
+
+    fn globals(&mut self) -> String {
+        let mut lines = Lines::default();
+        for id in self.reached.globals.clone() {
+            let definition = self.definition(id);
+            lines.mark(self.sources, self.unit[id].span);
+            lines.push(&(definition + ";"));
+        }
+        lines.finish()
+    }
+
+    fn types(&self) -> String {
+        let mut text = String::new();
+        for id in &self.reached.records {
+            text += &format!("{};\n", self.names.records[id]);
+        }
+        for &id in &self.reached.records {
+            text += &self.define_record(id);
+        }
+        for (index, &(ty, align)) in self.wrappers.iter().enumerate() {
+            let value = self.declare_member(ty, "", "value", align);
+            text += &format!("struct clasp_wrapper{index} {{ {value}; }};\n");
+        }
+        if !self.stateful.is_empty() {
+            text += "typedef struct {\n    size_t size0, size1, size2;\n";
+            if self.is_twin() {
+                text += "    clasp_fault fault;\n";
+            }
+            for lifted in &self.lifted {
+                text += &format!("    {};\n", lifted.field);
+            }
+            text += "} clasp_state;\n";
+        }
+        text
+    }
+}

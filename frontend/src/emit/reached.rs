@@ -1,0 +1,159 @@
+//! What the chosen kernels reach. Nothing else is emitted, so it cannot fail on the device.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::ir::{
+    Effect, ExprId, ExprKind, FunctionId, Node, Query, RecordId, Root, Scalar, Scope, Space,
+    StmtKind, Type, TypeId, Unit, Variable, VariableId,
+};
+
+#[derive(Default)]
+pub(super) struct Reached {
+    pub functions: BTreeMap<FunctionId, Body>,
+    /// The variables that stand at program scope, each after those that its initializer names.
+    pub globals: Vec<VariableId>,
+    /// Each after those that its definition needs.
+    pub records: Vec<RecordId>,
+    pub scalars: HashSet<Scalar>,
+    /// The address spaces that pointers point into.
+    pub spaces: HashSet<Space>,
+    /// Whether any work-item waits for others.
+    pub has_barrier: bool,
+}
+
+/// What a function does.
+#[derive(Default)]
+pub(super) struct Body {
+    pub is_called: bool,
+    pub callees: Vec<FunctionId>,
+    /// The variables that it declares, without those that move to program scope.
+    pub variables: Vec<VariableId>,
+    pub asks_global_size: bool,
+}
+
+/// Whether a variable is declared at program scope in the emitted text.
+pub(super) fn is_global(variable: &Variable) -> bool {
+    variable.scope == Scope::Program || variable.ty.space == Space::Constant
+}
+
+impl Reached {
+    pub fn new(unit: &Unit, kernels: impl Iterator<Item = FunctionId>) -> Self {
+        let mut scan = Scan {
+            unit,
+            reached: Reached::default(),
+            seen_globals: HashSet::new(),
+            seen_types: HashSet::new(),
+            pointees: Vec::new(),
+        };
+        let mut pending: Vec<_> = kernels.map(|kernel| (kernel, false)).collect();
+        while let Some((id, is_called)) = pending.pop() {
+            if !scan.reached.functions.contains_key(&id) {
+                let body = scan.function(id);
+                pending.extend(body.callees.iter().map(|&callee| (callee, true)));
+                scan.reached.functions.insert(id, body);
+            }
+            let body = scan.reached.functions.entry(id).or_default();
+            body.is_called |= is_called;
+        }
+        while let Some(pointee) = scan.pointees.pop() {
+            scan.ty(pointee);
+        }
+        scan.reached
+    }
+}
+
+struct Scan<'a> {
+    unit: &'a Unit,
+    reached: Reached,
+    seen_globals: HashSet<VariableId>,
+    seen_types: HashSet<TypeId>,
+    /// Types that may be defined later than the pointers to them.
+    pointees: Vec<TypeId>,
+}
+
+impl Scan<'_> {
+    fn function(&mut self, id: FunctionId) -> Body {
+        let (unit, mut body) = (self.unit, Body::default());
+        self.ty(unit[id].result);
+        for &parameter in &unit[id].parameters {
+            self.ty(unit[parameter].ty.ty);
+        }
+        let statements = unit[id].body.as_deref().unwrap_or_default();
+        unit.walk(statements, &mut |node| match node {
+            Node::Stmt(stmt) => {
+                if let StmtKind::Declare(variable) = stmt.kind
+                    && !is_global(&unit[variable])
+                {
+                    self.ty(unit[variable].ty.ty);
+                    body.variables.push(variable);
+                }
+            }
+            Node::Expr(expr) => {
+                self.expr(expr);
+                match &unit[expr].kind {
+                    ExprKind::Call(callee, _) => body.callees.push(*callee),
+                    ExprKind::Builtin(builtin, _) => match builtin.effect {
+                        Effect::Query(Query::GlobalSize) => body.asks_global_size = true,
+                        Effect::WorkGroup | Effect::SubGroup => self.reached.has_barrier = true,
+                        _ => {}
+                    },
+                    _ => {}
+                }
+            }
+        });
+        body
+    }
+
+    fn expr(&mut self, expr: ExprId) {
+        let unit = self.unit;
+        self.ty(unit[expr].ty);
+        match unit[expr].kind.place().map(|place| &place.root) {
+            Some(&Root::Variable(variable)) if is_global(&unit[variable]) => self.global(variable),
+            Some(&Root::Literal(ty, _)) => self.ty(ty),
+            _ => {}
+        }
+    }
+
+    fn global(&mut self, variable: VariableId) {
+        if !self.seen_globals.insert(variable) {
+            return;
+        }
+        let unit = self.unit;
+        self.ty(unit[variable].ty.ty);
+        if let Some(initializer) = &unit[variable].initializer {
+            unit.walk_initializer(initializer, &mut |node| {
+                if let Node::Expr(expr) = node {
+                    self.expr(expr);
+                }
+            });
+        }
+        self.reached.globals.push(variable);
+    }
+
+    fn ty(&mut self, ty: TypeId) {
+        if !self.seen_types.insert(ty) {
+            return;
+        }
+        let types = &self.unit.types;
+        match types[ty] {
+            Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Atomic(scalar) => {
+                self.reached.scalars.insert(scalar);
+            }
+            Type::Pointer(pointee) => {
+                self.reached.spaces.insert(pointee.space);
+                match types[pointee.ty] {
+                    Type::Record(_) => self.pointees.push(pointee.ty),
+                    _ => self.ty(pointee.ty),
+                }
+            }
+            Type::Array(element, _) => self.ty(element),
+            Type::Record(id) => {
+                for member in &types[id].members {
+                    self.ty(member.ty);
+                }
+                self.reached.records.push(id);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Statements.
+
+use std::mem;
+
+use super::arithmetic::literal;
+use super::code::{Code, list};
+use super::lines::Lines;
+use super::names::label;
+use super::pragma::{self, Pragma};
+use super::printer::Printer;
+use crate::ir::{Assembly, ExprId, ExprKind, Loop, Scalar, Stmt, StmtKind, Type};
+use crate::source::Span;
+
+impl Printer<'_> {
+    pub fn statements(&mut self, body: &[Stmt]) {
+        let mut loop_pragmas = Vec::new();
+        for stmt in body {
+            match &stmt.kind {
+                StmtKind::Pragma(text) => match pragma::classify(text) {
+                    Pragma::Loop => {
+                        loop_pragmas.extend(pragma::resolve(self.unit, text, stmt.span))
+                    }
+                    Pragma::Other => self.frame.lines.push(&format!("#pragma {text}")),
+                    Pragma::Extension(name) => self.enable(name),
+                    Pragma::Dropped => {}
+                },
+                _ => self.statement(stmt, mem::take(&mut loop_pragmas)),
+            }
+        }
+    }
+
+    fn statement(&mut self, stmt: &Stmt, loop_pragmas: Vec<String>) {
+        let line = match &stmt.kind {
+            StmtKind::Block(body) => return self.block(stmt.span, "{", body, "}"),
+            StmtKind::If(condition, then, otherwise) => {
+                return self.branches(stmt.span, *condition, then, otherwise);
+            }
+            StmtKind::Loop(repeat) => return self.repeat(stmt.span, repeat, loop_pragmas),
+            StmtKind::Switch(value, body) => {
+                let head = format!("switch ({}) {{", self.expr(*value).whole());
+                return self.block(stmt.span, &head, body, "}");
+            }
+            StmtKind::Declare(_) | StmtKind::Expr(_) => self.clause(stmt),
+            StmtKind::Case(None) => Some("default:".to_owned()),
+            StmtKind::Case(Some((first, last))) if first == last => {
+                Some(format!("case {}:", case(*first)))
+            }
+            StmtKind::Case(Some((first, last))) => {
+                Some(format!("case {} ... {}:", case(*first), case(*last)))
+            }
+            StmtKind::Label(name) => Some(format!("{}:", label(name))),
+            StmtKind::Goto(name) => Some(format!("goto {}", label(name))),
+            StmtKind::Break => Some("break".to_owned()),
+            StmtKind::Continue => Some("continue".to_owned()),
+            StmtKind::Return(value) => Some(self.leave(*value)),
+            StmtKind::Assembly(assembly) => Some(self.assembly(assembly)),
+            StmtKind::Pragma(_) => None,
+        };
+        if let Some(line) = line {
+            self.frame.lines.mark(self.sources, stmt.span);
+            self.frame.lines.push(&(line + ";"));
+        }
+    }
+
+    /// A statement that can also be the first clause of a `for`, without its semicolon.
+    fn clause(&mut self, stmt: &Stmt) -> Option<String> {
+        match stmt.kind {
+            StmtKind::Declare(variable) => self.declaration(variable),
+            StmtKind::Expr(expr) => Some(self.effect(expr).whole()),
+            _ => None,
+        }
+    }
+
+    fn block(&mut self, span: Span, head: &str, body: &[Stmt], tail: &str) {
+        self.frame.lines.mark(self.sources, span);
+        self.frame.lines.open(head);
+        self.statements(body);
+        self.frame.lines.close(tail);
+    }
+
+    fn branches(&mut self, span: Span, condition: ExprId, then: &[Stmt], mut otherwise: &[Stmt]) {
+        let head = format!("if ({}) {{", self.condition(condition).whole());
+        self.frame.lines.mark(self.sources, span);
+        self.frame.lines.open(&head);
+        self.statements(then);
+        // A long chain of `else if` must stay flat: drivers limit the depth of braces.
+        while let [next] = otherwise
+            && let StmtKind::If(condition, then, rest) = &next.kind
+        {
+            let head = format!("}} else if ({}) {{", self.condition(*condition).whole());
+            self.frame.lines.mark(self.sources, next.span);
+            self.frame.lines.reopen(&head);
+            self.statements(then);
+            otherwise = rest;
+        }
+        if !otherwise.is_empty() {
+            self.frame.lines.reopen("} else {");
+            self.statements(otherwise);
+        }
+        self.frame.lines.close("}");
+    }
+
+    fn repeat(&mut self, span: Span, repeat: &Loop, mut pragmas: Vec<String>) {
+        let needs_scope = repeat.start.len() > 1;
+        let start = match &repeat.start[..] {
+            [] => None,
+            [only] => self.clause(only),
+            several => {
+                self.frame.lines.open("{");
+                self.statements(several);
+                None
+            }
+        };
+        let condition = repeat.condition.map(|test| self.condition(test).whole());
+        let step = repeat.step.map(|step| self.effect(step).whole());
+
+        match repeat.unroll_hint.filter(|_| pragmas.is_empty()) {
+            Some(0) => pragmas.push("unroll".to_owned()),
+            Some(count) => pragmas.push(format!("unroll {count}")),
+            None => {}
+        }
+        for pragma in pragmas {
+            self.frame.lines.push(&format!("#pragma {pragma}"));
+        }
+        let (head, tail) = match (start, condition, step) {
+            (_, Some(test), _) if repeat.tests_last => {
+                ("do {".into(), format!("}} while ({test});"))
+            }
+            (None, Some(test), None) => (format!("while ({test}) {{"), "}".into()),
+            (start, test, step) => {
+                let clauses = [start, test, step].map(Option::unwrap_or_default);
+                (format!("for ({}) {{", clauses.join("; ")), "}".into())
+            }
+        };
+        self.block(span, &head, &repeat.body, &tail);
+        if needs_scope {
+            self.frame.lines.close("}");
+        }
+    }
+
+    /// A `return`, without its semicolon.
+    pub fn leave(&mut self, value: Option<ExprId>) -> String {
+        let result = self.frame.function.map(|id| self.unit[id].result);
+        let result = result.filter(|&ty| self.unit.types[ty] != Type::Void);
+        let leave = if self.frame.is_entry && self.is_twin() {
+            "goto clasp_end"
+        } else {
+            "return"
+        };
+        match (value, result) {
+            (Some(value), Some(_)) => format!("return {}", self.expr(value).whole()),
+            (None, Some(ty)) => format!("return {}", self.zero(ty)),
+            (Some(nothing), None) => format!("{}; {leave}", self.effect(nothing).whole()),
+            (None, None) => leave.to_owned(),
+        }
+    }
+
+    /// `({ statements; value; })`.
+    pub fn statement_expression(&mut self, body: &[Stmt], value: Option<ExprId>) -> Code {
+        let inner = Lines::within(self.frame.lines.depth() + 1);
+        let outer = mem::replace(&mut self.frame.lines, inner);
+        self.statements(body);
+        let value = value.map_or("(void)0".to_owned(), |value| self.expr(value).whole());
+        self.frame.lines.push(&format!("{value}; }})"));
+        let inner = mem::replace(&mut self.frame.lines, outer).finish();
+        Code::atom(format!("({{\n{}", inner.trim_end()))
+    }
+
+    fn assembly(&mut self, assembly: &Assembly) -> String {
+        let mut operands = |operands: &[(String, ExprId)], are_written: bool| {
+            let operands = operands.iter().map(|(constraint, operand)| {
+                let operand = match &self.unit[*operand].kind {
+                    ExprKind::Load(place) if are_written => self.lvalue(place),
+                    _ => self.expr(*operand),
+                };
+                format!("{constraint}({})", operand.whole())
+            });
+            list(&operands.collect::<Vec<_>>())
+        };
+        let sections = [
+            assembly.template.clone(),
+            operands(&assembly.outputs, true),
+            operands(&assembly.inputs, false),
+            list(&assembly.clobbers),
+        ];
+        // Without any colon, a `%` in the template means itself.
+        let used = sections.iter().rposition(|section| !section.is_empty());
+        let volatile = if assembly.is_volatile {
+            " volatile"
+        } else {
+            ""
+        };
+        let sections = sections[..=used.unwrap_or(0)].join(" : ");
+        format!("__asm__{volatile}({sections})")
+    }
+}
+
+/// The value of a `case`, in the first type that holds it.
+fn case(value: i128) -> Code {
+    let holds = |scalar: &Scalar| scalar.wrap(value) == value;
+    let scalar = [Scalar::Int, Scalar::Long].into_iter().find(holds);
+    literal(value, scalar.unwrap_or(Scalar::ULong))
+}

@@ -1,0 +1,52 @@
+clasp_inline void clasp_note(clasp_state *clasp, uint site, uint tag, ulong first, ulong second, ulong third) {
+    if (clasp->fault.site == 0) {
+        clasp->fault.site = site;
+        clasp->fault.tag = tag;
+        clasp->fault.first = first;
+        clasp->fault.second = second;
+        clasp->fault.third = third;
+    }
+}
+
+clasp_inline void clasp_report(clasp_state *clasp, __global clasp_fault *record) {
+    if (clasp->fault.site != 0 && atomic_cmpxchg(&record->site, 0u, clasp->fault.site) == 0) {
+        record->tag = clasp->fault.tag;
+        record->x = get_global_id(0);
+        record->y = get_global_id(1);
+        record->z = get_global_id(2);
+        record->first = clasp->fault.first;
+        record->second = clasp->fault.second;
+        record->third = clasp->fault.third;
+    }
+}
+
+// For an ordinary access, the compiler settles all of this but `at < limit`.
+clasp_inline int clasp_check(clasp_state *clasp, uint site, clasp_window window, size_t first, size_t size, uint align, uint access) {
+    size_t at = window.offset + first;
+    size_t limit = window.length >= size ? window.length - size + 1 : 0;
+    uint needed = access & CLASP_WRITES ? CLASP_WRITABLE : 0;
+    int is_allowed = (window.tag & (needed | CLASP_LOST)) == needed;
+    int is_aligned = (align <= window.align) & (((window.skew + (uint)window.offset) & (align - 1)) == 0);
+    if ((at < limit) & is_allowed & is_aligned) return 1;
+    clasp_note(clasp, site, window.tag | access, (ptrdiff_t)at, size, window.length);
+    return 0;
+}
+
+clasp_inline int clasp_check_lane(clasp_state *clasp, uint site, ulong index, uint lanes) {
+    if (index < lanes) return 1;
+    clasp_note(clasp, site, CLASP_LANE, index, 0, lanes);
+    return 0;
+}
+
+clasp_inline int clasp_check_pixel(clasp_state *clasp, uint site, uint tag, uint access, uint x, uint width, uint y, uint height, uint z, uint depth) {
+    if ((x < width) & (y < height) & (z < depth)) return 1;
+    clasp_note(clasp, site, tag | access | CLASP_PIXEL, (ulong)width << 32 | x, (ulong)height << 32 | y, (ulong)depth << 32 | z);
+    return 0;
+}
+
+// The bytes from the first to the last of `count` elements, or more than any window has.
+clasp_inline size_t clasp_span(size_t count, size_t stride, size_t size) {
+    size_t most = (size_t)-1 / 2;
+    if (stride != 0 && count - 1 > most / size / stride) return most;
+    return ((count - 1) * stride + 1) * size;
+}

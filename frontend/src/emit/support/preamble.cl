@@ -1,0 +1,3 @@
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Weverything"
+#endif
