@@ -6,6 +6,7 @@ mod element;
 mod error;
 mod fault;
 mod image;
+mod interop;
 mod memory;
 mod profile;
 mod queue;
@@ -24,5 +25,6 @@ pub use image::{
     Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Sampler,
 };
 pub use memory::{Buffer, Pinned, Slice, View, ViewMut};
+pub use ocl;
 pub use queue::{Marker, Queue, Transfer};
 pub use transfer::{HostArray, Rect};

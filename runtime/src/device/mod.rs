@@ -5,14 +5,14 @@ mod select;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use info::{DeviceInfo, DeviceKind, ImageLimits, Version};
 
 use crate::Result;
 use crate::driver::{Context, DeviceId};
 use crate::memory::{PinnedMemory, Pool, Staging};
-use crate::sync::unique_id;
+use crate::sync::{lock, unique_id};
 
 /// A GPU, CPU or accelerator. All its queues share its buffers and programs.
 ///
@@ -100,11 +100,11 @@ impl Device {
 
     pub(crate) fn context(&self) -> Result<&Context> {
         // One at a time: a context is costly, and drivers initialise themselves in the first.
-        static CREATING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        static CREATING: Mutex<()> = Mutex::new(());
         if let Some(context) = self.0.context.get() {
             return Ok(context);
         }
-        let _creating = crate::sync::lock(&CREATING);
+        let _creating = lock(&CREATING);
         if let Some(context) = self.0.context.get() {
             return Ok(context);
         }

@@ -1,12 +1,12 @@
 //! Finding the devices, and choosing one.
 
 use std::cmp::Reverse;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, Weak};
 
 use ocl::ffi;
 
-use super::{Device, DeviceKind};
-use crate::driver::{self, Platform};
+use super::{Device, DeviceKind, DeviceState};
+use crate::driver::{self, Context, DeviceId, Platform};
 use crate::sync::lock;
 use crate::{Error, Result};
 
@@ -37,6 +37,28 @@ impl Device {
             wanted: wanted.into_owned(),
             devices: devices.iter().map(Self::to_string).collect(),
         })
+    }
+
+    /// The one `Device` for a device within a context that other code may have made.
+    pub(crate) fn within(context: Context, handle: DeviceId) -> Result<Self> {
+        static ADOPTED: Mutex<Vec<Weak<DeviceState>>> = Mutex::new(Vec::new());
+        let own = Self::all()?;
+        let mut adopted = lock(&ADOPTED);
+        adopted.retain(|device| device.strong_count() > 0);
+        let mut known = own
+            .into_iter()
+            .chain(adopted.iter().filter_map(Weak::upgrade).map(Self));
+        let wanted = (handle, Some(context.raw()));
+        if let Some(device) = known
+            .find(|device| (device.0.handle, device.0.context.get().map(Context::raw)) == wanted)
+        {
+            return Ok(device);
+        }
+        drop(known);
+        let device = Self::new(handle)?;
+        device.0.context.get_or_init(|| context);
+        adopted.push(Arc::downgrade(&device.0));
+        Ok(device)
     }
 }
 

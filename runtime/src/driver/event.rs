@@ -14,12 +14,6 @@ handle!(
 );
 
 impl Event {
-    /// # Safety
-    /// The caller hands over one reference to a live event.
-    pub(super) unsafe fn from_raw(raw: ffi::cl_event) -> Self {
-        Self(raw)
-    }
-
     pub(crate) fn wait(&self) -> Result<()> {
         // SAFETY: one live event is passed.
         unsafe { call!(clWaitForEvents(1, &self.0)) }

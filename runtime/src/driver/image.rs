@@ -89,7 +89,7 @@ impl Mem {
             buffer: buffer.map_or(ptr::null_mut(), Mem::raw),
         };
         let (flags, format) = (ffi::CL_MEM_READ_WRITE, format.as_ptr().cast());
-        // SAFETY: no host memory is passed, and the result is a new reference.
+        // SAFETY: no host memory is passed.
         unsafe {
             create!(clCreateImage(
                 context.raw(),
@@ -98,7 +98,7 @@ impl Mem {
                 &description,
                 ptr::null_mut()
             ))
-            .map(|raw| Self::from_raw(raw))
+            .map(Self)
         }
     }
 }

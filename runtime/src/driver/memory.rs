@@ -41,12 +41,6 @@ impl Rows {
 }
 
 impl Mem {
-    /// # Safety
-    /// The caller hands over one reference to a live buffer or image.
-    pub(super) unsafe fn from_raw(raw: ffi::cl_mem) -> Self {
-        Self(raw)
-    }
-
     /// An uninitialised buffer in page-locked host memory.
     pub(crate) fn pinned(context: &Context, bytes: usize) -> Result<Self> {
         let flags = ffi::CL_MEM_READ_WRITE | ffi::CL_MEM_ALLOC_HOST_PTR;

@@ -3,6 +3,7 @@
 //! Only OpenCL 1.2 entry points are used, since some drivers hang on later ones.
 
 mod event;
+mod foreign;
 mod image;
 mod memory;
 mod platform;
@@ -44,7 +45,7 @@ macro_rules! create {
 macro_rules! handle {
     ($(#[$attribute:meta])* $name:ident, $release:ident) => {
         $(#[$attribute])*
-        pub(crate) struct $name(*mut ::std::ffi::c_void);
+        pub(crate) struct $name(pub(in $crate::driver) *mut ::std::ffi::c_void);
 
         // SAFETY: OpenCL objects belong to no thread.
         unsafe impl Send for $name {}

@@ -58,8 +58,7 @@ impl CommandQueue {
             event: &mut event,
             ..self.slot()
         })?;
-        // SAFETY: the command was enqueued, so the driver stored a new event.
-        Ok(unsafe { Event::from_raw(event) })
+        Ok(Event(event))
     }
 
     /// An event that follows all the commands so far.

@@ -22,6 +22,7 @@ use crate::sync::lock;
 const STREAK_TO_OWN: u32 = 16;
 /// Past this many uses by one queue, they are merged into one.
 const MAX_USES_PER_QUEUE: usize = 32;
+const EVERYTHING: Range<usize> = 0..usize::MAX;
 
 pub(crate) struct Order {
     /// The address of `State::owner`, or 0: all that the fast path reads.
@@ -75,19 +76,8 @@ impl Order {
         bytes: &Range<usize>,
         write: bool,
     ) -> Result<()> {
-        let Some(state) = self.share_with(queue)? else {
-            return Ok(());
-        };
-        let conflicts = |other: &&Use| {
-            !other.is_on(queue) && (write || other.write) && overlap(bytes, &other.bytes)
-        };
-        for other in state.uses.iter().filter(conflicts) {
-            if !other.done.is_complete()? {
-                other.queue.flush()?;
-                queue.follow(&other.done)?;
-            }
-        }
-        Ok(())
+        let shared = self.share_with(queue)?;
+        shared.map_or(Ok(()), |state| state.follow_conflicts(queue, bytes, write))
     }
 
     /// Records a command that `queue` has enqueued.
@@ -112,13 +102,26 @@ impl Order {
         if state.streak >= STREAK_TO_OWN {
             state.streak = 0;
             if state.others_are_done(queue)? {
-                state.uses.clear();
-                state.owner = Some(queue.clone());
-                self.owner
-                    .store(Arc::as_ptr(queue).addr(), Ordering::SeqCst);
+                self.set_owner(&mut state, queue);
             }
         }
         Ok(())
+    }
+
+    /// Makes `queue` the owner, after all the work of the others.
+    pub(crate) fn hand_to(&self, queue: &Arc<CommandQueue>) -> Result<()> {
+        if let Some(mut state) = self.share_with(queue)? {
+            state.follow_conflicts(queue, &EVERYTHING, true)?;
+            self.set_owner(&mut state, queue);
+        }
+        Ok(())
+    }
+
+    fn set_owner(&self, state: &mut State, queue: &Arc<CommandQueue>) {
+        state.uses.clear();
+        state.owner = Some(queue.clone());
+        self.owner
+            .store(Arc::as_ptr(queue).addr(), Ordering::SeqCst);
     }
 
     /// Ends another queue's ownership, and gives the locked state. `None` if `queue` is the owner.
@@ -137,7 +140,7 @@ impl Order {
             let done = owner.marker().inspect_err(restore)?;
             state.uses.push(Use {
                 queue: owner,
-                bytes: 0..usize::MAX,
+                bytes: EVERYTHING,
                 write: true,
                 done,
             });
@@ -148,6 +151,24 @@ impl Order {
 }
 
 impl State {
+    fn follow_conflicts(
+        &self,
+        queue: &Arc<CommandQueue>,
+        bytes: &Range<usize>,
+        write: bool,
+    ) -> Result<()> {
+        let conflicts = |other: &&Use| {
+            !other.is_on(queue) && (write || other.write) && overlap(bytes, &other.bytes)
+        };
+        for other in self.uses.iter().filter(conflicts) {
+            if !other.done.is_complete()? {
+                other.queue.flush()?;
+                queue.follow(&other.done)?;
+            }
+        }
+        Ok(())
+    }
+
     fn record(&mut self, mut new: Use) {
         let continues = self.uses.last().is_some_and(|last| last.is_on(&new.queue));
         self.streak = if continues { self.streak + 1 } else { 0 };
