@@ -5,6 +5,7 @@ mod harness;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
+use clasp::Device;
 use harness::Bench;
 
 type Topic = (&'static str, fn(&mut Bench) -> Result<()>);
@@ -39,7 +40,7 @@ fn main() -> Result<()> {
         args.filters.is_empty() || args.filters.iter().any(|filter| name.contains(filter))
     };
 
-    let mut bench = Bench::start(args.small);
+    let mut bench = Bench::start(&Device::best()?, args.small);
     let mut failed = Vec::new();
     for (name, run) in TOPICS.iter().filter(|(name, _)| is_chosen(name)) {
         if let Err(error) = run(&mut bench) {

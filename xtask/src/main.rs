@@ -1,5 +1,6 @@
 //! Development tasks: `cargo xtask TASK [ARGUMENTS]`.
 
+mod bench;
 mod corpus;
 mod demo;
 mod setup;
@@ -12,6 +13,11 @@ use anyhow::{Result, bail};
 type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 
 const TASKS: &[Task] = &[
+    (
+        "bench",
+        "time clasp beside its peers and draw the chart; words choose topics",
+        bench::run,
+    ),
     (
         "corpus",
         "check clasp against clang on real kernels; with --quick, on a sample",

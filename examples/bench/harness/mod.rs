@@ -10,6 +10,7 @@ mod table;
 pub use comparison::{Comparison, Work};
 
 use anyhow::Result;
+use clasp::{Device, DeviceKind};
 use std::fmt::Display;
 
 /// One run of the benchmarks. Rows are printed as soon as they are measured.
@@ -19,7 +20,10 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn start(is_small: bool) -> Self {
+    pub fn start(device: &Device, is_small: bool) -> Self {
+        let info = device.info();
+        let is_small = is_small || info.kind != DeviceKind::Gpu;
+        println!("Device: {}, driver {}\n", info.name, info.driver_version);
         println!("{}", table::HEADER);
         Self {
             is_small,
