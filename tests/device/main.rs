@@ -1,3 +1,6 @@
 //! Programs that run on a real device, chosen by `CLASP_DEVICE`. They pass on every driver.
 
+mod buffers;
+mod futures;
+mod images;
 mod vectors;

@@ -1,10 +1,11 @@
 //! Images, samplers, and the commands that move pixels. Pixels on the host are tightly packed.
 
+use std::ops::Range;
 use std::ptr;
 
 use ocl::ffi;
 
-use super::{Context, Mem, Slot, call, create, handle};
+use super::{Blocking, Context, Mem, Slot, call, create, handle};
 use crate::Result;
 
 /// A box of pixels. The layers of an array count as its last dimension.
@@ -12,6 +13,13 @@ use crate::Result;
 pub(crate) struct Pixels {
     pub(crate) origin: [usize; 3],
     pub(crate) size: [usize; 3],
+}
+
+/// One side of a transfer of pixels.
+#[derive(Clone)]
+pub(crate) enum Place<'a> {
+    Image(&'a Mem, Pixels),
+    Buffer(&'a Mem, Range<usize>),
 }
 
 /// A channel order and a channel type, laid out as `cl_image_format`.
@@ -106,45 +114,99 @@ impl Mem {
 impl Slot<'_> {
     /// # Safety
     /// `to` has room for the pixels. The call blocks.
-    pub(crate) unsafe fn read_image(self, from: &Mem, at: Pixels, to: *mut u8) -> Result<()> {
-        let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
+    pub(crate) unsafe fn read_pixels(self, from: Place<'_>, to: *mut u8) -> Result<()> {
         // SAFETY: the caller vouches for `to`.
         unsafe {
-            call!(clEnqueueReadImage(
-                self.queue(),
-                from.raw(),
-                ffi::CL_TRUE,
-                origin,
-                size,
-                0,
-                0,
-                to.cast(),
-                0,
-                ptr::null(),
-                self.event()
-            ))
+            match from {
+                Place::Buffer(from, bytes) => self.read(from, bytes, to, Blocking::Yes),
+                Place::Image(from, at) => call!(clEnqueueReadImage(
+                    self.queue(),
+                    from.0,
+                    ffi::CL_TRUE,
+                    at.origin.as_ptr(),
+                    at.size.as_ptr(),
+                    0,
+                    0,
+                    to.cast(),
+                    0,
+                    ptr::null(),
+                    self.event()
+                )),
+            }
         }
     }
 
     /// # Safety
     /// `from` holds the pixels. The call blocks.
-    pub(crate) unsafe fn write_image(self, to: &Mem, at: Pixels, from: *const u8) -> Result<()> {
-        let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
+    pub(crate) unsafe fn write_pixels(self, to: Place<'_>, from: *const u8) -> Result<()> {
         // SAFETY: the caller vouches for `from`.
         unsafe {
-            call!(clEnqueueWriteImage(
-                self.queue(),
-                to.raw(),
-                ffi::CL_TRUE,
-                origin,
-                size,
-                0,
-                0,
-                from.cast(),
-                0,
-                ptr::null(),
-                self.event()
-            ))
+            match to {
+                Place::Buffer(to, bytes) => self.write(to, bytes, from, Blocking::Yes),
+                Place::Image(to, at) => call!(clEnqueueWriteImage(
+                    self.queue(),
+                    to.0,
+                    ffi::CL_TRUE,
+                    at.origin.as_ptr(),
+                    at.size.as_ptr(),
+                    0,
+                    0,
+                    from.cast(),
+                    0,
+                    ptr::null(),
+                    self.event()
+                )),
+            }
+        }
+    }
+
+    /// The two places are of the same size.
+    pub(crate) fn copy_pixels(self, from: Place<'_>, to: Place<'_>) -> Result<()> {
+        let (queue, event, none) = (self.queue(), self.event(), ptr::null());
+        // SAFETY: each coordinate has three parts, and no host memory is passed.
+        unsafe {
+            match (from, to) {
+                (Place::Buffer(from, bytes), Place::Buffer(to, at)) => {
+                    self.copy(from, bytes, to, at.start)
+                }
+                (Place::Image(from, at), Place::Image(to, target)) => call!(clEnqueueCopyImage(
+                    queue,
+                    from.0,
+                    to.0,
+                    at.origin.as_ptr(),
+                    target.origin.as_ptr(),
+                    at.size.as_ptr(),
+                    0,
+                    none,
+                    event
+                )),
+                (Place::Image(from, at), Place::Buffer(to, bytes)) => {
+                    call!(clEnqueueCopyImageToBuffer(
+                        queue,
+                        from.0,
+                        to.0,
+                        at.origin.as_ptr(),
+                        at.size.as_ptr(),
+                        bytes.start,
+                        0,
+                        none,
+                        event
+                    ))
+                }
+                (Place::Buffer(from, bytes), Place::Image(to, at)) => {
+                    call!(clEnqueueCopyBufferToImage(
+                        queue,
+                        from.0,
+                        to.0,
+                        bytes.start,
+                        at.origin.as_ptr(),
+                        at.size.as_ptr(),
+                        0,
+                        none,
+                        event
+                    ))
+                }
+            }
         }
     }
 
@@ -163,80 +225,8 @@ impl Slot<'_> {
         unsafe {
             call!(clEnqueueFillImage(
                 self.queue(),
-                to.raw(),
+                to.0,
                 color,
-                origin,
-                size,
-                0,
-                ptr::null(),
-                self.event()
-            ))
-        }
-    }
-
-    pub(crate) fn copy_image(
-        self,
-        from: &Mem,
-        at: Pixels,
-        to: &Mem,
-        to_origin: [usize; 3],
-    ) -> Result<()> {
-        let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
-        // SAFETY: each coordinate has three parts, and no host memory is passed.
-        unsafe {
-            call!(clEnqueueCopyImage(
-                self.queue(),
-                from.raw(),
-                to.raw(),
-                origin,
-                to_origin.as_ptr(),
-                size,
-                0,
-                ptr::null(),
-                self.event()
-            ))
-        }
-    }
-
-    pub(crate) fn copy_image_to_buffer(
-        self,
-        from: &Mem,
-        at: Pixels,
-        to: &Mem,
-        offset: usize,
-    ) -> Result<()> {
-        let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
-        // SAFETY: each coordinate has three parts, and no host memory is passed.
-        unsafe {
-            call!(clEnqueueCopyImageToBuffer(
-                self.queue(),
-                from.raw(),
-                to.raw(),
-                origin,
-                size,
-                offset,
-                0,
-                ptr::null(),
-                self.event()
-            ))
-        }
-    }
-
-    pub(crate) fn copy_buffer_to_image(
-        self,
-        from: &Mem,
-        offset: usize,
-        to: &Mem,
-        at: Pixels,
-    ) -> Result<()> {
-        let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
-        // SAFETY: each coordinate has three parts, and no host memory is passed.
-        unsafe {
-            call!(clEnqueueCopyBufferToImage(
-                self.queue(),
-                from.raw(),
-                to.raw(),
-                offset,
                 origin,
                 size,
                 0,

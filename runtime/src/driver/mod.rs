@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
 pub(crate) use event::Event;
-pub(crate) use image::{Pixels, RawFormat, RawSampler};
+pub(crate) use image::{Pixels, Place, RawFormat, RawSampler};
 pub(crate) use memory::{Blocking, Mem, Rows};
 pub(crate) use platform::{Context, DeviceId, Platform};
 pub(crate) use queue::{CommandQueue, Slot};

@@ -117,7 +117,7 @@ impl State {
             let allocation = Allocation::new(device, queue.commands(), mem, bytes);
             let mut state = Self {
                 allocation,
-                _buffer: buffer,
+                buffer,
                 kind,
                 format,
                 extent,

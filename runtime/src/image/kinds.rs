@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-use super::transfer::pad;
+use super::area::pad;
 use super::{Image, ImageFormat, Kind, State};
 use crate::{Device, Element, Queue, Result};
 
@@ -24,7 +24,7 @@ macro_rules! image_kind {
             /// as bytes, channels or whole pixels, but must fill the image exactly.
             pub fn upload<T: Element>(queue: &Queue, format: ImageFormat, $size: $size_type, pixels: &[T]) -> Result<Self> {
                 let operation = concat!(stringify!($name), "::upload");
-                let write = |image: &mut Image| queue.write_pixels(operation, image, (..).into(), pixels);
+                let write = |image: &mut Image| queue.write_pixels(image.part(operation, ..)?, pixels);
                 State::new(operation, queue, Kind::$name, format, pad($extent, 1), &write).map(Self)
             }
 

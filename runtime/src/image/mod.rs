@@ -1,5 +1,6 @@
 //! Images and samplers.
 
+mod area;
 mod create;
 mod format;
 mod kinds;
@@ -8,11 +9,11 @@ mod transfer;
 
 use std::{fmt, ptr, slice};
 
+pub use area::Area;
 use create::Kind;
 pub use format::{ChannelClass, ChannelOrder, ChannelType, Color, ImageFormat};
 pub use kinds::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
 pub use sampler::{Addressing, Filter, Sampler};
-pub use transfer::Area;
 
 use crate::Device;
 use crate::driver::Mem;
@@ -25,8 +26,9 @@ pub struct Image([State]);
 
 struct State {
     allocation: Allocation,
-    /// The pixels of a 1-D buffer image.
-    _buffer: Option<Mem>,
+    /// The pixels of a 1-D buffer image. Transfers go to this, not to the image: with the image,
+    /// PoCL crashes and Rusticl copies too little.
+    buffer: Option<Mem>,
     kind: Kind,
     format: ImageFormat,
     extent: [usize; 3],

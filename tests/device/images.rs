@@ -1,0 +1,138 @@
+//! Creating images, and moving their pixels.
+
+use std::ops::DerefMut;
+
+use clasp::{
+    Addressing, ChannelOrder, ChannelType, Error, Filter, Image, Image1d, Image1dArray,
+    Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Queue, Result, Sampler,
+};
+
+const BYTES: ImageFormat = ImageFormat::new(ChannelOrder::Rgba, ChannelType::U8);
+
+type AnyImage = Box<dyn DerefMut<Target = Image>>;
+
+/// One zeroed image of each kind, all of 24 pixels.
+fn every_kind(gpu: &Queue) -> Result<[AnyImage; 6]> {
+    Ok([
+        Box::new(Image1d::new(gpu, BYTES, 24)?),
+        Box::new(Image1dBuffer::new(gpu, BYTES, 24)?),
+        Box::new(Image1dArray::new(gpu, BYTES, [8, 3])?),
+        Box::new(Image2d::new(gpu, BYTES, [6, 4])?),
+        Box::new(Image2dArray::new(gpu, BYTES, [4, 3, 2])?),
+        Box::new(Image3d::new(gpu, BYTES, [2, 3, 4])?),
+    ])
+}
+
+fn numbered() -> Vec<u32> {
+    (1..=24).collect()
+}
+
+#[test]
+fn every_kind_starts_zeroed_and_takes_every_transfer() -> Result<()> {
+    let gpu = Queue::new()?;
+    for (mut image, mut twin) in every_kind(&gpu)?.into_iter().zip(every_kind(&gpu)?) {
+        let (image, twin): (&mut Image, &mut Image) = (&mut image, &mut twin);
+        assert_eq!(gpu.download_image::<u32>(image)?, [0; 24], "{image:?}");
+
+        gpu.write_image(image, .., &numbered())?;
+        gpu.copy_image(image, .., twin, ..)?;
+        assert_eq!(gpu.download_image::<u32>(twin)?, numbered(), "{image:?}");
+
+        let mut buffer = gpu.zeros::<u32>(25)?;
+        gpu.copy_image_to_buffer(image, .., &mut buffer.slice_mut(1..)?)?;
+        gpu.copy_buffer_to_image(&buffer.slice(..24)?, twin, ..)?;
+        assert_eq!(
+            gpu.download_image::<u32>(twin)?,
+            Vec::from_iter(0..24),
+            "{image:?}"
+        );
+
+        gpu.fill_image(image, .., [1_u32, 2, 3, 4])?;
+        assert_eq!(
+            gpu.download_image::<[u8; 4]>(image)?,
+            [[1, 2, 3, 4]; 24],
+            "{image:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn every_format_starts_zeroed_and_keeps_its_bytes() -> Result<()> {
+    let gpu = Queue::new()?;
+    let formats = Image2d::formats(gpu.device())?;
+    assert!(formats.contains(&ImageFormat::RGBA8));
+    for format in formats {
+        let bytes = Vec::from_iter(1..=6 * format.pixel_bytes() as u8);
+        let image = Image2d::upload(&gpu, format, [3, 2], &bytes)?;
+        assert_eq!(gpu.download_image::<u8>(&image)?, bytes, "{format}");
+        drop(image);
+        let zeroed = Image2d::new(&gpu, format, [3, 2])?;
+        assert_eq!(
+            gpu.download_image::<u8>(&zeroed)?,
+            vec![0; bytes.len()],
+            "{format}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn areas_leave_the_other_pixels_alone() -> Result<()> {
+    let gpu = Queue::new()?;
+    let volume = Image3d::upload(&gpu, BYTES, [2, 3, 4], &numbered())?;
+    let mut found = [0_u32; 4];
+    gpu.read_image(&volume, [1..2, 1..3, 2..4], &mut found)?;
+    assert_eq!(found, [16, 18, 22, 24]);
+
+    let mut image = Image2d::new(&gpu, BYTES, [4, 3])?;
+    gpu.copy_image(&volume, [0..2, 0..2, 1..2], &mut image, [2..4, 1..3])?;
+    gpu.write_image(&mut image, [0..1, 0..2], &[50_u32, 60])?;
+    gpu.fill_image(&mut image, [1..3, 0..1], [70_u32, 0, 0, 0])?;
+    gpu.fill_image(&mut image, [4..4, 0..3], [80_u32, 0, 0, 0])?;
+    let expected = [[50, 70, 70, 0], [60, 0, 7, 8], [0, 0, 9, 10]];
+    assert_eq!(gpu.download_image::<[u32; 4]>(&image)?, expected);
+    Ok(())
+}
+
+#[test]
+fn misuse_is_explained() -> Result<()> {
+    fn check<T: std::fmt::Debug>(result: Result<T>, expected: &str) {
+        let error = result.unwrap_err();
+        assert!(
+            matches!(error, Error::Invalid { .. }) && error.to_string().contains(expected),
+            "{error}"
+        );
+    }
+    let gpu = Queue::new()?;
+    let mut image = Image2d::new(&gpu, BYTES, [4, 3])?;
+    let floats = Image2d::new(&gpu, ImageFormat::RGBA_F32, [4, 3])?;
+    let unheard_of = ImageFormat::new(ChannelOrder::Argb, ChannelType::Unorm565);
+
+    check(Image2d::new(&gpu, BYTES, [0, 3]), "at least 1");
+    check(Image3d::new(&gpu, BYTES, [usize::MAX; 3]), "at most");
+    check(
+        Image2d::new(&gpu, unheard_of, [1, 1]),
+        "lacks the format Argb Unorm565",
+    );
+    check(
+        Image2d::upload(&gpu, BYTES, [2, 2], &[0_u8; 15]),
+        "take 16 bytes, but the data has 15",
+    );
+    check(gpu.download_image::<[u8; 5]>(&image), "take 48 bytes");
+    check(
+        gpu.read_image(&image, [0..5, 0..1], &mut [0_u32; 5]),
+        "of size [4, 3]",
+    );
+    check(
+        gpu.read_image(&image, 0..4, &mut [0_u32; 4]),
+        "does not lie within",
+    );
+    check(gpu.fill_image(&mut image, .., [0.0; 4]), "`[u32; 4]`");
+    check(gpu.copy_image(&floats, .., &mut image, ..), "must be alike");
+    check(
+        Sampler::new(&gpu, Addressing::Repeat, Filter::Nearest),
+        "Sampler::normalized",
+    );
+    Ok(())
+}
