@@ -2,6 +2,7 @@
 
 #[allow(dead_code, unused_imports)]
 mod harness;
+mod transfer;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -13,6 +14,7 @@ type Topic = (&'static str, fn(&mut Bench) -> Result<()>);
 /// Every topic, in the order of the table.
 const TOPICS: &[Topic] = &[
     // One line per module: ("name", name::run),
+    ("transfer", transfer::run),
 ];
 
 /// Times clasp beside its peers and prints a Markdown table.
