@@ -156,6 +156,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// The status of the driver call that failed, if one did.
+    pub(crate) fn driver_code(&self) -> Option<i32> {
+        match self {
+            Self::Driver { status, .. } => Some(status.code()),
+            _ => None,
+        }
+    }
+
     pub(crate) fn invalid(operation: &'static str, reason: impl Into<String>) -> Self {
         Self::Invalid {
             operation,

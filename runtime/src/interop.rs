@@ -32,7 +32,7 @@ impl Queue {
             return Err(Error::invalid("Queue::from_ocl", reason));
         }
         let device = Device::within(commands.context()?, commands.device()?)?;
-        Ok(Self::wrap(&device, commands))
+        Ok(Self::wrap(&device, commands, false))
     }
 
     /// This same queue, for `ocl`. Its `context()` is the one that clasp's buffers live in.

@@ -162,6 +162,26 @@ impl Slot<'_> {
 
     /// The two places are of the same size.
     pub(crate) fn copy_pixels(self, from: Place<'_>, to: Place<'_>) -> Result<()> {
+        let bytes = match (&from, &to) {
+            (Place::Image(..), Place::Buffer(_, bytes))
+            | (Place::Buffer(_, bytes), Place::Image(..)) => bytes.len(),
+            _ => return self.copy_directly(from, to),
+        };
+        match self.copy_directly(from.clone(), to.clone()) {
+            // NVIDIA's driver refuses some valid copies between an image and a buffer.
+            Err(error) if error.driver_code() == Some(ffi::CL_INVALID_VALUE) => {
+                let mut pixels = vec![0; bytes];
+                // SAFETY: the vector is as large as either place.
+                unsafe {
+                    self.before().read_pixels(from, pixels.as_mut_ptr())?;
+                    self.write_pixels(to, pixels.as_ptr())
+                }
+            }
+            result => result,
+        }
+    }
+
+    fn copy_directly(&self, from: Place<'_>, to: Place<'_>) -> Result<()> {
         let (queue, event, none) = (self.queue(), self.event(), ptr::null());
         // SAFETY: each coordinate has three parts, and no host memory is passed.
         unsafe {

@@ -21,25 +21,6 @@ pub(crate) enum Blocking {
     Yes = 1,
 }
 
-/// Equally spaced runs of bytes in a buffer. On the host they are tightly packed.
-#[derive(Clone, Copy)]
-pub(crate) struct Rows {
-    pub(crate) start: usize,
-    pub(crate) width: usize,
-    pub(crate) count: usize,
-    /// From the start of one row to that of the next; at least `width`, and not 0.
-    pub(crate) pitch: usize,
-}
-
-impl Rows {
-    fn origin_and_size(self) -> ([usize; 3], [usize; 3]) {
-        (
-            [self.start % self.pitch, self.start / self.pitch, 0],
-            [self.width, self.count, 1],
-        )
-    }
-}
-
 impl Mem {
     /// An uninitialised buffer in page-locked host memory.
     pub(crate) fn pinned(context: &Context, bytes: usize) -> Result<Self> {
@@ -107,56 +88,6 @@ impl Slot<'_> {
         }
     }
 
-    /// # Safety
-    /// `to` has room for the rows. The call blocks.
-    pub(crate) unsafe fn read_rows(self, from: &Mem, rows: Rows, to: *mut u8) -> Result<()> {
-        let (origin, size) = rows.origin_and_size();
-        // SAFETY: the caller vouches for `to`.
-        unsafe {
-            call!(clEnqueueReadBufferRect(
-                self.queue(),
-                from.0,
-                ffi::CL_TRUE,
-                origin.as_ptr(),
-                [0; 3].as_ptr(),
-                size.as_ptr(),
-                rows.pitch,
-                0,
-                rows.width,
-                0,
-                to.cast(),
-                0,
-                ptr::null(),
-                self.event()
-            ))
-        }
-    }
-
-    /// # Safety
-    /// `from` holds the rows. The call blocks.
-    pub(crate) unsafe fn write_rows(self, to: &Mem, rows: Rows, from: *const u8) -> Result<()> {
-        let (origin, size) = rows.origin_and_size();
-        // SAFETY: the caller vouches for `from`.
-        unsafe {
-            call!(clEnqueueWriteBufferRect(
-                self.queue(),
-                to.0,
-                ffi::CL_TRUE,
-                origin.as_ptr(),
-                [0; 3].as_ptr(),
-                size.as_ptr(),
-                rows.pitch,
-                0,
-                rows.width,
-                0,
-                from.cast(),
-                0,
-                ptr::null(),
-                self.event()
-            ))
-        }
-    }
-
     /// Waits until the host can use `bytes`, and gives their address.
     pub(crate) fn map(self, mem: &Mem, bytes: Range<usize>, write: bool) -> Result<*mut u8> {
         let flags = ffi::CL_MAP_READ | if write { ffi::CL_MAP_WRITE } else { 0 };
@@ -193,7 +124,7 @@ impl Slot<'_> {
         }
     }
 
-    pub(crate) fn copy(self, from: &Mem, bytes: Range<usize>, to: &Mem, at: usize) -> Result<()> {
+    pub(crate) fn copy(&self, from: &Mem, bytes: Range<usize>, to: &Mem, at: usize) -> Result<()> {
         // SAFETY: no host memory is passed.
         unsafe {
             call!(clEnqueueCopyBuffer(

@@ -9,6 +9,7 @@ mod memory;
 mod platform;
 pub(crate) mod query;
 mod queue;
+mod rows;
 mod status;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,9 +17,10 @@ use std::sync::{Mutex, MutexGuard};
 
 pub(crate) use event::Event;
 pub(crate) use image::{Pixels, Place, RawFormat, RawSampler};
-pub(crate) use memory::{Blocking, Mem, Rows};
+pub(crate) use memory::{Blocking, Mem};
 pub(crate) use platform::{Context, DeviceId, Platform};
 pub(crate) use queue::{CommandQueue, Slot};
+pub(crate) use rows::Rows;
 pub use status::Status;
 
 use crate::{Error, Result, sync};

@@ -21,7 +21,7 @@ impl Platform {
         }) {
             Ok(ids) if ids.is_empty() => Err(Error::NoPlatform),
             Ok(ids) => Ok(ids.into_iter().map(Self).collect()),
-            Err(error) => Err(match code(&error) {
+            Err(error) => Err(match error.driver_code() {
                 Some(ffi::CL_PLATFORM_NOT_FOUND_KHR) => Error::NoPlatform,
                 // Only the forwarders of build.rs answer this call so.
                 Some(ffi::CL_INVALID_OPERATION) => Error::NoLibrary,
@@ -49,16 +49,9 @@ impl Platform {
             ))
         });
         match found {
-            Err(error) if code(&error) == Some(ffi::CL_DEVICE_NOT_FOUND) => Ok(Vec::new()),
+            Err(error) if error.driver_code() == Some(ffi::CL_DEVICE_NOT_FOUND) => Ok(Vec::new()),
             found => Ok(found?.into_iter().map(DeviceId).collect()),
         }
-    }
-}
-
-fn code(error: &Error) -> Option<i32> {
-    match error {
-        Error::Driver { status, .. } => Some(status.code()),
-        _ => None,
     }
 }
 

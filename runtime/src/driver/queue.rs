@@ -27,6 +27,11 @@ impl Slot<'_> {
         self.queue.0
     }
 
+    /// A place for a helping command that comes before this one.
+    pub(super) fn before(&self) -> Slot<'_> {
+        self.queue.slot()
+    }
+
     /// Null, unless something needs the command's event.
     #[inline]
     pub(crate) fn event(&self) -> *mut ffi::cl_event {
@@ -35,8 +40,13 @@ impl Slot<'_> {
 }
 
 impl CommandQueue {
-    pub(crate) fn new(context: &Context, device: DeviceId) -> Result<Self> {
-        let properties = ffi::CL_QUEUE_PROFILING_ENABLE;
+    /// The events of a `timed` queue tell when their commands ran.
+    pub(crate) fn new(context: &Context, device: DeviceId, timed: bool) -> Result<Self> {
+        let properties = if timed {
+            ffi::CL_QUEUE_PROFILING_ENABLE
+        } else {
+            0
+        };
         // SAFETY: the context and the device are alive.
         unsafe { create!(clCreateCommandQueue(context.raw(), device.0, properties)) }.map(Self)
     }

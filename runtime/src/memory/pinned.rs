@@ -109,7 +109,7 @@ impl PinnedMemory {
         if let Some(registry) = shared.upgrade() {
             return Ok(registry);
         }
-        let queue = CommandQueue::new(device.context()?, device.handle())?;
+        let queue = CommandQueue::new(device.context()?, device.handle(), false)?;
         let registry = Arc::new(Registry {
             queue,
             addresses: Mutex::default(),

@@ -8,7 +8,9 @@ use super::PinnedBlock;
 use crate::sync::lock;
 use crate::{Device, DeviceInfo, Result};
 
-const MAX_THREADS: usize = 8;
+/// Fewer threads are no faster than the driver; more saturate the bus.
+const MIN_THREADS: usize = 4;
+const MAX_THREADS: usize = 12;
 const CHUNK_BYTES: usize = 2 << 20;
 /// Below this, starting threads costs more than they save.
 const MIN_BYTES: usize = 16 << 20;
@@ -28,11 +30,11 @@ impl Staging {
             _ if info.unified_memory => return None,
             _ => {
                 let cores = available_parallelism().map_or(1, NonZero::get);
-                [
-                    Some(cores.min(MAX_THREADS)).filter(|&threads| threads > 1)?,
+                (cores >= MIN_THREADS).then_some([
+                    cores.min(MAX_THREADS),
                     CHUNK_BYTES,
                     MIN_BYTES,
-                ]
+                ])?
             }
         };
         Some(Self {

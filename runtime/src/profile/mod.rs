@@ -1,8 +1,10 @@
 //! Where the device's time goes.
 
+mod detour;
 mod stopwatch;
 mod trace;
 
+pub(crate) use detour::Detour;
 pub(crate) use stopwatch::Stopwatch;
 pub(crate) use trace::trace;
 

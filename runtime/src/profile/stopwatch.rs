@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use ocl::ffi;
 
+use crate::Result;
 use crate::driver::Event;
-use crate::sync::lock;
-use crate::{Error, Result};
+use crate::sync::{lock, unique_id};
 
 /// Past this many events, the completed ones are added up, so that a long lap holds few.
 const BACKLOG: usize = 256;
@@ -42,7 +42,7 @@ impl Stopwatch {
     }
 
     pub(crate) fn start(&self) -> Lap<'_> {
-        let id = crate::sync::unique_id();
+        let id = unique_id();
         let mut laps = lock(&self.laps);
         laps.push(Tally {
             id,
@@ -82,8 +82,7 @@ impl Tally {
     fn add_oldest(&mut self) -> Result<()> {
         match self.pending[0].run_time() {
             Ok(time) => self.nanos += time.end - time.start,
-            Err(Error::Driver { status, .. })
-                if status.code() == ffi::CL_PROFILING_INFO_NOT_AVAILABLE => {}
+            Err(error) if error.driver_code() == Some(ffi::CL_PROFILING_INFO_NOT_AVAILABLE) => {}
             Err(error) => return Err(error),
         }
         self.pending.pop_front();

@@ -13,7 +13,7 @@ use throttle::Throttle;
 use waiter::Waiter;
 
 use crate::driver::{self, CommandQueue};
-use crate::profile::{self, Stopwatch};
+use crate::profile::{self, Detour, Stopwatch};
 use crate::sync::unique_id;
 use crate::{Device, Result, fault};
 
@@ -42,6 +42,8 @@ struct State {
     faults: fault::Log,
     stopwatch: Stopwatch,
     traced: bool,
+    /// `None` if the queue keeps times itself.
+    detour: Option<Detour>,
     waiter: Waiter,
 }
 
@@ -53,11 +55,13 @@ impl Queue {
 
     /// A new queue on `device`.
     pub fn on(device: &Device) -> Result<Self> {
-        let commands = CommandQueue::new(device.context()?, device.handle())?;
-        Ok(Self::wrap(device, commands))
+        let timed = profile::trace().is_some();
+        let commands = CommandQueue::new(device.context()?, device.handle(), timed)?;
+        Ok(Self::wrap(device, commands, timed))
     }
 
-    pub(crate) fn wrap(device: &Device, commands: CommandQueue) -> Self {
+    /// `timed` says that the events of `commands` tell when they ran.
+    pub(crate) fn wrap(device: &Device, commands: CommandQueue, timed: bool) -> Self {
         Self(Arc::new(State {
             id: unique_id(),
             device: device.clone(),
@@ -66,6 +70,7 @@ impl Queue {
             faults: fault::Log::default(),
             stopwatch: Stopwatch::default(),
             traced: profile::trace().is_some(),
+            detour: (!timed).then(Detour::default),
             waiter: Waiter::default(),
         }))
     }

@@ -79,8 +79,10 @@ impl Queue {
         for access in accesses.clone().filter(is_shared) {
             self.wait_for_other_queues(access)?;
         }
-        let event = if wants_event || self.0.traced || self.0.stopwatch.is_running() {
-            Some(self.observe(label, commands.with_event(enqueue)?))
+        let event = if self.0.traced || self.0.stopwatch.is_running() {
+            Some(self.run_timed(label, enqueue)?)
+        } else if wants_event {
+            Some(Arc::new(commands.with_event(enqueue)?))
         } else {
             enqueue(commands.slot())?;
             None
@@ -122,13 +124,20 @@ impl Queue {
     }
 
     #[cold]
-    fn observe(&self, label: Label<'_>, event: Event) -> Arc<Event> {
-        let event = Arc::new(event);
+    fn run_timed(
+        &self,
+        label: Label<'_>,
+        enqueue: impl FnOnce(Slot<'_>) -> Result<()>,
+    ) -> Result<Arc<Event>> {
+        let event = Arc::new(match &self.0.detour {
+            Some(detour) => detour.run(self.device(), self.commands(), enqueue),
+            None => self.commands().with_event(enqueue),
+        }?);
         self.0.stopwatch.record(&event);
         if let Some(trace) = profile::trace() {
             trace.record(self.id(), self.device().name(), label, &event);
         }
-        event
+        Ok(event)
     }
 }
 

@@ -59,7 +59,7 @@ impl Rect {
 
     /// Of a rectangle that is within `matrix` and not empty: the part from its first byte to its
     /// last, and its rows.
-    fn locate<'a, T>(&self, matrix: &'a Slice<T>) -> (Region<'a>, Rows) {
+    fn locate<'a, T>(&self, matrix: &'a Slice<T>) -> (Region<'a>, impl Iterator<Item = Rows>) {
         let size = size_of::<T>();
         let (width, count, pitch) = (
             self.columns.len() * size,
@@ -72,12 +72,7 @@ impl Rect {
             .part(first..first + (count - 1) * pitch + width);
         (
             span,
-            Rows {
-                start: span.offset(),
-                width,
-                count,
-                pitch,
-            },
+            Rows::pieces(span.offset(), width, count, pitch, span.capacity()),
         )
     }
 }
@@ -93,16 +88,16 @@ impl Queue {
         if to.is_empty() {
             return Ok(());
         }
-        let ((from, rows), label) = (
-            rect.locate(from),
-            Label::Transfer("read_rect", size_of_val(to)),
-        );
-        self.reporting_faults(from, || {
-            // SAFETY: `to` is as large as the rows, and any bytes are valid elements.
-            self.submit(label, once(from.read()), |slot| unsafe {
-                slot.read_rows(from.mem(), rows, to.as_mut_ptr().cast())
-            })
-        })
+        let (from, mut pieces) = rect.locate(from);
+        let read = |rows: Rows| {
+            // SAFETY: `to` is as large as the rectangle, and any bytes are valid elements.
+            self.submit(
+                Label::Transfer("read_rect", rows.bytes()),
+                once(from.read()),
+                |slot| unsafe { slot.read_rows(from.mem(), rows, to.as_mut_ptr().cast()) },
+            )
+        };
+        self.reporting_faults(from, || pieces.try_for_each(read))
     }
 
     /// Copies `from`, row after row, over a rectangle of `to`.
@@ -115,13 +110,14 @@ impl Queue {
         if from.is_empty() {
             return Ok(());
         }
-        let ((to, rows), label) = (
-            rect.locate(to),
-            Label::Transfer("write_rect", size_of_val(from)),
-        );
-        // SAFETY: `from` is as large as the rows.
-        self.submit(label, once(to.write()), |slot| unsafe {
-            slot.write_rows(to.mem(), rows, from.as_ptr().cast())
+        let (to, mut pieces) = rect.locate(to);
+        pieces.try_for_each(|rows| {
+            // SAFETY: `from` is as large as the rectangle.
+            self.submit(
+                Label::Transfer("write_rect", rows.bytes()),
+                once(to.write()),
+                |slot| unsafe { slot.write_rows(to.mem(), rows, from.as_ptr().cast()) },
+            )
         })
     }
 }
