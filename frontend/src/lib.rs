@@ -2,8 +2,10 @@
 
 #![forbid(unsafe_code)]
 
+pub mod analyse;
 pub mod binding;
 pub mod diagnostic;
+pub mod emit;
 pub mod ir;
 pub mod lex;
 pub mod limits;

@@ -60,6 +60,13 @@ pub enum Query {
     SubGroup,
 }
 
+impl Query {
+    /// The answer for a dimension that the grid lacks.
+    pub fn beyond_grid(self) -> u64 {
+        matches!(self, Self::GlobalSize | Self::LocalSize | Self::GroupCount).into()
+    }
+}
+
 /// The type in which a pixel is read or written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sample {

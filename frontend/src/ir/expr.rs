@@ -153,6 +153,17 @@ pub enum BinaryOp {
     Xor,
 }
 
+impl BinaryOp {
+    /// Whether C leaves the result undefined for some integers of type `ty`.
+    pub fn can_be_undefined(self, ty: super::Scalar) -> bool {
+        match self {
+            Self::Add | Self::Subtract | Self::Multiply => ty.is_signed(),
+            Self::Divide | Self::Remainder => true,
+            Self::ShiftLeft | Self::ShiftRight | Self::And | Self::Or | Self::Xor => false,
+        }
+    }
+}
+
 /// A comparison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]

@@ -5,6 +5,7 @@
 
 mod builtin;
 mod expr;
+mod query;
 mod stmt;
 mod types;
 mod visit;

@@ -1,0 +1,188 @@
+//! Decides how each launch of a kernel runs, and remembers why.
+
+use super::launch::{Input, Launch, Snapshot};
+use super::prove::{Conditions, Outcome, Risk, Subject, Unroll, prove, record};
+use super::violation::Violation;
+use super::{Analysis, witness};
+use crate::ir::{ExprId, Unit};
+use crate::stack::with_large_stack;
+
+/// Proofs kept per kernel. One covers all launches that differ only in ways that it allows for.
+const MAX_PROOFS: usize = 32;
+
+/// How a launch may run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// As it is: no check can fail.
+    Proved,
+    /// As the twin.
+    Guarded {
+        /// What the twin must check.
+        checks: Checks,
+        /// The expressions that were not proved, in order.
+        unproved: Vec<ExprId>,
+    },
+}
+
+/// The accesses that a twin checks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Checks {
+    /// Every one, trusting nothing about barriers.
+    All,
+    /// These, in order. With none, the twin still defines all arithmetic.
+    Only(Vec<ExprId>),
+}
+
+impl Checks {
+    /// Whether an access is checked.
+    pub fn contains(&self, site: ExprId) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(sites) => sites.binary_search(&site).is_ok(),
+        }
+    }
+
+    /// Whether a twin with these checks can stand in for one with the other's.
+    pub fn covers(&self, other: &Self) -> bool {
+        match other {
+            Self::All => *self == Self::All,
+            Self::Only(sites) => sites.iter().all(|site| self.contains(*site)),
+        }
+    }
+
+    /// The checks of both.
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Only(own), Self::Only(more)) => {
+                Self::Only(sorted(own.iter().chain(more).copied()))
+            }
+            _ => Self::All,
+        }
+    }
+}
+
+pub(super) fn sorted(sites: impl Iterator<Item = ExprId>) -> Vec<ExprId> {
+    let mut sites: Vec<ExprId> = sites.collect();
+    sites.sort_unstable();
+    sites.dedup();
+    sites
+}
+
+/// The decisions for one kernel.
+#[derive(Debug, Default)]
+pub struct Prover {
+    /// The most recently used first.
+    proofs: Vec<(Conditions, Decision)>,
+    /// The inputs that have changed between launches. Later proofs allow for other values of them.
+    varying: Vec<Input>,
+}
+
+impl Prover {
+    /// How a launch may run, or the work-item that would break a check.
+    ///
+    /// It allocates nothing if an earlier proof covers the launch.
+    pub fn decide(
+        &mut self,
+        unit: &Unit,
+        analysis: &Analysis,
+        launch: &impl Launch,
+    ) -> Result<&Decision, Violation> {
+        match self
+            .proofs
+            .iter_mut()
+            .position(|(conditions, _)| conditions.hold_for(launch))
+        {
+            Some(0) => {}
+            Some(position) => self.proofs[..=position].rotate_right(1),
+            None => self.prove_anew(unit, analysis, launch)?,
+        }
+        Ok(&self.proofs[0].1)
+    }
+
+    #[cold]
+    fn prove_anew(
+        &mut self,
+        unit: &Unit,
+        analysis: &Analysis,
+        launch: &dyn Launch,
+    ) -> Result<(), Violation> {
+        if let Some((conditions, _)) = self.proofs.first() {
+            for input in conditions.changed(launch) {
+                if !self.varying.contains(&input) {
+                    self.varying.push(input);
+                }
+            }
+        }
+        let varying = &self.varying;
+        let find = |launch: &dyn Launch| {
+            let (decision, conditions) = record(varying, || {
+                analysis
+                    .subject(unit)
+                    .map_or(Ok(None), |subject| settle(subject, launch))
+            });
+            let decision = match decision.transpose()?.flatten() {
+                Some(outcome) => decision_of(&outcome),
+                None => Decision::Guarded {
+                    checks: Checks::All,
+                    unproved: analysis.sites.clone(),
+                },
+            };
+            Ok((conditions, decision))
+        };
+        let launch = Snapshot::of(&analysis.slice, launch);
+        let proof = with_large_stack(|| find(&launch))?;
+        self.proofs.truncate(MAX_PROOFS - 1);
+        self.proofs.insert(0, proof);
+        Ok(())
+    }
+}
+
+/// The best of the proofs, unless some work-item surely breaks a check.
+fn settle(subject: Subject<'_>, launch: &dyn Launch) -> Result<Option<Outcome>, Violation> {
+    let first = prove(subject, launch, Unroll::Geometric);
+    let has = |test: fn(Risk) -> bool| {
+        first
+            .as_ref()
+            .is_none_or(|outcome| outcome.unproved.iter().any(|(_, risk)| test(*risk)))
+    };
+    if has(|risk| risk >= Risk::Access) {
+        witness::find(
+            subject,
+            launch,
+            first.as_ref().map_or(&[], |outcome| &outcome.suspects),
+        )?;
+    }
+    if first.is_none() || !has(|risk| risk != Risk::DataAccess) {
+        return Ok(first);
+    }
+    let attempts = [first, prove(subject, launch, Unroll::All)];
+    Ok(attempts
+        .into_iter()
+        .flatten()
+        .min_by_key(|outcome| (outcome.risks_everything(), outcome.unproved.len())))
+}
+
+fn decision_of(outcome: &Outcome) -> Decision {
+    let sites = |least: Risk| {
+        sorted(
+            outcome
+                .unproved
+                .iter()
+                .filter(|(_, risk)| *risk >= least)
+                .map(|(site, _)| *site),
+        )
+    };
+    if outcome.unproved.is_empty() {
+        return Decision::Proved;
+    }
+    let checks = if outcome.risks_everything() {
+        Checks::All
+    } else {
+        Checks::Only(sites(Risk::DataAccess))
+    };
+    Decision::Guarded {
+        checks,
+        unproved: sites(Risk::Arithmetic),
+    }
+}

@@ -1,0 +1,95 @@
+//! What the analysis asks about a launch.
+
+use std::collections::HashMap;
+
+use super::slice::{Length, Op, Slice, Step, WindowKind};
+
+/// What the start of every buffer's allocation is a multiple of: OpenCL's largest type.
+pub const ALLOCATION_ALIGN: u64 = 128;
+
+/// The numbers of one launch.
+///
+/// A proof trusts that a view starts at a multiple of its element's alignment, that the grid fits
+/// the device's `size_t`, and that a kernel that can tell its group runs in whole groups.
+pub trait Launch {
+    /// One of the numbers.
+    fn get(&self, input: Input) -> u64;
+}
+
+/// One number of a launch. Parameters go by position, and dimensions count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    /// How many dimensions the grid has.
+    Dimensions,
+    /// The size asked for, without padding; 1 for a dimension that the grid lacks.
+    GlobalSize(u8),
+    /// The size of a group; 1 for a dimension that the grid lacks.
+    LocalSize(u8),
+    /// The first global id; 0 for a dimension that the grid lacks.
+    GlobalOffset(u8),
+    /// 1 if any two buffer arguments overlap and one of them is writable.
+    Aliased,
+    /// An integer within a by-value argument, zero-extended.
+    Value {
+        /// The argument.
+        parameter: u16,
+        /// Where the integer starts, in bytes.
+        offset: u32,
+        /// Its size in bytes.
+        size: u8,
+    },
+    /// The bytes of a buffer or local argument; 0 for a null one.
+    Length(u16),
+    /// The bytes from the start of a buffer's allocation to that of the view.
+    Start(u16),
+    /// 1 if a buffer argument is null.
+    IsNull(u16),
+    /// An image's pixels along one axis of its coordinates.
+    ImageExtent(u16, u8),
+}
+
+/// All that can be asked about a launch of one kernel, in a form that can go to another thread.
+pub(super) struct Snapshot(HashMap<Input, u64>);
+
+impl Snapshot {
+    pub fn of(slice: &Slice, launch: &dyn Launch) -> Self {
+        let mut inputs = vec![Input::Dimensions, Input::Aliased];
+        inputs.extend((0..3).flat_map(|axis| {
+            [
+                Input::GlobalSize(axis),
+                Input::LocalSize(axis),
+                Input::GlobalOffset(axis),
+            ]
+        }));
+        for window in &slice.windows {
+            let Length::Argument(parameter) = window.length else {
+                continue;
+            };
+            match window.kind {
+                WindowKind::Image => {
+                    inputs.extend((0..3).map(|axis| Input::ImageExtent(parameter, axis)))
+                }
+                WindowKind::Buffer => inputs.extend(
+                    [Input::Length, Input::Start, Input::IsNull].map(|input| input(parameter)),
+                ),
+                _ => inputs.push(Input::Length(parameter)),
+            }
+        }
+        inputs.extend(slice.steps.iter().filter_map(|step| match step {
+            Step::Let(_, Op::Argument(input)) => Some(*input),
+            _ => None,
+        }));
+        Self(
+            inputs
+                .into_iter()
+                .map(|input| (input, launch.get(input)))
+                .collect(),
+        )
+    }
+}
+
+impl Launch for Snapshot {
+    fn get(&self, input: Input) -> u64 {
+        self.0[&input]
+    }
+}

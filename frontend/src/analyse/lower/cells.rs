@@ -1,0 +1,89 @@
+//! How a C value splits into the integers that the slice follows.
+//!
+//! An integer is one cell, and a vector of them one per lane. A pointer is two. A floating-point
+//! value of any width is a single cell that is never known. A struct is the cells of its members.
+//! Arrays, unions and huge structs have none: what is read from them is not known.
+
+use std::ops::Range;
+
+use crate::ir::{RecordId, Scalar, Type, TypeId, Types};
+
+/// The cells above which a struct has none.
+const MAX_CELLS: usize = 256;
+
+/// The type of a window's number, and of a cell that is never known.
+pub const TOKEN: Scalar = Scalar::UInt;
+
+#[derive(Clone, Copy)]
+pub struct Cell {
+    pub ty: Scalar,
+    pub kind: Kind,
+    /// Its distance in bytes from the start of the value.
+    pub offset: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Integer,
+    Opaque,
+    Window,
+    Offset,
+}
+
+pub fn of(types: &Types, ty: TypeId) -> Vec<Cell> {
+    let (mut cells, mut fuel) = (Vec::new(), MAX_CELLS);
+    if collect(types, ty, 0, &mut cells, &mut fuel).is_none() {
+        cells.clear();
+    }
+    cells
+}
+
+/// Where a member's cells lie among those of its struct; `None` if they are not there.
+pub fn of_member(
+    types: &Types,
+    record: RecordId,
+    index: usize,
+    in_all: usize,
+) -> Option<Range<usize>> {
+    if in_all == 0 {
+        return None;
+    }
+    let count = |member: &crate::ir::Member| of(types, member.ty).len();
+    let members = &types[record].members;
+    let start = members[..index].iter().map(count).sum();
+    Some(start..start + count(&members[index]))
+}
+
+fn collect(
+    types: &Types,
+    ty: TypeId,
+    offset: u64,
+    cells: &mut Vec<Cell>,
+    fuel: &mut usize,
+) -> Option<()> {
+    *fuel = fuel.checked_sub(1)?;
+    let cell = |ty, kind| Cell { ty, kind, offset };
+    match (types[ty], types.lanes(ty)) {
+        (_, Some((scalar, _))) if scalar.is_float() => cells.push(cell(TOKEN, Kind::Opaque)),
+        (_, Some((scalar, lanes))) => {
+            *fuel = fuel.checked_sub(lanes.into())?;
+            let lane = |lane| Cell {
+                ty: scalar,
+                kind: Kind::Integer,
+                offset: offset + lane * scalar.size(),
+            };
+            cells.extend((0..lanes.into()).map(lane));
+        }
+        (Type::Pointer(_), _) => {
+            cells.extend([cell(TOKEN, Kind::Window), cell(Scalar::Long, Kind::Offset)])
+        }
+        (Type::Image(..), _) => cells.push(cell(TOKEN, Kind::Window)),
+        (Type::Record(record), _) if !types[record].is_union => {
+            for member in &types[record].members {
+                collect(types, member.ty, offset + member.offset, cells, fuel)?;
+            }
+        }
+        _ => {}
+    }
+    Some(())
+}

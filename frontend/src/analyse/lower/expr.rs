@@ -1,0 +1,393 @@
+//! Lowers expressions.
+
+use super::build::pointer;
+use super::{Lowering, MAX_DEPTH, Value};
+use crate::analyse::slice::{NULL, Op, Temp};
+use crate::ir::{
+    BinaryOp, CompareOp, ExprId, ExprKind, LogicalOp, Scalar, Type, TypeId, UnaryOp, Update,
+};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn expr(&mut self, id: ExprId) -> Value {
+        let unit = self.unit;
+        let ty = unit[id].ty;
+        if self.depth > MAX_DEPTH {
+            self.abandon();
+            return self.unknown(ty);
+        }
+        match &unit[id].kind {
+            ExprKind::Int(value) => match self.integer(ty) {
+                Some(scalar) => vec![self.constant(scalar, *value)],
+                None => self.opaque(ty, &[]),
+            },
+            ExprKind::Float(_) | ExprKind::Named(_) => self.opaque(ty, &[]),
+            ExprKind::Null if unit.types.pointee(ty).is_some() => {
+                let null = self.start_of(NULL);
+                vec![null.window, null.offset]
+            }
+            ExprKind::Null => self.opaque(ty, &[]),
+            ExprKind::Load(place) => {
+                let target = self.target(id, place, false);
+                self.load(&target)
+            }
+            ExprKind::Address(place) => self.address(place),
+            ExprKind::Unary(op, operand) => self.unary(id, *op, *operand),
+            ExprKind::Binary(op, a, b) | ExprKind::Offset(op, a, b) => {
+                let [a, b] = self.pair(*a, *b);
+                self.binary(id, *op, ty, &a, &b)
+            }
+            ExprKind::Compare(op, a, b) => self.comparison(id, *op, *a, *b),
+            ExprKind::Logical(op, a, b) => self.logical(ty, *op, *a, *b),
+            ExprKind::Difference(a, b) => {
+                let size = unit
+                    .types
+                    .pointee(unit[*a].ty)
+                    .map_or(1, |pointee| unit.types.layout(pointee.ty).size);
+                let [a, b] = self.pair(*a, *b);
+                let bytes = self.temp(Scalar::Long, Op::Distance(pointer(&a), pointer(&b), id));
+                let count = self.wrapping_with(BinaryOp::Divide, bytes, size.into());
+                // A compiler takes this division to be exact, so a remainder leaves it undefined.
+                let rest = self.wrapping_with(BinaryOp::Remainder, bytes, size.into());
+                let undefined = self.temp(Scalar::Long, Op::Undefined);
+                let count = self.select(rest, undefined, count);
+                vec![self.convert(self.integer(ty).unwrap_or(Scalar::Long), count)]
+            }
+            ExprKind::Convert(operand) => {
+                let value = self.expr(*operand);
+                self.conversion(unit[*operand].ty, ty, &value)
+            }
+            ExprKind::Assign(place, value) => {
+                let first_use = self.uses.len();
+                let target = self.target(id, place, true);
+                let value = self.unsequenced(first_use, |this| this.expr(*value));
+                self.after_writes(first_use, |this| this.store(&target, &value));
+                value
+            }
+            ExprKind::Update(update) => self.update(id, update),
+            ExprKind::Conditional(condition, a, b)
+                if matches!(unit.type_of(*condition), Type::Vector(..)) =>
+            {
+                let values = self.operands(&[*condition, *a, *b]);
+                self.select_lanes(ty, &values[0], &values[1], &values[2])
+            }
+            ExprKind::Conditional(condition, a, b) => {
+                let (condition, result) = (self.condition(*condition), self.vars_for(ty));
+                let side = |side: ExprId| {
+                    let result = &result;
+                    move |this: &mut Self| {
+                        let value = this.expr(side);
+                        this.write(result, &value[..result.len()]);
+                    }
+                };
+                self.branch(condition, side(*a), side(*b));
+                self.read(&result)
+            }
+            ExprKind::Comma(first, second) => {
+                self.expr(*first);
+                self.expr(*second)
+            }
+            ExprKind::Vector(parts) => {
+                let lanes = self.operands(parts).concat();
+                if self.integer(ty).is_some() {
+                    lanes
+                } else {
+                    self.opaque(ty, &lanes)
+                }
+            }
+            ExprKind::Call(function, arguments) => {
+                let arguments = self.operands(arguments);
+                self.inline(*function, arguments)
+            }
+            ExprKind::Builtin(builtin, arguments) => self.builtin(id, builtin, arguments),
+            ExprKind::Statements(body, value) => {
+                // A jump out of here would make the order of the neighbouring operands matter.
+                let (jumps, result) = (std::mem::take(&mut self.jumps), self.vars_for(ty));
+                self.scoped(|this| {
+                    this.statements(body, None);
+                    let value = value.map_or(Vec::new(), |value| this.expr(value));
+                    this.write(&result, &value);
+                });
+                self.jumps = jumps;
+                self.read(&result)
+            }
+        }
+    }
+
+    /// The lane type of an integer, an enum or a vector of integers.
+    pub(super) fn integer(&self, ty: TypeId) -> Option<Scalar> {
+        self.unit
+            .types
+            .lanes(ty)
+            .map(|(scalar, _)| scalar)
+            .filter(|scalar| !scalar.is_float())
+    }
+
+    /// Evaluates operands whose order C leaves open.
+    pub(super) fn operands(&mut self, operands: &[ExprId]) -> Vec<Value> {
+        let first_use = self.uses.len();
+        (operands.iter())
+            .map(|operand| self.unsequenced(first_use, |this| this.expr(*operand)))
+            .collect()
+    }
+
+    fn pair(&mut self, a: ExprId, b: ExprId) -> [Value; 2] {
+        let first_use = self.uses.len();
+        [
+            self.expr(a),
+            self.unsequenced(first_use, |this| this.expr(b)),
+        ]
+    }
+
+    /// Runs `build`, which the driver may evaluate before the uses from `first_use` on.
+    pub(super) fn unsequenced<T>(
+        &mut self,
+        first_use: usize,
+        build: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let middle = self.uses.len();
+        let result = build(self);
+        self.forbid_clash(first_use, middle, |earlier, later| earlier || later);
+        result
+    }
+
+    /// Runs `build`, which follows the reads from `first_use` on, but perhaps not the writes.
+    fn after_writes(&mut self, first_use: usize, build: impl FnOnce(&mut Self)) {
+        let middle = self.uses.len();
+        build(self);
+        self.forbid_clash(first_use, middle, |earlier, _| earlier);
+    }
+
+    fn forbid_clash(&mut self, first: usize, middle: usize, clash: fn(bool, bool) -> bool) {
+        let (earlier, later) = self.uses[first..].split_at(middle - first);
+        if later.iter().any(|(b, b_writes)| {
+            earlier
+                .iter()
+                .any(|(a, a_writes)| a == b && clash(*a_writes, *b_writes))
+        }) {
+            self.give_up("a variable is changed and used in no defined order");
+        }
+    }
+
+    /// An integer that is zero exactly if the expression is.
+    pub(super) fn condition(&mut self, id: ExprId) -> Temp {
+        let value = self.expr(id);
+        self.truth(self.unit[id].ty, &value)
+    }
+
+    /// 1 unless a scalar or pointer is zero.
+    fn truth(&mut self, ty: TypeId, value: &[Temp]) -> Temp {
+        if self.unit.types.pointee(ty).is_some() {
+            return self.temp(Scalar::Int, Op::NonNull(pointer(value)));
+        }
+        let number = if self.integer(ty).is_some() {
+            value[0]
+        } else {
+            self.temp(Scalar::Bool, Op::Opaque(value.to_vec()))
+        };
+        self.compare_with(CompareOp::NotEqual, number, 0)
+    }
+
+    /// Turns ones into what `ty` calls true: -1 in a vector.
+    fn truth_values(&mut self, ty: TypeId, ones: Vec<Temp>) -> Value {
+        let (scalar, is_vector) = (self.integer(ty).unwrap_or(Scalar::Int), ones.len() > 1);
+        (ones.into_iter())
+            .map(|one| {
+                let one = self.convert(scalar, one);
+                if is_vector {
+                    self.wrapping_with(BinaryOp::Multiply, one, -1)
+                } else {
+                    one
+                }
+            })
+            .collect()
+    }
+
+    /// Truth values that depend on floating point.
+    fn opaque_truth(&mut self, ty: TypeId, operands: &[Temp]) -> Value {
+        let lanes = self.unit.types.lanes(ty).map_or(1, |(_, lanes)| lanes);
+        let ones = (0..lanes)
+            .map(|_| self.temp(Scalar::Bool, Op::Opaque(operands.to_vec())))
+            .collect();
+        self.truth_values(ty, ones)
+    }
+
+    fn unary(&mut self, id: ExprId, op: UnaryOp, operand: ExprId) -> Value {
+        let (ty, operand_ty) = (self.unit[id].ty, self.unit[operand].ty);
+        let value = self.expr(operand);
+        match (op, self.integer(operand_ty)) {
+            (UnaryOp::Not, _) if !matches!(self.unit.types[ty], Type::Vector(..)) => {
+                let truth = self.truth(operand_ty, &value);
+                let one = self.compare_with(CompareOp::Equal, truth, 0);
+                self.truth_values(ty, vec![one])
+            }
+            (UnaryOp::Not, None) => self.opaque_truth(ty, &value),
+            (UnaryOp::Not, Some(_)) => {
+                let ones = value
+                    .iter()
+                    .map(|lane| self.compare_with(CompareOp::Equal, *lane, 0))
+                    .collect();
+                self.truth_values(ty, ones)
+            }
+            (_, None) => self.opaque(ty, &value),
+            (UnaryOp::Negate, Some(scalar)) => {
+                let zeros = vec![self.constant(scalar, 0); value.len()];
+                self.binary(id, BinaryOp::Subtract, ty, &zeros, &value)
+            }
+            (UnaryOp::Complement, Some(scalar)) => {
+                let ones = self.constant(scalar, -1);
+                value
+                    .iter()
+                    .map(|lane| self.wrapping(BinaryOp::Subtract, ones, *lane))
+                    .collect()
+            }
+        }
+    }
+
+    /// An operator on numbers of type `ty`, or on a pointer of that type and a count.
+    fn binary(&mut self, id: ExprId, op: BinaryOp, ty: TypeId, a: &[Temp], b: &[Temp]) -> Value {
+        let types = &self.unit.types;
+        if let Some(pointee) = types.pointee(ty) {
+            let moved = self.moved(pointer(a), op, b[0], types.layout(pointee.ty).size);
+            return vec![moved.window, moved.offset];
+        }
+        let Some(scalar) = self.integer(ty) else {
+            return self.opaque(ty, &[a, b].concat());
+        };
+        let site = op.can_be_undefined(scalar).then_some(id);
+        (a.iter().zip(b.iter().cycle()))
+            .map(|(a, b)| {
+                let b = self.convert(scalar, *b);
+                self.temp(scalar, Op::Binary(op, *a, b, site))
+            })
+            .collect()
+    }
+
+    fn comparison(&mut self, id: ExprId, op: CompareOp, left: ExprId, right: ExprId) -> Value {
+        let unit = self.unit;
+        let (ty, operand_ty) = (unit[id].ty, unit[left].ty);
+        let [a, b] = self.pair(left, right);
+        let is_null = |side| matches!(unit[unit.without_conversions(side)].kind, ExprKind::Null);
+        let ones = if unit.types.pointee(operand_ty).is_some() {
+            let difference = match op {
+                CompareOp::Equal | CompareOp::NotEqual if is_null(right) => {
+                    Op::NonNull(pointer(&a))
+                }
+                CompareOp::Equal | CompareOp::NotEqual if is_null(left) => Op::NonNull(pointer(&b)),
+                _ => Op::Distance(pointer(&a), pointer(&b), id),
+            };
+            let difference = self.temp(Scalar::Long, difference);
+            vec![self.compare_with(op, difference, 0)]
+        } else if self.integer(operand_ty).is_some() {
+            a.iter()
+                .zip(&b)
+                .map(|(a, b)| self.compare(op, *a, *b))
+                .collect()
+        } else {
+            return self.opaque_truth(ty, &[a, b].concat());
+        };
+        self.truth_values(ty, ones)
+    }
+
+    fn logical(&mut self, ty: TypeId, op: LogicalOp, left: ExprId, right: ExprId) -> Value {
+        if let Type::Vector(..) = self.unit.types[ty] {
+            let [a, b] = self.pair(left, right);
+            if self.integer(self.unit[left].ty).is_none()
+                || self.integer(self.unit[right].ty).is_none()
+            {
+                return self.opaque_truth(ty, &[a, b].concat());
+            }
+            let op = if op == LogicalOp::And {
+                BinaryOp::And
+            } else {
+                BinaryOp::Or
+            };
+            let ones = (a.iter().zip(&b))
+                .map(|(a, b)| {
+                    let [a, b] =
+                        [a, b].map(|lane| self.compare_with(CompareOp::NotEqual, *lane, 0));
+                    self.wrapping(op, a, b)
+                })
+                .collect();
+            return self.truth_values(ty, ones);
+        }
+        let (first, result) = (self.condition(left), [self.var(Scalar::Int)]);
+        let go_on = |this: &mut Self| {
+            let second = this.condition(right);
+            this.write(&result, &[second]);
+        };
+        let stop = |this: &mut Self| {
+            let settled = this.constant(Scalar::Int, (op == LogicalOp::Or).into());
+            this.write(&result, &[settled]);
+        };
+        match op {
+            LogicalOp::And => self.branch(first, go_on, stop),
+            LogicalOp::Or => self.branch(first, stop, go_on),
+        }
+        let ones = self.read(&result);
+        self.truth_values(ty, ones)
+    }
+
+    /// Each lane from `negative` where the condition's is, and from `otherwise` where it is not.
+    pub(super) fn select_lanes(
+        &mut self,
+        ty: TypeId,
+        condition: &[Temp],
+        negative: &[Temp],
+        otherwise: &[Temp],
+    ) -> Value {
+        if self.integer(ty).is_none() || condition.len() != negative.len() {
+            return self.opaque(ty, &[condition, negative, otherwise].concat());
+        }
+        (0..condition.len())
+            .map(|lane| {
+                let (least, greatest) = self.type_of(condition[lane]).range();
+                let has_top_bit = match least {
+                    0 => self.compare_with(CompareOp::Greater, condition[lane], greatest / 2),
+                    _ => self.compare_with(CompareOp::Less, condition[lane], 0),
+                };
+                self.select(has_top_bit, negative[lane], otherwise[lane])
+            })
+            .collect()
+    }
+
+    fn conversion(&mut self, from: TypeId, to: TypeId, value: &[Temp]) -> Value {
+        let types = &self.unit.types;
+        match (types[from], types[to]) {
+            _ if from == to => value.to_vec(),
+            (Type::Pointer(_), Type::Pointer(_)) => value.to_vec(),
+            (_, Type::Scalar(Scalar::Bool)) => {
+                let truth = self.truth(from, value);
+                vec![self.convert(Scalar::Bool, truth)]
+            }
+            // The address of private memory may differ between work-items.
+            (Type::Pointer(_) | Type::Record(_), _) | (Type::Vector(..), Type::Vector(..)) => {
+                self.unknown(to)
+            }
+            _ => match (self.integer(from), self.integer(to), types.lanes(to)) {
+                (Some(from), Some(scalar), Some((_, lanes)))
+                    if value.len() == 1 && (lanes == 1 || from != Scalar::Bool) =>
+                {
+                    vec![self.convert(scalar, value[0]); lanes.into()]
+                }
+                _ => self.opaque(to, value),
+            },
+        }
+    }
+
+    fn update(&mut self, id: ExprId, update: &'a Update) -> Value {
+        let (ty, first_use) = (update.place.ty.ty, self.uses.len());
+        let target = self.target(id, &update.place, true);
+        let old = self.load(&target);
+        let operand = self.unsequenced(first_use, |this| this.expr(update.operand));
+        let widened = self.conversion(ty, update.works_in, &old);
+        let result = self.binary(id, update.op, update.works_in, &widened, &operand);
+        let new = self.conversion(update.works_in, ty, &result);
+        self.after_writes(first_use, |this| this.store(&target, &new));
+        // An update that a guard drops has no value to rely on.
+        match update.is_postfix {
+            _ if !target.is_tracked() => self.unknown(ty),
+            true => old,
+            false => new,
+        }
+    }
+}

@@ -1,0 +1,388 @@
+//! Lowers variables, and the places that are read, written or pointed to.
+
+use super::build::pointer;
+use super::cells::{self, TOKEN};
+use super::{Home, Lowering, Value, table};
+use crate::analyse::slice::{
+    Access, Check, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
+};
+use crate::ir::{
+    self, BinaryOp, ExprId, Initializer, Place, Root, Scalar, Scope, Space, Type, TypeId,
+    VariableId,
+};
+
+/// A place whose operands are evaluated.
+pub struct Target<'a> {
+    place: &'a Place,
+    base: Base,
+    /// The type of the root.
+    whole: TypeId,
+}
+
+impl Target<'_> {
+    pub fn is_tracked(&self) -> bool {
+        matches!(self.base, Base::Cells(_)) && !has_lane_index(self.place)
+    }
+}
+
+enum Base {
+    Cells(Vec<Var>),
+    Value(Value),
+    Memory(Pointer),
+}
+
+/// Which cells of a whole value make up a part of it.
+enum Part {
+    Cells(Vec<usize>),
+    /// Some of the bits of these cells.
+    Within(Vec<usize>),
+    Untracked,
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn declare(&mut self, id: VariableId) {
+        let variable = &self.unit[id];
+        let is_tracked = variable.ty.space == Space::Private && !self.addressed.contains(&id);
+        let cells = is_tracked.then(|| self.vars_for(variable.ty.ty));
+        self.steps
+            .extend(cells.iter().flatten().map(|var| Step::Forget(*var)));
+        let has_known_start = !self.may_skip_declarations;
+        self.homes.insert(
+            id,
+            Home {
+                cells,
+                window: None,
+                scope: self.scope,
+                has_known_start,
+            },
+        );
+    }
+
+    pub(super) fn initialise(&mut self, id: VariableId, value: &[Temp]) {
+        match self.homes[&id].cells.clone() {
+            Some(cells) => self.write(&cells, value),
+            None => self.escape(self.unit[id].ty.ty, value),
+        }
+    }
+
+    pub(super) fn initializer(&mut self, ty: TypeId, initializer: &'a Initializer) -> Value {
+        let parts = match initializer {
+            Initializer::Value(value) => return self.expr(*value),
+            Initializer::Parts(parts) => parts,
+        };
+        let types = &self.unit.types;
+        let mut whole: Value = (cells::of(types, ty).into_iter())
+            .map(|cell| match cell.kind {
+                cells::Kind::Window => self.temp(cell.ty, Op::Window(NULL)),
+                cells::Kind::Opaque => self.temp(cell.ty, Op::Opaque(Vec::new())),
+                cells::Kind::Integer | cells::Kind::Offset => self.constant(cell.ty, 0),
+            })
+            .collect();
+        let first_use = self.uses.len();
+        for (position, part) in parts {
+            let position = *position as usize;
+            let (part_ty, cells) = match types[ty] {
+                Type::Record(record) => (
+                    types[record].members[position].ty,
+                    cells::of_member(types, record, position, whole.len()),
+                ),
+                Type::Array(element, _) => (element, None),
+                _ => {
+                    self.abandon();
+                    break;
+                }
+            };
+            if cells.is_none() && table::is_literal(self.unit, part) {
+                continue;
+            }
+            let value = self.unsequenced(first_use, |this| this.initializer(part_ty, part));
+            match cells {
+                Some(cells) => whole[cells].copy_from_slice(&value),
+                None => self.escape(part_ty, &value),
+            }
+        }
+        whole
+    }
+
+    /// The memory of a variable.
+    fn memory_of(&mut self, id: VariableId) -> Pointer {
+        let home = self.homes.entry(id).or_default().clone();
+        let window = home.window.unwrap_or_else(|| {
+            let variable = &self.unit[id];
+            let layout = self.unit.types.layout(variable.ty.ty);
+            let kind = match variable.ty.space {
+                Space::Private if variable.scope != Scope::Program => WindowKind::Private,
+                Space::Local => WindowKind::Local,
+                _ => WindowKind::Static,
+            };
+            let is_writable = variable.ty.space != Space::Constant && !variable.ty.is_const;
+            let number = self.window(
+                Length::Fixed(layout.size),
+                Some(id),
+                layout.align,
+                kind,
+                is_writable,
+            );
+            let window = &mut self.out.slice.windows[number];
+            if kind == WindowKind::Private {
+                window.scope = home.scope;
+            }
+            if variable.ty.space == Space::Constant
+                || (kind == WindowKind::Private && home.has_known_start)
+            {
+                window.table = table::range(self.unit, variable);
+            }
+            self.homes.insert(
+                id,
+                Home {
+                    window: Some(number),
+                    ..home
+                },
+            );
+            number
+        });
+        self.start_of(window)
+    }
+
+    /// Memory for a value that has no name.
+    fn temporary(&mut self, ty: TypeId, value: &[Temp]) -> Pointer {
+        self.escape(ty, value);
+        let layout = self.unit.types.layout(ty);
+        let window = self.window(
+            Length::Fixed(layout.size),
+            None,
+            layout.align,
+            WindowKind::Private,
+            true,
+        );
+        self.start_of(window)
+    }
+
+    /// Evaluates the operands of a place, and checks it for `site` to read or to write.
+    pub(super) fn target(&mut self, site: ExprId, place: &'a Place, writes: bool) -> Target<'a> {
+        let unit = self.unit;
+        let first_use = self.uses.len();
+        let (base, whole) = match &place.root {
+            Root::Variable(id) => {
+                let variable = &unit[*id];
+                let base = match (
+                    self.homes.get(id).and_then(|home| home.cells.clone()),
+                    &variable.initializer,
+                ) {
+                    (Some(cells), _) => Base::Cells(cells),
+                    (None, Some(start)) if variable.ty.space == Space::Constant => {
+                        Base::Value(self.initializer(variable.ty.ty, start))
+                    }
+                    (None, _) => Base::Memory(self.memory_of(*id)),
+                };
+                (base, variable.ty.ty)
+            }
+            Root::Value(value) => (Base::Value(self.expr(*value)), unit[*value].ty),
+            Root::Literal(ty, initializer) => {
+                (Base::Value(self.initializer(*ty, initializer)), *ty)
+            }
+            Root::Deref(_) | Root::String(_) => {
+                let (pointer, whole) = self.root_in_memory(place);
+                (Base::Memory(pointer), whole)
+            }
+        };
+        let mut lanes = 0;
+        let (mut ty, mut skip) = (whole, 0);
+        for step in &place.path {
+            match step {
+                ir::Step::Member(record, index) => {
+                    let member = &unit.types[*record].members[*index];
+                    (ty, skip) = (member.ty, skip + member.offset);
+                }
+                ir::Step::Lanes(chosen) => lanes = chosen.len() as u8,
+                ir::Step::Lane(index) => {
+                    let index = self.unsequenced(first_use, |this| this.expr(*index))[0];
+                    let lanes = if lanes == 0 {
+                        unit.types.lanes(ty).map_or(0, |(_, all)| all)
+                    } else {
+                        lanes
+                    };
+                    self.steps
+                        .push(Step::Check(site, Check::Lane { index, lanes }));
+                }
+            }
+        }
+        if let (Root::Deref(address), Base::Memory(pointer)) = (&place.root, &base) {
+            let (size, align) = (unit.types.layout(ty).size, unit.pointer_alignment(*address));
+            self.steps.push(Step::Check(
+                site,
+                Check::Memory(Access {
+                    pointer: *pointer,
+                    skip,
+                    size,
+                    align,
+                    writes,
+                }),
+            ));
+        }
+        Target { place, base, whole }
+    }
+
+    pub(super) fn load(&mut self, target: &Target<'_>) -> Value {
+        let ty = target.place.ty.ty;
+        let cells_at = |this: &mut Self, positions: &[usize]| match &target.base {
+            Base::Cells(vars) => {
+                let vars: Vec<Var> = positions.iter().map(|position| vars[*position]).collect();
+                this.uses.extend(vars.iter().map(|var| (*var, false)));
+                this.read(&vars)
+            }
+            Base::Value(value) => positions.iter().map(|position| value[*position]).collect(),
+            Base::Memory(_) => Vec::new(),
+        };
+        match (&target.base, self.part(target)) {
+            (Base::Memory(pointer), _) if !has_lane_index(target.place) => {
+                self.untracked(ty, || Op::Load(*pointer))
+            }
+            (Base::Memory(_), _) => self.unknown(ty),
+            (_, Part::Cells(positions)) => cells_at(self, &positions),
+            (_, Part::Within(positions)) if !has_lane_index(target.place) => {
+                let whole = cells_at(self, &positions);
+                self.opaque(ty, &whole)
+            }
+            _ => {
+                let pointer = self.temporary(target.whole, &[]);
+                self.untracked(ty, || Op::Load(pointer))
+            }
+        }
+    }
+
+    pub(super) fn store(&mut self, target: &Target<'_>, value: &[Temp]) {
+        let ty = target.place.ty.ty;
+        let (Base::Cells(vars), part @ (Part::Cells(positions) | Part::Within(positions))) =
+            (&target.base, &self.part(target))
+        else {
+            return self.escape(ty, value);
+        };
+        let vars: Vec<Var> = positions.iter().map(|position| vars[*position]).collect();
+        self.uses.extend(vars.iter().map(|var| (*var, true)));
+        if let Part::Cells(_) = part {
+            return self.write(&vars, value);
+        }
+        for (old, var) in self.read(&vars).into_iter().zip(&vars) {
+            let op = if has_lane_index(target.place) {
+                Op::Unknown
+            } else {
+                Op::Opaque([&[old], value].concat())
+            };
+            let new = self.temp(self.type_of(old), op);
+            self.steps.push(Step::Set(*var, new));
+        }
+    }
+
+    fn part(&self, target: &Target<'_>) -> Part {
+        let types = &self.unit.types;
+        let count = match &target.base {
+            Base::Cells(vars) => vars.len(),
+            Base::Value(value) => value.len(),
+            Base::Memory(_) => return Part::Untracked,
+        };
+        let mut positions: Vec<usize> = (0..count).collect();
+        for step in &target.place.path {
+            positions = match step {
+                ir::Step::Member(record, index) => {
+                    match cells::of_member(types, *record, *index, positions.len()) {
+                        Some(cells) => positions[cells].to_vec(),
+                        None => return Part::Untracked,
+                    }
+                }
+                // A floating-point vector is one cell, and the fourth of three lanes is none.
+                ir::Step::Lanes(lanes)
+                    if positions.len() > 1
+                        && lanes
+                            .iter()
+                            .all(|lane| usize::from(*lane) < positions.len()) =>
+                {
+                    lanes
+                        .iter()
+                        .map(|lane| positions[usize::from(*lane)])
+                        .collect()
+                }
+                ir::Step::Lanes(_) | ir::Step::Lane(_) => return Part::Within(positions),
+            };
+        }
+        Part::Cells(positions)
+    }
+
+    pub(super) fn address(&mut self, place: &'a Place) -> Value {
+        let types = &self.unit.types;
+        let (mut pointer, whole) = self.root_in_memory(place);
+        let mut skip = 0;
+        let mut align = match place.root {
+            Root::Deref(address) => self.unit.pointer_alignment(address),
+            Root::String(_) => 1,
+            _ => types.layout(whole).align,
+        };
+        for step in &place.path {
+            let ir::Step::Member(record, index) = *step else {
+                self.abandon();
+                break;
+            };
+            let member = &types[record].members[index];
+            skip += member.offset;
+            if types.confines(record, index) {
+                let size = types.layout(member.ty).size;
+                let whole = Access {
+                    pointer,
+                    skip,
+                    size,
+                    align,
+                    writes: false,
+                };
+                align = align.min(1 << (skip | 1 << 32).trailing_zeros());
+                let window =
+                    self.window(Length::Fixed(size), None, align, WindowKind::Member, true);
+                pointer = Pointer {
+                    window: self.temp(TOKEN, Op::Narrow(whole, window)),
+                    offset: self.constant(Scalar::Long, 0),
+                };
+                skip = 0;
+            }
+        }
+        vec![
+            pointer.window,
+            self.wrapping_with(BinaryOp::Add, pointer.offset, skip.into()),
+        ]
+    }
+
+    /// A pointer to the root of a place, and the root's type.
+    fn root_in_memory(&mut self, place: &'a Place) -> (Pointer, TypeId) {
+        let unit = self.unit;
+        match &place.root {
+            Root::Variable(id) => (self.memory_of(*id), unit[*id].ty.ty),
+            Root::Deref(address) => {
+                let pointee = unit.types.pointee(unit[*address].ty).unwrap_or(place.ty);
+                (pointer(&self.expr(*address)), pointee.ty)
+            }
+            Root::Value(expr) => {
+                let value = self.expr(*expr);
+                (self.temporary(unit[*expr].ty, &value), unit[*expr].ty)
+            }
+            Root::Literal(ty, initializer) => {
+                let value = self.initializer(*ty, initializer);
+                (self.temporary(*ty, &value), *ty)
+            }
+            Root::String(bytes) => {
+                let window = self.window(
+                    Length::Fixed(bytes.len() as u64 + 1),
+                    None,
+                    1,
+                    WindowKind::Static,
+                    false,
+                );
+                (self.start_of(window), place.ty.ty)
+            }
+        }
+    }
+}
+
+fn has_lane_index(place: &Place) -> bool {
+    place
+        .path
+        .iter()
+        .any(|step| matches!(step, ir::Step::Lane(_)))
+}

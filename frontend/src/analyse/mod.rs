@@ -1,0 +1,182 @@
+//! What a kernel does with its memory, and whether a launch of it stays in bounds.
+//!
+//! [`Analysis::new`] runs once per kernel: it scans the IR ([`Reach`]), lowers it to a slice, and
+//! prunes that. [`Prover::decide`] runs at each launch: it proves the slice for the launch's
+//! numbers, or looks for a work-item that breaks it, or else says what must be guarded.
+
+mod decide;
+mod launch;
+mod lower;
+mod prove;
+mod reach;
+mod refusal;
+mod slice;
+mod survey;
+mod usage;
+mod violation;
+mod witness;
+
+use std::collections::HashMap;
+
+pub use decide::{Checks, Decision, Prover};
+pub use launch::{Input, Launch};
+pub use reach::Reach;
+pub use refusal::Refusal;
+pub use survey::{Outlook, SiteSurvey, Survey};
+pub use usage::ParameterUse;
+pub use violation::{Violation, ViolationKind};
+
+use self::lower::{Lowered, lower};
+use self::prove::Subject;
+use self::reach::Scan;
+use self::slice::{Flow, Length, Op, Slice, Step, WindowKind};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{ExprId, FunctionId, ImageAccess, Space, Type, Unit, VariableId};
+use crate::stack::with_large_stack;
+
+/// All that is known of a kernel before any launch.
+#[derive(Debug)]
+pub struct Analysis {
+    /// The kernel.
+    pub kernel: FunctionId,
+    /// What it and the functions that it calls use.
+    pub reach: Reach,
+    /// How it uses each parameter.
+    pub parameters: Vec<ParameterUse>,
+    /// Errors for writes to what is lent for reading, and warnings for barriers that may be missed.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether indices or conditions come from private memory, which must then start as zero.
+    pub needs_initialised_memory: bool,
+    /// The accesses, in order.
+    sites: Vec<ExprId>,
+    slice: Slice,
+    flow: Flow,
+    /// Why the slice proves nothing.
+    obstacle: Option<&'static str>,
+    /// The arithmetic that each launch proves to be defined, in order.
+    proved_arithmetic: Vec<ExprId>,
+}
+
+impl Analysis {
+    /// Analyses a kernel. `read_only` lists the positions of pointers that lack `const` but are
+    /// lent only for reading.
+    pub fn new(unit: &Unit, kernel: FunctionId, read_only: &[usize]) -> Self {
+        with_large_stack(|| Self::build(unit, kernel, read_only))
+    }
+
+    fn build(unit: &Unit, kernel: FunctionId, read_only: &[usize]) -> Self {
+        let Scan {
+            reach,
+            sites,
+            is_recursive,
+            ..
+        } = Scan::new(unit, kernel);
+        let is_writable: Vec<bool> = (unit[kernel].parameters.iter().enumerate())
+            .map(|(position, parameter)| {
+                is_writable(unit, *parameter) && !read_only.contains(&position)
+            })
+            .collect();
+        let Lowered {
+            mut slice,
+            obstacle,
+            is_complete,
+        } = if is_recursive {
+            Lowered::default()
+        } else {
+            lower(unit, &reach.functions, &is_writable)
+        };
+
+        let flow = Flow::new(&slice);
+        let is_followed = is_complete && reach.refusal.is_none();
+        let parameter = |&is_writable| ParameterUse {
+            is_writable,
+            may_write: is_writable && !is_followed,
+            samples: Vec::new(),
+        };
+        let mut parameters: Vec<ParameterUse> = is_writable.iter().map(parameter).collect();
+        let mut diagnostics = usage::note_accesses(unit, &mut slice, &flow, &mut parameters);
+        diagnostics.extend(
+            flow.divergent_barriers(&slice)
+                .into_iter()
+                .map(|site| usage::divergent_barrier(unit, site)),
+        );
+
+        let all_arithmetic = arithmetic(&slice);
+        slice::prune(&mut slice, &flow);
+        // An inlined expression has many copies, and is proved only if all of them are.
+        let is_provable = is_followed && obstacle.is_none();
+        let kept = arithmetic(&slice)
+            .into_iter()
+            .filter(|(site, copies)| is_provable && all_arithmetic[site] == *copies);
+        Self {
+            kernel,
+            reach,
+            parameters,
+            diagnostics,
+            needs_initialised_memory: reads_private_memory(&slice, &flow),
+            sites,
+            slice,
+            flow,
+            obstacle,
+            proved_arithmetic: decide::sorted(kept.map(|(site, _)| site)),
+        }
+    }
+
+    /// Whether the plain text must give an expression a result for all operands, because no
+    /// proof rules out its overflow, its division by zero or the like.
+    pub fn must_define(&self, expr: ExprId) -> bool {
+        self.proved_arithmetic.binary_search(&expr).is_err()
+    }
+
+    /// The alignment that proofs take a variable to have.
+    pub fn alignment(&self, variable: VariableId) -> u64 {
+        let windows = self.slice.windows.iter().filter(|window| {
+            window.object == Some(variable) && matches!(window.length, Length::Fixed(_))
+        });
+        windows.map(|window| window.align).max().unwrap_or(1)
+    }
+
+    fn subject(&self, unit: &Unit) -> Option<Subject<'_>> {
+        let subject = Subject {
+            slice: &self.slice,
+            flow: &self.flow,
+            tells_group: self.reach.tells_group,
+            size_t: unit.types.size_t,
+        };
+        (self.obstacle.is_none() && self.reach.refusal.is_none()).then_some(subject)
+    }
+}
+
+fn is_writable(unit: &Unit, parameter: VariableId) -> bool {
+    match unit.types[unit[parameter].ty.ty] {
+        Type::Pointer(pointee) => {
+            pointee.space == Space::Local || (pointee.space != Space::Constant && !pointee.is_const)
+        }
+        Type::Image(_, access) => access != ImageAccess::ReadOnly,
+        _ => false,
+    }
+}
+
+/// How many copies there are of each expression that the driver may take to be defined.
+fn arithmetic(slice: &Slice) -> HashMap<ExprId, usize> {
+    let mut copies = HashMap::new();
+    slice::walk(&slice.steps, &mut |step| {
+        if let Step::Let(_, Op::Binary(.., Some(site))) = step {
+            *copies.entry(*site).or_default() += 1;
+        }
+    });
+    copies
+}
+
+fn reads_private_memory(slice: &Slice, flow: &Flow) -> bool {
+    let mut found = false;
+    slice::walk(&slice.steps, &mut |step| {
+        if let Step::Let(_, Op::Load(pointer)) = step {
+            let objects = flow.objects(slice, &flow[pointer.window].windows);
+            found |= objects
+                .iter()
+                .any(|object| slice.windows[*object].kind == WindowKind::Private);
+        }
+    });
+    found
+}

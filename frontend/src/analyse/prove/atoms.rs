@@ -1,0 +1,121 @@
+//! What is known of each unknown wherever it exists.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::knowledge::Knowledge;
+use super::linear::{Atom, Constraint, Linear};
+use super::num::Num;
+use crate::ir::Scalar;
+
+/// The least and the greatest value, both included.
+#[derive(Clone, Copy, Debug)]
+pub struct Range {
+    pub least: Num,
+    pub greatest: Num,
+}
+
+impl Range {
+    pub fn new(least: impl Into<Num>, greatest: impl Into<Num>) -> Self {
+        Self {
+            least: least.into(),
+            greatest: greatest.into(),
+        }
+    }
+
+    pub fn of(ty: Scalar) -> Self {
+        Self::new(ty.range().0, ty.range().1)
+    }
+
+    pub fn hull(self, other: Self) -> Self {
+        Self::new(
+            self.least.least(other.least),
+            self.greatest.greatest(other.greatest),
+        )
+    }
+}
+
+/// What else follows once an atom's range narrows.
+#[derive(Clone)]
+pub enum Meaning {
+    None,
+    /// It is 1 if the constraint holds, else 0.
+    Test(Constraint),
+    /// It is the form, wrapped into a type with this many values.
+    Wrapped(Linear, i128),
+    /// It is the value at this position of whichever way was taken.
+    Choice(Rc<Choice>, usize),
+}
+
+/// The paths that met at one point.
+pub struct Choice {
+    /// The values that differ between them.
+    pub atoms: Vec<Atom>,
+    pub ways: Vec<Way>,
+}
+
+pub struct Way {
+    pub known: Knowledge,
+    pub values: Vec<(Linear, Range)>,
+}
+
+pub struct AtomInfo {
+    pub range: Range,
+    /// Whether all work-items of a group that get here together have the same value.
+    pub is_uniform: bool,
+    pub meaning: Meaning,
+}
+
+/// The atoms of one proof, and the effort that it may still spend.
+pub struct Atoms {
+    pub all: Vec<AtomInfo>,
+    fuel: Cell<usize>,
+}
+
+impl std::ops::Index<Atom> for Atoms {
+    type Output = AtomInfo;
+    fn index(&self, atom: Atom) -> &AtomInfo {
+        &self.all[atom.0]
+    }
+}
+
+impl Atoms {
+    pub fn new(fuel: usize) -> Self {
+        Self {
+            all: Vec::new(),
+            fuel: Cell::new(fuel),
+        }
+    }
+
+    /// The atom that will be made next.
+    pub fn next(&self) -> Atom {
+        Atom(self.all.len())
+    }
+
+    pub fn fresh(&mut self, range: Range, is_uniform: bool) -> Atom {
+        self.with_meaning(range, is_uniform, Meaning::None)
+    }
+
+    pub fn with_meaning(&mut self, range: Range, is_uniform: bool, meaning: Meaning) -> Atom {
+        self.all.push(AtomInfo {
+            range,
+            is_uniform,
+            meaning,
+        });
+        Atom(self.all.len() - 1)
+    }
+
+    pub fn is_uniform(&self, form: &Linear) -> bool {
+        form.atoms().all(|atom| self[atom].is_uniform)
+    }
+
+    /// Takes effort from the budget, and tells whether there was any left.
+    pub fn spend(&self, effort: usize) -> bool {
+        self.fuel.set(self.fuel.get().saturating_sub(effort));
+        self.fuel.get() > 0
+    }
+
+    pub fn refuel(&self, fuel: usize) {
+        self.fuel.set(fuel);
+    }
+}

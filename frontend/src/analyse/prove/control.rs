@@ -1,0 +1,169 @@
+//! Follows the paths through a slice, and where the work-items of a group part ways.
+
+use super::knowledge::Knowledge;
+use super::linear::{Constraint, Linear};
+use super::num::Num;
+use super::tape::Operation;
+use super::{Frame, Proof, State, Value};
+use crate::analyse::slice::{Label, Op, Step, Temp};
+use crate::ir::Scalar;
+
+impl<'a> Proof<'a> {
+    /// The state after the steps; `None` if no work-item gets there.
+    pub(super) fn run(&mut self, steps: &'a [Step], mut state: State) -> Option<State> {
+        for step in steps {
+            if !self.atoms.spend(1) {
+                return None;
+            }
+            match step {
+                Step::Let(temp, op) => {
+                    self.temps[temp.0] = Some(self.evaluate(&mut state, self.type_of(*temp), op))
+                }
+                Step::Set(var, temp) => state.vars[var.0] = Some(self.value(*temp)),
+                Step::Forget(var) => state.vars[var.0] = None,
+                Step::Check(site, check) if !self.is_probing => {
+                    self.check(&mut state.known, *site, check)
+                }
+                Step::Check(..) | Step::Escape(_) => {}
+                Step::If(condition, then, otherwise) => {
+                    state = self.branch(state, *condition, then, otherwise)?
+                }
+                Step::Block(label, body) => state = self.block(state, *label, body)?,
+                Step::Exit(label) => {
+                    self.exit(state, *label);
+                    return None;
+                }
+                Step::Loop(repeat) => {
+                    self.repeat(state, repeat);
+                    return None;
+                }
+            }
+        }
+        Some(state)
+    }
+
+    fn evaluate(&mut self, state: &mut State, ty: Scalar, op: &Op) -> Value {
+        let known = &mut state.known;
+        match *op {
+            Op::Constant(value) => Value::exact(value),
+            Op::Window(window) => Value::exact(window as i128),
+            Op::Argument(input) => Value::exact(Num::input(self.launch, input, ty)),
+            Op::Query(query, dimension) => {
+                let dimension = self.exact(known, dimension);
+                self.query(ty, query, &dimension)
+            }
+            Op::Read(var) => state.vars[var.0]
+                .clone()
+                .unwrap_or_else(|| self.unknown(ty, false)),
+            Op::Binary(op, a, b, site) => self.binary(known, op, a, b, site),
+            Op::Compare(op, a, b) => self.compare(known, op, a, b),
+            Op::Convert(value) => self.convert(known, value, ty),
+            Op::LeadingZeros(value) => match self.exact(known, value).as_constant() {
+                Some(value) => Value::exact(value.apply(Operation::LeadingZeros(ty), Num::ZERO)),
+                None => self.bounded(0, 8 * i128::from(ty.size()), &[value]),
+            },
+            Op::Opaque(ref operands) => self.unknown(ty, self.are_uniform(operands)),
+            Op::Unknown | Op::Undefined | Op::Escaped => self.unknown(ty, false),
+            Op::ImageExtent(image, axis) => self.image_extent(ty, image, axis),
+            Op::Load(pointer) => self.load(ty, pointer),
+            Op::Narrow(ref member, window) => self.narrow(known, member, window, ty),
+            Op::NonNull(pointer) => self.non_null(known, pointer),
+            Op::Distance(a, b, site) => self.distance(known, a, b, site),
+        }
+    }
+
+    fn branch(
+        &mut self,
+        mut state: State,
+        condition: Temp,
+        then: &'a [Step],
+        otherwise: &'a [Step],
+    ) -> Option<State> {
+        let condition = self.exact(&mut state.known, condition);
+        if let Some(condition) = condition.as_constant() {
+            return self.run(if condition == 0 { otherwise } else { then }, state);
+        }
+        self.atoms.spend(state.vars.len() / 16);
+        let holds = Constraint::NonZero(condition);
+        let is_uniform = self.is_uniform_test(&state.known, &holds);
+        let mut sides = vec![
+            (holds.negated(), state.clone(), otherwise),
+            (holds, state, then),
+        ];
+        sides.retain_mut(|(constraint, state, _)| {
+            state.known.assume(&self.atoms, constraint.clone()).is_ok()
+        });
+        self.enter(None, sides.len() > 1 && !is_uniform && !self.is_probing);
+        let ends = sides
+            .into_iter()
+            .filter_map(|(_, state, steps)| self.run(steps, state))
+            .collect();
+        self.leave(ends)
+    }
+
+    fn block(&mut self, state: State, label: Label, body: &'a [Step]) -> Option<State> {
+        let first_exit = self.exits.len();
+        self.enter(Some(label), false);
+        let mut ends = Vec::from_iter(self.run(body, state));
+        ends.extend(
+            self.exits
+                .extract_if(first_exit.., |(target, _)| *target == label)
+                .map(|(_, state)| state),
+        );
+        self.leave(ends)
+    }
+
+    /// Work-items that leave while the group is apart keep it apart until the block's end.
+    fn exit(&mut self, state: State, label: Label) {
+        if let Some(target) = self
+            .frames
+            .iter()
+            .rposition(|frame| frame.label == Some(label))
+        {
+            let is_apart = self.frames[target..].iter().any(|frame| frame.is_divergent);
+            self.frames[target].is_divergent |= is_apart && !self.is_probing;
+        }
+        self.exits.push((label, state));
+    }
+
+    fn enter(&mut self, label: Option<Label>, is_divergent: bool) {
+        self.frames.push(Frame {
+            label,
+            is_divergent,
+            first_atom: self.atoms.next(),
+        });
+    }
+
+    fn leave(&mut self, ends: Vec<State>) -> Option<State> {
+        let frame = self.frames.pop()?;
+        let state = self.join(ends, frame.first_atom);
+        // They got here by different ways, or after different numbers of rounds.
+        if frame.is_divergent {
+            self.atoms.all[frame.first_atom.0..]
+                .iter_mut()
+                .for_each(|atom| atom.is_uniform = false);
+        }
+        state
+    }
+
+    /// Whether a constraint holds for all the work-items of a group, or for none. `id < n` does
+    /// if `n` is a multiple of the group's size.
+    pub(super) fn is_uniform_test(&self, known: &Knowledge, constraint: &Constraint) -> bool {
+        match constraint {
+            _ if self.atoms.is_uniform(constraint.form()) => true,
+            Constraint::NonNegative(form) if self.subject.slice.has_barrier => {
+                self.has_uniform_sign(known, form)
+            }
+            _ => false,
+        }
+    }
+
+    fn has_uniform_sign(&self, known: &Knowledge, form: &Linear) -> bool {
+        let (shared, own) = form.split(|atom, _| self.atoms[atom].is_uniform);
+        if shared.terms.is_empty() {
+            return false;
+        }
+        let (step, own) = (shared.common_factor(), known.bounds(&self.atoms, &own));
+        own.least.divide_down(step) == own.greatest.divide_down(step)
+    }
+}

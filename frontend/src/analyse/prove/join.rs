@@ -1,0 +1,97 @@
+//! Where paths meet.
+
+use std::rc::Rc;
+
+use super::atoms::{Choice, Meaning, Range, Way};
+use super::linear::{Atom, Linear};
+use super::{Proof, State, Value};
+
+/// The most paths between which the order of values is worked out.
+const MAX_ORDERED_WAYS: usize = 3;
+
+impl Proof<'_> {
+    /// A state that covers all the given ones. Atoms before `first_atom` exist on every path.
+    pub(super) fn join(&mut self, mut states: Vec<State>, first_atom: Atom) -> Option<State> {
+        if states.len() <= 1 {
+            return states.pop();
+        }
+        self.atoms.spend(states.len() * states[0].vars.len() / 16);
+        let mut vars = vec![None; states[0].vars.len()];
+        let mut differing = Vec::new();
+        for (position, joined) in vars.iter_mut().enumerate() {
+            let values = || states.iter().map(|state| state.vars[position].as_ref());
+            let Some(Some(first)) = values()
+                .next()
+                .filter(|_| values().all(|value| value.is_some()))
+            else {
+                continue;
+            };
+            if values().flatten().all(|value| {
+                Rc::ptr_eq(&value.form, &first.form) || value.form.is_same(&first.form)
+            }) {
+                *joined = Some(Value {
+                    is_exact: values().flatten().all(|value| value.is_exact),
+                    ..first.clone()
+                });
+            } else {
+                differing.push(position);
+            }
+        }
+        let ways: Vec<Way> = states
+            .into_iter()
+            .map(|state| self.way(state, &differing))
+            .collect();
+        let mut known = ways[0].known.clone();
+        ways[1..].iter().for_each(|way| known.meet(&way.known));
+
+        let atoms = (0..differing.len())
+            .map(|position| Atom(self.atoms.next().0 + position))
+            .collect();
+        let choice = Rc::new(Choice { atoms, ways });
+        for (position, var) in differing.into_iter().enumerate() {
+            let values = || choice.ways.iter().map(|way| &way.values[position]);
+            let range = values().map(|(_, range)| *range).reduce(Range::hull)?;
+            let is_uniform = values().all(|(form, _)| self.atoms.is_uniform(form));
+            let atom = self.atoms.with_meaning(
+                range,
+                is_uniform,
+                Meaning::Choice(choice.clone(), position),
+            );
+            vars[var] = Some(Value::exact(atom));
+            if choice.ways.len() <= MAX_ORDERED_WAYS {
+                let rivals = values().map(|(form, _)| form).filter(|form| {
+                    !form.terms.is_empty() && form.atoms().all(|atom| atom < first_atom)
+                });
+                for rival in rivals {
+                    // As with `min` and `max`, the result may be on one side of it on every path.
+                    for sign in [1, -1] {
+                        let gap = |value: Linear| (value - rival) * sign.into();
+                        if choice.ways.iter().all(|way| {
+                            way.known
+                                .proves(&self.atoms, &gap(way.values[position].0.clone()))
+                        }) {
+                            known.note(gap(atom.into()));
+                        }
+                    }
+                }
+            }
+        }
+        Some(State { vars, known })
+    }
+
+    fn way(&mut self, state: State, vars: &[usize]) -> Way {
+        let State {
+            vars: values,
+            mut known,
+        } = state;
+        let values = (vars.iter())
+            .filter_map(|var| Some((values[*var].as_ref()?, self.subject.slice.vars[*var])))
+            .map(|(value, ty)| {
+                let form = self.unwrap(&mut known, value, ty);
+                let range = self.bounds_in(&known, &form, ty);
+                (form, range)
+            })
+            .collect();
+        Way { known, values }
+    }
+}

@@ -1,0 +1,275 @@
+//! What holds on one path through a kernel, and how conditions add to it.
+
+use std::rc::Rc;
+
+use super::atoms::{Atoms, Choice, Meaning, Range};
+use super::linear::{Atom, Constraint, Linear};
+use super::num::Num;
+
+/// The most facts, and definitions, kept on a path. Forgetting the oldest only costs precision.
+const MAX_FACTS: usize = 160;
+
+/// How far the consequences of one assumption are followed.
+const MAX_CONSEQUENCE_DEPTH: usize = 48;
+
+/// The path cannot be taken.
+pub struct Infeasible;
+
+#[derive(Clone, Default)]
+pub struct Knowledge {
+    /// Narrower ranges than the atoms' own, sorted by atom.
+    pub ranges: Vec<(Atom, Range)>,
+    /// Forms of several atoms that are not negative.
+    pub facts: Vec<Rc<Linear>>,
+    /// Forms that are not zero. They only suggest loop invariants.
+    pub non_zero: Vec<Rc<Linear>>,
+    /// The operations that have an atom, so that doing one again gives the same atom.
+    definitions: Vec<Rc<Definition>>,
+    /// The first atoms of the choices whose way is known.
+    settled: Vec<Atom>,
+}
+
+pub struct Definition {
+    pub kind: DefinitionKind,
+    pub operands: [Linear; 2],
+    pub atom: Atom,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum DefinitionKind {
+    Wrapped,
+    Product,
+    PowerOfTwo,
+    /// The atom is the quotient, and the next one the remainder.
+    DivideDown,
+    Divide,
+    And,
+    Or,
+    Xor,
+}
+
+impl Knowledge {
+    pub fn range(&self, atoms: &Atoms, atom: Atom) -> Range {
+        match self.ranges.binary_search_by_key(&atom, |(own, _)| *own) {
+            Ok(position) => self.ranges[position].1,
+            Err(_) => atoms[atom].range,
+        }
+    }
+
+    pub fn defined(&self, kind: DefinitionKind, operands: &[Linear; 2]) -> Option<Atom> {
+        let is_match = |known: &&Rc<Definition>| {
+            known.kind == kind
+                && known
+                    .operands
+                    .iter()
+                    .zip(operands)
+                    .all(|(a, b)| a.is_same(b))
+        };
+        self.definitions
+            .iter()
+            .find(is_match)
+            .map(|known| known.atom)
+    }
+
+    pub fn define(&mut self, definition: Definition) {
+        push_recent(&mut self.definitions, Rc::new(definition));
+    }
+
+    /// Records that a form is not negative, where that is plainly consistent with the rest.
+    pub fn note(&mut self, fact: Linear) {
+        if fact.is_small() && !fact.terms.is_empty() {
+            push_recent(&mut self.facts, Rc::new(fact));
+        }
+    }
+
+    /// Keeps what also holds on another path.
+    pub fn meet(&mut self, other: &Self) {
+        fn keep_shared<T>(own: &mut Vec<Rc<T>>, other: &[Rc<T>]) {
+            own.retain(|item| other.iter().any(|shared| Rc::ptr_eq(item, shared)));
+        }
+        self.ranges.retain_mut(|(atom, range)| {
+            let found = other.ranges.binary_search_by_key(atom, |(own, _)| *own);
+            found
+                .map(|position| *range = range.hull(other.ranges[position].1))
+                .is_ok()
+        });
+        keep_shared(&mut self.facts, &other.facts);
+        keep_shared(&mut self.non_zero, &other.non_zero);
+        keep_shared(&mut self.definitions, &other.definitions);
+        self.settled.retain(|atom| other.settled.contains(atom));
+    }
+
+    pub fn assume(&mut self, atoms: &Atoms, constraint: Constraint) -> Result<(), Infeasible> {
+        Learning {
+            known: self,
+            atoms,
+            depth: 0,
+        }
+        .assume(constraint)
+    }
+}
+
+fn push_recent<T>(items: &mut Vec<T>, item: T) {
+    if items.len() == MAX_FACTS {
+        items.remove(0);
+    }
+    items.push(item);
+}
+
+/// Follows an assumption to its consequences.
+struct Learning<'a> {
+    known: &'a mut Knowledge,
+    atoms: &'a Atoms,
+    depth: usize,
+}
+
+impl Learning<'_> {
+    fn assume(&mut self, constraint: Constraint) -> Result<(), Infeasible> {
+        if !constraint.form().is_small() || !self.atoms.spend(1) {
+            return Ok(());
+        }
+        match constraint {
+            Constraint::NonNegative(form) => self.non_negative(form),
+            Constraint::Zero(form) => {
+                self.non_negative(form.clone())?;
+                self.non_negative(-form)
+            }
+            Constraint::NonZero(form) if self.known.proves(self.atoms, &form) => {
+                self.non_negative(form - 1)
+            }
+            Constraint::NonZero(form) if self.known.proves(self.atoms, &-form.clone()) => {
+                self.non_negative(-form - 1)
+            }
+            Constraint::NonZero(form) => {
+                push_recent(&mut self.known.non_zero, Rc::new(form));
+                Ok(())
+            }
+        }
+    }
+
+    fn non_negative(&mut self, form: Linear) -> Result<(), Infeasible> {
+        if self.known.proves(self.atoms, &(-form.clone() - 1)) {
+            return Err(Infeasible);
+        }
+        if form.terms.is_empty() {
+            return Ok(());
+        }
+        // Atoms are whole numbers, so `4 * a + 3 >= 0` says that `a >= 0`.
+        let common = form.common_factor();
+        let form = form.divide_down(common);
+        if form.terms.len() > 1 {
+            self.known.note(form.clone());
+        }
+        let slack = self.known.plain_upper(self.atoms, &form);
+        let ranges: Vec<Range> = form
+            .atoms()
+            .map(|atom| self.known.range(self.atoms, atom))
+            .collect();
+        for (&(atom, factor), range) in form.terms.iter().zip(ranges) {
+            let room = slack.divide_down(factor.abs());
+            if factor > 0 {
+                self.narrow(atom, Some(range.greatest - room), None)?;
+            } else {
+                self.narrow(atom, None, Some(range.least + room))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn narrow(
+        &mut self,
+        atom: Atom,
+        least: Option<Num>,
+        greatest: Option<Num>,
+    ) -> Result<(), Infeasible> {
+        let old = self.known.range(self.atoms, atom);
+        // Either bound is sound, so which one is kept need not be recorded.
+        let least = least.filter(|least| least.peek() > old.least.peek());
+        let greatest = greatest.filter(|greatest| greatest.peek() < old.greatest.peek());
+        if least.is_none() && greatest.is_none() {
+            return Ok(());
+        }
+        let range = Range::new(least.unwrap_or(old.least), greatest.unwrap_or(old.greatest));
+        if range.least.peek() > range.greatest.peek() && range.least > range.greatest {
+            return Err(Infeasible);
+        }
+        match self
+            .known
+            .ranges
+            .binary_search_by_key(&atom, |(own, _)| *own)
+        {
+            Ok(position) => self.known.ranges[position].1 = range,
+            Err(position) => self.known.ranges.insert(position, (atom, range)),
+        }
+        if self.depth == MAX_CONSEQUENCE_DEPTH {
+            return Ok(());
+        }
+        self.depth += 1;
+        let result = self.follow(atom, range);
+        self.depth -= 1;
+        result
+    }
+
+    fn follow(&mut self, atom: Atom, range: Range) -> Result<(), Infeasible> {
+        let atoms = self.atoms;
+        match &atoms[atom].meaning {
+            Meaning::Test(constraint) if range.least >= 1 => self.assume(constraint.clone()),
+            Meaning::Test(constraint) if range.greatest <= 0 => self.assume(constraint.negated()),
+            // As in `(uint)x < width`: no other value of the form wraps into this range.
+            Meaning::Wrapped(form, values) => {
+                let unwrapped = self.known.bounds(atoms, form);
+                if range.greatest - *values < unwrapped.least
+                    && range.least + *values > unwrapped.greatest
+                {
+                    self.equate(atom, form)?;
+                }
+                Ok(())
+            }
+            Meaning::Choice(choice, position) if !self.known.settled.contains(&choice.atoms[0]) => {
+                self.choose(choice, *position, range)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// If only one way gives a value in the range, all that held on it holds now.
+    fn choose(&mut self, choice: &Choice, position: usize, range: Range) -> Result<(), Infeasible> {
+        let mut possible = choice.ways.iter().filter(|way| {
+            let value = way.values[position].1;
+            value.least <= range.greatest && range.least <= value.greatest
+        });
+        let way = possible.next().ok_or(Infeasible)?;
+        if possible.next().is_some() {
+            return Ok(());
+        }
+        self.known.settled.push(choice.atoms[0]);
+        for fact in &way.known.facts {
+            if !self.known.facts.iter().any(|known| Rc::ptr_eq(known, fact)) {
+                push_recent(&mut self.known.facts, fact.clone());
+            }
+        }
+        // Their consequences are among those facts and ranges already.
+        let depth = std::mem::replace(&mut self.depth, MAX_CONSEQUENCE_DEPTH);
+        for (atom, range) in &way.known.ranges {
+            self.narrow(*atom, Some(range.least), Some(range.greatest))?;
+        }
+        self.depth = depth;
+        for (atom, (value, range)) in choice.atoms.iter().zip(&way.values) {
+            self.narrow(*atom, Some(range.least), Some(range.greatest))?;
+            self.equate(*atom, value)?;
+        }
+        Ok(())
+    }
+
+    fn equate(&mut self, atom: Atom, form: &Linear) -> Result<(), Infeasible> {
+        let range = self.known.range(self.atoms, atom);
+        let is_constant =
+            range.least.peek() == range.greatest.peek() && range.least == range.greatest;
+        let value = if is_constant {
+            Linear::from(range.least)
+        } else {
+            atom.into()
+        };
+        self.assume(Constraint::Zero(value - form))
+    }
+}

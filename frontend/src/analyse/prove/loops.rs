@@ -1,0 +1,350 @@
+//! Loops: run round by round while that is cheap, or else summed up by invariants.
+//!
+//! A variable that grows by a constant each round is its start plus that constant times the
+//! number of rounds. Any other gets an atom. Invariants over those are guessed, and a guess stays
+//! only if it holds on entry and, given all the guesses that stay, again after a round.
+
+use super::atoms::Range;
+use super::knowledge::Knowledge;
+use super::linear::{Atom, Constraint, Linear};
+use super::num::Num;
+use super::{Proof, State, Unroll, Value};
+use crate::analyse::slice::{Loop, changed_by};
+
+/// Enough to halve any integer down to zero.
+const MAX_UNROLLED_ROUNDS: usize = 66;
+
+/// What stands for every round of a loop.
+struct Summary {
+    /// The state before the loop.
+    entry: State,
+    /// The number of rounds so far.
+    rounds: Atom,
+    carried: Vec<Carried>,
+    /// Forms that are not negative at the start of a round.
+    invariants: Vec<Linear>,
+}
+
+/// A variable that one round hands to the next.
+struct Carried {
+    var: usize,
+    start: Linear,
+    stride: Option<Num>,
+    /// Its value, if it has no stride.
+    atom: Atom,
+}
+
+impl Summary {
+    fn value(&self, carried: &Carried) -> Value {
+        match carried.stride {
+            Some(stride) => Value::wrapped(Linear::from(self.rounds) * stride + &carried.start),
+            None => Value::exact(carried.atom),
+        }
+    }
+
+    fn unstrided(&self) -> impl Iterator<Item = &Carried> {
+        self.carried
+            .iter()
+            .filter(|carried| carried.stride.is_none())
+    }
+}
+
+/// The end of a round.
+struct Round {
+    known: Knowledge,
+    /// What the atoms of the summary are in the next round.
+    next: Vec<(Atom, Linear)>,
+}
+
+impl<'a> Proof<'a> {
+    /// A loop ends only by its exits, so there is no state after it.
+    pub(super) fn repeat(&mut self, state: State, repeat: &'a Loop) {
+        let mut changed: Vec<usize> = changed_by(&repeat.body).iter().map(|var| var.0).collect();
+        // The others are set in each round before they are read, or else are unknown.
+        let local = changed
+            .extract_if(.., |var| state.vars[*var].is_none())
+            .collect::<Vec<_>>();
+        if self.is_probing {
+            let state = self.forget_values(state, &changed);
+            self.run(&repeat.body, state);
+        } else if let Some(mut state) = self.unroll(state, repeat, &local) {
+            changed.retain(|var| state.vars[*var].is_some());
+            let carried = self.carried(&mut state, repeat, &changed);
+            self.summarise(state, repeat, carried);
+        }
+    }
+
+    /// Runs rounds until the loop ends, or until it is unclear whether it does.
+    fn unroll(&mut self, mut state: State, repeat: &'a Loop, local: &[usize]) -> Option<State> {
+        let is_long = self
+            .long_loops
+            .iter()
+            .any(|long| std::ptr::eq(*long, repeat));
+        if is_long || !(repeat.is_geometric || self.unroll == Unroll::All) {
+            return Some(state);
+        }
+        let exits = self.exits.len();
+        for _ in 0..MAX_UNROLLED_ROUNDS {
+            state = self.run(&repeat.body, state)?;
+            local.iter().for_each(|var| state.vars[*var] = None);
+            if self.exits.len() > exits && self.unroll == Unroll::Geometric {
+                return Some(state);
+            }
+        }
+        self.long_loops.push(repeat);
+        Some(state)
+    }
+
+    fn forget_values(&mut self, mut state: State, vars: &[usize]) -> State {
+        for var in vars {
+            state.vars[*var] = Some(self.unknown(self.subject.slice.vars[*var], false));
+        }
+        state
+    }
+
+    /// Runs one round from any values, to see which variables grow by a constant.
+    fn carried(
+        &mut self,
+        entry: &mut State,
+        repeat: &'a Loop,
+        vars: &[usize],
+    ) -> Vec<(usize, Linear, Option<Num>)> {
+        let before = self.forget_values(entry.clone(), vars);
+        let (exits, failures) = (self.exits.len(), self.failures.len());
+        self.is_probing = true;
+        let after = self.run(&repeat.body, before.clone());
+        self.is_probing = false;
+        self.exits.truncate(exits);
+        self.failures.truncate(failures);
+        let growth = |var: usize| {
+            let [before, after] =
+                [Some(&before), after.as_ref()].map(|state| state?.vars[var].clone());
+            let growth = Linear::clone(&after?.form) - &*before?.form;
+            growth
+                .as_constant()
+                .filter(|growth| (Linear::from(Atom(0)) * *growth).is_small())
+        };
+        (vars.iter())
+            .filter_map(|&var| {
+                let start = self.unwrap(
+                    &mut entry.known,
+                    entry.vars[var].as_ref()?,
+                    self.subject.slice.vars[var],
+                );
+                Some((var, start, growth(var)))
+            })
+            .collect()
+    }
+
+    fn summarise(
+        &mut self,
+        entry: State,
+        repeat: &'a Loop,
+        carried: Vec<(usize, Linear, Option<Num>)>,
+    ) {
+        let rounds = self.atoms.fresh(Range::new(0, 1 << 64), true);
+        let carried = (carried.into_iter())
+            .map(|(var, start, stride)| {
+                let atom = self.atoms.fresh(
+                    Range::of(self.subject.slice.vars[var]),
+                    self.atoms.is_uniform(&start),
+                );
+                Carried {
+                    var,
+                    start,
+                    stride,
+                    atom,
+                }
+            })
+            .collect();
+        let mut summary = Summary {
+            entry,
+            rounds,
+            carried,
+            invariants: Vec::new(),
+        };
+        let first_guesses = self.first_guesses(&summary);
+        self.guess(&mut summary, first_guesses.clone());
+
+        let (exits, failures) = (self.exits.len(), self.failures.len());
+        let (mut has_counted, mut has_measured) = (false, false);
+        while self.atoms.spend(1) {
+            self.exits.truncate(exits);
+            self.failures.truncate(failures);
+            let Some((round, mut is_stable)) = self.round(&mut summary, repeat) else {
+                return;
+            };
+            let before = summary.invariants.len();
+            summary.invariants.retain(|invariant| {
+                round
+                    .known
+                    .proves(&self.atoms, &invariant.substitute(&round.next))
+            });
+            is_stable &= summary.invariants.len() == before;
+
+            let is_perfect = is_stable && self.failures.len() == failures;
+            if !is_perfect && !std::mem::replace(&mut has_counted, true) {
+                // A first guess may have failed only for want of these.
+                let guesses = self.guesses_on_rounds(&summary, &round.known);
+                is_stable &= !self.guess(&mut summary, [guesses, first_guesses.clone()].concat());
+            }
+            if is_stable && !std::mem::replace(&mut has_measured, true) {
+                let guesses = self.guesses_on_ranges(&summary, &round);
+                is_stable &= !self.guess(&mut summary, guesses);
+            }
+            if is_stable {
+                return;
+            }
+        }
+    }
+
+    /// Runs the round that stands for all, and tells whether it bore out the strides and the
+    /// uniformity that it assumed. If not, those are corrected. `None` if there is no second round.
+    fn round(&mut self, summary: &mut Summary, repeat: &'a Loop) -> Option<(Round, bool)> {
+        let mut state = summary.entry.clone();
+        for carried in &summary.carried {
+            state.vars[carried.var] = Some(summary.value(carried));
+        }
+        for invariant in &summary.invariants {
+            // They hold on entry, so they contradict each other only if nothing enters.
+            state
+                .known
+                .assume(&self.atoms, Constraint::NonNegative(invariant.clone()))
+                .ok()?;
+        }
+        let divergent = |this: &Self| {
+            this.frames
+                .iter()
+                .filter(|frame| frame.is_divergent)
+                .count()
+        };
+        let divergent_before = divergent(self);
+        let State { vars, mut known } = self.run(&repeat.body, state)?;
+        let cares = self.subject.slice.has_barrier;
+        let mut is_stable = !cares || divergent(self) == divergent_before;
+
+        let mut next = vec![(summary.rounds, Linear::from(summary.rounds) + 1)];
+        for position in 0..summary.carried.len() {
+            let carried = &summary.carried[position];
+            let (ty, atom) = (self.subject.slice.vars[carried.var], carried.atom);
+            let value = vars[carried.var]
+                .clone()
+                .unwrap_or_else(|| self.unknown(ty, false));
+            if let Some(stride) = carried.stride {
+                if value
+                    .form
+                    .is_same(&(Linear::clone(&summary.value(carried).form) + stride))
+                {
+                    continue;
+                }
+                summary.carried[position].stride = None;
+                is_stable = false;
+            }
+            let form = self.unwrap(&mut known, &value, ty);
+            if cares && self.atoms[atom].is_uniform && !self.atoms.is_uniform(&form) {
+                self.atoms.all[atom.0].is_uniform = false;
+                is_stable = false;
+            }
+            next.push((atom, form));
+        }
+        Some((Round { known, next }, is_stable))
+    }
+
+    /// Adds the guesses that are new and hold on entry, and tells whether there were any.
+    fn guess(&self, summary: &mut Summary, guesses: Vec<Linear>) -> bool {
+        let mut on_entry = vec![(summary.rounds, Linear::from(0))];
+        on_entry.extend(
+            summary
+                .unstrided()
+                .map(|carried| (carried.atom, carried.start.clone())),
+        );
+        let before = summary.invariants.len();
+        for guess in guesses {
+            let is_new = !guess.terms.is_empty()
+                && !summary.invariants.iter().any(|known| known.is_same(&guess));
+            if is_new
+                && guess.is_small()
+                && summary
+                    .entry
+                    .known
+                    .proves(&self.atoms, &guess.substitute(&on_entry))
+            {
+                summary.invariants.push(guess);
+            }
+        }
+        summary.invariants.len() > before
+    }
+
+    /// A variable with a stride does not wrap around; one without only grows, or only shrinks,
+    /// or keeps its sign.
+    fn first_guesses(&self, summary: &Summary) -> Vec<Linear> {
+        let mut guesses = Vec::new();
+        for carried in &summary.carried {
+            let value = Linear::clone(&summary.value(carried).form);
+            let (least, greatest) = self.subject.slice.vars[carried.var].range();
+            match carried.stride {
+                Some(stride) if stride > 0 => guesses.push(Linear::from(greatest) - value),
+                Some(_) => guesses.push(value - least),
+                None => {
+                    let start = summary.entry.known.bounds(&self.atoms, &carried.start);
+                    let growth = value.clone() - &carried.start;
+                    guesses.extend([
+                        growth.clone(),
+                        -growth.clone(),
+                        Linear::from(summary.rounds) - growth,
+                    ]);
+                    guesses.extend([
+                        value.clone() - start.least,
+                        Linear::from(start.greatest) - &value,
+                        value,
+                    ]);
+                }
+            }
+        }
+        guesses
+    }
+
+    /// What the end of a round knew about the number of rounds still holds at the start of the
+    /// next, one round earlier. And a count that must not be zero may never pass zero.
+    fn guesses_on_rounds(&self, summary: &Summary, known: &Knowledge) -> Vec<Linear> {
+        let rounds = summary.rounds;
+        let counts = |form: &&Linear| form.atoms().last() == Some(rounds);
+        let earlier = [(rounds, Linear::from(rounds) - 1)];
+        let mut guesses =
+            vec![Linear::from(known.range(&self.atoms, rounds).greatest + 1) - rounds];
+        guesses.extend(
+            known
+                .facts
+                .iter()
+                .map(|fact| &**fact)
+                .filter(counts)
+                .map(|fact| fact.substitute(&earlier)),
+        );
+        for form in known.non_zero.iter().map(|form| &**form).filter(counts) {
+            guesses.extend(
+                [form.clone(), -form.clone()]
+                    .into_iter()
+                    .flat_map(|form| [form.clone() - 1, form]),
+            );
+        }
+        guesses
+    }
+
+    /// A variable without a stride is either its start, or what a round leaves in it.
+    fn guesses_on_ranges(&self, summary: &Summary, round: &Round) -> Vec<Linear> {
+        let mut guesses = Vec::new();
+        for (carried, (atom, next)) in summary.unstrided().zip(&round.next[1..]) {
+            let (least, greatest) = self.subject.slice.vars[carried.var].range();
+            let range = summary
+                .entry
+                .known
+                .bounds(&self.atoms, &carried.start)
+                .hull(round.known.bounds(&self.atoms, next));
+            guesses.extend((range.least.peek() > least).then(|| Linear::from(*atom) - range.least));
+            guesses.extend(
+                (range.greatest.peek() < greatest).then(|| Linear::from(range.greatest) - *atom),
+            );
+        }
+        guesses
+    }
+}

@@ -1,0 +1,307 @@
+//! Checks, and the other steps that involve pointers and images.
+
+use super::atoms::Range;
+use super::bits::is_multiple;
+use super::knowledge::Knowledge;
+use super::linear::{Constraint, Linear};
+use super::num::Num;
+use super::{Proof, Risk, Value};
+use crate::analyse::launch::{ALLOCATION_ALIGN, Input};
+use crate::analyse::slice::{
+    Access, Check, Length, NULL, Pointer, Temp, WindowKind, comparable_overshoot,
+};
+use crate::ir::{ExprId, Scalar};
+
+/// Forms that should not be negative, but may be. There are none if something else is wrong.
+type Unmet = Vec<Linear>;
+
+impl Proof<'_> {
+    pub(super) fn check(&mut self, known: &mut Knowledge, site: ExprId, check: &Check) {
+        self.reached.push(site);
+        let result = match check {
+            Check::Memory(access) => self.access(known, access),
+            Check::Lane { index, lanes } => self.index(known, *index, i128::from(*lanes).into()),
+            Check::Pixel {
+                image, coordinates, ..
+            } => self.pixel(known, *image, coordinates),
+            Check::Barrier { .. } => {
+                if self.frames.iter().any(|frame| frame.is_divergent) {
+                    self.fail(known, site, Risk::Everything, Vec::new());
+                }
+                return;
+            }
+        };
+        if let Err(needs) = result {
+            let is_data = self
+                .subject
+                .flow
+                .obstacle(self.subject.slice, check)
+                .is_some();
+            self.fail(
+                known,
+                site,
+                if is_data {
+                    Risk::DataAccess
+                } else {
+                    Risk::Access
+                },
+                needs,
+            );
+        }
+    }
+
+    fn require(&self, known: &Knowledge, needs: [Linear; 2]) -> Result<(), Unmet> {
+        let unmet: Unmet = needs
+            .into_iter()
+            .filter(|need| !known.proves(&self.atoms, need))
+            .collect();
+        if unmet.is_empty() { Ok(()) } else { Err(unmet) }
+    }
+
+    fn index(&mut self, known: &mut Knowledge, index: Temp, count: Num) -> Result<(), Unmet> {
+        let index = self.exact(known, index);
+        self.require(known, [Linear::from(count - 1) - &index, index])
+    }
+
+    fn pixel(
+        &mut self,
+        known: &mut Knowledge,
+        image: Temp,
+        coordinates: &[Temp],
+    ) -> Result<(), Unmet> {
+        for (axis, coordinate) in (0..).zip(coordinates) {
+            let parameter = self.image(image).ok_or(Unmet::new())?;
+            self.index(
+                known,
+                *coordinate,
+                self.input(Input::ImageExtent(parameter, axis)),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The position of the parameter that an image surely is.
+    fn image(&self, image: Temp) -> Option<u16> {
+        match self.subject.slice.windows[self.only_window(image)?].length {
+            Length::Argument(parameter) => Some(parameter),
+            Length::Fixed(_) => None,
+        }
+    }
+
+    pub(super) fn image_extent(&mut self, ty: Scalar, image: Temp, axis: u8) -> Value {
+        match self.image(image) {
+            Some(parameter) => {
+                Value::wrapped(self.input(Input::ImageExtent(parameter, axis)).into())
+            }
+            None => self.unknown(ty, false),
+        }
+    }
+
+    fn only_window(&self, window: Temp) -> Option<usize> {
+        let number = self.value(window).form.as_constant()?;
+        self.subject.flow[window]
+            .windows
+            .iter()
+            .copied()
+            .find(|window| number == *window as i128)
+    }
+
+    /// Each window that a pointer may have, with what holds if it has; `None` if it may have any.
+    fn windows(&mut self, known: &mut Knowledge, window: Temp) -> Option<Vec<(usize, Knowledge)>> {
+        if let Some(only) = self.only_window(window) {
+            return Some(vec![(only, known.clone())]);
+        }
+        let (number, candidates) = (
+            self.exact(known, window),
+            &self.subject.flow[window].windows,
+        );
+        let range = Range::new(*candidates.first()? as i128, *candidates.last()? as i128);
+        let cases = candidates.iter().filter_map(|&candidate| {
+            let mut known = known.clone();
+            known
+                .assume(
+                    &self.atoms,
+                    Constraint::Zero(number.clone() - candidate as i128),
+                )
+                .ok()?;
+            Some((candidate, known))
+        });
+        known
+            .proves_within(&self.atoms, &number, range)
+            .then(|| cases.collect())
+    }
+
+    fn length(&self, window: usize) -> Num {
+        match self.subject.slice.windows[window].length {
+            Length::Fixed(bytes) => i128::from(bytes).into(),
+            Length::Argument(parameter) => self.input(Input::Length(parameter)),
+        }
+    }
+
+    /// An offset in bounds does not wrap, so its form need not be exact.
+    fn access(&mut self, known: &mut Knowledge, access: &Access) -> Result<(), Unmet> {
+        let (slice, flow) = (self.subject.slice, self.subject.flow);
+        let offset = self.congruent(known, access.pointer.offset);
+        let first = offset.clone() + i128::from(access.skip);
+        for (window, known) in self
+            .windows(known, access.pointer.window)
+            .ok_or(Unmet::new())?
+        {
+            let room = Linear::from(self.length(window) - i128::from(access.size)) - &first;
+            self.require(&known, [room, first.clone()])?;
+            let is_allowed = |object: usize| {
+                (slice.windows[object].is_writable || !access.writes)
+                    && !flow.outlives_scope(slice, object)
+            };
+            if !flow.objects(slice, &[window]).into_iter().all(is_allowed)
+                || !self.is_aligned(window, access, &offset)
+            {
+                return Err(Unmet::new());
+            }
+        }
+        Ok(())
+    }
+
+    fn is_aligned(&self, window: usize, access: &Access, offset: &Linear) -> bool {
+        let window = &self.subject.slice.windows[window];
+        let start = match (window.kind, window.length) {
+            _ if window.align >= access.align => Num::ZERO,
+            (WindowKind::Buffer, Length::Argument(parameter))
+                if access.align <= ALLOCATION_ALIGN =>
+            {
+                self.input(Input::Start(parameter))
+            }
+            _ => return false,
+        };
+        let is_always_multiple =
+            self.subject.flow[access.pointer.offset].zeros >= access.align.trailing_zeros();
+        let rest = if is_always_multiple {
+            start.into()
+        } else {
+            offset.clone() + start
+        };
+        is_multiple(&rest, i128::from(access.align).into())
+    }
+
+    pub(super) fn narrow(
+        &mut self,
+        known: &mut Knowledge,
+        member: &Access,
+        window: usize,
+        ty: Scalar,
+    ) -> Value {
+        match self.access(known, member) {
+            Ok(()) => Value::exact(window as i128),
+            Err(_) => self.unknown(ty, false),
+        }
+    }
+
+    pub(super) fn load(&mut self, ty: Scalar, pointer: Pointer) -> Value {
+        let (slice, flow) = (self.subject.slice, self.subject.flow);
+        let windows = &flow[pointer.window].windows;
+        let is_fixed = |object: usize| match slice.windows[object].kind {
+            WindowKind::Buffer => {
+                !slice.windows[object].is_written && self.input(Input::Aliased) == 0
+            }
+            kind => kind == WindowKind::Static && !slice.windows[object].is_written,
+        };
+        let is_uniform = slice.has_barrier
+            && self.are_uniform(&[pointer.window, pointer.offset])
+            && flow.objects(slice, windows).into_iter().all(is_fixed);
+        let range = match self
+            .only_window(pointer.window)
+            .and_then(|window| slice.windows[window].table)
+        {
+            Some((element, least, greatest)) if element == ty => Range::new(least, greatest),
+            _ => Range::of(ty),
+        };
+        Value::exact(self.atoms.fresh(range, is_uniform))
+    }
+
+    pub(super) fn non_null(&mut self, known: &mut Knowledge, pointer: Pointer) -> Value {
+        let offset = self.congruent(known, pointer.offset);
+        let cases = self.windows(known, pointer.window).unwrap_or_default();
+        let answers: Vec<(usize, Option<bool>)> = cases
+            .iter()
+            .map(|(window, known)| (*window, self.is_non_null(known, *window, &offset)))
+            .collect();
+        match answers.first() {
+            Some(&(_, Some(first))) if answers.iter().all(|(_, answer)| *answer == Some(first)) => {
+                Value::exact(i128::from(first))
+            }
+            Some(_)
+                if answers
+                    .iter()
+                    .all(|(window, answer)| *answer == Some(*window != NULL)) =>
+            {
+                let number = self.exact(known, pointer.window);
+                self.test(known, Constraint::NonZero(number - NULL as i128))
+            }
+            _ => self.bounded_by_address(Scalar::Bool, &[pointer]),
+        }
+    }
+
+    /// Local and private memory may start at address zero, and an empty buffer may be null.
+    fn is_non_null(&self, known: &Knowledge, number: usize, offset: &Linear) -> Option<bool> {
+        let window = &self.subject.slice.windows[number];
+        let is_null = match (window.kind, window.length) {
+            (WindowKind::Buffer, Length::Argument(parameter)) => {
+                self.input(Input::IsNull(parameter)) != 0
+            }
+            _ if number == NULL => true,
+            _ => return None,
+        };
+        let length = self.length(number);
+        ((is_null || length > 0) && known.proves_within(&self.atoms, offset, Range::new(0, length)))
+            .then_some(!is_null)
+    }
+
+    /// Addresses are ordered as offsets are only if neither wraps around. That is assumed here and
+    /// checked, as it must be for a loop that runs until a pointer meets another.
+    pub(super) fn distance(
+        &mut self,
+        known: &mut Knowledge,
+        a: Pointer,
+        b: Pointer,
+        site: ExprId,
+    ) -> Value {
+        let (slice, flow) = (self.subject.slice, self.subject.flow);
+        let shared = self
+            .only_window(a.window)
+            .filter(|window| Some(*window) == self.only_window(b.window));
+        let is_data = flow[a.offset].is_data || flow[b.offset].is_data;
+        let Some(window) =
+            shared.filter(|window| !is_data && slice.windows[*window].kind != WindowKind::Member)
+        else {
+            return self.bounded_by_address(Scalar::Long, &[a, b]);
+        };
+        let [a, b] = [a, b].map(|pointer| self.congruent(known, pointer.offset));
+        let comparable = Range::new(
+            0,
+            self.length(window) + i128::from(comparable_overshoot(self.subject.size_t)),
+        );
+        if ![&a, &b]
+            .iter()
+            .all(|offset| known.proves_within(&self.atoms, offset, comparable))
+        {
+            self.fail(known, site, Risk::Everything, Vec::new());
+        }
+        Value::exact(a - b)
+    }
+
+    /// An unknown function of addresses. Those of buffers are the same for all work-items.
+    fn bounded_by_address(&mut self, ty: Scalar, pointers: &[Pointer]) -> Value {
+        let (slice, flow) = (self.subject.slice, self.subject.flow);
+        let is_uniform = pointers.iter().all(|pointer| {
+            let is_shared = |window: &usize| {
+                matches!(
+                    slice.windows[*window].kind,
+                    WindowKind::Buffer | WindowKind::Local | WindowKind::Static
+                )
+            };
+            self.are_uniform(&[pointer.window, pointer.offset])
+                && flow[pointer.window].windows.iter().all(is_shared)
+        });
+        self.unknown(ty, is_uniform)
+    }
+}

@@ -1,0 +1,287 @@
+//! Runs a slice for all work-items of a launch at once, and finds the checks that may fail.
+//!
+//! Scalars, lengths and the grid are numbers by now, so most values are [`Linear`] forms over a
+//! few unknowns. Each branch adds to the [`Knowledge`] of its path, and a check is proved if that
+//! bounds its form. Whatever is not understood becomes a new unknown with its type's whole range.
+
+mod arithmetic;
+mod atoms;
+mod bits;
+mod bounds;
+mod control;
+mod join;
+mod knowledge;
+mod linear;
+mod loops;
+mod memory;
+mod num;
+mod suspects;
+mod tape;
+
+use std::rc::Rc;
+
+pub use num::record;
+pub use tape::{Conditions, widen};
+
+use self::atoms::{Atoms, Range};
+use self::knowledge::Knowledge;
+use self::linear::{Atom, Linear};
+use self::num::Num;
+use super::launch::{Input, Launch};
+use super::slice::{Flow, Label, Loop, Slice, Temp};
+use crate::ir::{ExprId, Query, Scalar};
+
+/// Which loops are run round by round, as long as the launch settles their conditions. The rest
+/// are summed up by invariants.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unroll {
+    Geometric,
+    All,
+}
+
+/// What a proof is about.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub slice: &'a Slice,
+    pub flow: &'a Flow,
+    pub tells_group: bool,
+    pub size_t: Scalar,
+}
+
+/// What an unproved expression puts at risk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Risk {
+    /// It may overflow or divide by zero, which any twin defines.
+    Arithmetic,
+    /// It may be out of bounds, and data decides.
+    DataAccess,
+    /// It may be out of bounds.
+    Access,
+    /// The proofs of all other accesses count on it: a barrier, or a comparison of pointers.
+    Everything,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    /// The expressions not proved, in order.
+    pub unproved: Vec<(ExprId, Risk)>,
+    /// The checks that some work-item may reach, in order.
+    pub reached: Vec<ExprId>,
+    /// The global ids of work-items that are likely to fail a check, if any does.
+    pub suspects: Vec<[u64; 3]>,
+}
+
+impl Outcome {
+    pub fn risks_everything(&self) -> bool {
+        self.unproved
+            .iter()
+            .any(|(_, risk)| *risk == Risk::Everything)
+    }
+}
+
+/// Proves what it can. `None` if that takes too long.
+pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Option<Outcome> {
+    let fuel = if unroll == Unroll::All {
+        100_000
+    } else {
+        600_000
+    };
+    let mut proof = Proof {
+        subject,
+        launch,
+        unroll,
+        atoms: Atoms::new(fuel),
+        temps: vec![None; subject.slice.temps.len()],
+        axes: Vec::new(),
+        frames: Vec::new(),
+        exits: Vec::new(),
+        long_loops: Vec::new(),
+        is_probing: false,
+        failures: Vec::new(),
+        reached: Vec::new(),
+    };
+    proof.axes = (0..3).map(|axis| proof.axis(axis)).collect();
+    let start = State {
+        vars: vec![None; subject.slice.vars.len()],
+        known: Knowledge::default(),
+    };
+    proof.run(&subject.slice.steps, start);
+    if !proof.atoms.spend(0) {
+        return None;
+    }
+    let mut outcome = Outcome {
+        unproved: proof
+            .failures
+            .iter()
+            .map(|failure| (failure.site, failure.risk))
+            .collect(),
+        suspects: proof.suspects(),
+        reached: proof.reached,
+    };
+    outcome.unproved.sort_unstable();
+    outcome.unproved.dedup();
+    outcome.reached.sort_unstable();
+    outcome.reached.dedup();
+    Some(outcome)
+}
+
+struct Proof<'a> {
+    subject: Subject<'a>,
+    launch: &'a dyn Launch,
+    unroll: Unroll,
+    atoms: Atoms,
+    /// A temporary is defined before all its uses, so one table serves all paths.
+    temps: Vec<Option<Value>>,
+    axes: Vec<Axis>,
+    /// The branches and blocks around the current step.
+    frames: Vec<Frame>,
+    /// The paths that wait for the end of a block.
+    exits: Vec<(Label, State)>,
+    long_loops: Vec<&'a Loop>,
+    /// Whether a loop is being run only to see how its variables change.
+    is_probing: bool,
+    failures: Vec<Failure>,
+    reached: Vec<ExprId>,
+}
+
+/// An integer of some type.
+#[derive(Clone)]
+struct Value {
+    form: Rc<Linear>,
+    /// If not, the value is the form wrapped into its type. Wrapping is put off until something
+    /// needs the value itself, since `i - 1` may yet get a guard or be added to.
+    is_exact: bool,
+}
+
+impl Value {
+    fn exact(form: impl Into<Linear>) -> Self {
+        Self {
+            form: Rc::new(form.into()),
+            is_exact: true,
+        }
+    }
+
+    fn wrapped(form: Linear) -> Self {
+        Self {
+            form: Rc::new(form),
+            is_exact: false,
+        }
+    }
+}
+
+/// One path through the kernel.
+#[derive(Clone)]
+struct State {
+    vars: Vec<Option<Value>>,
+    known: Knowledge,
+}
+
+struct Frame {
+    /// `None` for a branch.
+    label: Option<Label>,
+    /// Whether the work-items of a group may be apart until its end.
+    is_divergent: bool,
+    first_atom: Atom,
+}
+
+struct Failure {
+    site: ExprId,
+    risk: Risk,
+    known: Knowledge,
+    /// Forms that the check needs to be non-negative.
+    needs: Vec<Linear>,
+}
+
+/// A work-item's place along one dimension of the grid.
+struct Axis {
+    global: Linear,
+    local: Linear,
+    group: Linear,
+}
+
+impl Proof<'_> {
+    fn input(&self, input: Input) -> Num {
+        Num::input(self.launch, input, Scalar::ULong)
+    }
+
+    fn type_of(&self, temp: Temp) -> Scalar {
+        self.subject.slice.temps[temp.0]
+    }
+
+    fn value(&self, temp: Temp) -> Value {
+        self.temps[temp.0]
+            .clone()
+            .expect("a temporary is defined before its uses")
+    }
+
+    fn unknown(&mut self, ty: Scalar, is_uniform: bool) -> Value {
+        Value::exact(self.atoms.fresh(Range::of(ty), is_uniform))
+    }
+
+    fn are_uniform(&self, temps: &[Temp]) -> bool {
+        temps
+            .iter()
+            .all(|temp| self.atoms.is_uniform(&self.value(*temp).form))
+    }
+
+    fn fail(&mut self, known: &Knowledge, site: ExprId, risk: Risk, needs: Vec<Linear>) {
+        self.failures.push(Failure {
+            site,
+            risk,
+            known: known.clone(),
+            needs,
+        });
+    }
+
+    fn axis(&mut self, axis: u8) -> Axis {
+        let (size, offset) = (
+            self.input(Input::GlobalSize(axis)),
+            self.input(Input::GlobalOffset(axis)),
+        );
+        let group_size = if self.subject.tells_group {
+            self.input(Input::LocalSize(axis))
+        } else {
+            Num::ONE
+        };
+        let mut index = |last: Num, is_uniform| -> Linear {
+            if last.peek() == 0 && last == 0 {
+                0.into()
+            } else {
+                self.atoms.fresh(Range::new(0, last), is_uniform).into()
+            }
+        };
+        let group = index((size - 1).divide_down(group_size), true);
+        let local = index(group_size - 1, false);
+        Axis {
+            global: group.clone() * group_size + &local + offset,
+            local,
+            group,
+        }
+    }
+
+    fn query(&mut self, ty: Scalar, query: Query, dimension: &Linear) -> Value {
+        let Some(dimension) = dimension.as_constant() else {
+            return self.unknown(ty, false);
+        };
+        let Some(axis) = (0..3u8).find(|axis| dimension == i128::from(*axis)) else {
+            return Value::exact(i128::from(query.beyond_grid()));
+        };
+        let place = &self.axes[usize::from(axis)];
+        Value::exact(match query {
+            Query::GlobalId => place.global.clone(),
+            Query::LocalId => place.local.clone(),
+            Query::GroupId => place.group.clone(),
+            Query::Dimensions => self.input(Input::Dimensions).into(),
+            Query::GlobalSize => self.input(Input::GlobalSize(axis)).into(),
+            Query::GlobalOffset => self.input(Input::GlobalOffset(axis)).into(),
+            Query::LocalSize => self.input(Input::LocalSize(axis)).into(),
+            Query::GroupCount => self
+                .input(Input::GlobalSize(axis))
+                .divide_down(self.input(Input::LocalSize(axis)))
+                .into(),
+            Query::GlobalLinearId | Query::LocalLinearId | Query::SubGroup => {
+                return self.unknown(ty, false);
+            }
+        })
+    }
+}

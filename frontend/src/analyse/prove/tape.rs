@@ -1,0 +1,246 @@
+//! A record of what a proof assumed about its inputs, so that it need not be found again.
+//!
+//! The prover computes with [`Num`](super::num::Num)s. Each operation on one that comes from a
+//! varying input is a node here, and each comparison bounds a node. Other inputs that keep all
+//! nodes in their bounds would lead the prover through the same steps, to the same result.
+
+use std::collections::HashMap;
+
+use crate::analyse::launch::{Input, Launch};
+use crate::analyse::slice;
+use crate::ir::{BinaryOp, Scalar};
+
+/// A node's position.
+pub type NodeId = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Constant(i128),
+    Input(Input, Scalar),
+    /// `base * scale + offset`. Bounds on it become bounds on the base, so that the usual proof
+    /// comes down to a range for each input.
+    Affine {
+        base: NodeId,
+        scale: i128,
+        offset: i128,
+    },
+    Apply(Operation, NodeId, NodeId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    Add,
+    Multiply,
+    DivideDown,
+    Least,
+    Greatest,
+    And,
+    Gcd,
+    Differs,
+    /// The rest work as in OpenCL C. These two ignore the second operand.
+    Wrap(Scalar),
+    LeadingZeros(Scalar),
+    Binary(BinaryOp, Scalar),
+}
+
+impl Operation {
+    pub fn apply(self, a: i128, b: i128) -> Option<i128> {
+        match self {
+            Self::Add => a.checked_add(b),
+            Self::Multiply => a.checked_mul(b),
+            Self::DivideDown => a.checked_div_euclid(b).filter(|_| b > 0),
+            Self::Least => Some(a.min(b)),
+            Self::Greatest => Some(a.max(b)),
+            Self::And => Some(a & b),
+            Self::Gcd => gcd(a.unsigned_abs(), b.unsigned_abs()).try_into().ok(),
+            Self::Differs => Some((a != b).into()),
+            Self::Wrap(ty) => Some(ty.wrap(a)),
+            Self::LeadingZeros(ty) => Some(slice::leading_zeros(ty, a)),
+            Self::Binary(op, ty) => slice::apply(op, ty, a, b),
+        }
+    }
+}
+
+fn gcd(mut a: u128, mut b: u128) -> u128 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
+
+const UNBOUNDED: (i128, i128) = (i128::MIN, i128::MAX);
+
+/// The record of a proof in progress.
+#[derive(Default)]
+pub struct Tape {
+    nodes: Vec<(Node, (i128, i128))>,
+    ids: HashMap<Node, NodeId>,
+    /// The inputs that were taken as constants.
+    pub pinned: Vec<(Input, u64)>,
+    /// The inputs that have changed between launches before.
+    pub varying: Vec<Input>,
+    pub is_paused: bool,
+    /// Some number did not fit, so the proof is void.
+    pub has_overflowed: bool,
+}
+
+impl Tape {
+    pub fn node(&mut self, node: Node) -> NodeId {
+        *self.ids.entry(node).or_insert_with(|| {
+            self.nodes.push((node, UNBOUNDED));
+            self.nodes.len() - 1
+        })
+    }
+
+    /// A node as `base * scale + offset`, where the base is not affine itself.
+    pub fn as_affine(&self, id: NodeId) -> (NodeId, i128, i128) {
+        match self.nodes[id].0 {
+            Node::Affine {
+                base,
+                scale,
+                offset,
+            } => (base, scale, offset),
+            _ => (id, 1, 0),
+        }
+    }
+
+    /// Records that a node is not negative.
+    pub fn require_non_negative(&mut self, id: NodeId) {
+        let (base, scale, offset) = self.as_affine(id);
+        let (least, greatest) = &mut self.nodes[base].1;
+        let limit = offset.div_euclid(scale.saturating_abs());
+        if scale > 0 {
+            *least = limit.saturating_neg().max(*least);
+        } else {
+            *greatest = limit.min(*greatest);
+        }
+    }
+
+    /// Keeps the nodes that some bound depends on.
+    pub fn finish(self) -> Conditions {
+        let mut is_needed: Vec<bool> = self
+            .nodes
+            .iter()
+            .map(|(_, bounds)| *bounds != UNBOUNDED)
+            .collect();
+        for (id, (node, _)) in self.nodes.iter().enumerate().rev() {
+            match *node {
+                Node::Affine { base, .. } if is_needed[id] => is_needed[base] = true,
+                Node::Apply(_, a, b) if is_needed[id] => {
+                    (is_needed[a], is_needed[b]) = (true, true)
+                }
+                _ => {}
+            }
+        }
+        let mut conditions = Conditions {
+            pinned: self.pinned,
+            inputs: Vec::new(),
+            derived: Vec::new(),
+            values: Vec::new(),
+            is_current: false,
+        };
+        let mut moved = vec![0; self.nodes.len()];
+        let needed = || {
+            self.nodes
+                .iter()
+                .enumerate()
+                .filter(|(id, _)| is_needed[*id])
+        };
+        for (id, (node, bounds)) in needed() {
+            if let Node::Input(input, ty) = *node {
+                moved[id] = conditions.inputs.len();
+                conditions.inputs.push((input, ty, *bounds));
+            }
+        }
+        for (id, (node, bounds)) in needed() {
+            let node = match *node {
+                Node::Input(..) => continue,
+                Node::Constant(_) => *node,
+                Node::Affine {
+                    base,
+                    scale,
+                    offset,
+                } => Node::Affine {
+                    base: moved[base],
+                    scale,
+                    offset,
+                },
+                Node::Apply(operation, a, b) => Node::Apply(operation, moved[a], moved[b]),
+            };
+            moved[id] = conditions.inputs.len() + conditions.derived.len();
+            conditions.derived.push((node, *bounds));
+        }
+        conditions.values = vec![0; conditions.inputs.len() + conditions.derived.len()];
+        conditions
+    }
+}
+
+/// The launches for which a proof holds.
+#[derive(Debug)]
+pub struct Conditions {
+    pinned: Vec<(Input, u64)>,
+    inputs: Vec<(Input, Scalar, (i128, i128))>,
+    derived: Vec<(Node, (i128, i128))>,
+    /// The inputs and derived values of the last launch, and whether they met the bounds.
+    values: Vec<i128>,
+    is_current: bool,
+}
+
+impl Conditions {
+    /// Whether the proof holds for this launch too.
+    pub fn hold_for(&mut self, launch: &impl Launch) -> bool {
+        if self
+            .pinned
+            .iter()
+            .any(|(input, value)| launch.get(*input) != *value)
+        {
+            return false;
+        }
+        for ((input, ty, (least, greatest)), last) in self.inputs.iter().zip(&mut self.values) {
+            let value = widen(launch.get(*input), *ty);
+            if value < *least || value > *greatest {
+                return false;
+            }
+            self.is_current &= std::mem::replace(last, value) == value;
+        }
+        self.is_current = self.is_current || self.derive().is_some();
+        self.is_current
+    }
+
+    /// The inputs that were taken as constants, but are different in this launch.
+    pub fn changed<'a>(&'a self, launch: &'a dyn Launch) -> impl Iterator<Item = Input> + 'a {
+        self.pinned
+            .iter()
+            .filter(|(input, value)| launch.get(*input) != *value)
+            .map(|(input, _)| *input)
+    }
+
+    fn derive(&mut self) -> Option<()> {
+        for (id, (node, (least, greatest))) in (self.inputs.len()..).zip(&self.derived) {
+            let value = match *node {
+                Node::Constant(value) => value,
+                Node::Input(..) => return None,
+                Node::Affine {
+                    base,
+                    scale,
+                    offset,
+                } => self.values[base].checked_mul(scale)?.checked_add(offset)?,
+                Node::Apply(operation, a, b) => operation.apply(self.values[a], self.values[b])?,
+            };
+            self.values[id] = Some(value).filter(|value| (least..=greatest).contains(&value))?;
+        }
+        Some(())
+    }
+}
+
+/// The value of type `ty` whose bits these are.
+#[inline]
+pub fn widen(bits: u64, ty: Scalar) -> i128 {
+    match ty {
+        Scalar::Char => (bits as i8).into(),
+        Scalar::Short => (bits as i16).into(),
+        Scalar::Int => (bits as i32).into(),
+        Scalar::Long => (bits as i64).into(),
+        _ => bits.into(),
+    }
+}

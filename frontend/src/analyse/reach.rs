@@ -1,0 +1,246 @@
+//! What a kernel and the functions that it calls use, whatever the launch.
+
+use std::collections::HashSet;
+
+use super::refusal::{self, Refusal};
+use crate::ir::{
+    Effect, ExprId, ExprKind, FunctionId, Node, Query, Root, Scalar, Scope, Space, Step, StmtKind,
+    Type, TypeId, Unit, VariableId,
+};
+use crate::source::Span;
+
+/// The needs and the limits of a kernel.
+#[derive(Debug, Default)]
+pub struct Reach {
+    /// The kernel, and then all that it calls.
+    pub functions: Vec<FunctionId>,
+    /// Why it has no safe launch.
+    pub refusal: Option<Refusal>,
+    /// Whether it could notice the size of its group, or padding of the grid.
+    pub tells_group: bool,
+    /// How many dimensions a grid needs for the ids that it reads, and where it reads the last.
+    pub dimensions: Option<(u32, Span)>,
+    /// The memory that a work-item's variables take at most.
+    pub private_bytes: u64,
+    /// The memory that its `__local` variables take.
+    pub local_bytes: u64,
+    /// The memory that the `__constant` variables that it uses take.
+    pub constant_bytes: u64,
+    /// Whether it uses `double`.
+    pub uses_double: bool,
+    /// Whether it computes with `half`, which is more than loading and storing it.
+    pub uses_half: bool,
+    /// Whether it calls `printf`.
+    pub prints: bool,
+}
+
+/// A [`Reach`], and what the other analyses need from the same scan.
+pub(super) struct Scan<'a> {
+    unit: &'a Unit,
+    pub reach: Reach,
+    /// The accesses.
+    pub sites: Vec<ExprId>,
+    variables: HashSet<VariableId>,
+    types: HashSet<TypeId>,
+    /// The functions being scanned, outermost first.
+    callers: Vec<FunctionId>,
+    pub is_recursive: bool,
+    largest_temporary: u64,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(unit: &'a Unit, kernel: FunctionId) -> Self {
+        let mut scan = Self {
+            unit,
+            reach: Reach::default(),
+            sites: Vec::new(),
+            variables: HashSet::new(),
+            types: HashSet::new(),
+            callers: Vec::new(),
+            is_recursive: false,
+            largest_temporary: 0,
+        };
+        for parameter in &unit[kernel].parameters {
+            scan.refuse(refusal::of_parameter(unit, *parameter));
+            scan.reach.tells_group |= unit
+                .types
+                .pointee(unit[*parameter].ty.ty)
+                .is_some_and(|pointee| pointee.space == Space::Local);
+        }
+        scan.function(kernel, unit[kernel].span);
+        scan.reach.private_bytes = scan
+            .reach
+            .private_bytes
+            .saturating_add(scan.largest_temporary);
+        scan.sites.sort_unstable();
+        scan
+    }
+
+    fn refuse(&mut self, refusal: Option<Refusal>) {
+        self.reach.refusal = self.reach.refusal.take().or(refusal);
+    }
+
+    fn function(&mut self, id: FunctionId, call: Span) {
+        let (unit, function) = (self.unit, &self.unit[id]);
+        if self.callers.contains(&id) {
+            self.is_recursive = true;
+            self.refuse(Refusal::at(
+                call,
+                format!(
+                    "`{}` is recursive, so its stack has no bound",
+                    function.name
+                ),
+            ));
+        }
+        if self.reach.functions.contains(&id) {
+            return;
+        }
+        self.reach.functions.push(id);
+        let Some(body) = &function.body else {
+            self.reach.tells_group = true;
+            return self.refuse(Refusal::at(
+                call,
+                format!("`{}` has no body in this source", function.name),
+            ));
+        };
+        self.callers.push(id);
+        function
+            .parameters
+            .iter()
+            .for_each(|parameter| self.variable(*parameter));
+        unit.walk(body, &mut |node| self.node(node));
+        self.callers.pop();
+    }
+
+    fn node(&mut self, node: Node<'a>) {
+        match node {
+            Node::Expr(expr) => self.expr(expr),
+            Node::Stmt(stmt) => match stmt.kind {
+                StmtKind::Declare(variable) => self.variable(variable),
+                StmtKind::Assembly(_) => {
+                    self.reach.tells_group = true;
+                    self.refuse(Refusal::at(
+                        stmt.span,
+                        "inline assembly can reach any memory",
+                    ));
+                }
+                _ => {}
+            },
+        }
+    }
+
+    fn variable(&mut self, id: VariableId) {
+        if !self.variables.insert(id) {
+            return;
+        }
+        let (unit, variable) = (self.unit, &self.unit[id]);
+        self.refuse(refusal::of_variable(unit, variable));
+        self.uses(variable.ty.ty);
+        let layout = unit.types.layout(variable.ty.ty);
+        let total = match variable.ty.space {
+            Space::Local => &mut self.reach.local_bytes,
+            Space::Constant | Space::Global => &mut self.reach.constant_bytes,
+            Space::Private | Space::Generic => &mut self.reach.private_bytes,
+        };
+        let align = variable.alignment.unwrap_or(1).max(layout.align);
+        *total = total
+            .checked_next_multiple_of(align)
+            .unwrap_or(u64::MAX)
+            .saturating_add(layout.size);
+        self.reach.tells_group |= variable.ty.space == Space::Local;
+        if let (Scope::Program, Some(initializer)) = (variable.scope, &variable.initializer) {
+            unit.walk_initializer(initializer, &mut |node| self.node(node));
+        }
+    }
+
+    fn uses(&mut self, ty: TypeId) {
+        if !self.types.insert(ty) {
+            return;
+        }
+        let types = &self.unit.types;
+        self.reach.uses_double |= types.contains(ty, |ty| {
+            matches!(
+                ty,
+                Type::Scalar(Scalar::Double) | Type::Vector(Scalar::Double, _)
+            )
+        });
+        match types[ty] {
+            Type::Scalar(Scalar::Half) | Type::Vector(Scalar::Half, _) => {
+                self.reach.uses_half = true
+            }
+            Type::Pointer(pointee)
+                if types
+                    .lanes(pointee.ty)
+                    .is_none_or(|(scalar, _)| scalar != Scalar::Half) =>
+            {
+                self.uses(pointee.ty)
+            }
+            _ => {}
+        }
+    }
+
+    fn expr(&mut self, id: ExprId) {
+        let (unit, expr) = (self.unit, &self.unit[id]);
+        self.uses(expr.ty);
+        self.refuse(refusal::of_expr(unit, expr));
+        self.largest_temporary = self.largest_temporary.max(unit.types.layout(expr.ty).size);
+        if let Some(place) = expr.kind.place() {
+            match place.root {
+                Root::Variable(variable) => self.variable(variable),
+                Root::Literal(ty, _) => {
+                    self.reach.private_bytes = self
+                        .reach
+                        .private_bytes
+                        .saturating_add(unit.types.layout(ty).size)
+                }
+                _ => {}
+            }
+            let is_indirect = matches!(place.root, Root::Deref(_))
+                || place.path.iter().any(|step| matches!(step, Step::Lane(_)));
+            if is_indirect && !matches!(expr.kind, ExprKind::Address(_)) {
+                self.sites.push(id);
+            }
+        }
+        match &expr.kind {
+            ExprKind::Call(function, _) => self.function(*function, expr.span),
+            ExprKind::Builtin(builtin, arguments) => {
+                if !builtin.accesses.is_empty()
+                    || matches!(builtin.effect, Effect::ReadImage(_) | Effect::WriteImage(_))
+                {
+                    self.sites.push(id);
+                }
+                match builtin.effect {
+                    Effect::Query(query) => self.query(
+                        query,
+                        arguments
+                            .first()
+                            .and_then(|dimension| unit.literal(*dimension)),
+                        expr.span,
+                    ),
+                    Effect::WorkGroup | Effect::SubGroup | Effect::Unknown => {
+                        self.reach.tells_group = true
+                    }
+                    Effect::Print => self.reach.prints = true,
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn query(&mut self, query: Query, dimension: Option<i128>, span: Span) {
+        self.reach.tells_group |= !matches!(
+            query,
+            Query::Dimensions | Query::GlobalId | Query::GlobalSize | Query::GlobalOffset
+        );
+        if let (Query::GlobalId | Query::GroupId | Query::LocalId, Some(dimension @ 0..3)) =
+            (query, dimension)
+            && self
+                .reach
+                .dimensions
+                .is_none_or(|(needed, _)| needed <= dimension as u32)
+        {
+            self.reach.dimensions = Some((dimension as u32 + 1, span));
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! What holds for a value on every launch: where it may point, and what it depends on.
+
+use super::{
+    Check, Label, Length, Op, Slice, Step, Temp, Var, WindowKind, changed_by, outermost_exit, walk,
+};
+use crate::ir::{BinaryOp, ExprId, Query};
+
+/// What is known of one value, whatever the path to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Origin {
+    /// The windows whose number it may be, in order.
+    pub windows: Vec<usize>,
+    /// How many of its low bits are zero.
+    pub zeros: u32,
+    /// It depends on memory, or on floating point.
+    pub is_data: bool,
+    /// It depends on how often a loop runs that data ends.
+    pub counts_data: bool,
+    /// It depends on the work-item's place in its group.
+    pub varies: bool,
+}
+
+impl Origin {
+    const NOTHING: Self = Self {
+        windows: Vec::new(),
+        zeros: 64,
+        is_data: false,
+        counts_data: false,
+        varies: false,
+    };
+
+    fn depend_on(&mut self, other: &Self) {
+        self.is_data |= other.is_data;
+        self.counts_data |= other.counts_data;
+        self.varies |= other.varies;
+    }
+
+    /// Makes room for the values of `other`, and tells whether that changed anything.
+    fn include(&mut self, other: &Self) -> bool {
+        let before = (
+            self.windows.len(),
+            self.zeros,
+            self.is_data,
+            self.counts_data,
+            self.varies,
+        );
+        self.depend_on(other);
+        self.zeros = self.zeros.min(other.zeros);
+        for window in &other.windows {
+            if let Err(position) = self.windows.binary_search(window) {
+                self.windows.insert(position, *window);
+            }
+        }
+        before
+            != (
+                self.windows.len(),
+                self.zeros,
+                self.is_data,
+                self.counts_data,
+                self.varies,
+            )
+    }
+}
+
+/// The origins of all values of a slice.
+#[derive(Debug)]
+pub struct Flow {
+    temps: Vec<Origin>,
+    vars: Vec<Origin>,
+    escaped: Origin,
+    /// For the window of a member, the windows that the member may lie in.
+    parents: Vec<Origin>,
+    /// For each window, the earliest variable that may point into it.
+    earliest_holder: Vec<Var>,
+    changed: bool,
+}
+
+impl std::ops::Index<Temp> for Flow {
+    type Output = Origin;
+    fn index(&self, temp: Temp) -> &Origin {
+        &self.temps[temp.0]
+    }
+}
+
+impl Flow {
+    pub fn new(slice: &Slice) -> Self {
+        let mut flow = Self {
+            temps: vec![Origin::NOTHING; slice.temps.len()],
+            vars: vec![Origin::NOTHING; slice.vars.len()],
+            escaped: Origin::NOTHING,
+            parents: vec![Origin::NOTHING; slice.windows.len()],
+            earliest_holder: vec![Var(usize::MAX); slice.windows.len()],
+            changed: true,
+        };
+        while std::mem::take(&mut flow.changed) {
+            walk(&slice.steps, &mut |step| flow.propagate(step));
+        }
+        for var in (0..flow.vars.len()).rev() {
+            for window in flow.objects(slice, &flow.vars[var].windows) {
+                flow.earliest_holder[window] = Var(var);
+            }
+        }
+        flow
+    }
+
+    /// The whole arguments and variables that the windows are, or are members of.
+    pub fn objects(&self, slice: &Slice, windows: &[usize]) -> Vec<usize> {
+        let mut found = windows.to_vec();
+        let mut next = 0;
+        while let Some(&window) = found.get(next) {
+            next += 1;
+            for parent in &self.parents[window].windows {
+                if !found.contains(parent) {
+                    found.push(*parent);
+                }
+            }
+        }
+        found.retain(|window| slice.windows[*window].kind != WindowKind::Member);
+        found
+    }
+
+    /// Whether a pointer into the window may be kept after the scope that declares it.
+    pub fn outlives_scope(&self, slice: &Slice, window: usize) -> bool {
+        self.earliest_holder[window] < slice.windows[window].scope
+    }
+
+    /// Why the scalars, the lengths and the grid alone may not settle a check.
+    pub fn obstacle(&self, slice: &Slice, check: &Check) -> Option<&'static str> {
+        if let Check::Memory(access) = check {
+            let window = &self[access.pointer.window];
+            let objects = self.objects(slice, &window.windows);
+            if objects
+                .iter()
+                .any(|object| self.outlives_scope(slice, *object))
+            {
+                return Some("the pointer may outlive its variable");
+            }
+            let is_local_argument = |object: &usize| {
+                let window = &slice.windows[*object];
+                window.kind == WindowKind::Local
+                    && matches!(window.length, Length::Argument(_))
+                    && window.align < access.align
+            };
+            if objects.iter().any(is_local_argument) {
+                return Some("the driver chooses the alignment of a local argument");
+            }
+            if window.is_data {
+                return Some("the pointer depends on data in memory");
+            }
+        }
+        let operands = check.operands();
+        if operands.iter().any(|operand| self[*operand].is_data) {
+            Some("the index depends on data in memory or on floating point")
+        } else if operands.iter().any(|operand| self[*operand].counts_data) {
+            Some("the index counts a loop whose end depends on data")
+        } else {
+            None
+        }
+    }
+
+    /// The barriers that are under a condition, or after an exit, that differs within a group.
+    pub fn divergent_barriers(&self, slice: &Slice) -> Vec<ExprId> {
+        let mut found = Vec::new();
+        self.find_divergent(&slice.steps, false, &mut None, &mut found);
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// `apart_until` is the end of the outermost block that only some work-items have left.
+    fn find_divergent(
+        &self,
+        steps: &[Step],
+        apart: bool,
+        apart_until: &mut Option<Label>,
+        found: &mut Vec<ExprId>,
+    ) {
+        for step in steps {
+            let apart = apart || apart_until.is_some();
+            match step {
+                Step::Check(site, Check::Barrier { whole_group: true }) if apart => {
+                    found.push(*site)
+                }
+                Step::If(condition, then, otherwise) => {
+                    for branch in [then, otherwise] {
+                        self.find_divergent(
+                            branch,
+                            apart || self[*condition].varies,
+                            apart_until,
+                            found,
+                        );
+                    }
+                }
+                Step::Block(label, body) => {
+                    self.find_divergent(body, apart, apart_until, found);
+                    apart_until.take_if(|until| until == label);
+                }
+                Step::Exit(label) if apart && apart_until.is_none_or(|until| label.0 < until.0) => {
+                    *apart_until = Some(*label);
+                }
+                Step::Loop(repeat) => {
+                    self.find_divergent(&repeat.body, apart, apart_until, found);
+                    if !apart && apart_until.is_some() {
+                        self.find_divergent(&repeat.body, true, apart_until, found);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn propagate(&mut self, step: &Step) {
+        match step {
+            Step::Let(temp, op) => {
+                self.temps[temp.0] = self.origin_of(op);
+                if let Op::Narrow(access, member) = op {
+                    self.changed |=
+                        self.parents[*member].include(&self.temps[access.pointer.window.0]);
+                }
+            }
+            Step::Set(var, temp) => self.changed |= self.vars[var.0].include(&self.temps[temp.0]),
+            Step::Escape(window) => self.changed |= self.escaped.include(&self.temps[window.0]),
+            Step::Loop(repeat) if self.data_ends(&repeat.body) => {
+                let counter = Origin {
+                    counts_data: true,
+                    ..Origin::NOTHING
+                };
+                for var in changed_by(&repeat.body) {
+                    self.changed |= self.vars[var.0].include(&counter);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether a loop has no way out that is tested on every round and free of data.
+    fn data_ends(&self, body: &[Step]) -> bool {
+        !body.iter().any(|step| match step {
+            Step::If(condition, ..) => {
+                let origin = &self[*condition];
+                !origin.is_data && outermost_exit(std::slice::from_ref(step)).is_some()
+            }
+            _ => false,
+        })
+    }
+
+    fn origin_of(&self, op: &Op) -> Origin {
+        let mut origin = Origin {
+            zeros: 0,
+            ..Origin::NOTHING
+        };
+        op.for_each_operand(|operand| origin.depend_on(&self[operand]));
+        match op {
+            Op::Constant(value) => origin.zeros = value.trailing_zeros().min(64),
+            Op::Window(window) | Op::Narrow(_, window) => origin.windows = vec![*window],
+            Op::Read(var) => origin = self.vars[var.0].clone(),
+            Op::Escaped => {
+                origin = Origin {
+                    is_data: true,
+                    ..self.escaped.clone()
+                }
+            }
+            Op::Binary(BinaryOp::Add | BinaryOp::Subtract, a, b, _) => {
+                origin.zeros = self[*a].zeros.min(self[*b].zeros)
+            }
+            Op::Binary(BinaryOp::Multiply, a, b, _) => {
+                origin.zeros = (self[*a].zeros + self[*b].zeros).min(64)
+            }
+            Op::Query(Query::GlobalId | Query::LocalId, _) => origin.varies = true,
+            Op::Opaque(_) | Op::Unknown | Op::Load(_) => origin.is_data = true,
+            _ => {}
+        }
+        origin
+    }
+}

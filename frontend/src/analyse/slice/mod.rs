@@ -1,0 +1,295 @@
+//! The slice: a kernel cut down to the integer arithmetic, conditions and loops that reach an
+//! address or a barrier.
+//!
+//! Calls are inlined, vectors and structs are split into integers, and a pointer is two of them:
+//! the number of a [`Window`] and a byte offset in it. The prover runs a slice on ranges, and the
+//! search for a witness runs it on one work-item at a time.
+
+mod flow;
+mod prune;
+
+pub use flow::Flow;
+pub use prune::prune;
+
+use super::launch::Input;
+use crate::ir::{BinaryOp, CompareOp, ExprId, Query, Sample, Scalar, VariableId};
+
+/// A value that is defined once, before all its uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Temp(pub usize);
+
+/// A value that changes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Var(pub usize);
+
+/// The end of a [`Step::Block`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Label(pub usize);
+
+/// A kernel's slice.
+#[derive(Debug, Default)]
+pub struct Slice {
+    pub steps: Vec<Step>,
+    /// The type of each [`Temp`]. A floating-point value is a `uint` that is never known.
+    pub temps: Vec<Scalar>,
+    /// The type of each [`Var`].
+    pub vars: Vec<Scalar>,
+    pub labels: usize,
+    pub windows: Vec<Window>,
+    pub has_barrier: bool,
+}
+
+#[derive(Debug)]
+pub enum Step {
+    Let(Temp, Op),
+    Set(Var, Temp),
+    /// The variable has no known value: it is declared without one.
+    Forget(Var),
+    /// Something that must hold for the expression to be safe.
+    Check(ExprId, Check),
+    /// A pointer's window goes into memory, from where [`Op::Escaped`] may bring it back.
+    Escape(Temp),
+    If(Temp, Vec<Step>, Vec<Step>),
+    Block(Label, Vec<Step>),
+    /// Goes to the end of an enclosing block.
+    Exit(Label),
+    Loop(Loop),
+}
+
+/// Repeats until an exit.
+#[derive(Debug)]
+pub struct Loop {
+    pub body: Vec<Step>,
+    /// Whether its counter is halved, doubled or the like, so that it soon ends.
+    pub is_geometric: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pointer {
+    pub window: Temp,
+    /// In bytes, as a `long`.
+    pub offset: Temp,
+}
+
+#[derive(Debug)]
+pub enum Op {
+    Constant(i128),
+    /// The number of a window.
+    Window(usize),
+    /// An integer in a by-value argument. These stand at the top level.
+    Argument(Input),
+    /// A work-item function and its dimension.
+    Query(Query, Temp),
+    ImageExtent(Temp, u8),
+    Read(Var),
+    /// Wraps around, unless it names an expression that the driver may take never to overflow or
+    /// to divide by zero.
+    Binary(BinaryOp, Temp, Temp, Option<ExprId>),
+    /// 1 or 0.
+    Compare(CompareOp, Temp, Temp),
+    Convert(Temp),
+    LeadingZeros(Temp),
+    /// Not known, but the same wherever the operands are the same.
+    Opaque(Vec<Temp>),
+    /// Not known at all.
+    Unknown,
+    /// Not known either, but only chosen where the scalars or the grid call for it.
+    Undefined,
+    Load(Pointer),
+    /// The window of a pointer that comes from memory.
+    Escaped,
+    /// The given window, that of a member, if the whole member can be read.
+    Narrow(Access, usize),
+    /// 1 unless the pointer is null.
+    NonNull(Pointer),
+    /// The bytes from the second pointer up to the first.
+    Distance(Pointer, Pointer, ExprId),
+}
+
+#[derive(Debug)]
+pub enum Check {
+    Memory(Access),
+    Lane {
+        index: Temp,
+        lanes: u8,
+    },
+    /// There are no coordinates where a sampler keeps them in bounds.
+    Pixel {
+        image: Temp,
+        coordinates: Vec<Temp>,
+        sample: Sample,
+        writes: bool,
+    },
+    /// All work-items of the group get here together. A sub-group's needs are not known exactly.
+    Barrier {
+        whole_group: bool,
+    },
+}
+
+/// `size` bytes, `skip` bytes after a pointer that must be a multiple of `align`.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    pub pointer: Pointer,
+    pub skip: u64,
+    pub size: u64,
+    pub align: u64,
+    pub writes: bool,
+}
+
+/// Memory that a pointer may reach.
+#[derive(Debug)]
+pub struct Window {
+    pub length: Length,
+    /// The parameter or variable that it is, or is a member of.
+    pub object: Option<VariableId>,
+    /// What its start is a multiple of.
+    pub align: u64,
+    pub kind: WindowKind,
+    pub is_writable: bool,
+    /// Whether any access may write to it.
+    pub is_written: bool,
+    /// The type and the range of all that it holds, if that never changes.
+    pub table: Option<(Scalar, i128, i128)>,
+    /// A pointer to it that is kept in an earlier [`Var`] than this may outlive it.
+    pub scope: Var,
+}
+
+/// The number of the null pointer's window.
+pub const NULL: usize = 0;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Length {
+    Fixed(u64),
+    /// That of the argument at this position.
+    Argument(u16),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WindowKind {
+    /// A global or constant argument.
+    Buffer,
+    Image,
+    Local,
+    Private,
+    /// A program-scope or constant variable, a string, or the null pointer's nothing.
+    Static,
+    Member,
+}
+
+/// How far past its window's end a pointer may lie and still compare by its offset. No 64-bit
+/// device places memory that near the end of its address space.
+pub fn comparable_overshoot(size_t: Scalar) -> u64 {
+    if size_t == Scalar::ULong { 1 << 30 } else { 0 }
+}
+
+impl Op {
+    pub fn for_each_operand(&self, mut visit: impl FnMut(Temp)) {
+        match self {
+            Self::Query(_, a)
+            | Self::ImageExtent(a, _)
+            | Self::Convert(a)
+            | Self::LeadingZeros(a) => visit(*a),
+            Self::Binary(_, a, b, _) | Self::Compare(_, a, b) => {
+                [*a, *b].into_iter().for_each(visit)
+            }
+            Self::Opaque(operands) => operands.iter().copied().for_each(visit),
+            Self::Load(p) | Self::Narrow(Access { pointer: p, .. }, _) | Self::NonNull(p) => {
+                [p.window, p.offset].into_iter().for_each(visit)
+            }
+            Self::Distance(p, q, _) => [p.window, p.offset, q.window, q.offset]
+                .into_iter()
+                .for_each(visit),
+            Self::Constant(_)
+            | Self::Window(_)
+            | Self::Argument(_)
+            | Self::Read(_)
+            | Self::Unknown
+            | Self::Undefined
+            | Self::Escaped => {}
+        }
+    }
+}
+
+impl Check {
+    pub fn operands(&self) -> Vec<Temp> {
+        match self {
+            Self::Memory(access) => vec![access.pointer.window, access.pointer.offset],
+            Self::Lane { index, .. } => vec![*index],
+            Self::Pixel {
+                image, coordinates, ..
+            } => [&[*image], &coordinates[..]].concat(),
+            Self::Barrier { .. } => Vec::new(),
+        }
+    }
+}
+
+/// Calls `visit` on the steps and all within them, parents first.
+pub fn walk<'a>(steps: &'a [Step], visit: &mut dyn FnMut(&'a Step)) {
+    for step in steps {
+        visit(step);
+        match step {
+            Step::If(_, then, otherwise) => {
+                walk(then, visit);
+                walk(otherwise, visit);
+            }
+            Step::Block(_, body) | Step::Loop(Loop { body, .. }) => walk(body, visit),
+            _ => {}
+        }
+    }
+}
+
+/// The variables that the steps may change, in order.
+pub fn changed_by(steps: &[Step]) -> Vec<Var> {
+    let mut vars = Vec::new();
+    walk(steps, &mut |step| {
+        if let Step::Set(var, _) | Step::Forget(var) = step {
+            vars.push(*var);
+        }
+    });
+    vars.sort_unstable();
+    vars.dedup();
+    vars
+}
+
+/// The outermost block around the steps that they may leave. Outer blocks have lower labels.
+pub fn outermost_exit(steps: &[Step]) -> Option<Label> {
+    let (mut inner, mut exits) = (Vec::new(), Vec::new());
+    walk(steps, &mut |step| match step {
+        Step::Block(label, _) => inner.push(*label),
+        Step::Exit(label) => exits.push(*label),
+        _ => {}
+    });
+    exits
+        .into_iter()
+        .filter(|label| !inner.contains(label))
+        .min_by_key(|label| label.0)
+}
+
+/// The wrapped result of an operator on values of type `ty`; `None` where a division has none.
+pub fn apply(op: BinaryOp, ty: Scalar, a: i128, b: i128) -> Option<i128> {
+    let count = (b & (8 * i128::from(ty.size()) - 1)) as u32;
+    let overflows = b == 0 || (b == -1 && a == ty.range().0);
+    let result = match op {
+        BinaryOp::Add => a.wrapping_add(b),
+        BinaryOp::Subtract => a.wrapping_sub(b),
+        BinaryOp::Multiply => a.wrapping_mul(b),
+        BinaryOp::Divide | BinaryOp::Remainder if overflows => return None,
+        BinaryOp::Divide => a.checked_div(b)?,
+        BinaryOp::Remainder => a.checked_rem(b)?,
+        BinaryOp::ShiftLeft => a << count,
+        BinaryOp::ShiftRight => a >> count,
+        BinaryOp::And => a & b,
+        BinaryOp::Or => a | b,
+        BinaryOp::Xor => a ^ b,
+    };
+    Some(ty.wrap(result))
+}
+
+/// The leading zeros of a value of type `ty`.
+pub fn leading_zeros(ty: Scalar, value: i128) -> i128 {
+    if value < 0 {
+        0
+    } else {
+        8 * i128::from(ty.size()) - i128::from(128 - value.leading_zeros())
+    }
+}

@@ -1,0 +1,118 @@
+//! Cuts a lowered kernel down to what its checks depend on.
+
+use super::{Flow, Op, Slice, Step, Var};
+
+/// Removes the steps that no check depends on. Arithmetic on data loses its claim not to
+/// overflow, which no proof could back: the emitter makes it wrap.
+pub fn prune(slice: &mut Slice, flow: &Flow) {
+    let mut live = Live {
+        temps: vec![false; slice.temps.len()],
+        vars: vec![false; slice.vars.len()],
+        labels: vec![false; slice.labels],
+        needs_uniformity: slice.has_barrier,
+        changed: true,
+    };
+    while std::mem::take(&mut live.changed) {
+        live.mark(&slice.steps);
+    }
+    // The prover copies all variables at each branch, so the dead ones give up their numbers.
+    let mut kept = Vec::new();
+    let numbers: Vec<Var> = (slice.vars.iter().zip(&live.vars))
+        .map(|(ty, is_live)| {
+            let number = Var(kept.len());
+            kept.extend(is_live.then_some(*ty));
+            number
+        })
+        .collect();
+    slice.vars = kept;
+    live.sweep(&mut slice.steps, &numbers, flow);
+}
+
+struct Live {
+    temps: Vec<bool>,
+    vars: Vec<bool>,
+    labels: Vec<bool>,
+    /// Only barriers care whether an opaque value is the same throughout a group.
+    needs_uniformity: bool,
+    changed: bool,
+}
+
+impl Live {
+    /// Marks what the live steps need, and tells whether there are any.
+    fn mark(&mut self, steps: &[Step]) -> bool {
+        let mut any = false;
+        for step in steps.iter().rev() {
+            any |= self.mark_step(step);
+        }
+        any
+    }
+
+    fn mark_step(&mut self, step: &Step) -> bool {
+        match step {
+            Step::Let(temp, op) if self.temps[temp.0] => {
+                match op {
+                    Op::Read(var) => {
+                        self.changed |= !std::mem::replace(&mut self.vars[var.0], true)
+                    }
+                    Op::Opaque(_) if !self.needs_uniformity => {}
+                    _ => op.for_each_operand(|operand| self.temps[operand.0] = true),
+                }
+                true
+            }
+            Step::Set(var, temp) if self.vars[var.0] => {
+                self.temps[temp.0] = true;
+                true
+            }
+            Step::Check(_, check) => {
+                check
+                    .operands()
+                    .iter()
+                    .for_each(|operand| self.temps[operand.0] = true);
+                true
+            }
+            Step::If(condition, then, otherwise) => {
+                let is_live = self.mark(then) | self.mark(otherwise);
+                self.temps[condition.0] |= is_live;
+                is_live
+            }
+            Step::Block(label, body) => {
+                let is_live = self.mark(body);
+                self.changed |= is_live && !std::mem::replace(&mut self.labels[label.0], true);
+                is_live
+            }
+            Step::Loop(repeat) => self.mark(&repeat.body),
+            Step::Forget(var) => self.vars[var.0],
+            Step::Exit(label) => self.labels[label.0],
+            Step::Let(..) | Step::Set(..) | Step::Escape(_) => false,
+        }
+    }
+
+    fn sweep(&self, steps: &mut Vec<Step>, numbers: &[Var], flow: &Flow) {
+        steps.retain_mut(|step| match step {
+            Step::Let(temp, op) => {
+                match op {
+                    Op::Read(var) => *var = numbers[var.0],
+                    Op::Opaque(_) if !self.needs_uniformity => *op = Op::Unknown,
+                    Op::Binary(.., site) if flow[*temp].is_data => *site = None,
+                    _ => {}
+                }
+                self.temps[temp.0]
+            }
+            Step::Set(var, _) | Step::Forget(var) => {
+                self.vars[std::mem::replace(var, numbers[var.0]).0]
+            }
+            Step::If(_, then, otherwise) => {
+                self.sweep(then, numbers, flow);
+                self.sweep(otherwise, numbers, flow);
+                !(then.is_empty() && otherwise.is_empty())
+            }
+            Step::Block(_, body) | Step::Loop(super::Loop { body, .. }) => {
+                self.sweep(body, numbers, flow);
+                !body.is_empty()
+            }
+            Step::Exit(label) => self.labels[label.0],
+            Step::Check(..) => true,
+            Step::Escape(_) => false,
+        });
+    }
+}

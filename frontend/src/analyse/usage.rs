@@ -1,0 +1,128 @@
+//! How a kernel uses its arguments and variables, and the mistakes that show in that.
+
+use super::launch::ALLOCATION_ALIGN;
+use super::slice::{Access, Check, Flow, Length, Op, Slice, Step, WindowKind, walk};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{ExprId, Sample, Space, Unit};
+
+/// How a kernel uses one parameter.
+#[derive(Clone, Debug, Default)]
+pub struct ParameterUse {
+    /// Whether the kernel is given leave to write through it.
+    pub is_writable: bool,
+    /// Whether the kernel may write through it.
+    pub may_write: bool,
+    /// For an image, the types in which its pixels are read or written.
+    pub samples: Vec<Sample>,
+}
+
+/// Notes what each access may do to its windows, and reports those that write where they cannot.
+pub(super) fn note_accesses(
+    unit: &Unit,
+    slice: &mut Slice,
+    flow: &Flow,
+    parameters: &mut [ParameterUse],
+) -> Vec<Diagnostic> {
+    let steps = std::mem::take(&mut slice.steps);
+    let mut errors: Vec<Diagnostic> = Vec::new();
+    walk(&steps, &mut |step| match step {
+        Step::Check(site, Check::Memory(access)) => {
+            let error = forbidden_write(unit, slice, flow, *site, access);
+            errors
+                .extend(error.filter(|error| errors.iter().all(|known| known.span != error.span)));
+            note_access(slice, flow, access);
+        }
+        Step::Let(_, Op::Narrow(access, _)) => note_access(
+            slice,
+            flow,
+            &Access {
+                align: 1,
+                ..*access
+            },
+        ),
+        Step::Check(
+            _,
+            Check::Pixel {
+                image,
+                sample,
+                writes,
+                ..
+            },
+        ) => {
+            for window in &flow[*image].windows {
+                let window = &mut slice.windows[*window];
+                window.is_written |= writes;
+                if let Length::Argument(position) = window.length {
+                    let samples = &mut parameters[usize::from(position)].samples;
+                    samples.extend(Some(*sample).filter(|sample| !samples.contains(sample)));
+                }
+            }
+        }
+        _ => {}
+    });
+    slice.steps = steps;
+    for window in &slice.windows {
+        if let Length::Argument(position) = window.length {
+            parameters[usize::from(position)].may_write |= window.is_written;
+        }
+    }
+    errors
+}
+
+fn note_access(slice: &mut Slice, flow: &Flow, access: &Access) {
+    let direct = &flow[access.pointer.window].windows;
+    for object in flow.objects(slice, direct) {
+        let window = &mut slice.windows[object];
+        window.is_written |= access.writes;
+        // A read that straddles two entries of a table gives neither.
+        window.table.take_if(|(element, ..)| {
+            access.writes || access.skip != 0 || access.align < element.size()
+        });
+        // The emitter aligns a variable for its widest use, as in `(local float4 *)tile`.
+        if let (Length::Fixed(_), Some(_)) = (window.length, window.object) {
+            window.align = window.align.max(access.align.min(ALLOCATION_ALIGN));
+        }
+    }
+}
+
+/// The error for a write that can only go to arguments that are lent for reading.
+fn forbidden_write(
+    unit: &Unit,
+    slice: &Slice,
+    flow: &Flow,
+    site: ExprId,
+    access: &Access,
+) -> Option<Diagnostic> {
+    let objects = flow.objects(slice, &flow[access.pointer.window].windows);
+    let windows = || objects.iter().map(|object| &slice.windows[*object]);
+    let is_certain = access.writes
+        && windows().all(|window| window.kind == WindowKind::Buffer && !window.is_writable);
+    let parameter = &unit[windows().next().filter(|_| is_certain)?.object?];
+    let (name, pointee) = (&parameter.name, unit.types.pointee(parameter.ty.ty)?);
+    let (quality, help) = match pointee.space {
+        Space::Constant => (
+            "`__constant`",
+            format!("make `{name}` a `__global` pointer"),
+        ),
+        _ if pointee.is_const => (
+            "`const`",
+            format!("a cast does not make it writable: remove `const` from `{name}`"),
+        ),
+        _ => (
+            "`read_only`",
+            format!("remove `{name}` from `read_only(…)`"),
+        ),
+    };
+    Some(
+        Diagnostic::error(
+            unit[site].span,
+            format!("this writes to `{name}`, which is {quality}"),
+        )
+        .help(help),
+    )
+}
+
+pub(super) fn divergent_barrier(unit: &Unit, site: ExprId) -> Diagnostic {
+    Diagnostic::warning(unit[site].span, "some work-items of a group may not reach this barrier")
+        .help("all must reach it or none: move it out of conditions on the work-item's id, and do not return before it")
+}
