@@ -54,3 +54,8 @@ pub fn plain(source: Source<'_>, kernels: &[&Analysis]) -> String {
 pub fn guarded(source: Source<'_>, kernel: &Analysis, checks: &Checks) -> String {
     with_large_stack(|| Printer::new(source, &[kernel], Some(checks)).program())
 }
+
+/// One program with the twins of all `kernels`, each with every check in. None must be refused.
+pub fn guarded_all(source: Source<'_>, kernels: &[&Analysis]) -> String {
+    with_large_stack(|| Printer::new(source, kernels, Some(&Checks::All)).program())
+}

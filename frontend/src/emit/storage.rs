@@ -64,6 +64,9 @@ impl Printer<'_> {
                 let declaration = self.storage(&self.names.variables[&id].clone(), ty, align);
                 self.frame.declarations.push(declaration);
                 self.homes.insert(id, Home::Hoisted);
+            } else if !is_lifted {
+                // A kernel is written more than once, and its needs may differ.
+                self.homes.remove(&id);
             }
         }
     }
