@@ -1,7 +1,10 @@
 //! The stages from text to IR, in order.
 
+use crate::check::check;
 use crate::diagnostic::Diagnostic;
+use crate::ir::Unit;
 use crate::options::Options;
+use crate::parse::parse;
 use crate::preprocess::{Preprocessed, preprocess};
 use crate::source::{Files, Input, Sources};
 use crate::stack::with_large_stack;
@@ -12,9 +15,10 @@ use crate::stack::with_large_stack;
 pub struct Compilation {
     /// The texts that spans point into.
     pub sources: Sources,
-    /// Errors and warnings, in the order found.
+    /// Errors and warnings, stage by stage.
     pub diagnostics: Vec<Diagnostic>,
-    // The checked program, if there is no error: `pub unit: Option<ir::Unit>`.
+    /// The checked program, if there is no error.
+    pub unit: Option<Unit>,
 }
 
 impl Compilation {
@@ -30,13 +34,22 @@ impl Compilation {
 pub fn compile(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Compilation {
     with_large_stack(|| {
         let Preprocessed {
+            tokens,
+            symbols,
             sources,
-            diagnostics,
-            ..
+            mut diagnostics,
         } = preprocess(inputs, files, options);
+        let mut unit = None;
+        // After a missing include or a broken macro, further errors would only mislead.
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            let syntax = parse(&tokens, &symbols, options.standard);
+            drop(tokens);
+            unit = check(syntax, &symbols, options, &mut diagnostics);
+        }
         Compilation {
             sources,
             diagnostics,
+            unit,
         }
     })
 }

@@ -14,6 +14,11 @@ pub mod preprocess;
 pub mod source;
 pub mod stack;
 
+mod builtins;
+mod check;
 mod compile;
+mod parse;
+mod scopes;
+mod suggest;
 
 pub use compile::{Compilation, compile};

@@ -20,3 +20,21 @@ pub const EXPANDED_TOKENS: usize = 16_000_000;
 
 /// Errors after which a stage gives up.
 pub const ERRORS: usize = 50;
+
+/// Parentheses, brackets and braces within one another.
+pub const BRACKET_DEPTH: usize = 512;
+
+/// Operators and statements within one another. Each link of `a + b + …` or `else if` counts.
+pub const TREE_DEPTH: usize = 10_000;
+
+/// Pointers, arrays and structs within one another.
+pub const TYPE_DEPTH: usize = 256;
+
+/// The size of one type, unless the device's addresses are too narrow for that.
+pub const OBJECT_BYTES: u64 = 1 << 36;
+
+/// The greatest alignment that an attribute may ask for.
+pub const ALIGNMENT: u64 = 1 << 28;
+
+/// Elements that designators of the form `[first ... last]` fill in one compilation.
+pub const REPEATED_INITIALIZERS: u64 = 1 << 20;

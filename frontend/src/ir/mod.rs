@@ -6,6 +6,7 @@
 mod builtin;
 mod expr;
 mod query;
+mod spelling;
 mod stmt;
 mod types;
 mod visit;

@@ -18,7 +18,7 @@ id!(
     EnumId => Types.enums: Enum
 );
 
-/// A built-in arithmetic type. `size_t` and its kin are the integers of the address width.
+/// A built-in arithmetic type, in order of rank. `size_t` and its kin are the integers of the address width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
 pub enum Scalar {
@@ -37,6 +37,17 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// The integer of 1, 2, 4 or 8 bytes.
+    pub fn integer(size: u64, is_signed: bool) -> Self {
+        let (signed, unsigned) = match size {
+            1 => (Self::Char, Self::UChar),
+            2 => (Self::Short, Self::UShort),
+            4 => (Self::Int, Self::UInt),
+            _ => (Self::Long, Self::ULong),
+        };
+        if is_signed { signed } else { unsigned }
+    }
+
     /// Its name in OpenCL C.
     pub fn name(self) -> &'static str {
         match self {
@@ -165,6 +176,16 @@ pub enum Type {
     Atomic(Scalar),
     /// `atomic_flag`.
     AtomicFlag,
+}
+
+impl Type {
+    /// A vector, or a scalar if there is one lane.
+    pub fn number(scalar: Scalar, lanes: u8) -> Self {
+        match lanes {
+            1 => Self::Scalar(scalar),
+            _ => Self::Vector(scalar, lanes),
+        }
+    }
 }
 
 /// The type of something in memory.

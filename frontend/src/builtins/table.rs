@@ -1,0 +1,406 @@
+//! The built-in functions.
+//!
+//! An entry lists names, their effect, perhaps `if` what they need and `reach` how far they
+//! follow pointers, and then their overloads. `for FLOATS, ANY: (TN, T) -> TN` is one overload for
+//! each type `T` in `FLOATS` and each number of lanes `N` in `ANY`.
+
+use super::Family;
+use super::Needs::{self, *};
+use super::notation::*;
+use super::signature::Reach::{self, *};
+use super::signature::{GLOBAL, Signature};
+use crate::ir::Effect::*;
+use crate::ir::Query::{self, *};
+use crate::ir::Sample;
+use crate::options::Standard::*;
+
+macro_rules! functions {
+    (@or $default:expr) => { $default };
+    (@or $default:expr, $given:expr) => { $given };
+    ($(
+        [$($name:ident)*] $effect:expr $(, if $needs:expr)? $(, reach $reach:expr)? => {
+            $($(for $scalars:expr, $widths:ident:)? ($($parameter:expr),*) -> $result:expr;)*
+        }
+    )*) => {
+        /// Every name in the table.
+        pub const NAMES: &[&str] = &[$($(stringify!($name),)*)*];
+
+        pub fn family(name: &str) -> Option<&'static Family> {
+            match name {
+                $($(stringify!($name))|* => Some(&const { Family {
+                    effect: $effect,
+                    needs: functions!(@or Needs::Nothing $(, $needs)?),
+                    reach: functions!(@or Reach::Pointee $(, $reach)?),
+                    signatures: &const { [$(Signature {
+                        scalars: functions!(@or JUST_INT $(, $scalars)?),
+                        widths: functions!(@or ONE $(, $widths)?),
+                        parameters: &const { [$($parameter),*] },
+                        result: $result,
+                    }),*] },
+                } }),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+functions! {
+    // Work-items.
+    [get_global_id] Query(GlobalId) => { (UINT) -> SIZE; }
+    [get_local_id] Query(LocalId) => { (UINT) -> SIZE; }
+    [get_group_id] Query(GroupId) => { (UINT) -> SIZE; }
+    [get_global_size] Query(GlobalSize) => { (UINT) -> SIZE; }
+    [get_local_size] Query(LocalSize) => { (UINT) -> SIZE; }
+    [get_num_groups] Query(GroupCount) => { (UINT) -> SIZE; }
+    [get_global_offset] Query(GlobalOffset) => { (UINT) -> SIZE; }
+    [get_work_dim] Query(Dimensions) => { () -> UINT; }
+    [get_enqueued_local_size] Query(LocalSize), if Version(Cl20) => { (UINT) -> SIZE; }
+    [get_global_linear_id] Query(GlobalLinearId), if Version(Cl20) => { () -> SIZE; }
+    [get_local_linear_id] Query(LocalLinearId), if Version(Cl20) => { () -> SIZE; }
+
+    // Synchronisation.
+    [barrier] WorkGroup => { (UINT) -> VOID; }
+    [work_group_barrier] WorkGroup, if Version(Cl20) => { (UINT) -> VOID; (UINT, SCOPE) -> VOID; }
+    [mem_fence read_mem_fence write_mem_fence] Fence => { (UINT) -> VOID; }
+    [atomic_work_item_fence] Fence, if Version(Cl20) => { (UINT, ORDER, SCOPE) -> VOID; }
+
+    // Mathematics.
+    [acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erf erfc exp
+     exp2 exp10 expm1 fabs floor lgamma log log2 log10 log1p logb rint round rsqrt sin sinh sinpi
+     sqrt tan tanh tanpi tgamma trunc degrees radians sign] Pure => { for FLOATS, ANY: (TN) -> TN; }
+    [atan2 atan2pi copysign fdim fmod hypot maxmag minmag nextafter pow powr remainder] Pure => {
+        for FLOATS, ANY: (TN, TN) -> TN;
+    }
+    [fma mad] Pure => { for FLOATS, ANY: (TN, TN, TN) -> TN; }
+    [fmax fmin] Pure => { for FLOATS, ANY: (TN, TN) -> TN; for FLOATS, VECTORS: (TN, T) -> TN; }
+    [fract modf sincos] Pure => { for FLOATS, ANY: (TN, writes(WRITABLE, &TN)) -> TN; }
+    [frexp lgamma_r] Pure => { for FLOATS, ANY: (TN, writes(WRITABLE, &INT_N)) -> TN; }
+    [remquo] Pure => { for FLOATS, ANY: (TN, TN, writes(WRITABLE, &INT_N)) -> TN; }
+    [ilogb] Pure => { for FLOATS, ANY: (TN) -> INT_N; }
+    [ldexp] Pure => { for FLOATS, ANY: (TN, INT_N) -> TN; for FLOATS, VECTORS: (TN, INT) -> TN; }
+    [pown rootn] Pure => { for FLOATS, ANY: (TN, INT_N) -> TN; }
+    [nan] Pure => { for FLOATS, ANY: (UNSIGNED_N) -> TN; }
+    [half_cos half_exp half_exp2 half_exp10 half_log half_log2 half_log10 half_recip half_rsqrt
+     half_sin half_sqrt half_tan native_cos native_exp native_exp2 native_exp10 native_log
+     native_log2 native_log10 native_recip native_rsqrt native_sin native_sqrt native_tan] Pure => {
+        for JUST_FLOAT, ANY: (TN) -> TN;
+    }
+    [half_divide half_powr native_divide native_powr] Pure => { for JUST_FLOAT, ANY: (TN, TN) -> TN; }
+
+    // Common functions.
+    [min max] Pure => { for NUMBERS, ANY: (TN, TN) -> TN; for NUMBERS, VECTORS: (TN, T) -> TN; }
+    [clamp] Pure => { for NUMBERS, ANY: (TN, TN, TN) -> TN; for NUMBERS, VECTORS: (TN, T, T) -> TN; }
+    [mix] Pure => { for FLOATS, ANY: (TN, TN, TN) -> TN; for FLOATS, VECTORS: (TN, TN, T) -> TN; }
+    [step] Pure => { for FLOATS, ANY: (TN, TN) -> TN; for FLOATS, VECTORS: (T, TN) -> TN; }
+    [smoothstep] Pure => { for FLOATS, ANY: (TN, TN, TN) -> TN; for FLOATS, VECTORS: (T, T, TN) -> TN; }
+
+    // Integers.
+    [abs] Pure => { for INTEGERS, ANY: (TN) -> UNSIGNED_N; }
+    [abs_diff] Pure => { for INTEGERS, ANY: (TN, TN) -> UNSIGNED_N; }
+    [clz] Pure => { for INTEGERS, ANY: (TN) -> TN; }
+    [popcount] Pure, if Version(Cl12) => { for INTEGERS, ANY: (TN) -> TN; }
+    [ctz] Pure, if Version(Cl20) => { for INTEGERS, ANY: (TN) -> TN; }
+    [add_sat sub_sat hadd rhadd mul_hi rotate] Pure => { for INTEGERS, ANY: (TN, TN) -> TN; }
+    [mad_hi mad_sat] Pure => { for INTEGERS, ANY: (TN, TN, TN) -> TN; }
+    [mul24] Pure => { for INTS, ANY: (TN, TN) -> TN; }
+    [mad24] Pure => { for INTS, ANY: (TN, TN, TN) -> TN; }
+    [upsample] Pure => { for NARROW_INTEGERS, ANY: (TN, UNSIGNED_N) -> WIDER_N; }
+
+    // Geometry.
+    [dot distance] Pure => { for FLOATS, UP_TO_FOUR: (TN, TN) -> T; }
+    [length] Pure => { for FLOATS, UP_TO_FOUR: (TN) -> T; }
+    [normalize] Pure => { for FLOATS, UP_TO_FOUR: (TN) -> TN; }
+    [cross] Pure => { for FLOATS, THREE_OR_FOUR: (TN, TN) -> TN; }
+    [fast_distance] Pure => { for JUST_FLOAT, UP_TO_FOUR: (TN, TN) -> T; }
+    [fast_length] Pure => { for JUST_FLOAT, UP_TO_FOUR: (TN) -> T; }
+    [fast_normalize] Pure => { for JUST_FLOAT, UP_TO_FOUR: (TN) -> TN; }
+
+    // Relations.
+    [isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isordered
+     isunordered] Pure => { for FLOATS, ONE: (T, T) -> INT; for FLOATS, VECTORS: (TN, TN) -> SIGNED_N; }
+    [isfinite isinf isnan isnormal signbit] Pure => {
+        for FLOATS, ONE: (T) -> INT;
+        for FLOATS, VECTORS: (TN) -> SIGNED_N;
+    }
+    [any all] Pure => { for SIGNED_INTEGERS, ANY: (TN) -> INT; }
+    [bitselect] Pure => { for NUMBERS, ANY: (TN, TN, TN) -> TN; }
+    [select] Pure => { for NUMBERS, ANY: (TN, TN, SIGNED_N) -> TN; for NUMBERS, ANY: (TN, TN, UNSIGNED_N) -> TN; }
+
+    // Vectors. A capital letter in a name stands for a type or a width.
+    [convert_T] Pure => { for NUMBERS, SPELLED: (TN) -> SPELLED_N; }
+    [shuffle] Pure => {
+        for NUMBERS, EVEN: (t(2), UNSIGNED_N) -> TN;
+        for NUMBERS, EVEN: (t(4), UNSIGNED_N) -> TN;
+        for NUMBERS, EVEN: (t(8), UNSIGNED_N) -> TN;
+        for NUMBERS, EVEN: (t(16), UNSIGNED_N) -> TN;
+    }
+    [shuffle2] Pure => {
+        for NUMBERS, EVEN: (t(2), t(2), UNSIGNED_N) -> TN;
+        for NUMBERS, EVEN: (t(4), t(4), UNSIGNED_N) -> TN;
+        for NUMBERS, EVEN: (t(8), t(8), UNSIGNED_N) -> TN;
+        for NUMBERS, EVEN: (t(16), t(16), UNSIGNED_N) -> TN;
+    }
+    [vloadN] Pure, reach Packed => { for NUMBERS, SPELLED: (SIZE, reads(READABLE, &T)) -> TN; }
+    [vstoreN] Pure, reach Packed => { for NUMBERS, SPELLED: (TN, SIZE, writes(WRITABLE, &T)) -> VOID; }
+    [vload_halfN] Pure, reach Packed => { for JUST_FLOAT, SPELLED: (SIZE, reads(READABLE, &HALF)) -> TN; }
+    [vloada_halfN] Pure, reach Aligned => { for JUST_FLOAT, SPELLED: (SIZE, reads(READABLE, &HALF)) -> TN; }
+    [vstore_halfN] Pure, reach Packed => { for WIDE_FLOATS, SPELLED: (TN, SIZE, writes(WRITABLE, &HALF)) -> VOID; }
+    [vstorea_halfN] Pure, reach Aligned => { for WIDE_FLOATS, SPELLED: (TN, SIZE, writes(WRITABLE, &HALF)) -> VOID; }
+
+    // Asynchronous copies.
+    [async_work_group_copy] WorkGroup, reach Counted(2) => {
+        for NUMBERS, ANY: (writes(LOCAL, &TN), reads(GLOBAL, &TN), SIZE, EVENT) -> EVENT;
+        for NUMBERS, ANY: (writes(GLOBAL, &TN), reads(LOCAL, &TN), SIZE, EVENT) -> EVENT;
+    }
+    [async_work_group_strided_copy] WorkGroup, reach Strided => {
+        for NUMBERS, ANY: (writes(LOCAL, &TN), reads(GLOBAL, &TN), SIZE, SIZE, EVENT) -> EVENT;
+        for NUMBERS, ANY: (writes(GLOBAL, &TN), reads(LOCAL, &TN), SIZE, SIZE, EVENT) -> EVENT;
+    }
+    [wait_group_events] WorkGroup, reach Counted(0) => { (INT, writes(PRIVATE, &EVENT)) -> VOID; }
+    [prefetch] Fence => { for NUMBERS, ANY: (ignores(GLOBAL, &TN), SIZE) -> VOID; }
+
+    // The atomics of OpenCL 1.
+    [atomic_add atomic_sub atomic_min atomic_max atomic_and atomic_or atomic_xor] Atomic => {
+        for INTS, ONE: (updates(SHARED, &T), T) -> T;
+    }
+    [atomic_xchg] Atomic => { for WORDS, ONE: (updates(SHARED, &T), T) -> T; }
+    [atomic_inc atomic_dec] Atomic => { for INTS, ONE: (updates(SHARED, &T)) -> T; }
+    [atomic_cmpxchg] Atomic => { for INTS, ONE: (updates(SHARED, &T), T, T) -> T; }
+    [atom_add atom_sub atom_min atom_max atom_and atom_or atom_xor atom_xchg] Atomic => {
+        for WIDE_INTEGERS, ONE: (updates(SHARED, &T), T) -> T;
+    }
+    [atom_inc atom_dec] Atomic => { for WIDE_INTEGERS, ONE: (updates(SHARED, &T)) -> T; }
+    [atom_cmpxchg] Atomic => { for WIDE_INTEGERS, ONE: (updates(SHARED, &T), T, T) -> T; }
+
+    // The atomics of C11.
+    [atomic_init atomic_store] Atomic, if Version(Cl20) => { for WIDE, ONE: (OBJECT, T) -> VOID; }
+    [atomic_store_explicit] Atomic, if Version(Cl20) => {
+        for WIDE, ONE: (OBJECT, T, ORDER) -> VOID;
+        for WIDE, ONE: (OBJECT, T, ORDER, SCOPE) -> VOID;
+    }
+    [atomic_load] Atomic, if Version(Cl20) => { for WIDE, ONE: (WATCHED) -> T; }
+    [atomic_load_explicit] Atomic, if Version(Cl20) => {
+        for WIDE, ONE: (WATCHED, ORDER) -> T;
+        for WIDE, ONE: (WATCHED, ORDER, SCOPE) -> T;
+    }
+    [atomic_exchange atomic_fetch_add atomic_fetch_sub atomic_fetch_min atomic_fetch_max]
+    Atomic, if Version(Cl20) => { for WIDE, ONE: (OBJECT, T) -> T; }
+    [atomic_exchange_explicit atomic_fetch_add_explicit atomic_fetch_sub_explicit
+     atomic_fetch_min_explicit atomic_fetch_max_explicit] Atomic, if Version(Cl20) => {
+        for WIDE, ONE: (OBJECT, T, ORDER) -> T;
+        for WIDE, ONE: (OBJECT, T, ORDER, SCOPE) -> T;
+    }
+    [atomic_fetch_and atomic_fetch_or atomic_fetch_xor] Atomic, if Version(Cl20) => {
+        for WIDE_INTEGERS, ONE: (OBJECT, T) -> T;
+    }
+    [atomic_fetch_and_explicit atomic_fetch_or_explicit atomic_fetch_xor_explicit]
+    Atomic, if Version(Cl20) => {
+        for WIDE_INTEGERS, ONE: (OBJECT, T, ORDER) -> T;
+        for WIDE_INTEGERS, ONE: (OBJECT, T, ORDER, SCOPE) -> T;
+    }
+    [atomic_compare_exchange_strong atomic_compare_exchange_weak] Atomic, if Version(Cl20) => {
+        for WIDE, ONE: (OBJECT, writes(WRITABLE, &T), T) -> BOOL;
+    }
+    [atomic_compare_exchange_strong_explicit atomic_compare_exchange_weak_explicit]
+    Atomic, if Version(Cl20) => {
+        for WIDE, ONE: (OBJECT, writes(WRITABLE, &T), T, ORDER, ORDER) -> BOOL;
+        for WIDE, ONE: (OBJECT, writes(WRITABLE, &T), T, ORDER, ORDER, SCOPE) -> BOOL;
+    }
+    [atomic_flag_test_and_set] Atomic, if Version(Cl20) => { (FLAG) -> BOOL; }
+    [atomic_flag_clear] Atomic, if Version(Cl20) => { (FLAG) -> VOID; }
+    [atomic_flag_test_and_set_explicit] Atomic, if Version(Cl20) => {
+        (FLAG, ORDER) -> BOOL;
+        (FLAG, ORDER, SCOPE) -> BOOL;
+    }
+    [atomic_flag_clear_explicit] Atomic, if Version(Cl20) => { (FLAG, ORDER) -> VOID; (FLAG, ORDER, SCOPE) -> VOID; }
+
+    // Images.
+    [read_imagef] ReadImage(Sample::Float) => {
+        (SAMPLED, SAMPLER, PIXEL) -> FLOAT4; (SAMPLED, SAMPLER, POINT) -> FLOAT4; (SOURCE, PIXEL) -> FLOAT4;
+    }
+    [read_imagei] ReadImage(Sample::Signed) => {
+        (SAMPLED, SAMPLER, PIXEL) -> INT4; (SAMPLED, SAMPLER, POINT) -> INT4; (SOURCE, PIXEL) -> INT4;
+    }
+    [read_imageui] ReadImage(Sample::Unsigned) => {
+        (SAMPLED, SAMPLER, PIXEL) -> UINT4; (SAMPLED, SAMPLER, POINT) -> UINT4; (SOURCE, PIXEL) -> UINT4;
+    }
+    [read_imageh] ReadImage(Sample::Float), if Extension(&["cl_khr_fp16"]) => {
+        (SAMPLED, SAMPLER, PIXEL) -> HALF4; (SAMPLED, SAMPLER, POINT) -> HALF4; (SOURCE, PIXEL) -> HALF4;
+    }
+    [write_imagef] WriteImage(Sample::Float) => { (TARGET, PIXEL, FLOAT4) -> VOID; }
+    [write_imagei] WriteImage(Sample::Signed) => { (TARGET, PIXEL, INT4) -> VOID; }
+    [write_imageui] WriteImage(Sample::Unsigned) => { (TARGET, PIXEL, UINT4) -> VOID; }
+    [write_imageh] WriteImage(Sample::Float), if Extension(&["cl_khr_fp16"]) => { (TARGET, PIXEL, HALF4) -> VOID; }
+    [get_image_width get_image_channel_data_type get_image_channel_order] Pure => { (IMAGE) -> INT; }
+    [get_image_height] Pure => { (PLANE) -> INT; (VOLUME) -> INT; }
+    [get_image_depth] Pure => { (VOLUME) -> INT; }
+    [get_image_dim] Pure => { (PLANE) -> INT2; (VOLUME) -> INT4; }
+    [get_image_array_size] Pure => { (LAYERS) -> SIZE; }
+
+    // Pointers and printing. The checker gives the first two entries their types.
+    [to_global to_local to_private] ToSpace, if Version(Cl20) => { }
+    [printf] Print => { }
+    [get_fence] Pure, if Version(Cl20) => { (ignores(WRITABLE, &VOID)) -> UINT; }
+
+    // Work-groups and sub-groups.
+    [work_group_all work_group_any] WorkGroup, if Version(Cl20) => { (INT) -> INT; }
+    [work_group_broadcast] WorkGroup, if Version(Cl20) => {
+        for COLLECTIVE, ONE: (T, SIZE) -> T;
+        for COLLECTIVE, ONE: (T, SIZE, SIZE) -> T;
+        for COLLECTIVE, ONE: (T, SIZE, SIZE, SIZE) -> T;
+    }
+    [work_group_reduce_add work_group_reduce_min work_group_reduce_max
+     work_group_scan_inclusive_add work_group_scan_inclusive_min work_group_scan_inclusive_max
+     work_group_scan_exclusive_add work_group_scan_exclusive_min work_group_scan_exclusive_max]
+    WorkGroup, if Version(Cl20) => { for COLLECTIVE, ONE: (T) -> T; }
+    [get_sub_group_size get_max_sub_group_size get_num_sub_groups get_enqueued_num_sub_groups
+     get_sub_group_id get_sub_group_local_id] Query(Query::SubGroup), if SUB_GROUPS => { () -> UINT; }
+    [sub_group_barrier] SUB_GROUP, if SUB_GROUPS => { (UINT) -> VOID; (UINT, SCOPE) -> VOID; }
+    [sub_group_all sub_group_any] SUB_GROUP, if SUB_GROUPS => { (INT) -> INT; }
+    [sub_group_broadcast] SUB_GROUP, if SUB_GROUPS => {
+        for COLLECTIVE, ONE: (T, UINT) -> T;
+        for NUMBERS, VECTORS: (TN, UINT) -> TN;
+    }
+    [sub_group_reduce_add sub_group_reduce_min sub_group_reduce_max
+     sub_group_scan_inclusive_add sub_group_scan_inclusive_min sub_group_scan_inclusive_max
+     sub_group_scan_exclusive_add sub_group_scan_exclusive_min sub_group_scan_exclusive_max]
+    SUB_GROUP, if SUB_GROUPS => { for COLLECTIVE, ONE: (T) -> T; }
+
+    // Further Khronos extensions.
+    [sub_group_shuffle sub_group_shuffle_xor] SUB_GROUP, if Extension(&["cl_khr_subgroup_shuffle"]) => {
+        for NUMBERS, ONE: (T, UINT) -> T;
+    }
+    [sub_group_shuffle_up sub_group_shuffle_down]
+    SUB_GROUP, if Extension(&["cl_khr_subgroup_shuffle_relative"]) => { for NUMBERS, ONE: (T, UINT) -> T; }
+    [sub_group_rotate] SUB_GROUP, if Extension(&["cl_khr_subgroup_rotate"]) => { for NUMBERS, ONE: (T, INT) -> T; }
+    [sub_group_clustered_rotate] SUB_GROUP, if Extension(&["cl_khr_subgroup_rotate"]) => {
+        for NUMBERS, ONE: (T, INT, UINT) -> T;
+    }
+    [sub_group_elect] SUB_GROUP, if VOTE => { () -> INT; }
+    [sub_group_non_uniform_all sub_group_non_uniform_any] SUB_GROUP, if VOTE => { (INT) -> INT; }
+    [sub_group_non_uniform_all_equal] SUB_GROUP, if VOTE => { for NUMBERS, ONE: (T) -> INT; }
+    [sub_group_non_uniform_broadcast] SUB_GROUP, if BALLOT => { for NUMBERS, ANY: (TN, UINT) -> TN; }
+    [sub_group_broadcast_first] SUB_GROUP, if BALLOT => { for NUMBERS, ONE: (T) -> T; }
+    [sub_group_ballot] SUB_GROUP, if BALLOT => { (INT) -> UINT4; }
+    [sub_group_inverse_ballot] SUB_GROUP, if BALLOT => { (UINT4) -> INT; }
+    [sub_group_ballot_bit_extract] SUB_GROUP, if BALLOT => { (UINT4, UINT) -> INT; }
+    [sub_group_ballot_bit_count sub_group_ballot_inclusive_scan sub_group_ballot_exclusive_scan
+     sub_group_ballot_find_lsb sub_group_ballot_find_msb] SUB_GROUP, if BALLOT => { (UINT4) -> UINT; }
+    [get_sub_group_eq_mask get_sub_group_ge_mask get_sub_group_gt_mask get_sub_group_le_mask
+     get_sub_group_lt_mask] Query(Query::SubGroup), if BALLOT => { () -> UINT4; }
+    [sub_group_non_uniform_reduce_add sub_group_non_uniform_reduce_mul
+     sub_group_non_uniform_reduce_min sub_group_non_uniform_reduce_max
+     sub_group_non_uniform_scan_inclusive_add sub_group_non_uniform_scan_inclusive_mul
+     sub_group_non_uniform_scan_inclusive_min sub_group_non_uniform_scan_inclusive_max
+     sub_group_non_uniform_scan_exclusive_add sub_group_non_uniform_scan_exclusive_mul
+     sub_group_non_uniform_scan_exclusive_min sub_group_non_uniform_scan_exclusive_max]
+    SUB_GROUP, if NON_UNIFORM => { for NUMBERS, ONE: (T) -> T; }
+    [sub_group_non_uniform_reduce_and sub_group_non_uniform_reduce_or sub_group_non_uniform_reduce_xor
+     sub_group_non_uniform_scan_inclusive_and sub_group_non_uniform_scan_inclusive_or
+     sub_group_non_uniform_scan_inclusive_xor sub_group_non_uniform_scan_exclusive_and
+     sub_group_non_uniform_scan_exclusive_or sub_group_non_uniform_scan_exclusive_xor]
+    SUB_GROUP, if NON_UNIFORM => { for INTEGERS, ONE: (T) -> T; }
+    [sub_group_non_uniform_reduce_logical_and sub_group_non_uniform_reduce_logical_or
+     sub_group_non_uniform_reduce_logical_xor sub_group_non_uniform_scan_inclusive_logical_and
+     sub_group_non_uniform_scan_inclusive_logical_or sub_group_non_uniform_scan_inclusive_logical_xor
+     sub_group_non_uniform_scan_exclusive_logical_and sub_group_non_uniform_scan_exclusive_logical_or
+     sub_group_non_uniform_scan_exclusive_logical_xor] SUB_GROUP, if NON_UNIFORM => { (INT) -> INT; }
+    [sub_group_clustered_reduce_add sub_group_clustered_reduce_mul sub_group_clustered_reduce_min
+     sub_group_clustered_reduce_max] SUB_GROUP, if CLUSTERED => { for NUMBERS, ONE: (T, UINT) -> T; }
+    [sub_group_clustered_reduce_and sub_group_clustered_reduce_or sub_group_clustered_reduce_xor]
+    SUB_GROUP, if CLUSTERED => { for INTEGERS, ONE: (T, UINT) -> T; }
+    [sub_group_clustered_reduce_logical_and sub_group_clustered_reduce_logical_or
+     sub_group_clustered_reduce_logical_xor] SUB_GROUP, if CLUSTERED => { (INT, UINT) -> INT; }
+    [bitfield_insert] Pure, if BIT_OPERATIONS => { for INTEGERS, ANY: (TN, TN, UINT, UINT) -> TN; }
+    [bitfield_extract_signed] Pure, if BIT_OPERATIONS => { for INTEGERS, ANY: (TN, UINT, UINT) -> SIGNED_N; }
+    [bitfield_extract_unsigned] Pure, if BIT_OPERATIONS => { for INTEGERS, ANY: (TN, UINT, UINT) -> UNSIGNED_N; }
+    [bit_reverse] Pure, if BIT_OPERATIONS => { for INTEGERS, ANY: (TN) -> TN; }
+    [dot_acc_sat] Pure, if DOT_PRODUCT => {
+        (UCHAR4, UCHAR4, UINT) -> UINT; (CHAR4, CHAR4, INT) -> INT;
+        (UCHAR4, CHAR4, INT) -> INT; (CHAR4, UCHAR4, INT) -> INT;
+    }
+    [dot_4x8packed_uu_uint] Pure, if DOT_PRODUCT => { (UINT, UINT) -> UINT; }
+    [dot_4x8packed_ss_int dot_4x8packed_us_int dot_4x8packed_su_int] Pure, if DOT_PRODUCT => { (UINT, UINT) -> INT; }
+    [dot_acc_sat_4x8packed_uu_uint] Pure, if DOT_PRODUCT => { (UINT, UINT, UINT) -> UINT; }
+    [dot_acc_sat_4x8packed_ss_int dot_acc_sat_4x8packed_us_int dot_acc_sat_4x8packed_su_int]
+    Pure, if DOT_PRODUCT => { (UINT, UINT, INT) -> INT; }
+
+    // Vendors' extensions. A block transfer reaches as far as the sub-group is large.
+    [amd_bitalign amd_bytealign amd_lerp amd_sad amd_sadhi] Pure, if AMD_MEDIA => {
+        for JUST_UINT, ANY: (TN, TN, TN) -> TN;
+    }
+    [amd_pack] Pure, if AMD_MEDIA => { (FLOAT4) -> UINT; }
+    [amd_sad4] Pure, if AMD_MEDIA => { (UINT4, UINT4, UINT) -> UINT; }
+    [amd_unpack0 amd_unpack1 amd_unpack2 amd_unpack3] Pure, if AMD_MEDIA => { for JUST_FLOAT, ANY: (UNSIGNED_N) -> TN; }
+    [amd_bfe] Pure, if AMD_MEDIA_2 => { for INTS, ANY: (TN, UNSIGNED_N, UNSIGNED_N) -> TN; }
+    [amd_bfm] Pure, if AMD_MEDIA_2 => { for JUST_UINT, ANY: (TN, TN) -> TN; }
+    [amd_max3 amd_median3 amd_min3] Pure, if AMD_MEDIA_2 => { for WORDS, ANY: (TN, TN, TN) -> TN; }
+    [amd_msad amd_sadd amd_sadw] Pure, if AMD_MEDIA_2 => { for JUST_UINT, ANY: (TN, TN, TN) -> TN; }
+    [amd_mqsad amd_qsad] Pure, if AMD_MEDIA_2 => { for JUST_UINT, ANY: (WIDER_N, TN, WIDER_N) -> WIDER_N; }
+    [popcnt] Pure, if Extension(&["cl_amd_popcnt"]) => { for INTEGERS, ANY: (TN) -> TN; }
+    [arm_get_core_id] Query(Query::SubGroup), if Extension(&["cl_arm_core_id"]) => { () -> UINT; }
+    [arm_dot] Pure, if Extension(&["cl_arm_integer_dot_product_int8"]) => {
+        (UCHAR4, UCHAR4) -> UINT; (CHAR4, CHAR4) -> INT;
+    }
+    [arm_dot_acc arm_dot_acc_sat] Pure, if ARM_ACCUMULATE => {
+        (UCHAR4, UCHAR4, UINT) -> UINT; (CHAR4, CHAR4, INT) -> INT;
+        (USHORT2, USHORT2, UINT) -> UINT; (SHORT2, SHORT2, INT) -> INT;
+    }
+    [intel_sub_group_shuffle intel_sub_group_shuffle_xor] SUB_GROUP, if INTEL => {
+        for NUMBERS, ANY: (TN, UINT) -> TN;
+    }
+    [intel_sub_group_shuffle_down intel_sub_group_shuffle_up] SUB_GROUP, if INTEL => {
+        for NUMBERS, ANY: (TN, TN, UINT) -> TN;
+    }
+    [intel_sub_group_block_readN intel_sub_group_block_read_uiN intel_sub_group_block_read_usN
+     intel_sub_group_block_read_ucN intel_sub_group_block_read_ulN] Unknown, if INTEL => {
+        for JUST_INT, SPELLED: (reads(SHARED, &SPELLED_1)) -> SPELLED_N;
+        for JUST_INT, SPELLED: (SOURCE, INT2) -> SPELLED_N;
+    }
+    [intel_sub_group_block_writeN intel_sub_group_block_write_uiN intel_sub_group_block_write_usN
+     intel_sub_group_block_write_ucN intel_sub_group_block_write_ulN] Unknown, if INTEL => {
+        for JUST_INT, SPELLED: (writes(SHARED, &SPELLED_1), SPELLED_N) -> VOID;
+        for JUST_INT, SPELLED: (TARGET, INT2, SPELLED_N) -> VOID;
+    }
+
+    // The built-ins of clang, on which most drivers are based.
+    [__builtin_assume] Assume => { (BOOL) -> VOID; }
+    [__builtin_unreachable] Assume => { () -> VOID; }
+    [__builtin_trap __builtin_debugtrap] Unknown => { () -> VOID; }
+    [__builtin_memcpy __builtin_memmove] Unknown => { (writes(WRITABLE, &VOID), reads(READABLE, &VOID), SIZE) -> VOID; }
+    [__builtin_memset] Unknown => { (writes(WRITABLE, &VOID), INT, SIZE) -> VOID; }
+    [__builtin_prefetch] Fence => {
+        (ignores(READABLE, &VOID)) -> VOID;
+        (ignores(READABLE, &VOID), INT) -> VOID;
+        (ignores(READABLE, &VOID), INT, INT) -> VOID;
+    }
+    [__builtin_popcount __builtin_clz __builtin_ctz __builtin_ffs __builtin_parity] Pure => { (UINT) -> INT; }
+    [__builtin_popcountl __builtin_clzl __builtin_ctzl __builtin_ffsl __builtin_parityl
+     __builtin_popcountll __builtin_clzll __builtin_ctzll __builtin_ffsll] Pure => { (ULONG) -> INT; }
+    [__builtin_bswap16 __builtin_bitreverse16] Pure => { (USHORT) -> USHORT; }
+    [__builtin_bswap32 __builtin_bitreverse32] Pure => { (UINT) -> UINT; }
+    [__builtin_bswap64 __builtin_bitreverse64] Pure => { (ULONG) -> ULONG; }
+    [__builtin_rotateleft32 __builtin_rotateright32] Pure => { (UINT, UINT) -> UINT; }
+    [__builtin_rotateleft64 __builtin_rotateright64] Pure => { (ULONG, ULONG) -> ULONG; }
+    [__builtin_abs] Pure => { (INT) -> INT; }
+    [__builtin_add_overflow __builtin_sub_overflow __builtin_mul_overflow] Pure => {
+        for INTEGERS, ONE: (T, T, writes(WRITABLE, &T)) -> BOOL;
+    }
+    [__builtin_inff __builtin_huge_valf] Pure => { () -> FLOAT; }
+    [__builtin_inf __builtin_huge_val] Pure => { () -> DOUBLE; }
+    [__builtin_nanf] Pure => { (ignores(READABLE, &CHAR)) -> FLOAT; }
+    [__builtin_nan] Pure => { (ignores(READABLE, &CHAR)) -> DOUBLE; }
+    [__builtin_isnan __builtin_isinf __builtin_isfinite __builtin_isnormal __builtin_signbit] Pure => {
+        for FLOATS, ONE: (T) -> INT;
+    }
+    [__builtin_fabsf __builtin_sqrtf __builtin_floorf __builtin_ceilf __builtin_truncf __builtin_rintf
+     __builtin_roundf __builtin_sinf __builtin_cosf __builtin_expf __builtin_exp2f __builtin_logf
+     __builtin_log2f] Pure => { (FLOAT) -> FLOAT; }
+    [__builtin_fabs __builtin_sqrt __builtin_floor __builtin_ceil __builtin_trunc __builtin_rint
+     __builtin_round __builtin_sin __builtin_cos __builtin_exp __builtin_exp2 __builtin_log
+     __builtin_log2] Pure => { (DOUBLE) -> DOUBLE; }
+    [__builtin_fminf __builtin_fmaxf __builtin_copysignf __builtin_powf] Pure => { (FLOAT, FLOAT) -> FLOAT; }
+    [__builtin_fmin __builtin_fmax __builtin_copysign __builtin_pow] Pure => { (DOUBLE, DOUBLE) -> DOUBLE; }
+    [__builtin_fmaf] Pure => { (FLOAT, FLOAT, FLOAT) -> FLOAT; }
+    [__builtin_fma] Pure => { (DOUBLE, DOUBLE, DOUBLE) -> DOUBLE; }
+}

@@ -1,0 +1,169 @@
+//! Attributes. Those that are not understood are left out, as compilers do.
+
+use super::types::Declared;
+use super::{Checked, Checker, counted};
+use crate::ir::{FunctionId, Type};
+use crate::limits;
+use crate::parse::ast::{Attribute, TypeOrExpr};
+
+/// What `aligned` without a number asks for on clang's generic targets.
+const DEFAULT_ALIGNMENT: u64 = 16;
+
+pub fn has_attribute(attributes: &[Attribute], name: &str) -> bool {
+    attributes.iter().any(|attribute| attribute.name == name)
+}
+
+impl Checker<'_> {
+    /// The greatest alignment that any of the lists asks for.
+    pub(super) fn requested_alignment(&mut self, lists: &[&[Attribute]]) -> Checked<Option<u64>> {
+        let mut greatest = None;
+        for attribute in lists
+            .iter()
+            .copied()
+            .flatten()
+            .filter(|it| it.name == "aligned")
+        {
+            let align = match &attribute.arguments[..] {
+                [] => DEFAULT_ALIGNMENT,
+                [TypeOrExpr::Type(name)] => {
+                    let declared = self.type_name(name)?;
+                    self.alignment(declared)
+                }
+                _ => self.positive_arguments::<1>(attribute)?[0],
+            };
+            if !align.is_power_of_two() || align > limits::ALIGNMENT {
+                let help = format!("give a power of two, up to {}", limits::ALIGNMENT);
+                return Err(self.advise(
+                    attribute.span,
+                    format!("{align} is not a valid alignment"),
+                    help,
+                ));
+            }
+            greatest = greatest.max(Some(align));
+        }
+        Ok(greatest)
+    }
+
+    pub(super) fn alignment(&self, declared: Declared) -> u64 {
+        declared
+            .align
+            .unwrap_or(self.unit.types.layout(declared.ty).align)
+    }
+
+    /// Applies `ext_vector_type` and `vector_size`.
+    pub(super) fn with_vector_attributes(
+        &mut self,
+        mut base: Declared,
+        attributes: &[Attribute],
+    ) -> Checked<Declared> {
+        for attribute in attributes
+            .iter()
+            .filter(|it| matches!(&*it.name, "ext_vector_type" | "vector_size"))
+        {
+            let [count] = self.positive_arguments(attribute)?;
+            let Type::Scalar(scalar) = self.unit.types[base.ty] else {
+                return Err(self.error(
+                    attribute.span,
+                    format!("a vector cannot hold `{}`", self.describe(base.ty)),
+                ));
+            };
+            let lanes = if attribute.name == "vector_size" {
+                count / scalar.size()
+            } else {
+                count
+            };
+            if !matches!(lanes, 1..=4 | 8 | 16) {
+                let message = format!("vectors of {lanes} lanes are not supported");
+                return Err(self.advise(attribute.span, message, "use 2, 3, 4, 8 or 16"));
+            }
+            base.ty = self.intern(Type::number(scalar, lanes as u8));
+        }
+        Ok(base)
+    }
+
+    pub(super) fn function_attribute(
+        &mut self,
+        id: FunctionId,
+        attribute: &Attribute,
+    ) -> Checked<()> {
+        let name = &*attribute.name;
+        let hint = match (name, &attribute.arguments[..]) {
+            ("reqd_work_group_size", _) => {
+                self.require_kernel(id, attribute)?;
+                self.unit[id].required_group_size = Some(self.positive_arguments(attribute)?);
+                return Ok(());
+            }
+            ("work_group_size_hint", _) => {
+                self.require_kernel(id, attribute)?;
+                let [x, y, z] = self.positive_arguments(attribute)?;
+                format!("{name}({x}, {y}, {z})")
+            }
+            ("intel_reqd_sub_group_size", _) => {
+                format!("{name}({})", self.positive_arguments::<1>(attribute)?[0])
+            }
+            ("vec_type_hint", [operand]) => {
+                self.require_kernel(id, attribute)?;
+                let ty = self.type_of_either(operand)?.ty;
+                if !matches!(self.unit.types[ty], Type::Scalar(_) | Type::Vector(..)) {
+                    return Err(self.error(
+                        attribute.span,
+                        "`vec_type_hint` takes a number or vector type",
+                    ));
+                }
+                format!("{name}({})", self.describe(ty))
+            }
+            ("always_inline" | "noinline", _) => name.to_owned(),
+            _ => return Ok(()),
+        };
+        if !self.unit[id].hints.contains(&hint) {
+            self.unit[id].hints.push(hint);
+        }
+        Ok(())
+    }
+
+    fn require_kernel(&mut self, id: FunctionId, attribute: &Attribute) -> Checked<()> {
+        if self.unit[id].is_kernel {
+            return Ok(());
+        }
+        let message = format!("only a kernel can have `{}`", attribute.name);
+        Err(self.advise(
+            attribute.span,
+            message,
+            "add `__kernel`, or remove the attribute",
+        ))
+    }
+
+    /// The count of `opencl_unroll_hint`, 0 if it gives none.
+    pub(super) fn unroll_hint(&mut self, attributes: &[Attribute]) -> Checked<Option<u64>> {
+        match attributes.iter().find(|it| it.name == "opencl_unroll_hint") {
+            Some(hint) if hint.arguments.is_empty() => Ok(Some(0)),
+            Some(hint) => Ok(Some(self.positive_arguments::<1>(hint)?[0])),
+            None => Ok(None),
+        }
+    }
+
+    fn positive_arguments<const COUNT: usize>(
+        &mut self,
+        attribute: &Attribute,
+    ) -> Checked<[u64; COUNT]> {
+        let usage = format!(
+            "`{}` takes {}",
+            attribute.name,
+            counted(COUNT, "positive integer")
+        );
+        if attribute.arguments.len() != COUNT {
+            return Err(self.error(attribute.span, usage));
+        }
+        let mut values = [0; COUNT];
+        for (value, argument) in values.iter_mut().zip(&attribute.arguments) {
+            let TypeOrExpr::Expr(expr) = argument else {
+                return Err(self.error(attribute.span, usage));
+            };
+            match u32::try_from(self.integer_constant(expr, "the argument of an attribute")?) {
+                Ok(given @ 1..) => *value = given.into(),
+                _ => return Err(self.error(expr.span, usage)),
+            }
+        }
+        Ok(values)
+    }
+}

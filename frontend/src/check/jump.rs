@@ -1,0 +1,213 @@
+//! Labels, cases, and the statements that jump to them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::mem;
+
+use super::{Checked, Checker, Reported};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{FunctionId, Scalar, Stmt, StmtKind, Type};
+use crate::lex::Symbol;
+use crate::limits;
+use crate::parse::ast::{self, Name};
+use crate::source::Span;
+use crate::suggest::did_you_mean;
+
+/// The function whose body is being checked, and the places in it.
+#[derive(Default)]
+pub struct Body {
+    /// `None` if its signature has an error.
+    pub function: Option<FunctionId>,
+    pub loops: usize,
+    pub switches: Vec<Switch>,
+    /// How many of the switches lie outside the innermost statement expression.
+    outer_switches: usize,
+    labels: HashMap<Symbol, Span>,
+    /// The labels of the open statement expressions and of the function, which a `goto` can reach.
+    open_labels: Vec<Symbol>,
+    /// The jumps whose label has not been found.
+    gotos: Vec<Name>,
+}
+
+impl Body {
+    pub fn new(function: Option<FunctionId>) -> Self {
+        Self {
+            function,
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Switch {
+    /// `None` if the value has an error.
+    scalar: Option<Scalar>,
+    /// By first value, the last value and the place of each case.
+    cases: BTreeMap<i128, (i128, Span)>,
+    default: Option<Span>,
+}
+
+impl Switch {
+    pub fn new(scalar: Option<Scalar>) -> Self {
+        Self {
+            scalar,
+            ..Self::default()
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn body(&mut self) -> &mut Body {
+        self.body
+            .as_mut()
+            .expect("statements are checked only within functions")
+    }
+
+    pub(super) fn label(&mut self, name: Name) -> Checked<StmtKind> {
+        if let Some(earlier) = self.body().labels.insert(name.symbol, name.span) {
+            return Err(self.defined_twice(name, earlier));
+        }
+        self.body().open_labels.push(name.symbol);
+        Ok(StmtKind::Label(self.text(name.symbol).to_owned()))
+    }
+
+    pub(super) fn goto(&mut self, name: Name) -> StmtKind {
+        self.body().gotos.push(name);
+        StmtKind::Goto(self.text(name.symbol).to_owned())
+    }
+
+    /// Runs `check` on a statement expression, which jumps may leave but not enter.
+    pub(super) fn sealed<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let body = self.body();
+        let (labels, gotos) = (mem::take(&mut body.open_labels), mem::take(&mut body.gotos));
+        let outer_switches = mem::replace(&mut body.outer_switches, body.switches.len());
+        let checked = check(self);
+        let leaving = self.unresolved_gotos();
+        let body = self.body();
+        (body.open_labels, body.gotos, body.outer_switches) = (labels, gotos, outer_switches);
+        body.gotos.extend(leaving);
+        checked
+    }
+
+    fn unresolved_gotos(&mut self) -> Vec<Name> {
+        let Body {
+            open_labels, gotos, ..
+        } = self.body();
+        open_labels.sort_unstable();
+        gotos.retain(|goto| open_labels.binary_search(&goto.symbol).is_err());
+        mem::take(gotos)
+    }
+
+    /// Reports the jumps of a finished function that lead nowhere.
+    pub(super) fn resolve_gotos(&mut self) {
+        let gotos = self.unresolved_gotos();
+        let Body {
+            labels,
+            open_labels,
+            ..
+        } = mem::take(self.body());
+        for goto in gotos.into_iter().take(limits::ERRORS) {
+            let text = self.text(goto.symbol);
+            if labels.contains_key(&goto.symbol) {
+                self.error(
+                    goto.span,
+                    "a `goto` cannot jump into a statement expression",
+                );
+            } else if !self.excused.contains(&goto.symbol) {
+                let mut error =
+                    Diagnostic::error(goto.span, format!("this function has no label `{text}`"));
+                error.help = did_you_mean(text, open_labels.iter().map(|label| self.text(*label)));
+                self.report(error);
+            }
+        }
+    }
+
+    fn innermost_switch(&mut self, span: Span) -> Checked<&mut Switch> {
+        let count = self.body().switches.len();
+        if count == self.body().outer_switches {
+            return Err(self.error(span, "this label is not within a `switch`"));
+        }
+        Ok(&mut self.body().switches[count - 1])
+    }
+
+    pub(super) fn case(
+        &mut self,
+        first: &ast::Expr,
+        last: Option<&ast::Expr>,
+        keyword: Span,
+    ) -> Checked<StmtKind> {
+        let span = first.span;
+        let first = self.integer_constant(first, "a case")?;
+        let last = last.map_or(Ok(first), |last| self.integer_constant(last, "a case"))?;
+        let switch = self.innermost_switch(keyword)?;
+        let scalar = switch.scalar.ok_or(Reported)?;
+        let (first, last) = (scalar.wrap(first), scalar.wrap(last));
+        if first > last {
+            self.warn(span, "this range of cases is empty");
+            return Ok(StmtKind::Block(Vec::new()));
+        }
+        if let Some((&other, &(_, earlier))) = switch
+            .cases
+            .range(..=last)
+            .next_back()
+            .filter(|(_, case)| case.0 >= first)
+        {
+            let message = format!("this `switch` has two cases for {}", other.max(first));
+            return Err(
+                self.report(Diagnostic::error(span, message).note(earlier, "the other is here"))
+            );
+        }
+        switch.cases.insert(first, (last, span));
+        Ok(StmtKind::Case(Some((first, last))))
+    }
+
+    pub(super) fn default_case(&mut self, span: Span) -> Checked<StmtKind> {
+        if let Some(earlier) = self.innermost_switch(span)?.default.replace(span) {
+            return Err(self.report(
+                Diagnostic::error(span, "this `switch` has two defaults")
+                    .note(earlier, "the other is here"),
+            ));
+        }
+        Ok(StmtKind::Case(None))
+    }
+
+    pub(super) fn return_statement(
+        &mut self,
+        value: Option<&ast::Expr>,
+        span: Span,
+    ) -> Checked<StmtKind> {
+        let value = value.map(|value| self.value(value)).transpose()?;
+        let function = &self.unit[self.current_function().ok_or(Reported)?];
+        let (name, result) = (&function.name, function.result);
+        match (value, self.unit.types[result] == Type::Void) {
+            (None, true) => Ok(StmtKind::Return(None)),
+            (Some(value), false) => Ok(StmtKind::Return(Some(
+                self.convert_implicitly(value, result)?,
+            ))),
+            (Some(value), true) if self.unit[value].ty == result => {
+                let kinds = [StmtKind::Expr(value), StmtKind::Return(None)];
+                Ok(StmtKind::Block(
+                    kinds.map(|kind| Stmt { kind, span }).into(),
+                ))
+            }
+            (Some(value), true) => {
+                let help = if function.is_kernel {
+                    "write the result to a `__global` buffer"
+                } else {
+                    "give the function a result type"
+                };
+                Err(self.advise(
+                    self.unit[value].span,
+                    format!("`{name}` is `void`, so it cannot return a value"),
+                    help,
+                ))
+            }
+            (None, false) => Err(self.error(
+                span,
+                format!(
+                    "`{name}` must return a value of type `{}`",
+                    self.describe(result)
+                ),
+            )),
+        }
+    }
+}

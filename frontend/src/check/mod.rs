@@ -1,0 +1,267 @@
+//! The syntax tree to the typed IR: names, types, constants and layout.
+//!
+//! Types are clang's, so that the analysis reasons about what a driver would compute. Whatever
+//! depends on something already reported fails silently, so one mistake gives one error.
+
+mod attribute;
+mod call;
+mod cast;
+mod conditional;
+mod constant;
+mod convert;
+mod enumeration;
+mod expression;
+mod function;
+mod initializer;
+mod jump;
+mod kernel;
+mod literal;
+mod names;
+mod operator;
+mod overload;
+mod place;
+mod pragma;
+mod record;
+mod statement;
+mod types;
+mod variable;
+
+use std::collections::{HashMap, HashSet};
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{
+    Expr, ExprId, ExprKind, FunctionId, Item, Scalar, Type, TypeId, Types, Unit, VariableId,
+};
+use crate::lex::{Symbol, Symbols};
+use crate::limits;
+use crate::options::{Options, Standard};
+use crate::parse::Syntax;
+use crate::parse::ast::External;
+use crate::scopes::Scopes;
+use crate::source::Span;
+
+/// Checks a parsed source. The unit exists if no diagnostic, the parser's included, is an error.
+pub(crate) fn check(
+    syntax: Syntax,
+    symbols: &Symbols,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Unit> {
+    let mut checker = Checker {
+        symbols,
+        options,
+        features: Features::new(options),
+        unit: Unit {
+            types: Types::new(options.target.address_bits),
+            exprs: Vec::new(),
+            variables: Vec::new(),
+            functions: Vec::new(),
+            items: Vec::new(),
+        },
+        errors: syntax.diagnostics.len(),
+        diagnostics: syntax.diagnostics,
+        excused: syntax.skipped,
+        names: Scopes::new(symbols.iter().len()),
+        tags: Scopes::new(symbols.iter().len()),
+        builtins: vec![None; symbols.iter().len()],
+        scalar_ids: [None; 12],
+        functions: HashMap::new(),
+        records: Vec::new(),
+        constants: HashMap::new(),
+        externs: HashMap::new(),
+        pragmas: pragma::State::default(),
+        repeated_initializers: 0,
+        body: None,
+    };
+    for external in &syntax.externals {
+        checker.external(external);
+    }
+    checker.require_extern_definitions();
+    checker
+        .diagnostics
+        .sort_by_key(|diagnostic| diagnostic.span);
+    diagnostics.append(&mut checker.diagnostics);
+    (checker.errors == 0).then_some(checker.unit)
+}
+
+/// An error that is already among the diagnostics.
+#[derive(Clone, Copy)]
+struct Reported;
+
+type Checked<T> = Result<T, Reported>;
+
+/// What the language version and the device allow.
+struct Features {
+    double: bool,
+    half: bool,
+    generic_pointers: bool,
+    global_variables: bool,
+    read_write_images: bool,
+}
+
+impl Features {
+    fn new(options: &Options) -> Self {
+        let supports = |name| options.target.supports(name);
+        let optional = |name| match options.standard {
+            Standard::Cl30 => supports(name),
+            standard => standard == Standard::Cl20,
+        };
+        Self {
+            double: supports("cl_khr_fp64") || supports("cl_amd_fp64"),
+            half: supports("cl_khr_fp16"),
+            generic_pointers: optional("__opencl_c_generic_address_space"),
+            global_variables: optional("__opencl_c_program_scope_global_variables"),
+            read_write_images: optional("__opencl_c_read_write_images"),
+        }
+    }
+
+    fn has(&self, scalar: Scalar) -> bool {
+        match scalar {
+            Scalar::Double => self.double,
+            Scalar::Half => self.half,
+            _ => true,
+        }
+    }
+}
+
+struct Checker<'a> {
+    symbols: &'a Symbols,
+    options: &'a Options,
+    features: Features,
+    unit: Unit,
+    diagnostics: Vec<Diagnostic>,
+    errors: usize,
+    /// Names not to report as undeclared: they were once, or skipped text may have declared them.
+    excused: HashSet<Symbol>,
+    names: Scopes<names::Meaning>,
+    /// The names after `struct`, `union` and `enum`.
+    tags: Scopes<TypeId>,
+    /// By symbol, the built-in function that it was found to name.
+    builtins: Vec<Option<crate::builtins::Function>>,
+    /// By [`Scalar`]; these are asked for too often to look them up each time.
+    scalar_ids: [Option<TypeId>; 12],
+    functions: HashMap<Symbol, function::Overloads>,
+    /// By record, what the IR does not keep.
+    records: Vec<record::Facts>,
+    /// The values of `const` numbers with a constant initializer.
+    constants: HashMap<VariableId, constant::Value>,
+    /// The variables that are declared `extern` and not yet defined, with their first use.
+    externs: HashMap<VariableId, Option<Span>>,
+    pragmas: pragma::State,
+    /// How many elements range designators have filled.
+    repeated_initializers: u64,
+    /// The function that is being checked.
+    body: Option<jump::Body>,
+}
+
+impl<'a> Checker<'a> {
+    fn external(&mut self, external: &External) {
+        match external {
+            External::Declaration(declaration) => self.declaration(declaration, &mut Vec::new()),
+            External::Function(specifiers, declarator, body) => {
+                self.define_function(specifiers, declarator, body)
+            }
+            External::Assertion(assertion) => drop(self.assertion(assertion)),
+            External::Pragma(text, span) => {
+                if let Some(text) = self.pragma(*text) {
+                    self.unit.items.push(Item::Pragma(text, *span));
+                }
+            }
+        }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) -> Reported {
+        let is_repeat = self.diagnostics.last() == Some(&diagnostic);
+        let earlier = if diagnostic.is_error() {
+            self.errors
+        } else {
+            self.diagnostics.len()
+        };
+        if earlier < limits::ERRORS && !is_repeat {
+            self.errors += usize::from(diagnostic.is_error());
+            self.diagnostics.push(diagnostic);
+        }
+        Reported
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
+        self.report(Diagnostic::error(span, message))
+    }
+
+    /// An error with its remedy.
+    fn advise(
+        &mut self,
+        span: Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Reported {
+        self.report(Diagnostic::error(span, message).help(help))
+    }
+
+    fn warn(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::warning(span, message));
+    }
+
+    fn text(&self, symbol: Symbol) -> &'a str {
+        self.symbols.text(symbol)
+    }
+
+    fn describe(&self, ty: TypeId) -> String {
+        self.unit.types.describe(ty)
+    }
+
+    /// The type of `expr`, for a message.
+    fn describe_value(&self, expr: ExprId) -> String {
+        self.describe(self.unit[expr].ty)
+    }
+
+    fn intern(&mut self, ty: Type) -> TypeId {
+        match ty {
+            Type::Scalar(scalar) => {
+                *self.scalar_ids[scalar as usize].get_or_insert_with(|| self.unit.types.intern(ty))
+            }
+            _ => self.unit.types.intern(ty),
+        }
+    }
+
+    fn scalar(&mut self, scalar: Scalar) -> TypeId {
+        self.intern(Type::Scalar(scalar))
+    }
+
+    /// The scalar type and the lanes of `expr`, if it is a number or a vector.
+    fn lanes_of(&self, expr: ExprId) -> Option<(Scalar, u8)> {
+        self.unit.types.lanes(self.unit[expr].ty)
+    }
+
+    fn is_integer(&self, expr: ExprId) -> bool {
+        matches!(self.lanes_of(expr), Some((scalar, 1)) if !scalar.is_float())
+    }
+
+    fn push(&mut self, kind: ExprKind, ty: TypeId, span: Span) -> ExprId {
+        self.unit.exprs.push(Expr { kind, ty, span });
+        ExprId(self.unit.exprs.len() as u32 - 1)
+    }
+
+    fn int(&mut self, value: i128, scalar: Scalar, span: Span) -> ExprId {
+        let ty = self.scalar(scalar);
+        self.push(ExprKind::Int(scalar.wrap(value)), ty, span)
+    }
+
+    fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.names.enter();
+        self.tags.enter();
+        let checked = check(self);
+        self.tags.leave();
+        self.names.leave();
+        checked
+    }
+
+    fn current_function(&self) -> Option<FunctionId> {
+        self.body.as_ref()?.function
+    }
+}
+
+/// "1 argument", "2 arguments".
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

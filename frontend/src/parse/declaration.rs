@@ -1,0 +1,194 @@
+//! Declarations, function definitions and initializers.
+
+use super::ast::{
+    Assertion, Declaration, Declarator, Derivation, Designator, External, Initializer,
+    InitializerList, Specifiers, Storage,
+};
+use super::cursor::Lexeme;
+use super::keyword::Keyword;
+use super::{Parsed, Parser, Role};
+use crate::diagnostic::Diagnostic;
+use crate::lex::Punct;
+
+impl Parser<'_> {
+    pub(super) fn externals(&mut self) {
+        loop {
+            while let Some((text, span)) = self.eat_pragma() {
+                self.syntax.externals.push(External::Pragma(text, span));
+            }
+            if self.peek() == Lexeme::End {
+                return;
+            }
+            if self.eat(Punct::Semi) {
+                continue;
+            }
+            let start = self.position;
+            match self.nested(Self::external) {
+                Ok(external) => self.syntax.externals.push(external),
+                Err(_) => self.skip_from(start),
+            }
+        }
+    }
+
+    fn external(&mut self) -> Parsed<External> {
+        match self.peek() {
+            Lexeme::Keyword(Keyword::StaticAssert, _) => {
+                return self.assertion().map(External::Assertion);
+            }
+            Lexeme::Keyword(Keyword::Extension, _) => {}
+            Lexeme::Name(_) if self.peek_at(1) == Lexeme::Punct(Punct::Star) => {}
+            _ if self.at_type() => {}
+            _ => return Err(self.expected("a declaration")),
+        }
+        let specifiers = self.specifiers()?;
+        let first = self.first_declarator(&specifiers)?;
+        match first {
+            Some(declarator) if self.at(Punct::LBrace) && is_function(&declarator) => {
+                self.roles.enter();
+                if let Some(Derivation::Function(parameters)) = declarator.derivations.last() {
+                    for name in parameters.list.iter().filter_map(|it| it.declarator.name) {
+                        self.roles.declare(name.symbol, Role::Value);
+                    }
+                }
+                let body = self.block();
+                self.roles.leave();
+                Ok(External::Function(specifiers, declarator, body?))
+            }
+            first => self
+                .finish_declaration(specifiers, first)
+                .map(External::Declaration),
+        }
+    }
+
+    /// A declaration in a function.
+    pub(super) fn declaration(&mut self) -> Parsed<Declaration> {
+        let specifiers = self.specifiers()?;
+        let first = self.first_declarator(&specifiers)?;
+        if self.at(Punct::LBrace)
+            && let Some(name) = first
+                .as_ref()
+                .filter(|it| is_function(it))
+                .and_then(|it| it.name)
+        {
+            let error = Diagnostic::error(name.span, "a function cannot be defined inside another");
+            return Err(self.report(error.help("close the function before it with `}`")));
+        }
+        self.finish_declaration(specifiers, first)
+    }
+
+    fn first_declarator(&mut self, specifiers: &Specifiers) -> Parsed<Option<Declarator>> {
+        (!self.at(Punct::Semi))
+            .then(|| self.declare(specifiers))
+            .transpose()
+    }
+
+    /// Reads a declarator, and brings its name into scope.
+    fn declare(&mut self, specifiers: &Specifiers) -> Parsed<Declarator> {
+        let declarator = self.named_declarator()?;
+        let role = match specifiers.storage {
+            Some((Storage::Typedef, _)) => Role::Type,
+            _ => Role::Value,
+        };
+        if let Some(name) = declarator.name {
+            self.roles.declare(name.symbol, role);
+        }
+        Ok(declarator)
+    }
+
+    fn finish_declaration(
+        &mut self,
+        specifiers: Specifiers,
+        mut next: Option<Declarator>,
+    ) -> Parsed<Declaration> {
+        let mut declarators = Vec::new();
+        while let Some(declarator) = next {
+            let initializer = self
+                .eat(Punct::Eq)
+                .then(|| self.initializer())
+                .transpose()?;
+            declarators.push((declarator, initializer));
+            next = self
+                .eat(Punct::Comma)
+                .then(|| self.declare(&specifiers))
+                .transpose()?;
+        }
+        self.semicolon()?;
+        Ok(Declaration {
+            specifiers,
+            declarators,
+        })
+    }
+
+    pub(super) fn assertion(&mut self) -> Parsed<Assertion> {
+        self.advance();
+        self.expect(Punct::LParen)?;
+        let condition = self.assignment()?;
+        let message = if self.eat(Punct::Comma) {
+            self.strings()?
+        } else {
+            Vec::new()
+        };
+        self.expect(Punct::RParen)?;
+        self.semicolon()?;
+        Ok(Assertion { condition, message })
+    }
+
+    fn initializer(&mut self) -> Parsed<Initializer> {
+        if self.at(Punct::LBrace) {
+            self.nested(Self::initializer_list).map(Initializer::List)
+        } else {
+            self.assignment().map(Initializer::Expr)
+        }
+    }
+
+    pub(super) fn initializer_list(&mut self) -> Parsed<InitializerList> {
+        let start = self.advance();
+        let mut entries = Vec::new();
+        while !self.eat(Punct::RBrace) {
+            let mut designators = Vec::new();
+            if let (Lexeme::Name(_), Lexeme::Punct(Punct::Colon)) = (self.peek(), self.peek_at(1)) {
+                designators.extend(self.eat_name().map(Designator::Member));
+                self.advance();
+            } else {
+                self.designators(&mut designators)?;
+                match designators[..] {
+                    [] => {}
+                    [Designator::Index(..)] => drop(self.eat(Punct::Eq)),
+                    _ => self.expect(Punct::Eq)?,
+                }
+            }
+            entries.push((designators, self.initializer()?));
+            if !self.eat(Punct::Comma) && !self.at(Punct::RBrace) {
+                return Err(self.expected("`,` or `}`"));
+            }
+        }
+        Ok(InitializerList {
+            entries,
+            span: self.span_from(start),
+        })
+    }
+
+    pub(super) fn designators(&mut self, designators: &mut Vec<Designator>) -> Parsed<()> {
+        loop {
+            if self.eat(Punct::Dot) {
+                designators.push(Designator::Member(
+                    self.expect_name("the name of a member")?,
+                ));
+            } else if self.eat(Punct::LBracket) {
+                let first = self.assignment()?;
+                let last = self
+                    .eat(Punct::Ellipsis)
+                    .then(|| self.assignment())
+                    .transpose()?;
+                self.expect(Punct::RBracket)?;
+                designators.push(Designator::Index(first, last));
+            } else {
+                return Ok(());
+            }
+        }
+    }
+}
+
+fn is_function(declarator: &Declarator) -> bool {
+    matches!(declarator.derivations.last(), Some(Derivation::Function(_)))
+}

@@ -1,0 +1,225 @@
+//! Reporting syntax errors, and finding a place from which to go on.
+
+use super::cursor::Lexeme;
+use super::keyword::Keyword;
+use super::{Parsed, Parser, Reported};
+use crate::diagnostic::Diagnostic;
+use crate::lex::Punct;
+use crate::limits;
+use crate::source::Span;
+
+impl Parser<'_> {
+    /// Reads the whole source.
+    pub(super) fn program(&mut self) {
+        let Ok(odd_brace) = self.survey_brackets() else {
+            return;
+        };
+        self.externals();
+        // With a brace missing, all that follows the first error is read in the wrong scope.
+        if let Some(odd_brace) = odd_brace {
+            self.syntax.externals.clear();
+            self.syntax.diagnostics.truncate(1);
+            if let Some(first) = self.syntax.diagnostics.pop() {
+                let first = if first.span == odd_brace.span || first.span == self.span() {
+                    odd_brace
+                } else {
+                    first.note(odd_brace.span, odd_brace.message)
+                };
+                self.syntax.diagnostics.push(first);
+            }
+        }
+    }
+
+    /// Checks the depth of all brackets, and describes a brace that has no partner.
+    fn survey_brackets(&mut self) -> Parsed<Option<Diagnostic>> {
+        let mut depth = 0_usize;
+        let mut open_braces = Vec::new();
+        let mut unopened = None;
+        for &(lexeme, span) in &self.lexemes {
+            let Lexeme::Punct(punct) = lexeme else {
+                continue;
+            };
+            match punct {
+                Punct::LParen | Punct::LBracket | Punct::LBrace => depth += 1,
+                Punct::RParen | Punct::RBracket | Punct::RBrace => depth = depth.saturating_sub(1),
+                _ => continue,
+            }
+            if punct == Punct::LBrace {
+                open_braces.push(span);
+            } else if punct == Punct::RBrace && open_braces.pop().is_none() {
+                unopened.get_or_insert(span);
+            }
+            if depth > limits::BRACKET_DEPTH {
+                let limit = limits::BRACKET_DEPTH;
+                let message = format!("brackets are nested more than {limit} deep");
+                let help = "move the inner part to a variable or function of its own";
+                return Err(self.give_up(Diagnostic::error(span, message).help(help)));
+            }
+        }
+        Ok(match (unopened, open_braces.pop()) {
+            (Some(span), _) => Some(
+                Diagnostic::error(span, "this `}` closes nothing")
+                    .help("remove it, or add the `{` that is missing before it"),
+            ),
+            (_, Some(span)) => Some(
+                Diagnostic::error(span, "this `{` is never closed")
+                    .help("add a `}` to this block or to one within it"),
+            ),
+            _ => None,
+        })
+    }
+
+    pub(super) fn report(&mut self, diagnostic: Diagnostic) -> Reported {
+        let diagnostics = &mut self.syntax.diagnostics;
+        let is_over = self.position + 1 == self.lexemes.len() && !diagnostics.is_empty();
+        if !is_over
+            && diagnostics
+                .last()
+                .is_none_or(|last| last.span != diagnostic.span)
+        {
+            diagnostics.push(diagnostic);
+        }
+        if diagnostics.len() >= limits::ERRORS {
+            self.position = self.lexemes.len() - 1;
+        }
+        Reported
+    }
+
+    /// Reports an error after which nothing more is read.
+    pub(super) fn give_up(&mut self, diagnostic: Diagnostic) -> Reported {
+        self.report(diagnostic);
+        self.position = self.lexemes.len() - 1;
+        Reported
+    }
+
+    pub(super) fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
+        self.report(Diagnostic::error(span, message))
+    }
+
+    pub(super) fn unsupported(&mut self, feature: &str) -> Reported {
+        self.error(self.span(), format!("{feature} are not supported"))
+    }
+
+    pub(super) fn expected(&mut self, what: &str) -> Reported {
+        self.report(self.mismatch(what))
+    }
+
+    pub(super) fn expected_name(&mut self, what: &str) -> Reported {
+        let mut error = self.mismatch(what);
+        if let Lexeme::Keyword(..) = self.peek() {
+            error = error.help(format!(
+                "{} is a keyword; choose another name",
+                self.found()
+            ));
+        }
+        self.report(error)
+    }
+
+    fn mismatch(&self, what: &str) -> Diagnostic {
+        Diagnostic::error(
+            self.span(),
+            format!("expected {what}, found {}", self.found()),
+        )
+    }
+
+    /// The current token, for a message.
+    pub(super) fn found(&self) -> String {
+        match self.peek() {
+            Lexeme::Keyword(_, text) | Lexeme::Name(text) | Lexeme::Number(text) => {
+                format!("`{}`", self.symbols.text(text))
+            }
+            Lexeme::Char(_) => "a character".into(),
+            Lexeme::String(_) => "a string".into(),
+            Lexeme::Punct(punct) => format!("`{}`", punct.text()),
+            Lexeme::End => "the end of the source".into(),
+        }
+    }
+
+    /// Reads a `;`, or does without it where a new statement clearly starts.
+    pub(super) fn semicolon(&mut self) -> Parsed<()> {
+        if self.eat(Punct::Semi) {
+            return Ok(());
+        }
+        let starts_statement = match self.peek() {
+            Lexeme::Keyword(..) | Lexeme::Punct(Punct::RBrace) | Lexeme::End => true,
+            Lexeme::Name(_) => self.at_type(),
+            _ => return Err(self.expected("`;`")),
+        };
+        let message = format!("expected `;`, found {}", self.found());
+        let error = Diagnostic::error(self.previous_span(), message).help("add `;` after this");
+        let reported = self.report(error);
+        if starts_statement {
+            Ok(())
+        } else {
+            Err(reported)
+        }
+    }
+
+    /// Moves past the broken statement or declaration that began at `start`.
+    pub(super) fn skip_from(&mut self, start: usize) {
+        let failed_at = self.position;
+        self.position = start;
+        let (mut braces, mut parentheses) = (0_usize, 0_usize);
+        let mut semicolons_in_header = 0;
+        let mut braces_end_it = true;
+        loop {
+            let is_end = match self.peek() {
+                Lexeme::End => return,
+                Lexeme::Name(name) => {
+                    self.syntax.skipped.insert(name);
+                    false
+                }
+                Lexeme::Keyword(Keyword::For, _) if braces == 0 => {
+                    (semicolons_in_header, parentheses) = (2, 0);
+                    false
+                }
+                Lexeme::Punct(Punct::LParen) => {
+                    parentheses += 1;
+                    false
+                }
+                Lexeme::Punct(Punct::RParen) => {
+                    parentheses = parentheses.saturating_sub(1);
+                    false
+                }
+                Lexeme::Punct(Punct::LBrace) => {
+                    if braces == 0 {
+                        braces_end_it = self.opens_body();
+                    }
+                    braces += 1;
+                    false
+                }
+                Lexeme::Punct(Punct::RBrace) if braces == 0 && self.roles.depth() > 0 => return,
+                Lexeme::Punct(Punct::RBrace) => {
+                    braces = braces.saturating_sub(1);
+                    braces == 0 && braces_end_it
+                }
+                Lexeme::Punct(Punct::Semi) if semicolons_in_header > 0 && braces == 0 => {
+                    semicolons_in_header -= 1;
+                    false
+                }
+                Lexeme::Punct(Punct::Semi) => braces == 0,
+                _ => false,
+            };
+            if parentheses == 0
+                && self.at(Punct::RParen)
+                && self.peek_at(1) != Lexeme::Punct(Punct::Semi)
+            {
+                semicolons_in_header =
+                    semicolons_in_header.min(i32::from(self.position < failed_at));
+            }
+            self.advance();
+            if is_end && self.position > failed_at && !self.at_keyword(Keyword::Else) {
+                return;
+            }
+        }
+    }
+
+    /// Whether the current `{` starts statements, rather than members or initial values.
+    fn opens_body(&self) -> bool {
+        matches!(
+            self.lexemes[self.position.saturating_sub(1)].0,
+            Lexeme::Punct(Punct::RParen | Punct::Semi | Punct::PlusPlus | Punct::RBracket)
+                | Lexeme::Keyword(Keyword::Else, _)
+        )
+    }
+}
