@@ -1,6 +1,7 @@
 //! What can go wrong at run time.
 
 use crate::driver::Status;
+use crate::{SourceLine, Violation};
 
 /// The result of anything in clasp that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -153,6 +154,152 @@ pub enum Error {
         /// What is wrong, and what would work.
         reason: String,
     },
+
+    /// An option of a program, or an environment variable, is not understood.
+    #[error("{0}")]
+    Option(String),
+
+    /// The source has errors when it is read with this device's macros and the specialised values.
+    #[error("the source does not compile for `{device}`:\n{diagnostics}")]
+    #[non_exhaustive]
+    Source {
+        /// The device.
+        device: String,
+        /// Each error, with its file, line and column.
+        diagnostics: String,
+    },
+
+    /// The driver's compiler rejected the source.
+    #[error(
+        "the driver of `{device}` could not build {program}: {status}{}",
+        shown(log)
+    )]
+    #[non_exhaustive]
+    Build {
+        /// The name of the source.
+        program: String,
+        /// The device.
+        device: String,
+        /// What `clBuildProgram` returned.
+        status: Status,
+        /// The driver's whole log, whose line numbers are those of the source.
+        log: String,
+    },
+
+    /// On this device, or with these specialised values, a kernel no longer fits its launcher.
+    #[error(
+        "kernel `{kernel}` had the signature {expected} at compile time, but for `{device}` it {}. \
+         Make it independent of the device's macros and of specialised values",
+        found.as_ref().map_or("is missing".to_owned(), |found| format!("has {found}"))
+    )]
+    #[non_exhaustive]
+    Signature {
+        /// The kernel.
+        kernel: String,
+        /// The device.
+        device: String,
+        /// The parameters and layouts that the launcher has.
+        expected: String,
+        /// Those on the device; `None` if the kernel is missing there.
+        found: Option<String>,
+    },
+
+    /// A [`Program`](crate::Program) has no kernel of this name.
+    #[error("the program has no kernel `{wanted}`; its kernels are ({})", kernels.join(", "))]
+    #[non_exhaustive]
+    NoSuchKernel {
+        /// The name asked for.
+        wanted: String,
+        /// The names that there are.
+        kernels: Vec<String>,
+    },
+
+    /// A kernel uses something that the device does not have.
+    #[error(
+        "kernel `{kernel}` uses {feature}, but the device `{device}` lacks `{extension}`. Do \
+         without it, or choose another device"
+    )]
+    #[non_exhaustive]
+    MissingExtension {
+        /// The kernel.
+        kernel: String,
+        /// What it uses.
+        feature: &'static str,
+        /// What the device would need.
+        extension: &'static str,
+        /// The device.
+        device: String,
+    },
+
+    /// A kernel needs more local, constant or private memory than the device has.
+    #[error("kernel `{kernel}` needs {given} {what}, but the device's limit is {limit}; {remedy}")]
+    #[non_exhaustive]
+    KernelLimit {
+        /// The kernel.
+        kernel: String,
+        /// What is counted.
+        what: String,
+        /// How much the launch needs.
+        given: u64,
+        /// How much it may have.
+        limit: u64,
+        /// What to do.
+        remedy: &'static str,
+    },
+
+    /// An argument does not suit its parameter, the queue, or the other arguments.
+    #[error("kernel `{kernel}`: argument `{argument}` {problem}")]
+    #[non_exhaustive]
+    Argument {
+        /// The kernel.
+        kernel: String,
+        /// The parameter's name in the source.
+        argument: String,
+        /// What is wrong, and what would work.
+        problem: String,
+    },
+
+    /// A grid or its local size does not suit the kernel or the device.
+    #[error("kernel `{kernel}`: {problem}")]
+    #[non_exhaustive]
+    Grid {
+        /// The kernel.
+        kernel: String,
+        /// What is wrong, and what would work.
+        problem: String,
+    },
+
+    /// The pointers of a kernel cannot be followed, so it has no safe launch.
+    #[error(
+        "kernel `{kernel}` cannot be launched safely: {reason} ({line}). Change that, or use \
+         `launch_unchecked`"
+    )]
+    #[non_exhaustive]
+    Refused {
+        /// The kernel.
+        kernel: String,
+        /// What cannot be followed.
+        reason: String,
+        /// Where that is.
+        line: SourceLine,
+    },
+
+    /// A work-item would leave its memory or miss a barrier, or a guard has stopped one.
+    #[error("{0}")]
+    Violation(Box<Violation>),
+
+    /// No candidate of [`tune`](crate::tune) could be run.
+    #[error(
+        "tuning `{key}`: no candidate works; give one that the device can run{}",
+        listed(failures)
+    )]
+    #[non_exhaustive]
+    Tune {
+        /// The key that was given.
+        key: String,
+        /// Each candidate, as `Debug` prints it, with its error.
+        failures: Vec<(String, Error)>,
+    },
 }
 
 impl Error {
@@ -185,6 +332,20 @@ const INSTALL_ADVICE: &str = if cfg!(target_os = "linux") {
 } else {
     "Install your GPU vendor's driver, or an OpenCL runtime for the CPU such as PoCL"
 };
+
+fn shown(log: &str) -> String {
+    match log {
+        "" => {
+            ", and its log is empty. Try another device, to tell a fault of the driver".to_owned()
+        }
+        _ => format!("\n{log}"),
+    }
+}
+
+fn listed(failures: &[(String, Error)]) -> String {
+    let line = |(name, error): &(String, Error)| format!("\n  {name}: {error}");
+    failures.iter().map(line).collect()
+}
 
 fn numbered(items: &[String]) -> String {
     let line = |(index, item)| format!("\n  {index}: {item}");

@@ -3,6 +3,7 @@
 mod info;
 mod select;
 
+use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -33,6 +34,8 @@ pub(crate) struct DeviceState {
     handle: DeviceId,
     info: DeviceInfo,
     pub(crate) pool: Pool,
+    /// The programs built here, in a table whose type is a later stage's affair.
+    programs: OnceLock<Box<dyn Any + Send + Sync>>,
     pub(crate) pinned: PinnedMemory,
     pub(crate) staging: Option<Staging>,
     /// Made at first use: listing devices must not claim memory on each of them.
@@ -49,6 +52,7 @@ impl Device {
             pinned: PinnedMemory::default(),
             staging: Staging::new(&info),
             info,
+            programs: OnceLock::new(),
             context: OnceLock::new(),
         })))
     }
@@ -89,13 +93,15 @@ impl Device {
         self.0.handle
     }
 
-    pub(crate) fn raw(&self) -> ocl::ffi::cl_device_id {
-        self.0.handle.raw()
-    }
-
     #[inline]
     pub(crate) fn state(&self) -> &DeviceState {
         &self.0
+    }
+
+    #[inline]
+    pub(crate) fn programs<T: Any + Default + Send + Sync>(&self) -> &T {
+        let table = self.0.programs.get_or_init(|| Box::new(T::default()));
+        table.downcast_ref().expect("the table has one type")
     }
 
     pub(crate) fn context(&self) -> Result<&Context> {

@@ -7,6 +7,7 @@ mod foreign;
 mod image;
 mod memory;
 mod platform;
+pub(crate) mod program;
 pub(crate) mod query;
 mod queue;
 mod rows;

@@ -10,6 +10,7 @@ mod transfer;
 use std::{fmt, ptr, slice};
 
 pub use area::Area;
+use clasp_frontend::ir::ImageKind;
 use create::Kind;
 pub use format::{ChannelClass, ChannelOrder, ChannelType, Color, ImageFormat};
 pub use kinds::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
@@ -67,6 +68,18 @@ impl Image {
     /// The device that holds the pixels.
     pub fn device(&self) -> &Device {
         self.region().device()
+    }
+
+    /// Its type in OpenCL C.
+    pub(crate) fn kind(&self) -> ImageKind {
+        match self.state().kind {
+            Kind::Image1d => ImageKind::Image1d,
+            Kind::Image1dArray => ImageKind::Image1dArray,
+            Kind::Image1dBuffer => ImageKind::Image1dBuffer,
+            Kind::Image2d => ImageKind::Image2d,
+            Kind::Image2dArray => ImageKind::Image2dArray,
+            Kind::Image3d => ImageKind::Image3d,
+        }
     }
 
     #[inline]

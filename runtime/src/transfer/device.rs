@@ -77,7 +77,7 @@ impl Queue {
         })
     }
 
-    fn copy_region(&self, from: Region<'_>, to: Region<'_>) -> Result<()> {
+    pub(crate) fn copy_region(&self, from: Region<'_>, to: Region<'_>) -> Result<()> {
         if from.bytes() == 0 {
             return self.check_device(from).and(self.check_device(to));
         }

@@ -1,0 +1,69 @@
+//! Has the driver build emitted text, or load the binary of an earlier build.
+
+use std::io;
+use std::time::Instant;
+
+use clasp_frontend::stack::with_large_stack;
+
+use super::Checked;
+use crate::cache::{Cache, Key};
+use crate::driver::program::Program;
+use crate::{Device, Error, Result};
+
+impl Checked {
+    /// Builds `text`, which the emitter made of this source.
+    pub fn build(&self, device: &Device, text: &str) -> Result<Program> {
+        // A driver's compiler recurses as deeply as ours.
+        with_large_stack(|| self.load_or_compile(device, text))
+    }
+
+    fn load_or_compile(&self, device: &Device, text: &str) -> Result<Program> {
+        let start = Instant::now();
+        // Warnings would be about the emitted text, and some drivers print them to stderr.
+        let options = format!(
+            "-cl-std={} -w {}",
+            self.options.standard, self.options.flags
+        );
+        let options = options.trim_end();
+        let (source, device_name) = (&self.name, &device.info().name);
+
+        let cache = Cache::programs().map(|cache| (cache, Key::new(device, [options, text])));
+        if let Some(binary) = cache.as_ref().and_then(|(cache, key)| cache.get(key)) {
+            match load(device, &binary, options) {
+                Ok(program) => {
+                    let time = start.elapsed();
+                    tracing::debug!(source, device = device_name, ?time, "program cache hit");
+                    return Ok(program);
+                }
+                Err(error) => tracing::debug!(source, %error, "the driver refused a cached binary"),
+            }
+        }
+
+        let program = Program::from_source(device.context()?, text)?;
+        match program.build(device.handle(), options) {
+            Err(Error::Driver { status, .. }) => Err(Error::Build {
+                program: source.clone(),
+                device: device_name.clone(),
+                status,
+                log: program.log(device.handle())?,
+            }),
+            other => other,
+        }?;
+        let time = start.elapsed();
+        tracing::info!(source, device = device_name, ?time, "built a program");
+        if let Some((cache, key)) = cache {
+            cache.put(&key, || {
+                program.binary(device.handle()).map_err(io::Error::other)
+            });
+        }
+        Ok(program)
+    }
+}
+
+fn load(device: &Device, binary: &[u8], options: &str) -> Result<Program> {
+    // SAFETY: the cache vouches that this user stored these very bytes, which this driver made
+    // of the same text and options.
+    let program = unsafe { Program::from_binary(device.context()?, device.handle(), binary) }?;
+    program.build(device.handle(), options)?;
+    Ok(program)
+}

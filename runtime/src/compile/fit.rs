@@ -1,0 +1,155 @@
+//! Whether a device can hold a kernel at all.
+//!
+//! Drivers answer these faults with an abort, a crash, or a failed build of the whole program, so
+//! a kernel that has one is never shown to them.
+
+use clasp_frontend::analyse::Analysis;
+use clasp_frontend::ir::{Space, Type};
+
+use super::Checked;
+use crate::{Device, DeviceKind, Error, Result};
+
+/// The most private memory that NVIDIA gives a work-item; other GPUs give less.
+const GPU_PRIVATE_BYTES: u64 = 512 << 10;
+/// How much larger a pointer is in the guarded twin, where it carries its bounds.
+const GUARDED_POINTER_GROWTH: u64 = 8;
+
+pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis) -> Result<()> {
+    let (unit, reach, info) = (&checked.unit, &analysis.reach, device.info());
+    let kernel = &unit[analysis.kernel];
+    let types = kernel.parameters.iter().map(|&id| unit[id].ty.ty);
+    let has_image = types
+        .clone()
+        .any(|ty| matches!(unit.types[ty], Type::Image(..)));
+    let target = &checked.options.target;
+    for (is_used, feature, is_there, extension) in [
+        (
+            reach.uses_double,
+            "`double`",
+            target.supports("cl_khr_fp64"),
+            "cl_khr_fp64",
+        ),
+        (
+            reach.uses_half,
+            "`half` arithmetic",
+            target.supports("cl_khr_fp16"),
+            "cl_khr_fp16",
+        ),
+        (
+            has_image,
+            "images",
+            target.image_support,
+            "CL_DEVICE_IMAGE_SUPPORT",
+        ),
+    ] {
+        if is_used && !is_there {
+            return Err(Error::MissingExtension {
+                kernel: kernel.name.clone(),
+                feature,
+                extension,
+                device: info.name.clone(),
+            });
+        }
+    }
+
+    let within = |what, given: u64, limit: u64, remedy| match given <= limit {
+        true => Ok(()),
+        false => Err(Error::KernelLimit {
+            kernel: kernel.name.clone(),
+            what,
+            given,
+            limit,
+            remedy,
+        }),
+    };
+    let pointees = types.filter_map(|ty| unit.types.pointee(ty));
+    within(
+        "`__constant` arguments".into(),
+        pointees.filter(|to| to.space == Space::Constant).count() as u64,
+        info.max_constant_args.into(),
+        "declare some of them `__global const`",
+    )?;
+    within(
+        "bytes of `__constant` variables".into(),
+        reach.constant_bytes,
+        info.max_constant_size,
+        "pass the data in a `__global const` buffer",
+    )?;
+    within(
+        "bytes of private memory for each work-item".into(),
+        private_bytes(checked, analysis),
+        cpu_group_stack(device).unwrap_or(GPU_PRIVATE_BYTES),
+        "move the large arrays to a `__global` buffer",
+    )?;
+    match reach.local_bytes <= info.local_memory {
+        true => Ok(()),
+        false => Err(local_memory_error(
+            &kernel.name,
+            reach.local_bytes,
+            info.local_memory,
+        )),
+    }
+}
+
+pub(crate) fn local_memory_error(kernel: &str, given: u64, limit: u64) -> Error {
+    Error::KernelLimit {
+        kernel: kernel.to_owned(),
+        what: "bytes of `__local` memory".into(),
+        given,
+        limit,
+        remedy: "make its `__local` arrays and `Local` arguments smaller",
+    }
+}
+
+/// The most work-items whose private memory one group can hold.
+pub(crate) fn items_within_private_memory(
+    device: &Device,
+    checked: &Checked,
+    analysis: &Analysis,
+) -> u64 {
+    let stack = cpu_group_stack(device);
+    let items = stack.and_then(|stack| stack.checked_div(private_bytes(checked, analysis)));
+    items.unwrap_or(u64::MAX)
+}
+
+/// An upper bound that also holds for every guarded twin.
+fn private_bytes(checked: &Checked, analysis: &Analysis) -> u64 {
+    let types = &checked.unit.types;
+    let has_pointer_table = checked.unit.variables.iter().any(|variable| {
+        let is_aggregate = matches!(types[variable.ty.ty], Type::Array(..) | Type::Record(_));
+        is_aggregate && types.holds_pointer(variable.ty.ty)
+    });
+    let growth = if has_pointer_table {
+        GUARDED_POINTER_GROWTH
+    } else {
+        1
+    };
+    analysis.reach.private_bytes.saturating_mul(growth)
+}
+
+/// A CPU driver keeps the private memory of a whole group on the stack of one thread. Half of
+/// that is left to the driver, and to the values that its compiler keeps across barriers.
+fn cpu_group_stack(device: &Device) -> Option<u64> {
+    (device.info().kind == DeviceKind::Cpu).then(|| thread_stack() / 2)
+}
+
+/// The stack of a thread that a driver starts with default attributes.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn thread_stack() -> u64 {
+    const IF_UNLIMITED: u64 = 2 << 20;
+    let mut limit = libc::rlimit64 {
+        rlim_cur: 0,
+        rlim_max: 0,
+    };
+    // SAFETY: `limit` is valid for writing.
+    let status = unsafe { libc::getrlimit64(libc::RLIMIT_STACK, &mut limit) };
+    match status == 0 && limit.rlim_cur != libc::RLIM64_INFINITY {
+        true => limit.rlim_cur,
+        false => IF_UNLIMITED,
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn thread_stack() -> u64 {
+    512 << 10
+}

@@ -1,0 +1,96 @@
+//! From a source to a program on one device: the front end, and then the driver.
+
+mod binary;
+mod fit;
+mod target;
+
+use clasp_frontend::diagnostic::Diagnostic;
+use clasp_frontend::emit;
+use clasp_frontend::ir::{FunctionId, Unit};
+use clasp_frontend::options::{InvalidOption, Options};
+use clasp_frontend::source::{Files, Input, Sources, Span};
+
+pub(crate) use fit::{check_fit, items_within_private_memory, local_memory_error};
+
+use crate::{Device, Error, Result, SourceLine};
+
+/// A source that the front end has accepted for one device.
+pub(crate) struct Checked {
+    /// What errors and events call it.
+    pub name: String,
+    pub unit: Unit,
+    sources: Sources,
+    options: Options,
+}
+
+impl Checked {
+    /// Runs the front end as `device` would see the source, whatever the target in `options`.
+    pub fn new(
+        device: &Device,
+        inputs: &[Input<'_>],
+        files: &dyn Files,
+        mut options: Options,
+    ) -> Result<Self> {
+        options.target = target::of(device)?;
+        let compilation = clasp_frontend::compile(inputs, files, &options);
+        let Some(unit) = compilation.unit else {
+            let (diagnostics, sources) = (&compilation.diagnostics, &compilation.sources);
+            return Err(rejection(device, diagnostics, sources));
+        };
+        Ok(Checked {
+            name: inputs
+                .first()
+                .map(|input| input.name.clone())
+                .unwrap_or_default(),
+            unit,
+            sources: compilation.sources,
+            options,
+        })
+    }
+
+    /// The kernel called `name`.
+    pub fn kernel(&self, name: &str) -> Option<FunctionId> {
+        self.unit.kernels().find(|&id| self.unit[id].name == name)
+    }
+
+    /// Fails if any of the `diagnostics` of a later stage is an error.
+    pub fn accept(&self, device: &Device, diagnostics: &[Diagnostic]) -> Result<()> {
+        match diagnostics.iter().any(Diagnostic::is_error) {
+            true => Err(rejection(device, diagnostics, &self.sources)),
+            false => Ok(()),
+        }
+    }
+
+    pub fn line(&self, span: Span) -> SourceLine {
+        let (file, line) = self.sources.file_and_line(span);
+        let file = file.to_owned();
+        SourceLine { file, line }
+    }
+
+    pub fn for_emitter(&self) -> emit::Source<'_> {
+        emit::Source {
+            unit: &self.unit,
+            sources: &self.sources,
+            options: &self.options,
+        }
+    }
+}
+
+fn rejection(device: &Device, diagnostics: &[Diagnostic], sources: &Sources) -> Error {
+    let errors = diagnostics.iter().filter(|found| found.is_error());
+    let rendered: Vec<_> = errors.map(|error| error.render(sources)).collect();
+    Error::Source {
+        device: device.info().name.clone(),
+        diagnostics: rendered.join("\n\n"),
+    }
+}
+
+/// Parses the language version and the compiler flags.
+pub(crate) fn options(standard: &str, flags: &str) -> Result<Options> {
+    let invalid = |error: InvalidOption| Error::Option(error.to_string());
+    Ok(Options {
+        standard: standard.parse().map_err(invalid)?,
+        flags: flags.parse().map_err(invalid)?,
+        ..Options::default()
+    })
+}

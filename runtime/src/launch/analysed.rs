@@ -1,0 +1,45 @@
+//! One kernel of a checked source, with what the analysis knows of it.
+
+use std::sync::Arc;
+
+use clasp_frontend::analyse::Analysis;
+use clasp_frontend::emit::{self, Variant};
+use clasp_frontend::ir::ExprId;
+
+use super::entry::Entry;
+use crate::compile::Checked;
+use crate::driver::program::Program;
+use crate::{Device, Error, Result, SourceLine};
+
+pub(crate) struct Analysed {
+    pub source: Arc<Checked>,
+    pub analysis: Analysis,
+}
+
+impl Analysed {
+    pub fn name(&self) -> &str {
+        &self.source.unit[self.analysis.kernel].name
+    }
+
+    pub fn line(&self, site: ExprId) -> SourceLine {
+        self.source.line(self.source.unit[site].span)
+    }
+
+    /// The entry point of `program` for one variant of this kernel.
+    pub fn entry(&self, device: &Device, program: &Program, variant: Variant) -> Result<Entry> {
+        let entry = emit::entry(&self.source.unit, &self.analysis, variant);
+        Entry::new(device, program, entry)
+    }
+
+    /// Fails if neither a proof nor guards can make this kernel safe.
+    pub fn check_not_refused(&self) -> Result<()> {
+        match &self.analysis.reach.refusal {
+            None => Ok(()),
+            Some(refusal) => Err(Error::Refused {
+                kernel: self.name().to_owned(),
+                reason: refusal.reason.clone(),
+                line: self.source.line(refusal.span),
+            }),
+        }
+    }
+}

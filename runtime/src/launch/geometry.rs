@@ -1,0 +1,248 @@
+//! From the grid that was asked for to the sizes that the driver gets.
+
+use super::analysed::Analysed;
+use super::entry::Entry;
+use super::group_size::GroupLimits;
+use crate::compile::items_within_private_memory;
+use crate::grid::{Grid, Sizes};
+use crate::{Device, DeviceKind, SourceLine};
+
+/// Drivers count groups in 32 bits, and some do not check.
+const MOST_GROUPS: u64 = i32::MAX as u64;
+
+/// What one kernel on one device demands of a grid.
+#[derive(Clone)]
+pub(crate) struct GridRules {
+    /// Whether padding would change what the kernel computes.
+    tells_group: bool,
+    /// Its `reqd_work_group_size`.
+    pub required: Option<[u64; 3]>,
+    /// How many dimensions it asks about, and where.
+    dimensions: Option<(usize, SourceLine)>,
+    /// The most work-items in a group whose size the user chose.
+    most_items: u64,
+    /// Whether that limit comes from its private memory.
+    is_limited_by_private_memory: bool,
+    /// The limits of a group whose size clasp chooses.
+    pub group: GroupLimits,
+    /// The greatest `size_t`.
+    most_ids: u64,
+}
+
+/// A valid grid with at least one item. Unused dimensions have size 1 and offset 0.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Geometry {
+    pub dimensions: usize,
+    /// What `get_global_size` gives.
+    pub global: [u64; 3],
+    /// That, in whole groups.
+    pub padded: [u64; 3],
+    pub local: [u64; 3],
+    pub offset: [u64; 3],
+}
+
+impl Geometry {
+    pub fn group_items(&self) -> u64 {
+        self.local.iter().product()
+    }
+}
+
+impl GridRules {
+    pub fn new(device: &Device, kernel: &Analysed, plain: &Entry) -> Self {
+        let (info, source, analysis) = (device.info(), &kernel.source, &kernel.analysis);
+        let most_items = items_within_private_memory(device, source, analysis);
+        let dimensions = analysis.reach.dimensions;
+        let rules = GridRules {
+            tells_group: analysis.reach.tells_group,
+            required: source.unit[analysis.kernel].required_group_size,
+            dimensions: dimensions.map(|(needs, span)| (needs as usize, source.line(span))),
+            most_items,
+            is_limited_by_private_memory: most_items < plain.most_items,
+            group: GroupLimits {
+                items: most_items,
+                per_axis: info.max_work_item_sizes.map(|size| size as u64),
+                multiple: plain.limits.group_multiple,
+                cpu_cores: (info.kind == DeviceKind::Cpu).then_some(info.compute_units.into()),
+            },
+            most_ids: (u64::MAX >> 64_u32.saturating_sub(info.address_bits)).min(usize::MAX as u64),
+        };
+        rules.within(plain)
+    }
+
+    /// These rules, for groups that `entry` can run too.
+    pub fn within(mut self, entry: &Entry) -> Self {
+        self.most_items = self.most_items.min(entry.most_items);
+        self.group.items = self.group.items.min(entry.limits.group_size);
+        self
+    }
+
+    /// The geometry of `grid`, or `None` if it is empty. An error tells the fault and its remedy.
+    pub fn geometry(&self, grid: &Grid) -> Result<Option<Geometry>, String> {
+        self.check_dimensions(grid)?;
+        let dimensions = grid.global.dimensions();
+        let shown = |sizes| Sizes::of(sizes, dimensions);
+        let given = self.given_local(grid)?;
+        let asked = grid.global.filled_with(1);
+        if asked.contains(&0) {
+            return Ok(None);
+        }
+        let may_pad = grid.rounds_up || !self.tells_group;
+        let local = given.unwrap_or_else(|| match may_pad {
+            true => self.group.for_padding(asked),
+            false => self.group.dividing(asked),
+        });
+
+        let offset = grid.offset.map_or([0; 3], |offset| offset.filled_with(0));
+        let groups: [u64; 3] = std::array::from_fn(|axis| asked[axis].div_ceil(local[axis]));
+        if groups.into_iter().fold(1, u64::saturating_mul) > MOST_GROUPS {
+            return Err(format!(
+                "a grid of {:?} in groups of {:?} has more than {MOST_GROUPS} groups; use larger \
+                 groups, or several launches with `Grid::offset`",
+                grid.global,
+                shown(local),
+            ));
+        }
+        let padded: [u64; 3] = std::array::from_fn(|axis| groups[axis] * local[axis]);
+        let has_ids = |axis: usize| {
+            let end = padded[axis].checked_add(offset[axis]);
+            end.is_some_and(|end| end <= self.most_ids)
+        };
+        if !(0..3).all(has_ids) {
+            return Err(format!(
+                "a grid of {:?} at offset {:?} passes {}, the greatest `size_t` of the device; \
+                 use a smaller grid or offset",
+                shown(padded),
+                shown(offset),
+                self.most_ids,
+            ));
+        }
+        if padded != asked && !may_pad {
+            return Err(self.uneven(asked, local, padded, dimensions));
+        }
+        Ok(Some(Geometry {
+            dimensions,
+            global: if grid.rounds_up { padded } else { asked },
+            padded,
+            local,
+            offset,
+        }))
+    }
+
+    fn check_dimensions(&self, grid: &Grid) -> Result<(), String> {
+        let has = grid.global.dimensions();
+        let parts = [
+            ("grid", Some(grid.global)),
+            ("local size", grid.local),
+            ("offset", grid.offset),
+        ];
+        for (part, sizes) in parts {
+            let Some(sizes) = sizes else { continue };
+            if sizes.has_negative() {
+                return Err(format!(
+                    "the {part} {sizes:?} is negative; give sizes from 0 up"
+                ));
+            }
+            if sizes.dimensions() != has {
+                return Err(format!(
+                    "the {part} {sizes:?} is {}-D, but the grid {:?} is {has}-D; give both the \
+                     same number of dimensions",
+                    sizes.dimensions(),
+                    grid.global,
+                ));
+            }
+        }
+        match &self.dimensions {
+            Some((needs, line)) if *needs > has => Err(format!(
+                "it asks for its id in dimension {} ({line}), but the grid {:?} is {has}-D; give \
+                 a {needs}-D grid, or {:?} if that was meant",
+                needs - 1,
+                grid.global,
+                Sizes::of(grid.global.filled_with(1), *needs),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// The local size that the grid or the kernel names, if either does.
+    fn given_local(&self, grid: &Grid) -> Result<Option<[u64; 3]>, String> {
+        let dimensions = grid.global.dimensions();
+        let chosen = grid.local.map(|local| local.filled_with(1));
+        let Some(local) = chosen.or(self.required) else {
+            return Ok(None);
+        };
+        let shown = Sizes::of(local, dimensions);
+        if let Some(required @ [x, y, z]) = self.required {
+            if required[dimensions..].iter().any(|&size| size != 1) {
+                return Err(format!(
+                    "it has `reqd_work_group_size({x}, {y}, {z})`, but the grid {:?} is only \
+                     {dimensions}-D; give a {}-D grid",
+                    grid.global,
+                    if z == 1 { 2 } else { 3 },
+                ));
+            }
+            if local != required {
+                return Err(format!(
+                    "it has `reqd_work_group_size({x}, {y}, {z})`, but the local size is \
+                     {shown:?}; give {:?}, or no local size",
+                    Sizes::of(required, dimensions),
+                ));
+            }
+        }
+        let (items, most) = (
+            local.into_iter().fold(1, u64::saturating_mul),
+            self.most_items,
+        );
+        if items == 0 {
+            return Err(format!(
+                "the local size is {shown:?}, so a group has 0 work-items; give from 1 to {most}, \
+                 or no local size"
+            ));
+        }
+        if items > most {
+            let cause = match self.is_limited_by_private_memory {
+                true => "its private memory leaves room for",
+                false => "its limit on this device is",
+            };
+            return Err(format!(
+                "the local size {shown:?} makes groups of {items} work-items, but {cause} {most}; \
+                 use a smaller local size"
+            ));
+        }
+        match (0..3).find(|&axis| local[axis] > self.group.per_axis[axis]) {
+            Some(axis) => Err(format!(
+                "the local size is {shown:?}, but the device's limit in dimension {axis} is {}; \
+                 use a smaller local size",
+                self.group.per_axis[axis],
+            )),
+            None => Ok(Some(local)),
+        }
+    }
+
+    fn uneven(
+        &self,
+        asked: [u64; 3],
+        local: [u64; 3],
+        padded: [u64; 3],
+        dimensions: usize,
+    ) -> String {
+        let shown = |sizes| Sizes::of(sizes, dimensions);
+        let divisor = std::array::from_fn(|axis| {
+            let mut smaller = (1..=local[axis]).rev();
+            smaller
+                .find(|&size| asked[axis].is_multiple_of(size))
+                .unwrap_or(1)
+        });
+        let other_local = match self.required {
+            Some(_) => String::new(),
+            None => format!(", or use a local size of {:?}", shown(divisor)),
+        };
+        format!(
+            "the grid {:?} is not a multiple of the local size {:?}, and a kernel that can tell its \
+             group cannot be padded; launch {:?} items (`Grid::round_up` does) and guard the extra \
+             ones{other_local}",
+            shown(asked),
+            shown(local),
+            shown(padded),
+        )
+    }
+}

@@ -1,0 +1,22 @@
+//! One launch: check the arguments and the grid, prove or guard, and enqueue.
+
+mod analysed;
+mod argument;
+mod entry;
+mod geometry;
+mod group_size;
+mod inputs;
+mod kernel;
+mod parameter;
+mod signature;
+mod twins;
+mod verdict;
+mod violation;
+mod wording;
+
+pub(crate) use analysed::Analysed;
+pub use argument::{Argument, Local, Null};
+pub(crate) use argument::{Given, Kind};
+pub(crate) use kernel::Kernel;
+pub use verdict::{SourceLine, Verdict};
+pub use violation::{Violation, ViolationKind};

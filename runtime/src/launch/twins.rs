@@ -1,0 +1,100 @@
+//! The guarded twins of one kernel.
+
+use std::env;
+use std::sync::OnceLock;
+
+use clasp_frontend::analyse::Checks;
+use clasp_frontend::emit::{self, Variant};
+
+use super::analysed::Analysed;
+use super::entry::Entry;
+use crate::{Device, Error, Result};
+
+/// A kernel gets this many twins that check just what a launch left unproved. After that, one
+/// that checks everything serves the launches that none of them covers.
+const MOST_TAILORED: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct Twins {
+    built: Vec<(Checks, Entry)>,
+    /// Whether the user has asked that no launch wait for a build.
+    is_complete: bool,
+}
+
+impl Twins {
+    /// The number of a twin that makes at least these `checks`, built now if need be.
+    pub fn covering(
+        &mut self,
+        device: &Device,
+        kernel: &Analysed,
+        checks: &Checks,
+    ) -> Result<usize> {
+        let exact = |checks: &Checks| {
+            let mut built = self.built.iter();
+            built.position(|(has, _)| has.covers(checks) && checks.covers(has))
+        };
+        let may_tailor = !self.is_complete && self.built.len() < MOST_TAILORED;
+        let found = match exact(checks) {
+            None if !may_tailor => self.cheapest_covering(checks),
+            exact => exact,
+        };
+        match found {
+            Some(twin) => Ok(twin),
+            None if may_tailor => self.build(device, kernel, checks.clone()),
+            None => self.build(device, kernel, Checks::All),
+        }
+    }
+
+    pub fn entry(&mut self, twin: usize) -> &mut Entry {
+        &mut self.built[twin].1
+    }
+
+    /// Builds the twin for the accesses that no launch can prove, and the one for all accesses.
+    pub fn complete(&mut self, device: &Device, kernel: &Analysed) -> Result<()> {
+        let sites = kernel
+            .analysis
+            .survey(&kernel.source.unit)
+            .sites
+            .into_iter();
+        let unprovable = sites.filter(|site| site.guarded_because.is_some());
+        let mut unprovable: Vec<_> = unprovable.map(|site| site.site).collect();
+        unprovable.sort_unstable();
+        if !unprovable.is_empty() {
+            self.covering(device, kernel, &Checks::Only(unprovable))?;
+        }
+        self.covering(device, kernel, &Checks::All)?;
+        self.is_complete = true;
+        Ok(())
+    }
+
+    fn cheapest_covering(&self, checks: &Checks) -> Option<usize> {
+        let covering = (0..self.built.len()).filter(|&index| self.built[index].0.covers(checks));
+        covering.min_by_key(|&index| match &self.built[index].0 {
+            Checks::Only(sites) => sites.len(),
+            Checks::All => usize::MAX,
+        })
+    }
+
+    #[cold]
+    fn build(&mut self, device: &Device, kernel: &Analysed, checks: Checks) -> Result<usize> {
+        let text = emit::guarded(kernel.source.for_emitter(), &kernel.analysis, &checks);
+        let program = kernel.source.build(device, &text)?;
+        let entry = kernel.entry(device, &program, Variant::Guarded)?;
+        tracing::debug!(kernel = kernel.name(), "built a guarded twin");
+        self.built.push((checks, entry));
+        Ok(self.built.len() - 1)
+    }
+}
+
+/// Whether `CLASP_GUARD` asks for every check in every launch.
+pub(crate) fn is_guarding_all() -> Result<bool> {
+    static SETTING: OnceLock<Result<bool>> = OnceLock::new();
+    let read = || match env::var_os("CLASP_GUARD").unwrap_or_default() {
+        setting if setting == "all" => Ok(true),
+        setting if ["", "0", "off", "none"].iter().any(|word| setting == *word) => Ok(false),
+        setting => Err(Error::Option(format!(
+            "CLASP_GUARD is {setting:?}; set it to `all`, or leave it unset"
+        ))),
+    };
+    SETTING.get_or_init(read).clone()
+}

@@ -1,0 +1,69 @@
+//! What the analysis makes of a launch.
+
+use std::fmt;
+
+/// How a launch would be kept inside its buffers.
+///
+/// ```
+/// use clasp::{Queue, Verdict, kernel};
+///
+/// #[kernel(r#"
+///     __kernel void gather(__global const int *at, __global const float *x, __global float *y) {
+///         size_t i = get_global_id(0);
+///         y[i] = x[at[i]];
+///     }"#)]
+/// struct Gather;
+///
+/// let queue = Queue::new()?;
+/// let (at, x, mut y) = (queue.zeros(8)?, queue.zeros(8)?, queue.zeros(8)?);
+/// let verdict = Gather { at: &at, x: &x, y: &mut y }.verdict(&queue, 8)?;
+/// assert!(matches!(verdict, Verdict::Guarded { lines, .. } if lines.len() == 1));
+/// # clasp::Result::Ok(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// No work-item can leave its buffers, so the kernel runs with no checks.
+    Proved,
+    /// A twin of the kernel runs, which checks the accesses that were not proved.
+    #[non_exhaustive]
+    Guarded {
+        /// The lines that were not proved, in order.
+        lines: Vec<SourceLine>,
+    },
+}
+
+impl Verdict {
+    /// Whether the kernel would run with no checks.
+    pub fn is_proved(&self) -> bool {
+        *self == Verdict::Proved
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Verdict::Guarded { lines } = self else {
+            return f.write_str("proved");
+        };
+        f.write_str("guarded")?;
+        for (index, line) in lines.iter().enumerate() {
+            write!(f, "{} {line}", if index == 0 { " at" } else { "," })?;
+        }
+        Ok(())
+    }
+}
+
+/// A line of a kernel's source. It prints as `blur.cl:14`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// The `.cl` file, or the `.rs` file that holds the source.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+}
+
+impl fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}

@@ -1,0 +1,243 @@
+//! A source that the macro has embedded, and the calls that its launchers make.
+//!
+//! Safe code can write any description, so nothing in one is trusted: it only says what to
+//! compile, and each launch is checked against what came of that.
+
+// The fields are the macro's options, and the methods those of a launcher.
+#![allow(missing_docs)]
+
+use std::hash::{Hash, Hasher};
+use std::ptr;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use clasp_frontend::options::{Constant, Define};
+use clasp_frontend::stack::with_large_stack;
+use clasp_frontend::{binding, source};
+
+use super::Prepared;
+use super::built::{self, Kernels, Request};
+use super::shelf::Shelf;
+use crate::compile::{self, Checked};
+use crate::launch::Kernel;
+use crate::sync::lock;
+use crate::{Argument, Device, Error, Grid, Queue, Result, Verdict};
+
+/// The source and options of one `#[kernel]` item.
+pub struct Source {
+    pub inputs: &'static [Input],
+    /// Every file that it could include, by path.
+    pub includes: &'static [(&'static str, &'static [u8])],
+    pub include_dirs: &'static [&'static str],
+    pub defines: &'static [(&'static str, &'static str)],
+    pub standard: &'static str,
+    pub flags: &'static str,
+    /// The names of the macros whose values each call gives.
+    pub specialized: &'static [&'static str],
+    /// The kernels that have launchers. Calls name one by its position here.
+    pub kernels: &'static [Declared],
+}
+
+/// One top-level text of a [`Source`].
+pub enum Input {
+    Text {
+        name: &'static str,
+        first_line: u32,
+        text: &'static str,
+    },
+    File {
+        path: &'static str,
+        bytes: &'static [u8],
+    },
+}
+
+/// A kernel as the macro saw it. Parameters go by their positions.
+pub struct Declared {
+    pub name: &'static str,
+    pub read_only: &'static [usize],
+    pub optional: &'static [usize],
+    pub signature: &'static str,
+}
+
+/// A source with one set of specialised values, on the device that holds this.
+struct Instance {
+    source: &'static Source,
+    constants: Vec<Constant>,
+    kernels: OnceLock<Kernels>,
+    /// Held during the build, so that threads do not repeat it.
+    building: Mutex<()>,
+}
+
+impl Source {
+    pub fn launch(
+        &'static self,
+        kernel: usize,
+        queue: &Queue,
+        grid: Grid,
+        constants: &[Constant],
+        arguments: &mut [&mut dyn Argument],
+    ) -> Result<()> {
+        self.kernel(kernel, queue.device(), constants)?
+            .launch(queue, &grid, arguments)
+    }
+
+    /// # Safety
+    /// No work-item may leave its memory, or miss a barrier.
+    pub unsafe fn launch_unchecked(
+        &'static self,
+        kernel: usize,
+        queue: &Queue,
+        grid: Grid,
+        constants: &[Constant],
+        arguments: &mut [&mut dyn Argument],
+    ) -> Result<()> {
+        let kernel = self.kernel(kernel, queue.device(), constants)?;
+        // SAFETY: the caller's promise.
+        unsafe { kernel.launch_unchecked(queue, &grid, arguments) }
+    }
+
+    pub fn verdict(
+        &'static self,
+        kernel: usize,
+        queue: &Queue,
+        grid: Grid,
+        constants: &[Constant],
+        arguments: &[&dyn Argument],
+    ) -> Result<Verdict> {
+        let device = queue.device();
+        self.kernel(kernel, device, constants)?
+            .verdict(device, &grid, arguments)
+    }
+
+    pub fn prepare_launch(
+        &'static self,
+        kernel: usize,
+        queue: &Queue,
+        grid: Grid,
+        constants: &[Constant],
+        arguments: &[&dyn Argument],
+    ) -> Result<()> {
+        let device = queue.device();
+        self.kernel(kernel, device, constants)?
+            .prepare_launch(device, &grid, arguments)
+    }
+
+    pub fn prepare(
+        &'static self,
+        kernel: usize,
+        queue: &Queue,
+        constants: &[Constant],
+    ) -> Result<Prepared> {
+        let device = queue.device();
+        Ok(Prepared::new(
+            device,
+            self.kernel(kernel, device, constants)?,
+        ))
+    }
+
+    /// The kernel at `position`, built at the first call for these `constants` on `device`.
+    #[inline]
+    fn kernel<'a>(
+        &'static self,
+        position: usize,
+        device: &'a Device,
+        constants: &[Constant],
+    ) -> Result<&'a Arc<Kernel>> {
+        let mut hasher = QuickHasher(0);
+        (ptr::from_ref(self), constants).hash(&mut hasher);
+        let instance = device.programs::<Shelf<Instance>>().find_or_add(
+            hasher.finish(),
+            |instance| ptr::eq(instance.source, self) && instance.constants == constants,
+            || Instance {
+                source: self,
+                constants: constants.to_vec(),
+                kernels: OnceLock::new(),
+                building: Mutex::new(()),
+            },
+        );
+        let kernels = instance
+            .kernels
+            .get()
+            .map_or_else(|| instance.build(device), Ok)?;
+        kernels[position].as_ref().map_err(Error::clone)
+    }
+
+    fn check(&self, device: &Device, constants: &[Constant]) -> Result<Checked> {
+        let mut options = compile::options(self.standard, self.flags)?;
+        let defined = self
+            .defines
+            .iter()
+            .map(|&(name, value)| Define::new(name, value));
+        let specialized = self.specialized.iter().zip(constants);
+        let specialized = specialized.filter_map(|(name, value)| value.define(name));
+        options.defines = defined.chain(specialized).collect();
+        options.include_dirs = self.include_dirs.iter().map(|&dir| dir.into()).collect();
+        let inputs = self.inputs.iter().map(|input| match *input {
+            Input::Text {
+                name,
+                first_line,
+                text,
+            } => source::Input::text(name, text).starting_at_line(first_line),
+            Input::File { path, bytes } => source::Input::file(path, bytes),
+        });
+        let inputs: Vec<_> = inputs.collect();
+        Checked::new(device, &inputs, &source::Embedded(self.includes), options)
+    }
+}
+
+impl Instance {
+    #[cold]
+    fn build(&self, device: &Device) -> Result<&Kernels> {
+        let _building = lock(&self.building);
+        if let Some(kernels) = self.kernels.get() {
+            return Ok(kernels);
+        }
+        let checked = Arc::new(self.source.check(device, &self.constants)?);
+        let found = self
+            .source
+            .kernels
+            .iter()
+            .map(|kernel| kernel.find(device, &checked));
+        let kernels = built::build(device, &checked, found.collect())?;
+        Ok(self.kernels.get_or_init(|| kernels))
+    }
+}
+
+impl Declared {
+    /// This kernel in the text for `device`, if its launcher fits it there.
+    fn find(&self, device: &Device, checked: &Checked) -> Result<Request> {
+        let kernel = checked.kernel(self.name);
+        let found = with_large_stack(|| kernel.map(|id| binding::signature(&checked.unit, id)));
+        match kernel {
+            Some(kernel) if found.as_deref() == Some(self.signature) => Ok(Request {
+                kernel,
+                read_only: self.read_only.to_vec(),
+                optional: self.optional.to_vec(),
+            }),
+            _ => Err(Error::Signature {
+                kernel: self.name.to_owned(),
+                device: device.name().to_owned(),
+                expected: self.signature.to_owned(),
+                found,
+            }),
+        }
+    }
+}
+
+/// The standard hasher would cost as much as the rest of a launch.
+struct QuickHasher(u64);
+
+impl Hasher for QuickHasher {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        for chunk in bytes.chunks(8) {
+            let word = chunk
+                .iter()
+                .fold(0, |word, &byte| word << 8 | u64::from(byte));
+            self.0 = (self.0.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        }
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,0 +1,15 @@
+//! Sources as users hold them: embedded by the macro, or given at run time.
+
+mod built;
+mod call;
+pub(crate) mod embedded;
+mod options;
+mod prepared;
+mod run_time;
+mod shelf;
+mod types;
+
+pub use call::Call;
+pub use options::ProgramOptions;
+pub use prepared::Prepared;
+pub use run_time::Program;

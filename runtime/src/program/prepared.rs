@@ -1,0 +1,82 @@
+//! A kernel that is built, and its limits.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::launch::Kernel;
+use crate::{Device, Result};
+
+/// What `prepare` gives: the limits of a kernel on the device that it is now built for.
+///
+/// The build stays when this is dropped.
+///
+/// ```
+/// use clasp::{Queue, kernel};
+///
+/// #[kernel { __kernel void mark(__global const int *at, __global int *x) { x[at[0]] = 1; } }]
+/// struct Mark;
+///
+/// let queue = Queue::new()?;
+/// let mark = Mark::prepare(&queue)?.with_guards()?;
+/// assert!(mark.max_group_size() >= 1);
+/// # clasp::Result::Ok(())
+/// ```
+#[derive(Clone)]
+pub struct Prepared {
+    device: Device,
+    kernel: Arc<Kernel>,
+}
+
+impl Prepared {
+    pub(super) fn new(device: &Device, kernel: &Arc<Kernel>) -> Self {
+        let (device, kernel) = (device.clone(), kernel.clone());
+        Prepared { device, kernel }
+    }
+
+    /// Builds the guarded twins too, so that no launch will wait for clasp to build one.
+    pub fn with_guards(self) -> Result<Self> {
+        self.kernel.prepare_guards(&self.device)?;
+        Ok(self)
+    }
+
+    /// The most work-items in a group that is sure to run.
+    ///
+    /// NVIDIA's driver promises less than it does, so there a launch may try up to the device's limit.
+    pub fn max_group_size(&self) -> usize {
+        self.kernel.rules.group.items as usize
+    }
+
+    /// Groups run best if their size is a multiple of this.
+    pub fn preferred_group_multiple(&self) -> usize {
+        self.kernel.rules.group.multiple as usize
+    }
+
+    /// The kernel's `reqd_work_group_size`.
+    pub fn required_group_size(&self) -> Option<[usize; 3]> {
+        let required = self.kernel.rules.required;
+        required.map(|sizes| sizes.map(|size| size as usize))
+    }
+
+    /// The bytes of `__local` memory that a group takes beside its [`Local`](crate::Local) arguments.
+    pub fn local_memory(&self) -> u64 {
+        self.kernel.signature.local_bytes
+    }
+
+    /// The bytes of private variables that a work-item declares.
+    pub fn private_memory(&self) -> u64 {
+        self.kernel.analysed.analysis.reach.private_bytes
+    }
+}
+
+impl fmt::Debug for Prepared {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Prepared")
+            .field("kernel", &self.kernel.analysed.name())
+            .field("max_group_size", &self.max_group_size())
+            .field("preferred_group_multiple", &self.preferred_group_multiple())
+            .field("required_group_size", &self.required_group_size())
+            .field("local_memory", &self.local_memory())
+            .field("private_memory", &self.private_memory())
+            .finish()
+    }
+}

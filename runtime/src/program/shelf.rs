@@ -1,0 +1,58 @@
+//! A map that only grows, and so is read without a lock.
+
+use std::sync::OnceLock;
+
+const BRANCH_BITS: u32 = 2;
+
+/// A trie over hashes with one value in each node.
+pub struct Shelf<T>(OnceLock<Box<Node<T>>>);
+
+struct Node<T> {
+    value: T,
+    branches: [Shelf<T>; 1 << BRANCH_BITS],
+}
+
+impl<T> Default for Shelf<T> {
+    fn default() -> Self {
+        Shelf(OnceLock::new())
+    }
+}
+
+impl<T> Shelf<T> {
+    /// The value with this `hash` that `is_wanted`, which `make` makes if there is none.
+    pub fn find_or_add(
+        &self,
+        mut hash: u64,
+        is_wanted: impl Fn(&T) -> bool,
+        make: impl Fn() -> T,
+    ) -> &T {
+        let mut shelf = self;
+        loop {
+            let node = shelf.0.get_or_init(|| {
+                let (value, branches) = (make(), Default::default());
+                Box::new(Node { value, branches })
+            });
+            if is_wanted(&node.value) {
+                return &node.value;
+            }
+            hash = hash.rotate_left(BRANCH_BITS);
+            shelf = &node.branches[hash as usize % node.branches.len()];
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_are_kept_even_if_their_hashes_collide() {
+        let shelf = Shelf::default();
+        for pass in 0..2 {
+            for key in 0..100 {
+                let found = shelf.find_or_add((key % 7) << 60, |&(k, _)| k == key, || (key, pass));
+                assert_eq!(*found, (key, 0));
+            }
+        }
+    }
+}
