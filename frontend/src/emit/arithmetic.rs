@@ -6,22 +6,7 @@
 use super::code::Code;
 use super::printer::Printer;
 use super::types::number;
-use crate::ir::{BinaryOp, ExprId, ExprKind, Scalar, TypeId, UnaryOp, Unit};
-
-/// The value of an integer expression, in every lane, if that is plain to see.
-pub(super) fn constant(unit: &Unit, id: ExprId) -> Option<i128> {
-    let (scalar, _) = unit.types.lanes(unit[id].ty)?;
-    if scalar.is_float() {
-        return None;
-    }
-    let value = match unit[id].kind {
-        ExprKind::Int(value) => value,
-        ExprKind::Convert(operand) => constant(unit, operand)?,
-        ExprKind::Unary(UnaryOp::Negate, operand) => -constant(unit, operand)?,
-        _ => return None,
-    };
-    Some(scalar.wrap(value))
-}
+use crate::ir::{BinaryOp, ExprId, ExprKind, Scalar, TypeId, Unit};
 
 /// A number of exactly this type.
 pub(super) fn literal(value: i128, scalar: Scalar) -> Code {
@@ -98,7 +83,7 @@ impl Printer<'_> {
             }
             BinaryOp::Divide | BinaryOp::Remainder
                 if !scalar.is_float()
-                    && matches!(constant(self.unit, right), None | Some(0 | -1)) =>
+                    && matches!(self.unit.literal(right), None | Some(0 | -1)) =>
             {
                 Remedy::Divide
             }
@@ -138,7 +123,7 @@ impl Printer<'_> {
     }
 
     pub fn negate(&mut self, id: ExprId, operand: ExprId) -> Code {
-        let is_safe = constant(self.unit, operand).is_some_and(|value| value >= 0);
+        let is_safe = self.unit.literal(operand).is_some_and(|value| value >= 0);
         match Wrapping::of(self.unit, self.unit[id].ty) {
             Some(wrapping) if !is_safe && self.must_define(id) => {
                 wrapping.to_signed(self.unsigned(operand, wrapping).prefix("-"))

@@ -1,6 +1,6 @@
 //! Calls of the user's functions and of built-in ones.
 
-use super::arithmetic::{Wrapping, constant, literal};
+use super::arithmetic::{Wrapping, literal};
 use super::code::Code;
 use super::printer::Printer;
 use crate::ir::{BinaryOp, Builtin, Effect, ExprId, FunctionId, Query, Type};
@@ -103,7 +103,7 @@ impl Printer<'_> {
             Query::GlobalSize | Query::LocalSize | Query::GroupCount
         );
         let beyond = literal(beyond.into(), self.unit.types.size_t);
-        match constant(self.unit, dimension) {
+        match self.unit.literal(dimension) {
             Some(axis @ 0..3) => Code::atom(answer(axis)),
             Some(_) => beyond,
             None => {

@@ -56,6 +56,11 @@ impl Code {
         Code::new(Level::Comma, format!("{}, {}", list(&steps), self.text))
     }
 
+    /// `self, next`.
+    pub fn then(self, next: Code) -> Self {
+        Code::new(Level::Comma, format!("{}, {next}", self.text))
+    }
+
     /// The text for a position that takes only expressions of `level` or tighter.
     pub fn at(self, level: Level) -> String {
         if self.level < level {

@@ -1,6 +1,6 @@
 //! Expressions. The text of each has exactly the type that the IR gives it.
 
-use super::arithmetic::{constant, literal};
+use super::arithmetic::literal;
 use super::code::{Code, Level, list};
 use super::printer::Printer;
 use crate::ir::{BinaryOp, CompareOp, ExprId, ExprKind, Scalar, Type, TypeId, UnaryOp};
@@ -49,10 +49,7 @@ impl Printer<'_> {
                 let (then, otherwise) = (self.expr(*then), self.expr(*otherwise));
                 self.choose(ty, condition, then, otherwise)
             }
-            ExprKind::Comma(first, second) => {
-                let first = self.effect(*first).whole();
-                Code::new(Level::Comma, format!("{first}, {}", self.expr(*second)))
-            }
+            ExprKind::Comma(first, second) => self.effect(*first).then(self.expr(*second)),
             ExprKind::Vector(parts) => {
                 let parts = self.exprs(parts);
                 self.vector(ty, &parts)
@@ -72,6 +69,7 @@ impl Printer<'_> {
         match &self.unit[id].kind {
             ExprKind::Assign(place, value) => self.assign(id, place, *value, false),
             ExprKind::Update(update) => self.update(id, update, false),
+            ExprKind::Comma(first, second) => self.effect(*first).then(self.effect(*second)),
             _ => self.expr(id),
         }
     }
@@ -113,7 +111,7 @@ impl Printer<'_> {
     fn cast(&mut self, id: ExprId, operand: ExprId) -> Code {
         let (from, to) = (self.unit[operand].ty, self.unit[id].ty);
         if let ExprKind::Int(_) = self.unit[operand].kind
-            && let Some(value) = constant(self.unit, id)
+            && let Some(value) = self.unit.literal(id)
         {
             return self.integer(value, to);
         }

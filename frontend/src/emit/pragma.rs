@@ -1,6 +1,5 @@
 //! Which pragmas reach the driver, and where.
 
-use super::arithmetic::constant;
 use crate::ir::{Initializer, Unit};
 use crate::source::Span;
 
@@ -65,7 +64,7 @@ fn value_of(unit: &Unit, name: &str, at: Span) -> Option<i128> {
         .rfind(|v| v.name == name && (v.span.file != at.file || v.span.start <= at.start));
     match variable {
         Some(variable) => match variable.initializer {
-            Some(Initializer::Value(value)) => constant(unit, value),
+            Some(Initializer::Value(value)) => unit.literal(value),
             _ => None,
         },
         None => (unit.types.enums.iter())

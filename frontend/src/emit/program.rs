@@ -15,8 +15,8 @@ const IMPLIED_EXTENSIONS: &[(&str, &str)] = &[
     ("cl_khr_global_int32_extended_atomics", "atom_"),
     ("cl_khr_local_int32_base_atomics", "atom_"),
     ("cl_khr_local_int32_extended_atomics", "atom_"),
-    ("cl_khr_int64_base_atomics", "atom"),
-    ("cl_khr_int64_extended_atomics", "atom"),
+    ("cl_khr_int64_base_atomics", "atom_"),
+    ("cl_khr_int64_extended_atomics", "atom_"),
     ("cl_khr_subgroups", "sub_group"),
 ];
 
@@ -70,7 +70,12 @@ impl Printer<'_> {
 
     fn enable_implied_extensions(&mut self, text: &str) {
         let uses = |scalar| self.reached.scalars.contains(&scalar);
+        let has_wide_atomics = ["atomic_long", "atomic_ulong", "atomic_double"]
+            .iter()
+            .any(|name| text.contains(name));
         let by_type = [
+            ("cl_khr_int64_base_atomics", has_wide_atomics),
+            ("cl_khr_int64_extended_atomics", has_wide_atomics),
             ("cl_khr_fp64", uses(Scalar::Double)),
             ("cl_khr_fp16", uses(Scalar::Half)),
         ];

@@ -159,11 +159,13 @@ impl Printer<'_> {
 
         let mut steps = Vec::new();
         let mut values: Vec<_> = (arguments.iter())
-            .map(|&argument| match unit[argument].kind {
-                // A memory order or scope may have to be a constant.
-                ExprKind::Named(_) => self.expr(argument),
-                _ => self.settle(argument, true, &mut steps),
-            })
+            .map(
+                |&argument| match unit[unit.without_conversions(argument)].kind {
+                    // A memory order, or the zero that stands for no event, must stay a constant.
+                    ExprKind::Named(_) | ExprKind::Int(_) => self.expr(argument),
+                    _ => self.settle(argument, true, &mut steps),
+                },
+            )
             .collect();
         let mut checks = Vec::new();
         let mut count = None;
@@ -316,12 +318,11 @@ fn check_window(site: ExprId, pointer: Code, reach: Reach) -> Code {
 
 /// The text of `id`, if it is a string literal.
 fn string(unit: &Unit, id: ExprId) -> Option<&[u8]> {
-    match &unit[id].kind {
+    match &unit[unit.without_conversions(id)].kind {
         ExprKind::Address(Place {
             root: Root::String(text),
             ..
         }) => Some(text),
-        ExprKind::Convert(operand) => string(unit, *operand),
         _ => None,
     }
 }

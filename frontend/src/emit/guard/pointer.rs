@@ -29,11 +29,10 @@ pub(super) fn operation(space: Space, name: &str, arguments: &[Code]) -> Code {
 }
 
 fn is_null(unit: &Unit, id: ExprId) -> bool {
-    match unit[id].kind {
-        ExprKind::Null | ExprKind::Int(0) => true,
-        ExprKind::Convert(operand) => is_null(unit, operand),
-        _ => false,
-    }
+    matches!(
+        unit[unit.without_conversions(id)].kind,
+        ExprKind::Null | ExprKind::Int(0)
+    )
 }
 
 impl Printer<'_> {

@@ -1,0 +1,138 @@
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Weverything"
+#endif
+#define clasp_inline static __attribute__((always_inline))
+
+#define CLASP_WRITABLE 1u
+#define CLASP_MEMBER 2u
+#define CLASP_LOST 4u
+#define CLASP_WRITES 8u
+#define CLASP_LANE 16u
+#define CLASP_PIXEL 32u
+#define CLASP_SPACES 448u
+
+// A pointer may reach `length` bytes from its base, and points `offset` bytes past that.
+// The base lies `skew` bytes past a multiple of `align`.
+typedef struct { size_t offset, length; uint tag, skew, align; } clasp_window;
+
+// A site of zero means that there is no fault.
+typedef struct { uint site, tag; ulong x, y, z, first, second, third; } clasp_fault;
+
+typedef struct { __global char *base; clasp_window window; } clasp_global;
+
+typedef struct {
+    size_t size0, size1, size2;
+    clasp_fault fault;
+} clasp_state;
+
+clasp_inline void clasp_note(clasp_state *clasp, uint site, uint tag, ulong first, ulong second, ulong third) {
+    if (clasp->fault.site == 0) {
+        clasp->fault.site = site;
+        clasp->fault.tag = tag;
+        clasp->fault.first = first;
+        clasp->fault.second = second;
+        clasp->fault.third = third;
+    }
+}
+
+clasp_inline void clasp_report(clasp_state *clasp, __global clasp_fault *record) {
+    if (clasp->fault.site != 0 && atomic_cmpxchg(&record->site, 0u, clasp->fault.site) == 0) {
+        record->tag = clasp->fault.tag;
+        record->x = get_global_id(0);
+        record->y = get_global_id(1);
+        record->z = get_global_id(2);
+        record->first = clasp->fault.first;
+        record->second = clasp->fault.second;
+        record->third = clasp->fault.third;
+    }
+}
+
+// For an ordinary access, the compiler settles all of this but `at < limit`.
+clasp_inline int clasp_check(clasp_state *clasp, uint site, clasp_window window, size_t first, size_t size, uint align, uint access) {
+    size_t at = window.offset + first;
+    size_t limit = window.length >= size ? window.length - size + 1 : 0;
+    uint needed = access & CLASP_WRITES ? CLASP_WRITABLE : 0;
+    int is_allowed = (window.tag & (needed | CLASP_LOST)) == needed;
+    int is_aligned = (align <= window.align) & (((window.skew + (uint)window.offset) & (align - 1)) == 0);
+    if ((at < limit) & is_allowed & is_aligned) return 1;
+    clasp_note(clasp, site, window.tag | access, (ptrdiff_t)at, size, window.length);
+    return 0;
+}
+
+clasp_inline int clasp_check_lane(clasp_state *clasp, uint site, ulong index, uint lanes) {
+    if (index < lanes) return 1;
+    clasp_note(clasp, site, CLASP_LANE, index, 0, lanes);
+    return 0;
+}
+
+clasp_inline int clasp_check_pixel(clasp_state *clasp, uint site, uint tag, uint access, uint x, uint width, uint y, uint height, uint z, uint depth) {
+    if ((x < width) & (y < height) & (z < depth)) return 1;
+    clasp_note(clasp, site, tag | access | CLASP_PIXEL, (ulong)width << 32 | x, (ulong)height << 32 | y, (ulong)depth << 32 | z);
+    return 0;
+}
+
+// The bytes from the first to the last of `count` elements, or more than any window has.
+clasp_inline size_t clasp_span(size_t count, size_t stride, size_t size) {
+    size_t most = (size_t)-1 / 2;
+    if (stride != 0 && count - 1 > most / size / stride) return most;
+    return ((count - 1) * stride + 1) * size;
+}
+
+clasp_inline clasp_global clasp_global_object(__global char *base, size_t length, uint tag, uint skew, uint align) {
+    clasp_global p = {base, {0, length, tag, skew, align}};
+    return p;
+}
+
+clasp_inline clasp_global clasp_global_move(clasp_global p, size_t count, size_t size) {
+    p.window.offset += count * size;
+    return p;
+}
+
+// A move so far that its bytes may overflow.
+clasp_inline clasp_global clasp_global_leap(clasp_global p, size_t count, size_t size) {
+    size_t most = (size_t)-1 / 2 / size;
+    p.window.tag |= count + most > 2 * most ? CLASP_LOST : 0;
+    return clasp_global_move(p, count, size);
+}
+
+clasp_inline clasp_global clasp_global_on_element(clasp_global p, ptrdiff_t size) {
+    p.window.tag |= (ptrdiff_t)p.window.offset % size != 0 ? CLASP_LOST : 0;
+    return p;
+}
+
+clasp_inline clasp_global clasp_global_member(clasp_global p, size_t offset, size_t size) {
+    size_t at = p.window.offset + offset;
+    int is_inside = (size <= p.window.length) & (at <= p.window.length - size);
+    return clasp_global_object(p.base + at, is_inside ? size : 0, p.window.tag | CLASP_MEMBER, p.window.skew + (uint)at, p.window.align);
+}
+
+clasp_inline __global char *clasp_global_bare(clasp_global p) {
+    return p.base + p.window.offset;
+}
+
+clasp_inline size_t clasp_global_address(clasp_global p) {
+    return (size_t)p.base + p.window.offset;
+}
+
+clasp_inline int clasp_quotient_int(int a, int b) {
+    int divisor = b == (int)(0) || (a == (int)((-2147483647 - 1)) && b == (int)(-1)) ? (int)(1) : b;
+    return b == (int)(0) ? (int)(0) : a / divisor;
+}
+
+#line 3 "gather.cl"
+__kernel void guarded_gather(__global const int *restrict whole_u_at, __global const float *whole_u_x, __global float *whole_u_y, int u_step, ulong start_u_at, ulong length_u_at, ulong start_u_x, ulong length_u_x, ulong start_u_y, ulong length_u_y, ulong size0, ulong size1, ulong size2, __global char *faults, ulong faults_start) {
+    clasp_global t0;
+    clasp_global t1;
+    clasp_global t2;
+    int t3;
+    float t4;
+    clasp_state state = {size0, size1, size2}, *clasp = &state;
+    if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
+    clasp_global u_at = clasp_global_object((__global char *)whole_u_at + start_u_at, length_u_at, 8256u, (uint)start_u_at & -4u, 128u);
+    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 12352u, (uint)start_u_x & -4u, 128u);
+    clasp_global u_y = clasp_global_object((__global char *)whole_u_y + start_u_y, length_u_y, 16449u, (uint)start_u_y & -4u, 128u);
+#line 4 "gather.cl"
+    int u_i = (int)(get_global_id(0) * (ulong)u_step);
+    t0 = clasp_global_move(u_y, u_i, 4u), t3 = clasp_check(clasp, 27u, t0.window, 0u, 4u, 4u, 1032u), t4 = (t3 ? *(__global float *)clasp_global_bare(t0) : (float)0) + (float)2 * (t2 = clasp_global_move(u_x, clasp_quotient_int((t1 = clasp_global_move(u_at, u_i, 4u), clasp_check(clasp, 20u, t1.window, 0u, 4u, 4u, 1024u) ? *(__global const int *)clasp_global_bare(t1) : (int)0), u_step), 4u), clasp_check(clasp, 24u, t2.window, 0u, 4u, 4u, 1024u) ? *(__global const float *)clasp_global_bare(t2) : (float)0), t3 ? (void)(*(__global float *)clasp_global_bare(t0) = t4) : (void)0;
+    clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+}

@@ -1,0 +1,110 @@
+//! Each `cases/NAME.cl` beside its `NAME.plain.cl` and `NAME.guarded.cl`.
+//!
+//! `SNAPSHOTS=overwrite cargo test -p clasp-frontend --test emit` writes them anew.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use clasp_frontend::analyse::Analysis;
+use clasp_frontend::options::{Options, Standard};
+use clasp_frontend::source::{Disk, Input};
+use clasp_frontend::{compile, emit};
+
+fn check(name: &str, standard: Standard) {
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/emit/cases");
+    let file = format!("{name}.cl");
+    let input = Input::file(&file, fs::read(cases.join(&file)).unwrap());
+    let options = Options {
+        standard,
+        ..Options::default()
+    };
+    let compilation = compile(&[input], &Disk::new(&cases), &options);
+    let unit = compilation
+        .unit
+        .as_ref()
+        .unwrap_or_else(|| panic!("{:?}", compilation.diagnostics));
+    let source = emit::Source {
+        unit,
+        sources: &compilation.sources,
+        options: &options,
+    };
+
+    let analyses: Vec<_> = unit
+        .kernels()
+        .map(|id| Analysis::new(unit, id, &[]))
+        .collect();
+    let mut kernels: Vec<_> = analyses.iter().collect();
+    let plain = emit::plain(source, &kernels);
+    kernels.retain(|kernel| kernel.reach.refusal.is_none());
+    let guarded = emit::guarded_all(source, &kernels);
+
+    for (variant, text) in [("plain", plain), ("guarded", guarded)] {
+        let snapshot = cases.join(format!("{name}.{variant}.cl"));
+        let shown = without_common_support(&text, name);
+        if env::var("SNAPSHOTS").is_ok_and(|mode| mode == "overwrite") {
+            fs::write(&snapshot, &shown).unwrap();
+        }
+        assert!(clang_accepts(&text, standard), "{}", snapshot.display());
+        assert_eq!(
+            shown,
+            fs::read_to_string(&snapshot).unwrap(),
+            "{}",
+            snapshot.display()
+        );
+    }
+}
+
+/// The first case shows the helpers that every twin has; the others would only repeat them.
+fn without_common_support(text: &str, name: &str) -> String {
+    let is_common = |part: &&str| {
+        let mut lines = part.lines();
+        lines.any(|line| line.starts_with("clasp_inline") || line.starts_with("#define CLASP_W"))
+    };
+    let parts = text
+        .split("\n\n")
+        .filter(|part| name == "gather" || !is_common(part));
+    parts.collect::<Vec<_>>().join("\n\n")
+}
+
+fn clang_accepts(text: &str, standard: Standard) -> bool {
+    let mut clang = Command::new("clang-15")
+        .args("-x cl -target spir64 -fsyntax-only -".split(' '))
+        .arg(format!("-cl-std={standard}"))
+        .stdin(Stdio::piped())
+        .spawn()
+        .expect("clang-15, which `cargo xtask test` installs");
+    clang
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(text.as_bytes())
+        .unwrap();
+    clang.wait().unwrap().success()
+}
+
+#[test]
+fn gather() {
+    check("gather", Standard::Cl12);
+}
+
+#[test]
+fn statements() {
+    check("statements", Standard::Cl12);
+}
+
+#[test]
+fn records() {
+    check("records", Standard::Cl12);
+}
+
+#[test]
+fn built_ins() {
+    check("built_ins", Standard::Cl12);
+}
+
+#[test]
+fn generic_pointers() {
+    check("generic_pointers", Standard::Cl20);
+}
