@@ -1,0 +1,10 @@
+//! Tests that need a process of their own: for its environment, its drivers or its exit.
+//!
+//! They run on PoCL, on Linux.
+#![cfg(target_os = "linux")]
+
+mod child;
+mod devices;
+mod injection;
+mod layer;
+mod setup;
