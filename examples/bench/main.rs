@@ -1,5 +1,6 @@
 //! Times clasp beside its peers, in one run on one device, and prints a Markdown table.
 
+mod build_cost;
 #[allow(dead_code, unused_imports)]
 mod harness;
 mod transfer;
@@ -15,6 +16,7 @@ type Topic = (&'static str, fn(&mut Bench) -> Result<()>);
 const TOPICS: &[Topic] = &[
     // One line per module: ("name", name::run),
     ("transfer", transfer::run),
+    ("build", build_cost::run),
 ];
 
 /// Times clasp beside its peers and prints a Markdown table.

@@ -3,8 +3,9 @@
 use crate::check::check;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Unit;
+use crate::lex::{Symbols, Token};
 use crate::options::Options;
-use crate::parse::parse;
+use crate::parse::{parse, remove_bodies};
 use crate::preprocess::{Preprocessed, preprocess};
 use crate::source::{Files, Input, Sources};
 use crate::stack::with_large_stack;
@@ -32,9 +33,27 @@ impl Compilation {
 
 /// Preprocesses, parses and checks `inputs` as one program.
 pub fn compile(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Compilation {
+    compile_filtered(inputs, files, options, |_, _| {})
+}
+
+/// [`compile`] as if every function body were empty: what can be known of a source with errors.
+pub fn compile_signatures(
+    inputs: &[Input<'_>],
+    files: &dyn Files,
+    options: &Options,
+) -> Compilation {
+    compile_filtered(inputs, files, options, remove_bodies)
+}
+
+fn compile_filtered(
+    inputs: &[Input<'_>],
+    files: &dyn Files,
+    options: &Options,
+    filter: fn(&mut Vec<Token>, &Symbols),
+) -> Compilation {
     with_large_stack(|| {
         let Preprocessed {
-            tokens,
+            mut tokens,
             symbols,
             sources,
             mut diagnostics,
@@ -42,6 +61,7 @@ pub fn compile(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Co
         let mut unit = None;
         // After a missing include or a broken macro, further errors would only mislead.
         if !diagnostics.iter().any(Diagnostic::is_error) {
+            filter(&mut tokens, &symbols);
             let syntax = parse(&tokens, &symbols, options.standard);
             drop(tokens);
             unit = check(syntax, &symbols, options, &mut diagnostics);

@@ -21,4 +21,4 @@ mod parse;
 mod scopes;
 mod suggest;
 
-pub use compile::{Compilation, compile};
+pub use compile::{Compilation, compile, compile_signatures};

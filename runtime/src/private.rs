@@ -2,4 +2,8 @@
 
 pub use clasp_frontend::options::Constant;
 
+pub use crate::element::difference::difference;
+pub use crate::element::placed::Packable;
+pub use crate::element::shape::{Field, Parts, Shape};
+pub use crate::element::zeroed;
 pub use crate::program::embedded::{Declared, Input, Source};

@@ -45,7 +45,7 @@ fn empty_slices_take_every_operation() -> Result<()> {
     gpu.fill(&mut empty, 1.0)?;
     gpu.copy(&full.slice(4..)?, &mut empty)?;
     assert_eq!(gpu.map_mut(&mut empty, |items| items.len())?, 0);
-    assert_eq!(gpu.download_async(&empty).wait()?, []);
+    assert!(gpu.download_async(&empty).wait()?.is_empty());
     assert!(gpu.pinned::<f32>(0)?.is_empty());
     Ok(())
 }

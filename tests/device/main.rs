@@ -3,4 +3,8 @@
 mod buffers;
 mod futures;
 mod images;
+mod layouts;
+mod options;
+mod parameters;
+mod sources;
 mod vectors;

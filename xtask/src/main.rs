@@ -1,8 +1,10 @@
 //! Development tasks: `cargo xtask TASK [ARGUMENTS]`.
 
+mod api;
 mod bench;
 mod corpus;
 mod demo;
+mod install;
 mod setup;
 mod shell;
 mod test;
@@ -14,6 +16,11 @@ type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 
 const TASKS: &[Task] = &[
     (
+        "api",
+        "build the docs and compare the public API with its listing; --update renews that",
+        api::run,
+    ),
+    (
         "bench",
         "time clasp beside its peers and draw the chart; words choose topics",
         bench::run,
@@ -24,6 +31,11 @@ const TASKS: &[Task] = &[
         corpus::run,
     ),
     ("demo", "run the README's example", demo::run),
+    (
+        "install",
+        "try the ways of installing clasp, in a temporary folder",
+        install::run,
+    ),
     (
         "test",
         "run the tests; with --all-drivers, also on Oclgrind and Rusticl",

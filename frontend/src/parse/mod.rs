@@ -4,6 +4,7 @@
 //! checker can still report what is wrong with the rest.
 
 pub(crate) mod ast;
+mod bodies;
 mod cursor;
 mod declaration;
 mod declarator;
@@ -20,6 +21,7 @@ use crate::lex::{Symbol, Symbols, Token};
 use crate::options::Standard;
 use crate::scopes::Scopes;
 use crate::source::Span;
+pub(crate) use bodies::remove_bodies;
 use cursor::Lexeme;
 
 /// A parsed source.

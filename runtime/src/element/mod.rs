@@ -1,5 +1,7 @@
 //! The types that can live in device memory.
 
+pub(crate) mod difference;
+pub(crate) mod placed;
 pub(crate) mod shape;
 pub(crate) mod vector;
 
@@ -40,5 +42,12 @@ numbers!(i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64);
 
 // SAFETY: an array consists of its elements and nothing else.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {
-    const SHAPE: Shape = Shape::of::<Self>("", Parts::Elements(&T::SHAPE, N));
+    const SHAPE: Shape = Shape::array(&T::SHAPE, N);
+}
+
+/// The element whose bytes are all zero: the `Default` of generated types, which may be unions or
+/// hold arrays of any length.
+pub const fn zeroed<T: Element>() -> T {
+    // SAFETY: every bit pattern is a valid element.
+    unsafe { std::mem::zeroed() }
 }

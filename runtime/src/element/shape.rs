@@ -24,6 +24,8 @@ pub enum Parts {
     Enum,
     /// The elements of an array, or the lanes of a vector.
     Elements(&'static Shape, usize),
+    /// A value after a gap of this many bytes.
+    Placed(&'static Shape, usize),
     /// The fields of a struct or union.
     Fields(&'static [Field]),
 }
@@ -47,6 +49,16 @@ impl Shape {
             size: size_of::<T>(),
             align: align_of::<T>(),
             parts,
+        }
+    }
+
+    /// The shape of an array.
+    pub const fn array(element: &'static Shape, length: usize) -> Self {
+        Shape {
+            name: "",
+            size: element.size * length,
+            align: element.align,
+            parts: Parts::Elements(element, length),
         }
     }
 }

@@ -1,0 +1,277 @@
+//! A launcher and its methods, which only forward to the runtime.
+
+use clasp_frontend::binding::names::Namespace;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{GenericParam, Generics, LifetimeParam, parse_quote};
+
+use super::description::source_ident;
+use super::fields::Fields;
+use super::{Context, default_doc, generic, ident};
+
+/// The struct for the kernel with this index, and the items that belong beside the description.
+pub fn expand(context: &Context<'_>, fields: &Fields, index: usize) -> (TokenStream, TokenStream) {
+    let launcher = Launcher {
+        context,
+        fields,
+        index,
+        name: context.launcher_ident(index),
+        generics: generics(context, fields),
+    };
+    (launcher.declaration(), launcher.implementation())
+}
+
+struct Launcher<'a> {
+    context: &'a Context<'a>,
+    fields: &'a Fields,
+    index: usize,
+    name: Ident,
+    generics: Generics,
+}
+
+impl Launcher<'_> {
+    fn declaration(&self) -> TokenStream {
+        let Launcher {
+            context,
+            name,
+            generics,
+            ..
+        } = self;
+        let kernel = &context.instances[0].kernels[self.index];
+        let doc = format!("The arguments of the kernel `{}`.", kernel.name);
+        let attributes = match context.item.is_module() {
+            true => quote!(#[doc = #doc]),
+            false => {
+                let (doc, given) = (default_doc(context.item, &doc), &context.item.attributes);
+                quote!(#doc #(#given)*)
+            }
+        };
+        let (names, types) = (&self.fields.names, &self.fields.types);
+        let docs = kernel.declarations.iter().map(|text| format!("`{text}`"));
+        let specialized = context.arguments.specializations.iter().map(|value| {
+            let (name, ty) = (ident_at_macro(&value.name), &value.ty);
+            let doc = format!("The macro `{name}`. Each value is a build of its own.");
+            quote!(#[doc = #doc] pub #name: #ty,)
+        });
+        let where_clause = &generics.where_clause;
+        let body = match names.is_empty() && specialized.len() == 0 {
+            true => quote!(;),
+            false => quote!({ #(#[doc = #docs] pub #names: #types,)* #(#specialized)* }),
+        };
+        let visibility = context.visibility();
+        quote! {
+            #attributes
+            #[allow(dead_code, non_snake_case)]
+            #visibility struct #name #generics #where_clause #body
+        }
+    }
+
+    fn implementation(&self) -> TokenStream {
+        let Launcher {
+            context,
+            index,
+            name,
+            ..
+        } = self;
+        let clasp = &context.clasp;
+        let source = self.source();
+        let names = &self.fields.names;
+        let specialized = context
+            .arguments
+            .specializations
+            .iter()
+            .map(|value| &value.name);
+        let constants = self.constants(specialized.map(|name| quote!(self.#name)));
+        let start = quote!(#index, queue, #clasp::IntoGrid::into_grid(grid), #constants);
+        let shared = quote!(#start, &[#(&self.#names),*]);
+        let exclusive = quote!(#start, &mut [#(&mut self.#names),*]);
+        let (refusal, refusal_bound) = self.refusal().unzip();
+        let prepare = self.prepare();
+        let (parameters, arguments, where_clause) = self.generics.split_for_impl();
+        quote! {
+            #refusal
+
+            #[allow(dead_code, deprecated)]
+            impl #parameters #name #arguments #where_clause {
+                /// Starts the kernel over `grid`, and returns without waiting for it. No work-item
+                /// reads or writes outside the memory that it was given.
+                ///
+                /// # Errors
+                ///
+                /// The program does not build, the arguments or the grid do not suit the device, or
+                /// a work-item is known to go out of bounds. Nothing has run then. A fault that
+                /// only the run reveals is the error of the next wait for what it wrote.
+                pub fn launch(
+                    &mut self,
+                    queue: &#clasp::Queue,
+                    grid: impl #clasp::IntoGrid #refusal_bound,
+                ) -> #clasp::Result<()> {
+                    #source.launch(#exclusive)
+                }
+
+                /// [`launch`](Self::launch) with neither proof nor guards.
+                ///
+                /// # Safety
+                ///
+                /// Every access must be aligned and lie inside its buffer, image or array, and
+                /// every work-item of a group must reach each barrier.
+                ///
+                /// # Errors
+                ///
+                /// The program does not build, or the arguments or the grid do not suit the device.
+                pub unsafe fn launch_unchecked(
+                    &mut self,
+                    queue: &#clasp::Queue,
+                    grid: impl #clasp::IntoGrid,
+                ) -> #clasp::Result<()> {
+                    unsafe { #source.launch_unchecked(#exclusive) }
+                }
+
+                /// Whether [`launch`](Self::launch) would run with guards. Nothing runs.
+                ///
+                /// # Errors
+                ///
+                /// Those of `launch`.
+                pub fn verdict(
+                    &self,
+                    queue: &#clasp::Queue,
+                    grid: impl #clasp::IntoGrid,
+                ) -> #clasp::Result<#clasp::Verdict> {
+                    #source.verdict(#shared)
+                }
+
+                /// Builds what [`launch`](Self::launch) would run, guards included. Nothing runs.
+                ///
+                /// # Errors
+                ///
+                /// Those of `launch`.
+                pub fn prepare_launch(
+                    &self,
+                    queue: &#clasp::Queue,
+                    grid: impl #clasp::IntoGrid,
+                ) -> #clasp::Result<()> {
+                    #source.prepare_launch(#shared)
+                }
+
+                #prepare
+            }
+        }
+    }
+
+    /// `prepare`, and for a launcher with specialised values `prepare_with`.
+    fn prepare(&self) -> TokenStream {
+        let (clasp, index, source) = (&self.context.clasp, self.index, self.source());
+        let values = &self.context.arguments.specializations;
+        let given = self.constants(values.iter().map(|value| {
+            let (ty, expr) = (&value.ty, &value.expr);
+            quote!(::core::convert::identity::<#ty>(#expr))
+        }));
+        let mut methods = quote! {
+            /// Builds the kernel now, not at its first launch, and returns its limits.
+            ///
+            /// # Errors
+            ///
+            /// The program does not build for the queue's device.
+            pub fn prepare(queue: &#clasp::Queue) -> #clasp::Result<#clasp::Prepared> {
+                #source.prepare(#index, queue, #given)
+            }
+        };
+        if values.is_empty() {
+            return methods;
+        }
+        // In upper case, a parameter would be taken for the user's constant of that name.
+        let mut namespace = Namespace::default();
+        namespace.claim("queue");
+        let names: Vec<Ident> = (values.iter())
+            .map(|value| ident(&namespace.claim(&value.name.to_string().to_lowercase())))
+            .collect();
+        let types = values.iter().map(|value| &value.ty);
+        let chosen = self.constants(names.iter().map(Ident::to_token_stream));
+        methods.extend(quote! {
+            /// [`prepare`](Self::prepare) for other specialised values than the attribute gives.
+            ///
+            /// # Errors
+            ///
+            /// The program does not build for the queue's device with these values.
+            pub fn prepare_with(
+                queue: &#clasp::Queue,
+                #(#names: #types),*
+            ) -> #clasp::Result<#clasp::Prepared> {
+                #source.prepare(#index, queue, #chosen)
+            }
+        });
+        methods
+    }
+
+    /// For a kernel with no safe launch: a trait that nothing implements, and a bound with it.
+    /// As a bound on the grid it is checked at each call of `launch`, and nowhere else.
+    fn refusal(&self) -> Option<(TokenStream, TokenStream)> {
+        let mut kernels = (self.context.instances.iter()).map(|found| &found.kernels[self.index]);
+        let kernel = kernels.next()?;
+        // Where only some generic types are affected, the runtime refuses those.
+        let reason = kernel
+            .refusal
+            .as_ref()
+            .filter(|_| kernels.all(|k| k.refusal.is_some()))?;
+        let message = format!("kernel `{}` has no safe launch: {reason}", kernel.name);
+        let message = message.replace('{', "{{").replace('}', "}}");
+        let name = format_ident!("SafeLaunchOf{}", self.name, span = Span::call_site());
+        let declaration = quote! {
+            #[diagnostic::on_unimplemented(
+                message = #message,
+                label = "its accesses cannot be checked",
+                note = "change the kernel, or check it yourself and call `launch_unchecked` in an `unsafe` block",
+            )]
+            pub trait #name {}
+            #[diagnostic::do_not_recommend]
+            impl #name for ::core::convert::Infallible {}
+        };
+        Some((declaration, quote!(+ #name)))
+    }
+
+    fn source(&self) -> TokenStream {
+        if self.context.arguments.generics.is_empty() {
+            return source_ident(0).into_token_stream();
+        }
+        let function = generic::member(self.context, &ident("source"));
+        quote!(#function())
+    }
+
+    fn constants(&self, values: impl Iterator<Item = TokenStream>) -> TokenStream {
+        let clasp = &self.context.clasp;
+        quote!(&[#(#clasp::__private::Constant::from(#values)),*])
+    }
+}
+
+/// The user's parameters, with the lifetime and the bounds that the fields need.
+fn generics(context: &Context<'_>, fields: &Fields) -> Generics {
+    let clasp = &context.clasp;
+    let mut generics = context.item.generics().cloned().unwrap_or_default();
+    if let Some(lifetime) = &fields.lifetime
+        && generics.lifetimes().next().is_none()
+    {
+        let parameter = GenericParam::Lifetime(LifetimeParam::new(lifetime.clone()));
+        generics.params.insert(0, parameter);
+    }
+    if !context.arguments.generics.is_empty() {
+        let predicates = &mut generics.make_where_clause().predicates;
+        for name in context
+            .arguments
+            .generics
+            .iter()
+            .map(|g| ident_at_macro(&g.name))
+        {
+            predicates.push(parse_quote!(#name: #clasp::Element));
+        }
+        let bound = generic::bound(context);
+        predicates.push(parse_quote!(#bound));
+    }
+    generics
+}
+
+/// The user's name as the macro's own, which lints leave alone.
+fn ident_at_macro(name: &Ident) -> Ident {
+    let mut name = name.clone();
+    name.set_span(Span::call_site().located_at(name.span()));
+    name
+}

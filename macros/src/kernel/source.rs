@@ -1,0 +1,118 @@
+//! The source as inputs of the front end, and the way back from its diagnostics to Rust's tokens.
+
+use clasp_frontend::diagnostic::Diagnostic;
+use clasp_frontend::source::{Content, Disk, Files, Input, Sources};
+use proc_macro2::Span;
+use syn::{Error, LitStr};
+
+use super::parse::SourceForm;
+use super::unquoted::{Place, Unquoted};
+use crate::crate_path::manifest_dir;
+use crate::errors::Errors;
+
+/// The file name of a source whose lines are not those of the `.rs` file.
+const INLINE_NAME: &str = "<kernel>";
+
+pub struct Source {
+    pub inputs: Vec<Input<'static>>,
+    /// Where paths and includes are looked up.
+    pub files: Disk,
+    anchor: Anchor,
+}
+
+/// The Rust tokens at which errors are shown.
+enum Anchor {
+    Unquoted(Unquoted),
+    /// One string literal for each input.
+    Literals(Vec<Span>),
+}
+
+impl Source {
+    pub fn load(form: &SourceForm, errors: &mut Errors) -> Option<Self> {
+        let files = Disk::new(manifest_dir());
+        let (inputs, anchor) = match form {
+            SourceForm::Unquoted(tokens) => {
+                let unquoted = Unquoted::new(tokens.clone());
+                let input = inline_input(unquoted.text.clone(), unquoted.start.as_ref());
+                (vec![input], Anchor::Unquoted(unquoted))
+            }
+            SourceForm::String(literal) => {
+                let input = errors.ok(string_input(literal))?;
+                (vec![input], Anchor::Literals(vec![literal.span()]))
+            }
+            SourceForm::Paths(paths) => {
+                let inputs: Vec<_> = (paths.iter())
+                    .map(|path| errors.ok(file_input(path, &files)))
+                    .collect();
+                let spans = paths.iter().map(LitStr::span).collect();
+                let inputs = inputs.into_iter().collect::<Option<_>>()?;
+                (inputs, Anchor::Literals(spans))
+            }
+        };
+        Some(Source {
+            inputs,
+            files,
+            anchor,
+        })
+    }
+
+    /// Where an error about the source as a whole is shown.
+    pub fn span(&self) -> Span {
+        match &self.anchor {
+            Anchor::Unquoted(_) => Span::call_site(),
+            Anchor::Literals(spans) => spans[0],
+        }
+    }
+
+    /// `diagnostic` at its own token if the source is unquoted, and else with a rendered snippet.
+    pub fn error(&self, diagnostic: &Diagnostic, sources: &Sources) -> Error {
+        let input = diagnostic.span.file.index();
+        let span = match &self.anchor {
+            Anchor::Unquoted(unquoted) if input == 0 => return unquoted.error(diagnostic, sources),
+            Anchor::Literals(spans) if input < spans.len() => spans[input],
+            _ => self.span(),
+        };
+        let rendered = diagnostic.render(sources);
+        Error::new(span, rendered.trim_start_matches("error: "))
+    }
+}
+
+fn inline_input(text: String, start: Option<&Place>) -> Input<'static> {
+    match start {
+        Some(start) => Input::text(start.file.clone(), text).starting_at_line(start.line as u32),
+        None => Input::text(INLINE_NAME, text),
+    }
+}
+
+fn string_input(literal: &LitStr) -> syn::Result<Input<'static>> {
+    let (text, token) = (literal.value(), literal.token().to_string());
+    if text.contains('\0') {
+        let message = "this string contains a NUL character, because Rust has replaced a `\\0` \
+                       that was meant for C; use a raw string, `r#\"…\"#`";
+        return Err(Error::new(literal.span(), message));
+    }
+    // Escapes such as `\n` make the string's lines differ from the file's.
+    let has_same_lines = text.matches('\n').count() == token.matches('\n').count();
+    let start = Place::of(literal.span(), &token).filter(|_| has_same_lines);
+    // Columns, too, then count as in the file.
+    let indent = start.as_ref().zip(token.find('"'));
+    let indent = " ".repeat(indent.map_or(0, |(start, quote)| start.column + quote));
+    Ok(inline_input(indent + &text, start.as_ref()))
+}
+
+fn file_input(path: &LitStr, files: &Disk) -> syn::Result<Input<'static>> {
+    let mut input = Input::file(&path.value(), Vec::new());
+    let name = &input.name;
+    let message = match files.read(name) {
+        Ok(Some(bytes)) => {
+            input.content = Content::Bytes(bytes.into_owned().into());
+            return Ok(input);
+        }
+        Ok(None) => format!(
+            "there is no file `{name}`; paths start at the crate's `Cargo.toml`, in {}",
+            manifest_dir().display()
+        ),
+        Err(error) => format!("cannot read `{name}`: {error}"),
+    };
+    Err(Error::new(path.span(), message))
+}

@@ -1,0 +1,92 @@
+//! Puts white space between the words.
+
+use proc_macro2::Span;
+
+use super::Unquoted;
+use super::directive::{self, Directive};
+use super::words::{Place, Word};
+
+pub fn lay_out(words: &[Word]) -> Unquoted {
+    let attribute = Place::covering(Span::call_site());
+    let is_in_attribute = |word: &Word| match (&attribute, &word.place) {
+        (Some(attribute), Some(place)) => attribute.contains(place),
+        _ => false,
+    };
+    // Lines are counted where the attribute is, unless all of the C was written elsewhere.
+    let any_in_attribute = words.iter().any(is_in_attribute);
+    let counted = |word: &Word| !any_in_attribute || is_in_attribute(word);
+    let first = words.iter().find(|word| counted(word));
+    let start = first.and_then(|word| word.place.clone());
+
+    let mut result = Unquoted {
+        text: String::new(),
+        start,
+        tokens: Vec::with_capacity(words.len()),
+        has_guessed_lines: false,
+    };
+    let mut line = result.start.as_ref().map_or(1, |start| start.line);
+    let mut directive: Option<(usize, Directive)> = None;
+    // Where the C token starts that the last word belongs to.
+    let mut token_start = 0;
+
+    for (index, word) in words.iter().enumerate() {
+        let ended = directive.take_if(|(hash, found)| index == *hash + found.length);
+        let mut line_breaks = usize::from(ended.is_some());
+        let mut is_joined = false;
+        match &directive {
+            Some((hash, found)) => is_joined = found.joined.contains(&(index - hash)),
+            None => {
+                if word.text == "#" {
+                    let found = directive::measure(&words[index..], &is_in_attribute);
+                    result.has_guessed_lines |= found.is_guessed;
+                    directive = Some((index, found));
+                    line_breaks = usize::from(index > 0);
+                }
+                if let Some(place) = word.place.as_ref().filter(|_| counted(word)) {
+                    line_breaks = line_breaks.max(place.line.saturating_sub(line));
+                }
+            }
+        }
+
+        let text = &mut result.text;
+        if line_breaks > 0 {
+            text.push_str(&"\n".repeat(line_breaks));
+            token_start = text.len();
+        } else if index > 0 && !is_joined {
+            let previous = &words[index - 1];
+            let is_one_text = is_in_attribute(previous) == is_in_attribute(word);
+            if !touches(previous, word, is_one_text, &text[token_start..]) {
+                text.push(' ');
+                token_start = text.len();
+            }
+        }
+        let range = text.len()..text.len() + word.text.len();
+        result.tokens.push((range, word.span));
+        text.push_str(&word.text);
+        line += line_breaks + word.text.matches('\n').count();
+    }
+    result
+}
+
+/// Whether `next` follows `previous` without a space. `run` is the text since the last space.
+fn touches(previous: &Word, next: &Word, is_one_text: bool, run: &str) -> bool {
+    if let (Some(previous), Some(next), true) = (&previous.place, &next.place, is_one_text) {
+        return previous.end() == next.start();
+    }
+    let is_number = run
+        .trim_start_matches('.')
+        .starts_with(|c: char| c.is_ascii_digit());
+    let is_hexadecimal = run.starts_with("0x") || run.starts_with("0X");
+    let exponent = if is_hexadecimal {
+        ['p', 'P']
+    } else {
+        ['e', 'E']
+    };
+    match next.text.as_str() {
+        _ if previous.text == "." => true,
+        "." => is_number || previous.is_joint,
+        "+" | "-" if is_number => run.ends_with(exponent),
+        _ if is_number && run.ends_with(['+', '-']) => true,
+        text => previous.is_joint && !text.starts_with(char::is_alphanumeric),
+    }
+}

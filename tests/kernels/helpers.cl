@@ -1,0 +1,3 @@
+#include <scale.h>
+
+int scaled(int x) { return SCALE * x; }

@@ -1,0 +1,6 @@
+#pragma once
+#ifdef LARGE
+#include "large.h"
+#else
+#define SCALE 3
+#endif

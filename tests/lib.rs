@@ -1,0 +1,59 @@
+//! What needs only to compile: the manual's examples, and launchers under the strictest lints.
+
+#![forbid(unsafe_code)]
+#![deny(
+    warnings,
+    missing_docs,
+    rust_2018_idioms,
+    unreachable_pub,
+    unused,
+    unused_qualifications
+)]
+#![deny(clippy::pedantic, clippy::nursery)]
+
+use clasp::{Element, kernel};
+
+/// Makes the Rust blocks of each page doctests.
+macro_rules! manual {
+    ($($module:ident: $path:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!($path)]
+        mod $module {}
+    )*};
+}
+
+manual! {
+    reference: "../docs/reference.md",
+}
+
+#[kernel {
+    typedef enum { low, High } level_t;
+    union u { int i; float F; };
+    struct __attribute__((packed)) s { char c; float4 v; union u _u; level_t level; };
+    __kernel void Mixed_case(struct s S, __global const int *_x, __local int *X_y) {}
+    __kernel void images(read_only image2d_t in, sampler_t sampler, write_only image3d_t out) {}
+    __kernel void refused(ulong address) { *(__global int *)address = 0; }
+    __kernel void empty(void) {}
+}]
+pub mod public {}
+
+#[kernel("struct P { int x; }; __kernel void f(__global struct P *p) {}")]
+struct PrivateAndUnused;
+
+#[kernel(path = "kernels/arithmetic.cl", define(scaled(x) = x), optional(b))]
+mod private_and_unused {}
+
+/// The user's own type.
+#[derive(Clone, Copy, Debug, Element)]
+#[repr(C)]
+pub struct Own {
+    x: i32,
+}
+
+/// Documentation and attributes carry over.
+#[kernel("struct P { int x; }; __kernel void f(T t, __global const struct P *p) {}")]
+#[kernel(generic(T = [f32, u8]), types(P = Own))]
+#[kernel(specialize(A: u32 = 1, B: f32 = 0.1, C: bool = true, D: bool = true, E: bool = true))]
+#[kernel(specialize(F: bool = true, G: i64 = -1, H: f64 = f64::NAN))]
+#[derive(Clone, Copy, Debug)]
+pub struct WithEveryOption<T>;

@@ -1,0 +1,60 @@
+use clasp::kernel;
+
+#[kernel]
+struct NoSource;
+
+#[kernel("kernel void f() {}", path = "f.cl")]
+struct TwoSources;
+
+#[kernel(include_str!("f.cl"))]
+struct MacroAsSource;
+
+#[kernel(path = [])]
+struct NoFiles;
+
+#[kernel("void f() {}")]
+struct NoKernel;
+
+#[kernel("kernel void f() {}")]
+fn on_a_function() {}
+
+#[kernel("kernel void f(int n) {}")]
+struct WithFields {
+    n: i32,
+}
+
+#[kernel("kernel void f() {}", readonly(a), std = "C99", options = "-DN=1", include = "dir")]
+struct SeveralAtOnce;
+
+#[kernel("kernel void f() {}", name = "f", name = "f", define(N = 1, N = 2))]
+struct Repeated;
+
+#[kernel("kernel void f() {} kernel void g() {}")]
+struct Ambiguous;
+
+#[kernel("kernel void f() {} kernel void g() {}", name = "h")]
+struct UnknownKernel;
+
+#[kernel("kernel void f() {}", name = "f")]
+mod name_on_a_module {}
+
+#[kernel("kernel void f(int n, global int *a, local int *l) {}")]
+#[kernel(read_only(n, g.a), optional(l), types(Missing = u32))]
+mod unknown_names {}
+
+#[kernel("kernel void f(T x) {}", generic(T = [f32]))]
+struct Undeclared;
+
+#[kernel("kernel void f(T x) {}")]
+struct Unlisted<T>;
+
+#[kernel("kernel void f(T x) {}", generic(T = [usize]), generic(U = []), generic(V = [u8, u8]))]
+struct BadLists<T>;
+
+#[kernel("kernel void f(T x) {}", generic(T = [f32]))]
+mod generic_module {}
+
+#[kernel("kernel void f() {}", specialize(A: String = 1), specialize(B: u8 = 256), specialize(C))]
+struct BadValues;
+
+fn main() {}
