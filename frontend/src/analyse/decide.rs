@@ -146,11 +146,17 @@ fn settle(subject: Subject<'_>, launch: &dyn Launch) -> Result<Option<Outcome>, 
             .as_ref()
             .is_none_or(|outcome| outcome.unproved.iter().any(|(_, risk)| test(*risk)))
     };
-    if has(|risk| risk >= Risk::Access) {
+    if has(|risk| risk >= Risk::DataAccess) {
+        let fuel = if has(|risk| risk >= Risk::Access) {
+            witness::THOROUGH
+        } else {
+            witness::QUICK
+        };
         witness::find(
             subject,
             launch,
             first.as_ref().map_or(&[], |outcome| &outcome.suspects),
+            fuel,
         )?;
     }
     if first.is_none() || !has(|risk| risk != Risk::DataAccess) {

@@ -105,7 +105,7 @@ impl Function {
                     Extent::Indexed {
                         index: pointer - 1,
                         stride: size,
-                        size,
+                        size: element * u64::from(binding.lanes),
                         align,
                     }
                 }

@@ -119,7 +119,7 @@ impl<'a> Lowering<'a> {
             let number = self.window(
                 Length::Fixed(layout.size),
                 Some(id),
-                layout.align,
+                variable.alignment.unwrap_or(1).max(layout.align),
                 kind,
                 is_writable,
             );

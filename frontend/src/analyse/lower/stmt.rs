@@ -170,8 +170,11 @@ impl<'a> Lowering<'a> {
                 }
             });
             let is_geometric = is_geometric(this.unit, repeat);
-            this.steps
-                .push(Step::Loop(slice::Loop { body, is_geometric }));
+            this.steps.push(Step::Loop(slice::Loop {
+                body,
+                end,
+                is_geometric,
+            }));
         });
     }
 }

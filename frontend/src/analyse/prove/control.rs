@@ -21,7 +21,7 @@ impl<'a> Proof<'a> {
                 }
                 Step::Set(var, temp) => state.vars[var.0] = Some(self.value(*temp)),
                 Step::Forget(var) => state.vars[var.0] = None,
-                Step::Check(site, check) if !self.is_probing => {
+                Step::Check(site, check) if !self.is_probing() => {
                     self.check(&mut state.known, *site, check)
                 }
                 Step::Check(..) | Step::Escape(_) => {}
@@ -55,7 +55,10 @@ impl<'a> Proof<'a> {
             Op::Read(var) => state.vars[var.0]
                 .clone()
                 .unwrap_or_else(|| self.unknown(ty, false)),
-            Op::Binary(op, a, b, site) => self.binary(known, op, a, b, site),
+            // A probe starts from any values, so it lets them wrap.
+            Op::Binary(op, a, b, site) => {
+                self.binary(known, op, a, b, site.filter(|_| !self.is_probing()))
+            }
             Op::Compare(op, a, b) => self.compare(known, op, a, b),
             Op::Convert(value) => self.convert(known, value, ty),
             Op::LeadingZeros(value) => match self.exact(known, value).as_constant() {
@@ -93,7 +96,7 @@ impl<'a> Proof<'a> {
         sides.retain_mut(|(constraint, state, _)| {
             state.known.assume(&self.atoms, constraint.clone()).is_ok()
         });
-        self.enter(None, sides.len() > 1 && !is_uniform && !self.is_probing);
+        self.enter(None, sides.len() > 1 && !is_uniform && !self.is_probing());
         let ends = sides
             .into_iter()
             .filter_map(|(_, state, steps)| self.run(steps, state))
@@ -121,7 +124,7 @@ impl<'a> Proof<'a> {
             .rposition(|frame| frame.label == Some(label))
         {
             let is_apart = self.frames[target..].iter().any(|frame| frame.is_divergent);
-            self.frames[target].is_divergent |= is_apart && !self.is_probing;
+            self.frames[target].is_divergent |= is_apart && !self.is_probing();
         }
         self.exits.push((label, state));
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::atoms::{Atoms, Choice, Meaning, Range};
+use super::atoms::{Atoms, Choice, Meaning, Range, Way};
 use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
 
@@ -11,6 +11,9 @@ const MAX_FACTS: usize = 160;
 
 /// How far the consequences of one assumption are followed.
 const MAX_CONSEQUENCE_DEPTH: usize = 48;
+
+/// The most ways of a choice that a proof goes through one by one.
+const MAX_CASES: usize = 4;
 
 /// The path cannot be taken.
 pub struct Infeasible;
@@ -97,6 +100,45 @@ impl Knowledge {
         keep_shared(&mut self.non_zero, &other.non_zero);
         keep_shared(&mut self.definitions, &other.definitions);
         self.settled.retain(|atom| other.settled.contains(atom));
+    }
+
+    /// Whether a form is surely not negative, if need be by going through the ways of up to
+    /// `splits` of the choices in it.
+    pub fn proves_by_cases(&self, atoms: &Atoms, form: &Linear, splits: usize) -> bool {
+        let open_choice = |(atom, _): &(Atom, Num)| match &atoms[*atom].meaning {
+            Meaning::Choice(choice, _)
+                if choice.ways.len() <= MAX_CASES && !self.settled.contains(&choice.atoms[0]) =>
+            {
+                Some(choice)
+            }
+            _ => None,
+        };
+        let holds_on = |choice: &Choice, way: &Way| {
+            let mut known = self.clone();
+            let values: Vec<_> = choice
+                .atoms
+                .iter()
+                .zip(&way.values)
+                .map(|(atom, (value, _))| (*atom, value.clone()))
+                .collect();
+            Learning {
+                known: &mut known,
+                atoms,
+                depth: 0,
+            }
+            .take(choice, way)
+            .is_err()
+                || known.proves_by_cases(atoms, &form.substitute(&values), splits - 1)
+        };
+        self.proves(atoms, form)
+            || (splits > 0
+                && form.is_small()
+                && form
+                    .terms
+                    .iter()
+                    .rev()
+                    .find_map(open_choice)
+                    .is_some_and(|choice| choice.ways.iter().all(|way| holds_on(choice, way))))
     }
 
     pub fn assume(&mut self, atoms: &Atoms, constraint: Constraint) -> Result<(), Infeasible> {
@@ -242,6 +284,10 @@ impl Learning<'_> {
         if possible.next().is_some() {
             return Ok(());
         }
+        self.take(choice, way)
+    }
+
+    fn take(&mut self, choice: &Choice, way: &Way) -> Result<(), Infeasible> {
         self.known.settled.push(choice.atoms[0]);
         for fact in &way.known.facts {
             if !self.known.facts.iter().any(|known| Rc::ptr_eq(known, fact)) {

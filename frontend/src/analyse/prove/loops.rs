@@ -64,7 +64,8 @@ impl<'a> Proof<'a> {
         let local = changed
             .extract_if(.., |var| state.vars[*var].is_none())
             .collect::<Vec<_>>();
-        if self.is_probing {
+        // A probe needs an inner loop's outcome only if that changes what is being probed.
+        if self.is_probing() && !changed.iter().any(|var| self.probed.contains(var)) {
             let state = self.forget_values(state, &changed);
             self.run(&repeat.body, state);
         } else if let Some(mut state) = self.unroll(state, repeat, &local) {
@@ -109,11 +110,14 @@ impl<'a> Proof<'a> {
         repeat: &'a Loop,
         vars: &[usize],
     ) -> Vec<(usize, Linear, Option<Num>)> {
+        if vars.is_empty() {
+            return Vec::new();
+        }
         let before = self.forget_values(entry.clone(), vars);
         let (exits, failures) = (self.exits.len(), self.failures.len());
-        self.is_probing = true;
+        let outer = std::mem::replace(&mut self.probed, vars.to_vec());
         let after = self.run(&repeat.body, before.clone());
-        self.is_probing = false;
+        self.probed = outer;
         self.exits.truncate(exits);
         self.failures.truncate(failures);
         let growth = |var: usize| {
@@ -126,12 +130,13 @@ impl<'a> Proof<'a> {
         };
         (vars.iter())
             .filter_map(|&var| {
-                let start = self.unwrap(
-                    &mut entry.known,
-                    entry.vars[var].as_ref()?,
-                    self.subject.slice.vars[var],
-                );
-                Some((var, start, growth(var)))
+                let (start, stride) = (entry.vars[var].as_ref()?, growth(var));
+                // An outer probe starts from any value, and must still see that in the result.
+                let start = match stride {
+                    Some(_) if self.probed.contains(&var) => Linear::clone(&start.form),
+                    _ => self.unwrap(&mut entry.known, start, self.subject.slice.vars[var]),
+                };
+                Some((var, start, stride))
             })
             .collect()
     }
@@ -193,7 +198,33 @@ impl<'a> Proof<'a> {
                 is_stable &= !self.guess(&mut summary, guesses);
             }
             if is_stable {
-                return;
+                return self.count_rounds(exits, summary.rounds, &round.known);
+            }
+        }
+    }
+
+    /// No exit comes later than one round after the last that goes on. Where that fixes the number
+    /// of rounds, the variables become free of it, so that an outer loop can find their stride.
+    fn count_rounds(&mut self, first_exit: usize, rounds: Atom, going_on: &Knowledge) {
+        let most = going_on.range(&self.atoms, rounds).greatest + 1;
+        for (_, State { vars, known }) in &mut self.exits[first_exit..] {
+            // If this is a contradiction, the exit is never taken.
+            let _ = known.assume(
+                &self.atoms,
+                Constraint::NonNegative(Linear::from(most) - rounds),
+            );
+            let least = known.range(&self.atoms, rounds).least;
+            if least.peek() == most.peek() && least == most {
+                for value in vars
+                    .iter_mut()
+                    .flatten()
+                    .filter(|value| value.form.factor(rounds).is_some())
+                {
+                    let form = value.form.substitute(&[(rounds, most.into())]);
+                    if form.is_small() {
+                        value.form = form.into();
+                    }
+                }
             }
         }
     }
@@ -275,30 +306,44 @@ impl<'a> Proof<'a> {
         summary.invariants.len() > before
     }
 
-    /// A variable with a stride does not wrap around; one without only grows, or only shrinks,
-    /// or keeps its sign.
+    /// A variable with a stride does not wrap around, now or in the next step. One without only
+    /// grows, by one at most, or only shrinks, or keeps its sign, or trades values with another.
     fn first_guesses(&self, summary: &Summary) -> Vec<Linear> {
+        let type_of = |carried: &Carried| self.subject.slice.vars[carried.var];
+        let start_of = |carried: &Carried| summary.entry.known.bounds(&self.atoms, &carried.start);
+        let starts: Vec<_> = summary
+            .unstrided()
+            .map(|carried| (type_of(carried), start_of(carried)))
+            .collect();
         let mut guesses = Vec::new();
         for carried in &summary.carried {
             let value = Linear::clone(&summary.value(carried).form);
-            let (least, greatest) = self.subject.slice.vars[carried.var].range();
-            match carried.stride {
-                Some(stride) if stride > 0 => guesses.push(Linear::from(greatest) - value),
-                Some(_) => guesses.push(value - least),
-                None => {
-                    let start = summary.entry.known.bounds(&self.atoms, &carried.start);
-                    let growth = value.clone() - &carried.start;
-                    guesses.extend([
-                        growth.clone(),
-                        -growth.clone(),
-                        Linear::from(summary.rounds) - growth,
-                    ]);
-                    guesses.extend([
-                        value.clone() - start.least,
-                        Linear::from(start.greatest) - &value,
-                        value,
-                    ]);
-                }
+            let (least, greatest) = type_of(carried).range();
+            if let Some(stride) = carried.stride {
+                let room = if stride > 0 {
+                    Linear::from(greatest) - value
+                } else {
+                    value - least
+                };
+                guesses.extend([room.clone() - stride.abs(), room]);
+                continue;
+            }
+            let growth = value.clone() - &carried.start;
+            guesses.extend([
+                Linear::from(summary.rounds) - &growth,
+                -growth.clone(),
+                growth,
+                value.clone(),
+            ]);
+            let (own, kin) = (
+                start_of(carried),
+                starts.iter().filter(|(ty, _)| *ty == type_of(carried)),
+            );
+            for range in [own, kin.fold(own, |all, (_, start)| all.hull(*start))] {
+                guesses.extend([
+                    value.clone() - range.least,
+                    Linear::from(range.greatest) - &value,
+                ]);
             }
         }
         guesses

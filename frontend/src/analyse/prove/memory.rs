@@ -12,6 +12,9 @@ use crate::analyse::slice::{
 };
 use crate::ir::{ExprId, Scalar};
 
+/// The most choices, one within another, that a bound is split over.
+const MAX_SPLITS: usize = 4;
+
 /// Forms that should not be negative, but may be. There are none if something else is wrong.
 type Unmet = Vec<Linear>;
 
@@ -53,7 +56,7 @@ impl Proof<'_> {
     fn require(&self, known: &Knowledge, needs: [Linear; 2]) -> Result<(), Unmet> {
         let unmet: Unmet = needs
             .into_iter()
-            .filter(|need| !known.proves(&self.atoms, need))
+            .filter(|need| !known.proves_by_cases(&self.atoms, need, MAX_SPLITS))
             .collect();
         if unmet.is_empty() { Ok(()) } else { Err(unmet) }
     }

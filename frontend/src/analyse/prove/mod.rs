@@ -82,9 +82,9 @@ impl Outcome {
 /// Proves what it can. `None` if that takes too long.
 pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Option<Outcome> {
     let fuel = if unroll == Unroll::All {
-        100_000
+        20_000
     } else {
-        600_000
+        400_000
     };
     let mut proof = Proof {
         subject,
@@ -96,7 +96,7 @@ pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Optio
         frames: Vec::new(),
         exits: Vec::new(),
         long_loops: Vec::new(),
-        is_probing: false,
+        probed: Vec::new(),
         failures: Vec::new(),
         reached: Vec::new(),
     };
@@ -138,8 +138,8 @@ struct Proof<'a> {
     /// The paths that wait for the end of a block.
     exits: Vec<(Label, State)>,
     long_loops: Vec<&'a Loop>,
-    /// Whether a loop is being run only to see how its variables change.
-    is_probing: bool,
+    /// The variables of a loop that is being run only to see how they change.
+    probed: Vec<usize>,
     failures: Vec<Failure>,
     reached: Vec<ExprId>,
 }
@@ -200,6 +200,10 @@ struct Axis {
 }
 
 impl Proof<'_> {
+    fn is_probing(&self) -> bool {
+        !self.probed.is_empty()
+    }
+
     fn input(&self, input: Input) -> Num {
         Num::input(self.launch, input, Scalar::ULong)
     }

@@ -1,8 +1,6 @@
 //! What holds for a value on every launch: where it may point, and what it depends on.
 
-use super::{
-    Check, Label, Length, Op, Slice, Step, Temp, Var, WindowKind, changed_by, outermost_exit, walk,
-};
+use super::{Check, Label, Length, Loop, Op, Slice, Step, Temp, Var, WindowKind, changed_by, walk};
 use crate::ir::{BinaryOp, ExprId, Query};
 
 /// What is known of one value, whatever the path to it.
@@ -220,7 +218,7 @@ impl Flow {
             }
             Step::Set(var, temp) => self.changed |= self.vars[var.0].include(&self.temps[temp.0]),
             Step::Escape(window) => self.changed |= self.escaped.include(&self.temps[window.0]),
-            Step::Loop(repeat) if self.data_ends(&repeat.body) => {
+            Step::Loop(repeat) if self.data_ends(repeat) => {
                 let counter = Origin {
                     counts_data: true,
                     ..Origin::NOTHING
@@ -233,15 +231,17 @@ impl Flow {
         }
     }
 
-    /// Whether a loop has no way out that is tested on every round and free of data.
-    fn data_ends(&self, body: &[Step]) -> bool {
-        !body.iter().any(|step| match step {
-            Step::If(condition, ..) => {
-                let origin = &self[*condition];
-                !origin.is_data && outermost_exit(std::slice::from_ref(step)).is_some()
+    /// Whether every condition under which a loop is left depends on data.
+    fn data_ends(&self, repeat: &Loop) -> bool {
+        let mut is_counted = false;
+        walk(&repeat.body, &mut |step| {
+            if let Step::If(condition, then, otherwise) = step {
+                let leaves =
+                    |step: &Step| matches!(step, Step::Exit(label) if label.0 <= repeat.end.0);
+                is_counted |= !self[*condition].is_data && then.iter().chain(otherwise).any(leaves);
             }
-            _ => false,
-        })
+        });
+        !is_counted
     }
 
     fn origin_of(&self, op: &Op) -> Origin {

@@ -60,6 +60,8 @@ pub enum Step {
 #[derive(Debug)]
 pub struct Loop {
     pub body: Vec<Step>,
+    /// The block around it, which `break` leaves.
+    pub end: Label,
     /// Whether its counter is halved, doubled or the like, so that it soon ends.
     pub is_geometric: bool,
 }

@@ -12,16 +12,16 @@ use super::launch::{Input, Launch};
 use super::prove::Subject;
 use super::violation::{Violation, ViolationKind};
 
-/// Steps for all suspects together, for one of them, and for the sweep over the other work-items.
-const SUSPECT_FUEL: usize = 600_000;
-const ITEM_FUEL: usize = 200_000;
-const SWEEP_FUEL: usize = 100_000;
+/// Steps for the suspects when an index that the launch settles is in doubt, and when only data is.
+pub const THOROUGH: usize = 300_000;
+pub const QUICK: usize = 10_000;
 
 /// Tries the suspects, the corners of the grid, and then as many work-items as is cheap.
 pub fn find(
     subject: Subject<'_>,
     launch: &dyn Launch,
     suspects: &[[u64; 3]],
+    fuel: usize,
 ) -> Result<(), Violation> {
     let along = |input: fn(u8) -> Input| [0, 1, 2].map(|axis| launch.get(input(axis)));
     let group_size = if subject.tells_group {
@@ -39,7 +39,8 @@ pub fn find(
         launch,
         grid,
         longest: HashMap::new(),
-        fuel: SUSPECT_FUEL,
+        fuel,
+        item_fuel: fuel / 3 * 2,
     };
 
     let corners = (0..8)
@@ -61,7 +62,7 @@ pub fn find(
             }
         }
     }
-    search.fuel = SWEEP_FUEL;
+    search.fuel = fuel / 5;
     let [width, height, depth] = grid.size;
     for position in 0..width.saturating_mul(height).saturating_mul(depth) {
         if search.fuel == 0 {
@@ -109,6 +110,8 @@ struct Search<'a> {
     /// For each group, the work-item of which most barriers are known.
     longest: HashMap<[u64; 3], ([u64; 3], Barriers)>,
     fuel: usize,
+    /// One work-item with a long loop must leave some for the next.
+    item_fuel: usize,
 }
 
 impl Search<'_> {
@@ -121,7 +124,7 @@ impl Search<'_> {
             self.launch,
             self.grid,
             id,
-            self.fuel.min(ITEM_FUEL),
+            self.fuel.min(self.item_fuel),
         )?;
         self.fuel = self.fuel.saturating_sub(spent);
         if !self.subject.slice.has_barrier {

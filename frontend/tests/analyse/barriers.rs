@@ -1,0 +1,112 @@
+//! Kernels that work in groups.
+
+use clasp_frontend::analyse::ViolationKind;
+
+use crate::{Judged, kernel};
+
+fn with_ids(parameters: &str, body: &str) -> crate::Kernel {
+    kernel(&format!(
+        "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+        kernel void f({parameters}) {{ int l = get_local_id(0), g = get_global_id(0), size = get_local_size(0); {body} }}"
+    ))
+    .over(&[256], &[64])
+}
+
+#[test]
+fn trees_in_local_memory_are_proved() {
+    for body in [
+        "for (int s = size / 2; s > 0; s >>= 1) { if (l < s) t[l] += t[l + s]; SYNC; }",
+        "for (int s = 1; s < size; s *= 2) { if (l % (2 * s) == 0) t[l] += t[l + s]; SYNC; }",
+        "for (uint s = 1; s < size; s <<= 1) { if ((l & (2 * s - 1)) == 0) t[l] += t[l + s]; SYNC; }",
+        "for (int s = 1; s < size; s *= 2) { int i = 2 * s * l; if (i < size) t[i] += t[i + s]; SYNC; }",
+        "for (int s = 1; s < size; s *= 2) { int add = l >= s ? t[l - s] : 0; SYNC; t[l] += add; SYNC; }",
+        "int s = 1; for (int d = size >> 1; d > 0; d >>= 1) { SYNC; if (l < d) t[s * (2 * l + 2) - 1] += t[s * (2 * l + 1) - 1]; s *= 2; }",
+        "for (int k = 2; k <= size; k <<= 1) for (int j = k >> 1; j > 0; j >>= 1) { int a = t[l ^ j]; SYNC; t[l] = a; SYNC; }",
+        "for (int n = size; n > 1; n = (n + 1) / 2) { int h = (n + 1) / 2; if (l + h < n) t[l] += t[l + h]; SYNC; }",
+    ] {
+        println!("{body}");
+        with_ids("local int *t", body).fits_exactly(&[64], &[0]);
+    }
+}
+
+#[test]
+fn tiled_products_and_transposes_are_proved() {
+    kernel(
+        "kernel void f(global const float *a, global const float *b, global float *c, int m, int n, int k) {
+            local float as[16][16], bs[16][17];
+            int x = get_local_id(0), y = get_local_id(1), col = get_global_id(0), row = get_group_id(1) * 16 + y;
+            float sum = 0;
+            for (int t = 0; t < (k + 15) / 16; t++) {
+                as[y][x] = row < m && t * 16 + x < k ? a[row * k + t * 16 + x] : 0;
+                bs[y][x] = col < n && t * 16 + y < k ? b[(t * 16 + y) * n + col] : 0;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                for (int i = 0; i < 16; i++) sum += as[y][i] * bs[i][x];
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }
+            if (row < m && col < n) c[row * n + col] = sum;
+        }",
+    )
+    .over(&[48, 32], &[16, 16])
+    .fits_exactly(&[23 * 50, 50 * 37, 23 * 37, 23, 37, 50], &[0, 1, 2]);
+}
+
+#[test]
+fn row_24_a_barrier_that_some_miss_is_rejected() {
+    for body in [
+        "if (l < n) SYNC;",
+        "if (l >= n) return; SYNC;",
+        "if (g >= 100 + n) return; SYNC;",
+        "for (int i = l; i < n; i++) SYNC;",
+        "if (l < n) SYNC; else SYNC;",
+    ] {
+        let judged = with_ids("int n", body).judge(&[16]);
+        assert!(
+            matches!(judged, Judged::Rejected(_, ViolationKind::Barrier { .. })),
+            "{body}: {judged:?}"
+        );
+    }
+}
+
+#[test]
+fn conditions_that_whole_groups_share_keep_barriers_uniform() {
+    for body in [
+        "if (g >= n) return; SYNC;",
+        "if (l >= n) return; SYNC;",
+        "if (get_group_id(0) == 1) SYNC;",
+        "for (int i = g; i < 4 * n; i += get_global_size(0)) SYNC;",
+        "for (int i = 0; i < counts[get_group_id(0)]; i++) SYNC;",
+        "if (n * 0.5f > 3) SYNC;",
+        "for (int i = 0; i < n; i++) { if (l == i) continue; } SYNC;",
+    ] {
+        assert_eq!(
+            with_ids("int n, global int *counts", body).judge(&[128, 4]),
+            Judged::Proved,
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn a_barrier_that_data_may_split_proves_nothing() {
+    for body in [
+        "if (x[l]) SYNC;",
+        "x[0] = l; if (x[0]) SYNC;",
+        "for (;;) { SYNC; if (x[l]) break; }",
+        "int i = 0; while (i < 9 && x[l]) i++; if (i == 3) SYNC;",
+        "int a = 0; if (x[l]) a = 1; if (a) SYNC;",
+        "int a = 0; for (int i = 0; i < 3; i++) { if (a) SYNC; a = x[l]; }",
+        "if (l * 0.5f > 3) SYNC;",
+    ] {
+        assert_eq!(
+            with_ids("global int *x", body).judge(&[64]),
+            Judged::GuardedThroughout,
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn asynchronous_copies_reach_their_count() {
+    let body = "event_t e = async_work_group_strided_copy(t, x + get_group_id(0), n, 4, 0); wait_group_events(1, &e);";
+    with_ids("global const int *x, local int *t, int n", body).fits_exactly(&[40, 10, 10], &[0, 1]);
+}

@@ -1,0 +1,199 @@
+//! Index arithmetic and conditions.
+
+use clasp_frontend::analyse::ViolationKind;
+
+use crate::{Judged, guarded, kernel};
+
+#[test]
+fn row_22_the_last_work_item_is_named() {
+    let mut fill =
+        kernel("kernel void f(global int *out) { out[get_global_id(0)] = 1; }").over(&[1024], &[]);
+    assert_eq!(fill.judge(&[1024]), Judged::Proved);
+    assert!(matches!(
+        fill.judge(&[1000]),
+        Judged::Rejected(
+            [1023, 0, 0],
+            ViolationKind::OutOfBounds {
+                writes: true,
+                offset: 4092,
+                length: 4000,
+                ..
+            }
+        )
+    ));
+}
+
+#[test]
+fn a_guard_that_is_off_by_one_is_found_inside_a_large_grid() {
+    let source = "kernel void f(global int *y, int w, int n) {
+        int i = get_global_id(1) * w + get_global_id(0);
+        if (i <= n) y[i] = 0;
+    }";
+    let judged = kernel(source)
+        .over(&[4096, 4096], &[])
+        .judge(&[9_000_001, 4096, 9_000_001]);
+    assert!(
+        matches!(judged, Judged::Rejected([1089, 2197, 0], _)),
+        "{judged:?}"
+    );
+}
+
+#[test]
+fn conditions_bound_expressions() {
+    for body in [
+        "if (i + s < n) x[i + s] = 0;",
+        "if (i >= n - s) return; x[s + i] = 0;",
+        "bool inside = i + s >= 0 && i + s < n; if (inside) x[i + s] = 0;",
+        "if ((i + s < n) & (i >= 0)) x[i + s] = 0;",
+        "if (i < 0 || !(i + s < n)) return; x[i + s] = 0;",
+        "int j = i + s < n ? i + s : -1; if (j >= 0) x[j] = 0;",
+        "int j = i - s; if ((uint)j < n) x[j] = 0;",
+        "x[min(i + s, n - 1)] = 0;",
+        "x[clamp(i - s, 0, n - 1)] = 0;",
+        "int j = i - s; if (j < 0) j = 0; if (j >= n) j = n - 1; x[j] = 0;",
+        "x[(i + s) % n] = 0;",
+        "x[((i - s) % n + n) % n] = 0;",
+        "x[i - (i / n) * n] = 0;",
+        "if (i < n) x[n - 1 - i] = 0;",
+        "if (i < n) x[abs(i - n + 1)] = 0;",
+        "if (i >= n) return; int d = i == n - 1 ? 0 : i == 0 ? 2 : 1; x[i + d] = x[i + d - 2];",
+        "switch (i < n) { case 0: break; default: x[i] = 0; }",
+        "if (i >= n) goto end; x[i] = 0; end:;",
+        "size_t j = get_global_id(0) - 1; if (i > 0 && i <= n) x[j] = 0;",
+        "int j = get_global_id(0) - 1; if (j >= 0 && j < n) x[j] = 0;",
+        "if (i < n) x[mad24(i / 10, 10, i % 10)] = 0;",
+        "int2 p = (int2)(i, s) + 1; if (all(p <= n)) x[p.x - 1] = 0;",
+    ] {
+        println!("{body}");
+        let source = format!(
+            "kernel void f(global int *x, int n, int s) {{ int i = get_global_id(0); {body} }}"
+        );
+        kernel(&source)
+            .over(&[256], &[])
+            .fits_exactly(&[100, 100, 7], &[0]);
+    }
+}
+
+#[test]
+fn a_later_guard_bounds_an_earlier_definition() {
+    kernel(
+        "kernel void f(global const float *in, global float *out, int w, int h) {
+            int x = get_global_id(0), y = get_global_id(1), i = y * w + x;
+            if (x >= w || y >= h) return;
+            float left = x > 0 ? in[i - 1] : 0, up = y > 0 ? in[i - w] : 0;
+            out[i] = left + up + (x < w - 1 ? in[i + 1] : 0) + (y + 1 < h ? in[i + w] : 0);
+        }",
+    )
+    .over(&[48, 32], &[])
+    .fits_exactly(&[37 * 23, 37 * 23, 37, 23], &[0, 1]);
+}
+
+#[test]
+fn a_flat_index_is_split_and_permuted() {
+    kernel(
+        "kernel void f(global float *out, uint a, uint b, uint c, uint d) {
+            uint i = get_global_id(0);
+            if (i >= a * b * c * d) return;
+            uint w = i % d, z = i / d % c, y = i / (c * d) % b, x = i / (b * c * d);
+            out[((w * c + z) * b + y) * a + x] = 0;
+        }",
+    )
+    .over(&[2048], &[])
+    .fits_exactly(&[3 * 5 * 7 * 11, 3, 5, 7, 11], &[0]);
+}
+
+#[test]
+fn helpers_and_structs_are_followed() {
+    kernel(
+        "typedef struct { int width, height; } Size;
+        bool inside(int2 p, Size s) { if (p.x < 0 || p.y < 0) return false; return p.x < s.width && p.y < s.height; }
+        global float *at(global float *base, int2 p, Size s) { return base + p.y * s.width + p.x; }
+        kernel void f(global float *x, Size size) {
+            int2 p = (int2)(get_global_id(0), get_global_id(1)) - (int2)(2, 1);
+            if (inside(p, size)) *at(x, p, size) = 1;
+        }",
+    )
+    .over(&[16, 16], &[])
+    .fits_exactly(&[81, 9], &[0]);
+}
+
+#[test]
+fn loaded_values_have_the_range_of_their_type() {
+    for (index, elements) in [
+        ("v & 255", 256),
+        ("(uchar)v", 256),
+        ("clamp(v + 1, 0, 99)", 100),
+        ("(uint)v % 7", 7),
+        ("(uint)(v * 31) >> 28", 16),
+        ("(v >> 4) & 12", 13),
+        ("min((uint)v, 9u)", 10),
+    ] {
+        let source = format!(
+            "kernel void f(global int *t, global const int *in) {{ int v = in[0]; t[{index}]++; }}"
+        );
+        let mut count = kernel(&source);
+        assert_eq!(count.judge(&[elements, 1]), Judged::Proved, "{index}");
+        assert_eq!(
+            count.judge(&[elements - 1, 1]),
+            guarded(&[&format!("t[{index}]++")])
+        );
+    }
+}
+
+#[test]
+fn row_23_a_gather_guards_only_the_gather() {
+    let mut gather = kernel("kernel void f(global float *y, global const float *x, global const int *idx) { int i = get_global_id(0); y[i] = x[idx[i]]; }").over(&[64], &[]);
+    assert_eq!(gather.judge(&[64, 1000, 64]), guarded(&["x[idx[i]]"]));
+    gather.rejects(&[64, 1000, 63]);
+}
+
+#[test]
+fn two_loads_of_one_address_may_differ() {
+    let source = "kernel void f(global float *x, global uint *idx, uint n) { if (idx[0] < n) x[idx[0]] = 0; }";
+    assert_eq!(
+        kernel(source).judge(&[10, 1, 10]),
+        guarded(&["x[idx[0]] = 0"])
+    );
+}
+
+#[test]
+fn a_signed_overflow_or_a_zero_divisor_is_not_proved() {
+    let mut scale = kernel("kernel void f(global int *y, int by) { int j = (int)get_global_id(0) * by; if (j >= 0 && j < 8) y[j] = 0; }").over(&[4], &[]);
+    assert_eq!(scale.judge(&[8, 700_000_000]), Judged::Proved);
+    assert_eq!(
+        scale.judge(&[8, 800_000_000]),
+        guarded(&["(int)get_global_id(0) * by"])
+    );
+    let mut divide =
+        kernel("kernel void f(global int *y, uint by) { y[(uint)get_global_id(0) / by & 7] = 0; }");
+    assert_eq!(divide.judge(&[8, 1]), Judged::Proved);
+    assert_eq!(
+        divide.judge(&[8, 0]),
+        guarded(&["(uint)get_global_id(0) / by"])
+    );
+}
+
+#[test]
+fn an_unsigned_index_wraps_around() {
+    let mut wrap = kernel(
+        "kernel void f(global int *y, uint back) { uint i = get_global_id(0); y[i - back] = 0; }",
+    )
+    .over(&[8], &[]);
+    assert_eq!(wrap.judge(&[8, 0]), Judged::Proved);
+    wrap.rejects(&[8, 1]);
+}
+
+#[test]
+fn operands_in_no_defined_order_prove_nothing() {
+    assert_eq!(
+        kernel("kernel void f(global int *y) { int i = 0; y[i] = i++; }").judge(&[1]),
+        Judged::GuardedThroughout
+    );
+}
+
+#[test]
+fn an_access_that_data_may_skip_is_guarded_not_rejected() {
+    let source =
+        "kernel void f(global int *y, global const int *stop) { if (stop[0]) return; y[5] = 0; }";
+    assert_eq!(kernel(source).judge(&[5, 1]), guarded(&["y[5] = 0"]));
+}

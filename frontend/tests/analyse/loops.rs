@@ -1,0 +1,101 @@
+//! Loops of every shape.
+
+use crate::{Judged, guarded, kernel};
+
+#[test]
+fn counted_loops_are_proved_to_their_last_round() {
+    for body in [
+        "for (int i = 0; i < n; i++) x[i] = 0;",
+        "for (int i = n - 1; i >= 0; --i) x[i] = 0;",
+        "for (uint i = n; i-- > 0;) x[i] = 0;",
+        "for (size_t i = get_global_id(0); i < n; i += get_global_size(0)) x[i] = 0;",
+        "for (int i = get_global_id(0); i < n; i += get_global_size(0)) x[i] = 0;",
+        "int i = 0; do x[i++] = 0; while (i < n);",
+        "for (int i = 0; i != n; i++) x[i] = 0;",
+        "while (n--) *x++ = 0;",
+        "for (global int *p = x; p < x + n; p++) *p = 0;",
+        "for (global int *p = x, *end = x + n; p != end; ++p) *p = 0;",
+        "for (int i = 0, j = n - 1; i < j; i++, j--) x[i] = x[j];",
+        "for (int i = 0;; i++) { if (i >= n) break; if (i % 3 == 1) continue; x[i] = 0; }",
+        "for (int i = n - 1; i >= 0; i--) for (int j = 0; j <= i; j++) x[j] = 0;",
+        "int i = 0; for (; i + 4 <= n; i += 4) x[i + 3] = 0; for (; i < n; i++) x[i] = 0;",
+        "int k = 0; for (int i = 0; i < 10; i++) for (int j = 0; j < n / 10; j += 20) k += 20; x[k - 1] = 0;",
+        "int k = 0; for (int i = 0; i < n / 200; i++) for (int j = 0; j < 100; j++) for (int c = 0; c < 2; c++) x[k++] = 0;",
+        "int from = get_global_id(0) * 250, to = min(from + 250, n); for (int i = from; i < to; i++) x[i] = 0;",
+        "for (int i = 0; i < n; i += 1 + get_global_id(0)) x[i] = 0;",
+    ] {
+        println!("{body}");
+        kernel(&format!("kernel void f(global int *x, int n) {{ {body} }}"))
+            .over(&[8], &[])
+            .fits_exactly(&[1000, 1000], &[0]);
+    }
+}
+
+#[test]
+fn a_window_is_filled_by_a_running_count() {
+    let source = "kernel void f(global int *x, int r) {
+        int window[25], count = 0;
+        for (int dy = -r; dy <= r; dy++) for (int dx = -r; dx <= r; dx++) window[count++] = dx * dy;
+        x[0] = window[count / 2];
+    }";
+    assert_eq!(kernel(source).judge(&[1, 2]), Judged::Proved);
+    kernel(source).rejects(&[1, 3]);
+}
+
+#[test]
+fn loops_that_data_steers_keep_their_bounds() {
+    for body in [
+        "int lo = 0, hi = n; while (lo < hi) { int mid = (lo + hi) / 2; if (x[mid] < 5) lo = mid + 1; else hi = mid; }",
+        "int kept = 0; for (int i = 0; i < n; i++) if (x[0]) x[kept++] = 0;",
+        "int best = 0; for (int i = 1; i < n; i++) if (x[0] > i) best = i; x[best] = 0;",
+        "int j = n - 1; while (j > 0 && x[0]) { x[j] = 1; j--; }",
+    ] {
+        let mut search = kernel(&format!("kernel void f(global int *x, int n) {{ {body} }}"));
+        assert_eq!(search.judge(&[1000, 1000]), Judged::Proved, "{body}");
+        assert_ne!(search.judge(&[999, 1000]), Judged::Proved, "{body}");
+    }
+}
+
+#[test]
+fn a_sparse_product_guards_what_the_rows_choose() {
+    let source = "kernel void f(global float *y, global const int *row, global const int *col, global const float *x) {
+        int i = get_global_id(0);
+        float sum = 0;
+        for (int j = row[i]; j < row[i + 1]; j++) sum += x[col[j]];
+        y[i] = sum;
+    }";
+    assert_eq!(
+        kernel(source).over(&[10], &[]).judge(&[10, 11, 50, 10]),
+        guarded(&["col[j]", "x[col[j]]"])
+    );
+}
+
+#[test]
+fn a_counter_that_wraps_around_is_not_taken_to_grow() {
+    let source = "kernel void f(global int *x, int n) { char c = 0; for (int i = 0; i < n; i++) x[c++] = 0; }";
+    assert_eq!(kernel(source).judge(&[1000, 100]), Judged::Proved);
+    kernel(source).rejects(&[1000, 129]);
+}
+
+#[test]
+fn a_backward_jump_proves_nothing() {
+    let source =
+        "kernel void f(global int *x) { int i = 0; again: x[i] = 0; if (++i < 9) goto again; }";
+    assert_eq!(kernel(source).judge(&[1]), Judged::GuardedThroughout);
+}
+
+#[test]
+fn a_clamped_stencil_is_proved() {
+    kernel(
+        "kernel void f(global const float *in, global float *out, constant float *weights, int w, int h, int r) {
+            int x = get_global_id(0), y = get_global_id(1);
+            float sum = 0;
+            for (int dy = -r; dy <= r; dy++)
+                for (int dx = -r; dx <= r; dx++)
+                    sum += weights[(dy + r) * (2 * r + 1) + dx + r] * in[clamp(y + dy, 0, h - 1) * w + max(0, min(x + dx, w - 1))];
+            out[y * w + x] = sum;
+        }",
+    )
+    .over(&[40, 30], &[])
+    .fits_exactly(&[1200, 1200, 49, 40, 30, 3], &[0, 1, 2]);
+}

@@ -1,0 +1,154 @@
+//! Pointers, members, alignment, tables and images.
+
+use clasp_frontend::analyse::ViolationKind;
+
+use crate::{Judged, guarded, kernel};
+
+#[test]
+fn builtins_reach_what_they_are_said_to() {
+    for (body, elements) in [
+        ("vstore4(vload4(i, x), 0, x);", 32),
+        ("vstore3((float3)0, i, x);", 24),
+        ("vstore_half(1.f, i, (global half *)x);", 4),
+        ("atomic_xchg(x + i, 1);", 8),
+        ("sincos(1.0f, x + i);", 8),
+        ("((global float4 *)x)[i].y = 0;", 32),
+        ("((global char *)x)[i] = 0;", 2),
+    ] {
+        println!("{body}");
+        kernel(&format!(
+            "kernel void f(global float *x) {{ int i = get_global_id(0); {body} }}"
+        ))
+        .over(&[8], &[])
+        .fits_exactly(&[elements], &[0]);
+    }
+}
+
+#[test]
+fn alignment_counts_the_start_of_the_view() {
+    let mut wide =
+        kernel("kernel void f(global float *y, int at) { *(global float4 *)(y + at) = 0; }");
+    for (start, at, is_aligned) in [
+        (0, 4, true),
+        (0, 1, false),
+        (12, 1, true),
+        (4, 4, false),
+        (32, 8, true),
+    ] {
+        wide.start = start;
+        match wide.judge(&[16, at]) {
+            Judged::Proved => assert!(is_aligned),
+            judged => assert!(
+                !is_aligned
+                    && matches!(
+                        judged,
+                        Judged::Rejected(_, ViolationKind::Misaligned { align: 16, .. })
+                    )
+            ),
+        }
+    }
+}
+
+#[test]
+fn a_chosen_pointer_is_checked_against_each_choice() {
+    let source = "kernel void f(global int *a, global int *between, global int *b) {
+        int i = get_global_id(0);
+        global int *p = i < 4 ? a + i : b + (i - 4);
+        *p = 0;
+    }";
+    kernel(source)
+        .over(&[10], &[])
+        .fits_exactly(&[4, 0, 6], &[0, 2]);
+    let swap = "kernel void f(global int *a, global int *b, int n) {
+        for (int i = 0; i < n; i++) { a[3] = b[3]; global int *t = a; a = b; b = t; }
+    }";
+    kernel(swap).fits_exactly(&[4, 4, 100], &[0, 1]);
+}
+
+#[test]
+fn an_array_member_confines_its_pointer() {
+    let mut member = kernel("struct S { float v[3]; int after; }; kernel void f(global struct S *s, int k) { s[get_global_id(0)].v[k] = 0; }").over(&[5], &[]);
+    member.fits_exactly(&[5, 2], &[0]);
+    assert!(matches!(
+        member.judge(&[9, 3]),
+        Judged::Rejected(
+            _,
+            ViolationKind::OutOfBounds {
+                is_member: true,
+                ..
+            }
+        )
+    ));
+}
+
+#[test]
+fn a_variable_behind_a_pointer_is_not_followed() {
+    let source = "void set(int *p) { *p = 9; } kernel void f(global int *y) { int i = 0; set(&i); y[i] = 0; }";
+    assert_eq!(kernel(source).judge(&[1]), guarded(&["y[i] = 0"]));
+}
+
+#[test]
+fn a_pointer_that_outlives_its_variable_is_not_proved() {
+    assert_eq!(
+        kernel("kernel void f() { int *p; { int a[2]; p = a; } p[1] = 0; }").judge(&[]),
+        guarded(&["p[1] = 0"])
+    );
+    assert_eq!(
+        kernel("kernel void f() { int *p; int a[2]; p = a; p[1] = 0; }").judge(&[]),
+        Judged::Proved
+    );
+}
+
+#[test]
+fn a_table_of_literals_has_their_range_until_it_is_written() {
+    let source = |more| {
+        format!(
+            "kernel void f(global int *y) {{ int step[3] = {{-1, 2, 1}}; {more} y[1 + step[get_global_id(0)]] = 0; }}"
+        )
+    };
+    assert_eq!(
+        kernel(&source("")).over(&[3], &[]).judge(&[4]),
+        Judged::Proved
+    );
+    assert_ne!(
+        kernel(&source("")).over(&[3], &[]).judge(&[3]),
+        Judged::Proved
+    );
+    assert_ne!(
+        kernel(&source("step[0] = 7;")).over(&[3], &[]).judge(&[4]),
+        Judged::Proved
+    );
+}
+
+#[test]
+fn a_null_argument_must_be_tested() {
+    let mut tested = kernel(
+        "kernel void f(global int *y, global const int *bias) { y[0] = bias ? bias[2] : 0; }",
+    );
+    assert_eq!(tested.judge(&[1, -1]), Judged::Proved);
+    tested.fits_exactly(&[1, 3], &[1]);
+    kernel("kernel void f(global int *y) { y[0] = 0; }").rejects(&[-1]);
+}
+
+#[test]
+fn a_write_that_may_go_to_a_const_argument_is_found_at_launch() {
+    let mut either = kernel(
+        "kernel void f(global int *y, global const int *x, int flip) { *(flip ? (global int *)x : y) = 0; }",
+    );
+    assert_eq!(either.judge(&[1, 1, 0]), Judged::Proved);
+    assert!(matches!(
+        either.judge(&[1, 1, 1]),
+        Judged::Rejected(_, ViolationKind::ReadOnly { .. })
+    ));
+}
+
+#[test]
+fn pixels_are_checked_unless_a_sampler_holds_them() {
+    let source = "kernel void f(read_only image2d_t in, write_only image2d_t out, sampler_t s) {
+        int2 p = (int2)(get_global_id(0), get_global_id(1));
+        if (p.x < get_image_width(out)) write_imagef(out, p, read_imagef(in, s, p + 99) + read_imagef(in, p));
+    }";
+    kernel(source)
+        .over(&[16, 10], &[])
+        .fits_exactly(&[10, 10, 0], &[0, 1]);
+}
