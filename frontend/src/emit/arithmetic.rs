@@ -161,7 +161,9 @@ impl Printer<'_> {
                 let least = literal(signed.range().0, signed);
                 format!(" || (a == (TYPE)({least}) && b == (TYPE)(-1))")
             });
+            let mask = type_name.trim_start_matches('u');
             include_str!("support/division.cl")
+                .replace("MASK", mask)
                 .replace("OVERFLOWS", &overflows.unwrap_or_default())
                 .replace("OPERATOR", symbol)
                 .replace("TYPE", &type_name)

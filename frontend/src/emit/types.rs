@@ -97,6 +97,7 @@ impl Printer<'_> {
             },
             Type::Pointer(_) if self.is_twin() => "{0}".to_owned(),
             Type::Vector(..) => format!("({})(0)", self.type_name(ty)),
+            Type::Event => "(event_t)0".to_owned(),
             _ => "0".to_owned(),
         }
     }
@@ -105,7 +106,7 @@ impl Printer<'_> {
     pub fn zero(&self, ty: TypeId) -> Code {
         let initializer = self.zero_initializer(ty);
         let text = match self.unit.types[ty] {
-            Type::Vector(..) => initializer,
+            Type::Vector(..) | Type::Event => initializer,
             _ => format!("({}){initializer}", self.type_name(ty)),
         };
         Code::new(Level::Prefix, text)

@@ -20,14 +20,14 @@ clasp_inline void clasp_report(clasp_state *clasp, __global clasp_fault *record)
     }
 }
 
-// For an ordinary access, the compiler settles all of this but `at < limit`.
+// For an ordinary access, only the comparison of `at` depends on the index.
 clasp_inline int clasp_check(clasp_state *clasp, uint site, clasp_window window, size_t first, size_t size, uint align, uint access) {
     size_t at = window.offset + first;
-    size_t limit = window.length >= size ? window.length - size + 1 : 0;
+    int is_inside = (size <= window.length) & (at <= window.length - size);
     uint needed = access & CLASP_WRITES ? CLASP_WRITABLE : 0;
     int is_allowed = (window.tag & (needed | CLASP_LOST)) == needed;
     int is_aligned = (align <= window.align) & (((window.skew + (uint)window.offset) & (align - 1)) == 0);
-    if ((at < limit) & is_allowed & is_aligned) return 1;
+    if (is_inside & is_allowed & is_aligned) return 1;
     clasp_note(clasp, site, window.tag | access, (ptrdiff_t)at, size, window.length);
     return 0;
 }

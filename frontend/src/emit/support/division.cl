@@ -1,4 +1,4 @@
 clasp_inline TYPE NAME(TYPE a, TYPE b) {
-    TYPE divisor = b == (TYPE)(0)OVERFLOWS ? (TYPE)(1) : b;
-    return b == (TYPE)(0) ? (TYPE)(0) : a OPERATOR divisor;
+    TYPE divisor = select(b, (TYPE)(1), (MASK)(b == (TYPE)(0)OVERFLOWS));
+    return select(a OPERATOR divisor, (TYPE)(0), (MASK)(b == (TYPE)(0)));
 }

@@ -4,8 +4,8 @@
 #define clasp_inline static __attribute__((always_inline))
 
 clasp_inline int clasp_quotient_int(int a, int b) {
-    int divisor = b == (int)(0) || (a == (int)((-2147483647 - 1)) && b == (int)(-1)) ? (int)(1) : b;
-    return b == (int)(0) ? (int)(0) : a / divisor;
+    int divisor = select(b, (int)(1), (int)(b == (int)(0) || (a == (int)((-2147483647 - 1)) && b == (int)(-1))));
+    return select(a / divisor, (int)(0), (int)(b == (int)(0)));
 }
 
 #line 3 "gather.cl"
