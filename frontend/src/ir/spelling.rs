@@ -63,7 +63,7 @@ impl Types {
     }
 
     /// The innermost element of an array, and its lengths as `[2][3]`.
-    fn dimensions(&self, mut ty: TypeId) -> (TypeId, String) {
+    pub fn dimensions(&self, mut ty: TypeId) -> (TypeId, String) {
         let mut lengths = String::new();
         while let Type::Array(element, length) = self[ty] {
             lengths += &format!("[{length}]");

@@ -1,0 +1,53 @@
+//! `clasp check`.
+
+use anyhow::Result;
+use clasp_frontend::analyse::Analysis;
+use clasp_frontend::diagnostic::Diagnostic;
+use clasp_frontend::ir::Space;
+
+use crate::counted;
+use crate::program::{Program, SourceArguments, show};
+
+pub fn run(arguments: &SourceArguments) -> Result<String> {
+    let program = Program::load(arguments)?;
+    for kernel in &program.kernels {
+        // What a refused kernel writes cannot be known.
+        let advice = program
+            .refusal(kernel)
+            .map_or_else(|| missing_const(&program, kernel), |refusal| vec![refusal]);
+        for diagnostic in &advice {
+            show(diagnostic, &program.sources);
+        }
+    }
+    Ok(format!(
+        "ok: {}\n",
+        counted(program.kernels.len(), "kernel")
+    ))
+}
+
+fn missing_const(program: &Program, kernel: &Analysis) -> Vec<Diagnostic> {
+    let unit = &program.unit;
+    let mut advice = Vec::new();
+    for (&id, usage) in unit[kernel.kernel]
+        .parameters
+        .iter()
+        .zip(&kernel.parameters)
+    {
+        let (parameter, name) = (&unit[id], &unit[id].name);
+        let is_global = unit
+            .types
+            .pointee(parameter.ty.ty)
+            .is_some_and(|pointee| pointee.space == Space::Global);
+        if is_global && usage.is_writable && !usage.may_write {
+            let message = format!(
+                "`{name}` could point to `const`: kernel `{}` never writes through it",
+                program.name(kernel)
+            );
+            let help = format!(
+                "add `const`, or the option `read_only({name})`, and the launcher takes `&Slice` in place of `&mut Slice`"
+            );
+            advice.push(Diagnostic::warning(parameter.span, message).help(help));
+        }
+    }
+    advice
+}
