@@ -3,27 +3,23 @@
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Corpus, Entry};
+use super::Corpus;
 
 pub const PROGRAM: &str = "clang-15";
 
-/// Clang's first error in `text`, read in the place of `entry`'s file; `None` if it has none.
+/// Clang's first error in `text`; `None` if it has none.
 ///
 /// Answers are cached, since clang takes most of the time.
-pub fn first_error(corpus: &Corpus, entry: &Entry, text: &[u8]) -> Result<Option<String>> {
+pub fn first_error(corpus: &Corpus, arguments: &[String], text: &[u8]) -> Result<Option<String>> {
     let mut command = Command::new(PROGRAM);
     command
         .current_dir(&corpus.directory)
         .args("-x cl -target spir64 -fsyntax-only -ferror-limit=1 -w -".split(' '))
-        .arg(format!("-cl-std={}", entry.std))
-        .args(entry.preprocessor_arguments())
-        .arg("-iquote")
-        .args(Path::new(&entry.file).parent());
+        .args(arguments);
 
     let mut hasher = DefaultHasher::new();
     (command.get_args().collect::<Vec<_>>(), text).hash(&mut hasher);

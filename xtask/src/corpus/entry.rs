@@ -32,6 +32,18 @@ impl Entry {
             .collect()
     }
 
+    /// What makes clang read its standard input as if it were this file.
+    pub fn clang_arguments(&self) -> Vec<String> {
+        let directory = self
+            .file
+            .rsplit_once('/')
+            .map_or(".", |(directory, _)| directory);
+        let mut arguments = vec![format!("-cl-std={}", self.std)];
+        arguments.extend(self.preprocessor_arguments());
+        arguments.extend(["-iquote".into(), directory.into()]);
+        arguments
+    }
+
     pub fn options(&self) -> Result<Options> {
         Ok(Options {
             standard: self.std.parse()?,

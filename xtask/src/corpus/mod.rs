@@ -1,9 +1,13 @@
 //! `cargo xtask corpus`: clasp on real kernels from Debian packages, judged by clang.
 
 mod clang;
+mod command;
+mod emitted;
 mod entry;
 mod fetch;
+mod launchers;
 mod mutations;
+mod signatures;
 
 use std::path::PathBuf;
 
@@ -23,7 +27,12 @@ pub struct Corpus {
 /// A stage prints its figures, and fails if one of them misses its goal.
 type Stage = (&'static str, fn(&Corpus) -> Result<()>);
 
-const STAGES: &[Stage] = &[("mutations", mutations::run)];
+const STAGES: &[Stage] = &[
+    ("signatures", signatures::run),
+    ("launchers", launchers::run),
+    ("emitted", emitted::run),
+    ("mutations", mutations::run),
+];
 
 /// Runs the stages named in `arguments`, or all of them.
 pub fn run(arguments: &[String]) -> Result<()> {

@@ -128,8 +128,8 @@ fn judge_mutants(corpus: &Corpus, entry: &Entry) -> Result<Vec<Outcome>> {
         );
         let mut mutant = text.clone();
         mutant.replace_range(range, &replacement);
-        let clang =
-            clang::first_error(corpus, entry, mutant.as_bytes()).context(description.clone())?;
+        let clang = clang::first_error(corpus, &entry.clang_arguments(), mutant.as_bytes())
+            .context(description.clone())?;
         let clasp = panic::catch_unwind(|| {
             first_error(
                 Input::file(&entry.file, mutant.as_bytes()),
