@@ -4,6 +4,7 @@ mod api;
 mod bench;
 mod corpus;
 mod demo;
+mod fuzz;
 mod install;
 mod setup;
 mod shell;
@@ -31,6 +32,11 @@ const TASKS: &[Task] = &[
         corpus::run,
     ),
     ("demo", "run the README's example", demo::run),
+    (
+        "fuzz",
+        "fuzz the front end for 30 minutes, or those given",
+        fuzz::run,
+    ),
     (
         "install",
         "try the ways of installing clasp, in a temporary folder",

@@ -1,0 +1,56 @@
+//! Any bytes go through every stage of the front end, which must neither panic nor run away.
+//!
+//! What follows a form feed is the header `h`, for the text before it to include.
+
+#![no_main]
+
+use clasp_frontend::analyse::{Analysis, Checks};
+use clasp_frontend::binding::Bindings;
+use clasp_frontend::options::{Options, Standard};
+use clasp_frontend::preprocess::includable_files;
+use clasp_frontend::source::{Embedded, Input};
+use clasp_frontend::stack::with_large_stack;
+use clasp_frontend::{compile, emit};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| with_large_stack(|| run(bytes)));
+
+fn run(bytes: &[u8]) {
+    let split = bytes.iter().position(|&byte| byte == b'\x0C');
+    let (main, header) = bytes.split_at(split.unwrap_or(bytes.len()));
+    let (inputs, files) = ([Input::file("main.cl", main)], Embedded(&[("h", header)]));
+    let standards = [Standard::Cl12, Standard::Cl20, Standard::Cl30];
+    let options = Options {
+        standard: standards[bytes.len() % standards.len()],
+        ..Options::default()
+    };
+
+    includable_files(&inputs, &files, &options);
+    let compilation = compile(&inputs, &files, &options);
+    let sources = &compilation.sources;
+    // Rendering is slow, and more of it finds nothing new.
+    for diagnostic in compilation.diagnostics.iter().take(2) {
+        diagnostic.render(sources);
+    }
+    assert_eq!(
+        compilation.unit.is_some(),
+        compilation.errors().next().is_none()
+    );
+    let Some(unit) = &compilation.unit else {
+        return;
+    };
+
+    Bindings::of_all_kernels(unit).to_string();
+    let source = emit::Source {
+        unit,
+        sources,
+        options: &options,
+    };
+    for kernel in unit.kernels() {
+        let analysis = Analysis::new(unit, kernel, &[]);
+        analysis.survey(unit);
+        emit::plain(source, &[&analysis]);
+        if analysis.reach.refusal.is_none() {
+            emit::guarded(source, &analysis, &Checks::All);
+        }
+    }
+}
