@@ -36,5 +36,5 @@ pub const OBJECT_BYTES: u64 = 1 << 36;
 /// The greatest alignment that an attribute may ask for.
 pub const ALIGNMENT: u64 = 1 << 28;
 
-/// Elements that designators of the form `[first ... last]` fill in one compilation.
-pub const REPEATED_INITIALIZERS: u64 = 1 << 20;
+/// Values that designators of the form `[first ... last]` repeat in one compilation.
+pub const REPEATED_INITIALIZERS: usize = 1 << 20;

@@ -16,6 +16,7 @@ pub const INTEGERS: &[Scalar] = &[Int, UInt, Long, ULong, Char, UChar, Short, US
 pub const SIGNED_INTEGERS: &[Scalar] = &[Int, Long, Char, Short];
 pub const NARROW_INTEGERS: &[Scalar] = &[Int, UInt, Char, UChar, Short, UShort];
 pub const WIDE_INTEGERS: &[Scalar] = &[Int, UInt, Long, ULong];
+pub const SMALL_INTEGERS: &[Scalar] = &[Char, UChar, Short, UShort];
 pub const INTS: &[Scalar] = &[Int, UInt];
 pub const WORDS: &[Scalar] = &[Int, UInt, Float];
 pub const WIDE: &[Scalar] = &[Int, UInt, Long, ULong, Float, Double];
@@ -129,6 +130,7 @@ pub const SUB_GROUPS: Needs = Extension(&[
     "cl_intel_subgroups",
     "__opencl_c_subgroups",
 ]);
+pub const EXTENDED_TYPES: Needs = Extension(&["cl_khr_subgroup_extended_types"]);
 pub const VOTE: Needs = Extension(&["cl_khr_subgroup_non_uniform_vote"]);
 pub const BALLOT: Needs = Extension(&["cl_khr_subgroup_ballot"]);
 pub const NON_UNIFORM: Needs = Extension(&["cl_khr_subgroup_non_uniform_arithmetic"]);

@@ -1,9 +1,11 @@
 //! The notation in which the table describes many overloads at once.
 
+use super::Needs;
 use crate::ir::{ImageAccess, ImageKind, Qualified, Scalar, Space, Type, Types};
 
 /// One overload for each scalar type `T` and each number of lanes `N`.
 pub struct Signature {
+    pub needs: Needs,
     pub scalars: &'static [Scalar],
     pub widths: &'static [u8],
     pub parameters: &'static [Shape],

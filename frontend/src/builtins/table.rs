@@ -2,7 +2,8 @@
 //!
 //! An entry lists names, their effect, perhaps `if` what they need and `reach` how far they
 //! follow pointers, and then their overloads. `for FLOATS, ANY: (TN, T) -> TN` is one overload for
-//! each type `T` in `FLOATS` and each number of lanes `N` in `ANY`.
+//! each type `T` in `FLOATS` and each number of lanes `N` in `ANY`; an `if` before it says what
+//! those alone need.
 
 use super::Family;
 use super::Needs::{self, *};
@@ -19,7 +20,7 @@ macro_rules! functions {
     (@or $default:expr, $given:expr) => { $given };
     ($(
         [$($name:ident)*] $effect:expr $(, if $needs:expr)? $(, reach $reach:expr)? => {
-            $($(for $scalars:expr, $widths:ident:)? ($($parameter:expr),*) -> $result:expr;)*
+            $($(if $only:ident)? $(for $scalars:expr, $widths:ident:)? ($($parameter:expr),*) -> $result:expr;)*
         }
     )*) => {
         /// Every name in the table.
@@ -32,6 +33,7 @@ macro_rules! functions {
                     needs: functions!(@or Needs::Nothing $(, $needs)?),
                     reach: functions!(@or Reach::Pointee $(, $reach)?),
                     signatures: &const { [$(Signature {
+                        needs: functions!(@or Needs::Nothing $(, $only)?),
                         scalars: functions!(@or JUST_INT $(, $scalars)?),
                         widths: functions!(@or ONE $(, $widths)?),
                         parameters: &const { [$($parameter),*] },
@@ -107,7 +109,12 @@ functions! {
     [upsample] Pure => { for NARROW_INTEGERS, ANY: (TN, UNSIGNED_N) -> WIDER_N; }
 
     // Geometry.
-    [dot distance] Pure => { for FLOATS, UP_TO_FOUR: (TN, TN) -> T; }
+    [dot] Pure => {
+        for FLOATS, UP_TO_FOUR: (TN, TN) -> T;
+        if DOT_PRODUCT (UCHAR4, UCHAR4) -> UINT; if DOT_PRODUCT (CHAR4, CHAR4) -> INT;
+        if DOT_PRODUCT (UCHAR4, CHAR4) -> INT; if DOT_PRODUCT (CHAR4, UCHAR4) -> INT;
+    }
+    [distance] Pure => { for FLOATS, UP_TO_FOUR: (TN, TN) -> T; }
     [length] Pure => { for FLOATS, UP_TO_FOUR: (TN) -> T; }
     [normalize] Pure => { for FLOATS, UP_TO_FOUR: (TN) -> TN; }
     [cross] Pure => { for FLOATS, THREE_OR_FOUR: (TN, TN) -> TN; }
@@ -259,12 +266,16 @@ functions! {
     [sub_group_all sub_group_any] SUB_GROUP, if SUB_GROUPS => { (INT) -> INT; }
     [sub_group_broadcast] SUB_GROUP, if SUB_GROUPS => {
         for COLLECTIVE, ONE: (T, UINT) -> T;
-        for NUMBERS, VECTORS: (TN, UINT) -> TN;
+        if EXTENDED_TYPES for SMALL_INTEGERS, ONE: (T, UINT) -> T;
+        if EXTENDED_TYPES for NUMBERS, VECTORS: (TN, UINT) -> TN;
     }
     [sub_group_reduce_add sub_group_reduce_min sub_group_reduce_max
      sub_group_scan_inclusive_add sub_group_scan_inclusive_min sub_group_scan_inclusive_max
      sub_group_scan_exclusive_add sub_group_scan_exclusive_min sub_group_scan_exclusive_max]
-    SUB_GROUP, if SUB_GROUPS => { for COLLECTIVE, ONE: (T) -> T; }
+    SUB_GROUP, if SUB_GROUPS => {
+        for COLLECTIVE, ONE: (T) -> T;
+        if EXTENDED_TYPES for SMALL_INTEGERS, ONE: (T) -> T;
+    }
 
     // Further Khronos extensions.
     [sub_group_shuffle sub_group_shuffle_xor] SUB_GROUP, if Extension(&["cl_khr_subgroup_shuffle"]) => {
@@ -352,6 +363,13 @@ functions! {
     [intel_sub_group_shuffle_down intel_sub_group_shuffle_up] SUB_GROUP, if INTEL => {
         for NUMBERS, ANY: (TN, TN, UINT) -> TN;
     }
+    [intel_sub_group_broadcast] SUB_GROUP, if INTEL => { for SMALL_INTEGERS, ANY: (TN, UINT) -> TN; }
+    [intel_sub_group_reduce_add intel_sub_group_reduce_min intel_sub_group_reduce_max
+     intel_sub_group_scan_inclusive_add intel_sub_group_scan_inclusive_min
+     intel_sub_group_scan_inclusive_max intel_sub_group_scan_exclusive_add
+     intel_sub_group_scan_exclusive_min intel_sub_group_scan_exclusive_max] SUB_GROUP, if INTEL => {
+        for SMALL_INTEGERS, ONE: (T) -> T;
+    }
     [intel_sub_group_block_readN intel_sub_group_block_read_uiN intel_sub_group_block_read_usN
      intel_sub_group_block_read_ucN intel_sub_group_block_read_ulN] Unknown, if INTEL => {
         for JUST_INT, SPELLED: (reads(SHARED, &SPELLED_1)) -> SPELLED_N;
@@ -382,6 +400,11 @@ functions! {
     [__builtin_bswap64 __builtin_bitreverse64] Pure => { (ULONG) -> ULONG; }
     [__builtin_rotateleft32 __builtin_rotateright32] Pure => { (UINT, UINT) -> UINT; }
     [__builtin_rotateleft64 __builtin_rotateright64] Pure => { (ULONG, ULONG) -> ULONG; }
+    [__sync_fetch_and_add __sync_fetch_and_sub __sync_fetch_and_and __sync_fetch_and_or
+     __sync_fetch_and_xor __sync_add_and_fetch __sync_sub_and_fetch __sync_lock_test_and_set] Atomic => {
+        for WIDE_INTEGERS, ONE: (updates(SHARED, &T), T) -> T;
+    }
+    [__sync_val_compare_and_swap] Atomic => { for WIDE_INTEGERS, ONE: (updates(SHARED, &T), T, T) -> T; }
     [__builtin_abs] Pure => { (INT) -> INT; }
     [__builtin_add_overflow __builtin_sub_overflow __builtin_mul_overflow] Pure => {
         for INTEGERS, ONE: (T, T, writes(WRITABLE, &T)) -> BOOL;

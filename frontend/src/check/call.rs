@@ -52,8 +52,14 @@ impl Checker<'_> {
         match self.builtin(name).filter(|_| sees_builtin) {
             Some(function) if candidates.is_empty() => self.call_builtin(function, call?),
             Some(function) => {
+                let (call, own) = (call?, candidates.len());
                 candidates.extend(self.builtin_overloads(function));
-                self.call_best(&candidates, call?)
+                // Some drivers let the program's overloads hide the built-in ones, and others do not.
+                let resolved = self.resolve(&mut candidates.iter().copied(), &call.arguments);
+                if let Err(Failure::Ambiguous(..)) = resolved {
+                    candidates.truncate(own);
+                }
+                self.call_best(&candidates, call)
             }
             None if candidates.is_empty() => self.call_reinterpretation(name, call),
             None => self.call_best(&candidates, call?),

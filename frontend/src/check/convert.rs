@@ -100,6 +100,9 @@ impl Checker<'_> {
             (Type::Pointer(_), Type::Scalar(Scalar::Bool)) => {}
             (_, Type::Pointer(_)) | (Type::Scalar(_), Type::Event) if self.is_null(value) => {}
             (_, Type::Sampler) if self.is_sampler_constant(value) => {}
+            (_, Type::Sampler) if self.is_integer(value) => {
+                self.warn(self.unit[value].span, "drivers reject a sampler that is not made of constants; take a `sampler_t` parameter");
+            }
             (Type::Pointer(from), Type::Pointer(to)) => {
                 self.compare_pointees(value, from, to, ty)?
             }

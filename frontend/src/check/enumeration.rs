@@ -21,13 +21,30 @@ impl Checker<'_> {
             None => self.new_enum(definition.tag),
         };
         if let Some(constants) = &definition.constants {
+            let fixed = definition
+                .holder
+                .as_ref()
+                .map(|name| self.enum_holder(name))
+                .transpose()?;
             self.define_enum(
                 id,
                 constants,
+                fixed,
                 has_attribute(&definition.attributes, "packed"),
             );
         }
         Ok(self.intern(Type::Enum(id)))
+    }
+
+    fn enum_holder(&mut self, name: &ast::TypeName) -> Checked<Scalar> {
+        let ty = self.type_name(name)?.ty;
+        match self.unit.types[ty] {
+            Type::Scalar(scalar) if !scalar.is_float() => Ok(scalar),
+            _ => Err(self.error(
+                name.span,
+                format!("an enum cannot be held in `{}`", self.describe(ty)),
+            )),
+        }
     }
 
     fn new_enum(&mut self, tag: Option<Name>) -> EnumId {
@@ -49,6 +66,7 @@ impl Checker<'_> {
         &mut self,
         id: EnumId,
         constants: &[(Name, Option<ast::Expr>)],
+        fixed: Option<Scalar>,
         is_packed: bool,
     ) {
         let mut values = Vec::new();
@@ -59,17 +77,12 @@ impl Checker<'_> {
             }
             match next {
                 Ok(value) => {
-                    let scalar = holder(value.min(-1), value.min(i64::MAX.into()), 4);
+                    let scalar = [Scalar::Int, Scalar::Long]
+                        .into_iter()
+                        .find(|scalar| holds(*scalar, value));
                     let _ = self.declare(
                         *name,
-                        Entity::Constant(
-                            value,
-                            if holds(scalar, value) {
-                                scalar
-                            } else {
-                                Scalar::ULong
-                            },
-                        ),
+                        Entity::Constant(value, scalar.unwrap_or(Scalar::ULong)),
                     );
                     values.push((*name, value));
                 }
@@ -82,12 +95,12 @@ impl Checker<'_> {
             .fold((0, 0), |(least, greatest), &(_, value)| {
                 (value.min(least), value.max(greatest))
             });
-        let scalar = holder(least, greatest, if is_packed { 1 } else { 4 });
+        let scalar = fixed.unwrap_or(holder(least, greatest, if is_packed { 1 } else { 4 }));
         self.unit.types[id].scalar = scalar;
         for (name, value) in values {
             // Once the enum is complete, a constant that is no `int` has the enum's own type.
             let value = scalar.wrap(value);
-            if !holds(Scalar::Int, value) {
+            if fixed.is_some() || !holds(Scalar::Int, value) {
                 self.names.declare(
                     name.symbol,
                     Meaning {

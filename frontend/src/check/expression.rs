@@ -1,14 +1,12 @@
-//! Expressions: the dispatch, names, and the forms that ask about types.
+//! Expressions: the dispatch by kind, and names.
 
 use super::names::{Entity, Wanted};
 use super::types::Declared;
-use super::{Checked, Checker, Reported, counted};
+use super::{Checked, Checker, Reported};
 use crate::builtins::{self, Needs};
-use crate::ir::{ExprId, ExprKind, Place, Root, Scalar, Scope, Space, Type, VariableId};
+use crate::ir::{ExprId, ExprKind, Place, Root, Scalar, Scope, Space, VariableId};
 use crate::options::Standard;
-use crate::parse::ast::{
-    self, Designator, Measure, Name, Special, Suffix, SuffixKind, TypeName, TypeOrExpr,
-};
+use crate::parse::ast::{self, Name, Suffix, SuffixKind, TypeName};
 use crate::source::Span;
 
 /// A checked expression, before its context says whether it is read, written or pointed to.
@@ -264,126 +262,5 @@ impl Checker<'_> {
             },
             span,
         ))
-    }
-
-    fn measure(&mut self, measure: Measure, operand: &TypeOrExpr, span: Span) -> Checked<ExprId> {
-        let declared = self.type_of_either(operand)?;
-        let ty = self.unit.types[declared.ty];
-        if (measure, ty) != (Measure::VecStep, Type::Void) {
-            self.require_sized(declared, span)?;
-        }
-        let amount = match (measure, ty) {
-            (Measure::Size, _) => self.unit.types.layout(declared.ty).size,
-            (Measure::Alignment, _) => self.alignment(declared),
-            (Measure::VecStep, Type::Vector(_, lanes)) => lanes.next_power_of_two().into(),
-            (Measure::VecStep, Type::Scalar(_) | Type::Enum(_) | Type::Void) => 1,
-            (Measure::VecStep, _) => {
-                return Err(self.error(span, "`vec_step` takes a number or a vector"));
-            }
-        };
-        Ok(self.int(amount.into(), self.unit.types.size_t, span))
-    }
-
-    fn offset_of(&mut self, name: &TypeName, path: &[Designator], span: Span) -> Checked<ExprId> {
-        let mut ty = self.type_name(name)?.ty;
-        self.require_complete(ty, name.span)?;
-        let mut offset = 0_i128;
-        for step in path {
-            match (step, self.unit.types[ty]) {
-                (Designator::Member(name), Type::Record(id)) => {
-                    for (record, position) in self.member_path(id, *name)? {
-                        let member = &self.unit.types[record].members[position];
-                        (offset, ty) = (offset + i128::from(member.offset), member.ty);
-                    }
-                }
-                (Designator::Index(index, None), Type::Array(element, _)) => {
-                    offset += self.integer_constant(index, "a position")?
-                        * i128::from(self.unit.types.layout(element).size);
-                    ty = element;
-                }
-                _ => {
-                    return Err(
-                        self.error(span, format!("`{}` has no such part", self.describe(ty)))
-                    );
-                }
-            }
-        }
-        Ok(self.int(offset, self.unit.types.size_t, span))
-    }
-
-    /// `_Generic`.
-    fn selection(
-        &mut self,
-        subject: &ast::Expr,
-        choices: &[(Option<TypeName>, ast::Expr)],
-    ) -> Checked<Operand> {
-        let value = self.value(subject)?;
-        let mut chosen = None;
-        for (name, expr) in choices {
-            let declared = name.as_ref().map(|name| self.type_name(name)).transpose()?;
-            let operand = self.operand(expr)?;
-            if declared.map_or(chosen.is_none(), |it| {
-                it.ty == self.unit[value].ty && !it.is_const && !it.is_volatile
-            }) {
-                chosen = Some(operand);
-            }
-        }
-        chosen.ok_or_else(|| {
-            self.advise(
-                subject.span,
-                format!("no choice is for `{}`", self.describe_value(value)),
-                "add one, or a `default`",
-            )
-        })
-    }
-
-    fn special(
-        &mut self,
-        special: Special,
-        operands: &[TypeOrExpr],
-        span: Span,
-    ) -> Checked<Operand> {
-        use TypeOrExpr::{Expr, Type};
-        let value = match (special, operands) {
-            (Special::AsType | Special::ConvertVector, [Expr(value), Type(name)]) => {
-                let (value, ty) = (self.value(value)?, self.type_name(name)?.ty);
-                if special == Special::AsType {
-                    self.reinterpret(value, ty, span)?
-                } else {
-                    let function = format!("convert_{}", self.describe(ty));
-                    self.call_builtin_named(&function, vec![value], span)?
-                }
-            }
-            (Special::TypesCompatible, [Type(a), Type(b)]) => {
-                let are_same = self.type_name(a)?.ty == self.type_name(b)?.ty;
-                self.int(are_same.into(), Scalar::Int, span)
-            }
-            (Special::Choose, [Expr(condition), Expr(first), Expr(second)]) => {
-                let is_first = self.integer_constant(condition, "the condition")? != 0;
-                let (first, second) = (self.operand(first)?, self.operand(second)?);
-                return Ok(if is_first { first } else { second });
-            }
-            (Special::IsConstant, [Expr(value)]) => {
-                let value = self.value(value)?;
-                self.int(self.evaluate(value).is_some().into(), Scalar::Int, span)
-            }
-            (Special::Expect, [Expr(value), hints @ ..]) => {
-                hints
-                    .iter()
-                    .try_for_each(|hint| self.type_of_either(hint).map(drop))?;
-                let (value, long) = (self.value(value)?, self.scalar(Scalar::Long));
-                self.convert_implicitly(value, long)?
-            }
-            _ => {
-                return Err(self.error(
-                    span,
-                    format!(
-                        "this built-in does not take these {}",
-                        counted(operands.len(), "operand")
-                    ),
-                ));
-            }
-        };
-        Ok(Operand::Value(value))
     }
 }

@@ -6,7 +6,6 @@ use super::{Checked, Checker, Reported};
 use crate::ir::{ExprId, Initializer, Scalar, Type, TypeId};
 use crate::limits;
 use crate::parse::ast::{self, Designator, ExprKind, InitializerList};
-use crate::source::Span;
 
 /// The aggregates from the one in braces down to the next part to fill, each with a position.
 type Cursor = Vec<(TypeId, u64)>;
@@ -145,11 +144,13 @@ impl Checker<'_> {
     }
 
     fn excess(&mut self, given: &ast::Initializer) -> Checked<()> {
-        let span = match given {
-            ast::Initializer::Expr(expr) => self.value(expr).map(|_| expr.span)?,
-            ast::Initializer::List(list) => list.span,
-        };
-        self.warn(span, "there is no room for this value, so it is left out");
+        if let ast::Initializer::Expr(expr) = given {
+            self.value(expr)?;
+        }
+        self.warn(
+            given.span(),
+            "there is no room for this value, so it is left out",
+        );
         Ok(())
     }
 
@@ -213,7 +214,8 @@ impl Checker<'_> {
         let (mut path, repeats) = self.designator(ty, is_unsized, designator)?;
         let mut above = braces.cursor[..outer].to_vec();
         above.append(&mut path);
-        for _ in 0..repeats {
+        for repeat in 0..repeats {
+            let before = self.unit.exprs.len();
             braces.cursor.clone_from(&above);
             if !rest.is_empty() {
                 let part = self.next_part(braces).ok_or(Reported)?;
@@ -221,6 +223,9 @@ impl Checker<'_> {
             }
             self.designated(braces, rest, given)?;
             self.step(&mut above);
+            if repeat > 0 {
+                self.count_repeats(self.unit.exprs.len() - before, given)?;
+            }
         }
         Ok(())
     }
@@ -257,7 +262,7 @@ impl Checker<'_> {
                         self.error(span, format!("`{}` has no such element", self.describe(ty)))
                     );
                 }
-                self.count_repeats((last - first) as u64, span)?;
+
                 Ok((vec![(ty, first as u64)], (last - first) as u64 + 1))
             }
             (Designator::Member(name), _) => Err(self.error(
@@ -271,16 +276,15 @@ impl Checker<'_> {
         }
     }
 
-    fn count_repeats(&mut self, repeats: u64, span: Span) -> Checked<()> {
-        self.repeated_initializers += repeats;
+    /// Counts `work` expressions or elements that a range designator has repeated.
+    fn count_repeats(&mut self, work: usize, given: &ast::Initializer) -> Checked<()> {
+        self.repeated_initializers += work.max(1);
         let limit = limits::REPEATED_INITIALIZERS;
-        if self.repeated_initializers > limit
-            || repeats > 0 && self.unit.exprs.len() > limits::EXPANDED_TOKENS
-        {
+        if self.repeated_initializers > limit {
             return Err(self.advise(
-                span,
-                format!("ranges fill more than {limit} elements"),
-                "fill them in a loop, or from the host",
+                given.span(),
+                format!("ranges repeat more than {limit} values"),
+                "fill the array in a loop, or from the host",
             ));
         }
         Ok(())

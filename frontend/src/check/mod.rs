@@ -13,6 +13,7 @@ mod enumeration;
 mod expression;
 mod function;
 mod initializer;
+mod intrinsic;
 mod jump;
 mod kernel;
 mod literal;
@@ -74,7 +75,9 @@ pub(crate) fn check(
         body: None,
     };
     for external in &syntax.externals {
-        checker.external(external);
+        if checker.errors < limits::ERRORS {
+            checker.external(external);
+        }
     }
     checker.require_extern_definitions();
     checker
@@ -148,8 +151,8 @@ struct Checker<'a> {
     /// The variables that are declared `extern` and not yet defined, with their first use.
     externs: HashMap<VariableId, Option<Span>>,
     pragmas: pragma::State,
-    /// How many elements range designators have filled.
-    repeated_initializers: u64,
+    /// How many values range designators have repeated.
+    repeated_initializers: usize,
     /// The function that is being checked.
     body: Option<jump::Body>,
 }

@@ -85,12 +85,7 @@ impl Checker<'_> {
     ) -> Checked<ExprId> {
         let (left, right) = (self.operand(left), self.value(right));
         match infix {
-            Infix::Assign => {
-                let place = self.writable(left?)?;
-                let ty = place.ty.ty;
-                let value = self.convert_implicitly(right?, ty)?;
-                Ok(self.push(ExprKind::Assign(place, value), ty, span))
-            }
+            Infix::Assign => self.assign(left?, right, span),
             Infix::Update(op) => {
                 let place = self.writable(left?)?;
                 self.update(place, op, right?, at, span)
@@ -105,6 +100,19 @@ impl Checker<'_> {
                 .load(left?)
                 .and_then(|left| self.logical(op, left, right?, at, span)),
         }
+    }
+
+    /// A bad target is reported even if the value is bad too.
+    pub(super) fn assign(
+        &mut self,
+        target: Operand,
+        value: Checked<ExprId>,
+        span: Span,
+    ) -> Checked<ExprId> {
+        let place = self.writable(target)?;
+        let ty = place.ty.ty;
+        let value = self.convert_implicitly(value?, ty)?;
+        Ok(self.push(ExprKind::Assign(place, value), ty, span))
     }
 
     fn arithmetic(

@@ -80,6 +80,7 @@ impl Checker<'_> {
             .family
             .signatures
             .iter()
+            .filter(|signature| signature.needs.is_met(self.options))
             .flat_map(move |signature| {
                 let bindings = function.bindings(signature, self.unit.types.size_t);
                 bindings
@@ -161,11 +162,7 @@ impl Checker<'_> {
             }
             (Value(Type::Scalar(_) | Type::Enum(_)), Value(Type::Vector(..))) => Rank::Widening,
             (Value(Type::Scalar(_) | Type::Enum(_)), Value(Type::Enum(_))) => Rank::FromVoid,
-            (Value(Type::Scalar(_)), Value(Type::Sampler))
-                if self.is_sampler_constant(argument) =>
-            {
-                Rank::Conversion
-            }
+            (_, Value(Type::Sampler)) if self.is_integer(argument) => Rank::Conversion,
             (Value(Type::Scalar(_)), Value(Type::Event)) | (_, Pointer { .. })
                 if self.is_null(argument) =>
             {

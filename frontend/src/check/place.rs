@@ -25,12 +25,17 @@ impl Checker<'_> {
             }));
             return Ok(self.push(ExprKind::Address(place), pointer, span));
         }
+        if let (Type::Void, &Root::Deref(pointer)) = (self.unit.types[ty], &place.root) {
+            return Ok(self.convert(pointer, ty));
+        }
         self.require_accessible(&place, span)?;
         Ok(self.push(ExprKind::Load(place), ty, span))
     }
 
     fn require_accessible(&mut self, place: &Place, span: Span) -> Checked<()> {
-        if matches!(place.root, Root::Deref(_)) && place.path.is_empty() {
+        if matches!(place.root, Root::Deref(_))
+            && !matches!(place.path.last(), Some(Step::Lanes(_) | Step::Lane(_)))
+        {
             self.require_complete(place.ty.ty, span)?;
             self.require_half_enabled(place.ty.ty, span)?;
         }

@@ -103,6 +103,12 @@ impl Checker<'_> {
             Some(Base::Named(name)) => self.named_type(*name)?,
             Some(Base::Record(record)) => Declared::plain(self.record(record, span)?),
             Some(Base::Enum(definition)) => Declared::plain(self.enumeration(definition)?),
+            Some(Base::Inferred) => {
+                return Err(self.error(
+                    span,
+                    "`__auto_type` needs a plain variable with an initial value",
+                ));
+            }
             Some(Base::TypeOf(operand)) => self.type_of_either(operand)?,
             None => {
                 self.warn(span, "the type is missing, so it is `int`");

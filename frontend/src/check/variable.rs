@@ -7,20 +7,38 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Initializer, Item, Qualified, Scope, Space, Stmt, StmtKind, Type, Variable, VariableId,
 };
-use crate::parse::ast::{self, Declaration, Declarator, Derivation, Name, Specifiers, Storage};
+use crate::parse::ast::{
+    self, Base, Declaration, Declarator, Derivation, Name, Specifiers, Storage,
+};
 
 impl Checker<'_> {
     /// Checks a declaration, and adds a statement to `body` for each variable of the block.
     pub(super) fn declaration(&mut self, declaration: &Declaration, body: &mut Vec<Stmt>) {
         let specifiers = &declaration.specifiers;
-        let base = self.base_type(specifiers);
+        let base =
+            (!matches!(specifiers.base, Some(Base::Inferred))).then(|| self.base_type(specifiers));
         for (declarator, initializer) in &declaration.declarators {
             let Some(name) = declarator.name else {
                 continue;
             };
-            let declared = base.and_then(|base| {
-                self.init_declarator(specifiers, base, name, declarator, initializer.as_ref())
-            });
+            let declared = match (base, initializer) {
+                (None, Some(ast::Initializer::Expr(value)))
+                    if declarator.derivations.is_empty() =>
+                {
+                    self.inferred_variable(specifiers, name, value).map(Some)
+                }
+                _ => base
+                    .unwrap_or_else(|| self.base_type(specifiers))
+                    .and_then(|base| {
+                        self.init_declarator(
+                            specifiers,
+                            base,
+                            name,
+                            declarator,
+                            initializer.as_ref(),
+                        )
+                    }),
+            };
             match declared {
                 Ok(Some(id)) if self.unit[id].scope == Scope::Block => {
                     body.push(Stmt {
@@ -32,6 +50,24 @@ impl Checker<'_> {
                 Err(_) => self.declare_broken(Some(name)),
             }
         }
+    }
+
+    /// `__auto_type name = value;`
+    fn inferred_variable(
+        &mut self,
+        specifiers: &Specifiers,
+        name: Name,
+        value: &ast::Expr,
+    ) -> Checked<VariableId> {
+        let value = self.value(value)?;
+        let declared =
+            self.qualify(Declared::plain(self.unit[value].ty), &specifiers.qualifiers)?;
+        let id = self.variable(specifiers, name, declared, None)?;
+        if self.unit[id].ty.space != Space::Private {
+            return Err(self.error(name.span, "only a private variable can be `__auto_type`"));
+        }
+        self.unit[id].initializer = Some(Initializer::Value(value));
+        Ok(id)
     }
 
     fn init_declarator(
@@ -185,12 +221,7 @@ impl Checker<'_> {
         if !may_repeat || scope != Scope::Program || earlier.scope != Scope::Program {
             return Ok(None);
         }
-        let is_same = match (self.unit.types[earlier.ty.ty], self.unit.types[ty.ty]) {
-            (Type::Array(a, 0), Type::Array(b, _)) | (Type::Array(a, _), Type::Array(b, 0)) => {
-                a == b
-            }
-            (a, b) => a == b,
-        };
+        let is_same = self.are_compatible(self.unit.types[earlier.ty.ty], self.unit.types[ty.ty]);
         if !is_same || earlier.ty.space != ty.space {
             let message = format!("`{}` is declared with two different types", earlier.name);
             return Err(self.report(

@@ -85,6 +85,32 @@ impl Unit {
     }
 }
 
+/// Statements nest thousands deep in a long `else if`, and a unit may end on any thread's stack.
+impl Drop for Unit {
+    fn drop(&mut self) {
+        let bodies = self
+            .functions
+            .iter_mut()
+            .filter_map(|function| function.body.take());
+        let mut pending: Vec<Stmt> = bodies.flatten().collect();
+        for expr in &mut self.exprs {
+            if let ExprKind::Statements(body, _) = &mut expr.kind {
+                pending.append(body);
+            }
+        }
+        while let Some(stmt) = pending.pop() {
+            match stmt.kind {
+                StmtKind::Block(body) | StmtKind::Switch(_, body) => pending.extend(body),
+                StmtKind::If(_, then, otherwise) => {
+                    pending.extend(then.into_iter().chain(otherwise))
+                }
+                StmtKind::Loop(repeat) => pending.extend(repeat.body),
+                _ => {}
+            }
+        }
+    }
+}
+
 /// A top-level definition.
 #[derive(Debug)]
 pub enum Item {

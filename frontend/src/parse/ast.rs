@@ -70,6 +70,8 @@ pub enum Base {
     Record(Box<Record>),
     Enum(Box<Enum>),
     TypeOf(Box<TypeOrExpr>),
+    /// `__auto_type`: the type of the initial value.
+    Inferred,
 }
 
 pub struct Record {
@@ -86,6 +88,8 @@ pub enum Field {
 
 pub struct Enum {
     pub tag: Option<Name>,
+    /// The type in `enum tag : type`.
+    pub holder: Option<TypeName>,
     pub constants: Option<Vec<(Name, Option<Expr>)>>,
     pub attributes: Vec<Attribute>,
 }
@@ -133,6 +137,15 @@ pub enum TypeOrExpr {
 pub enum Initializer {
     Expr(Expr),
     List(InitializerList),
+}
+
+impl Initializer {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Expr(expr) => expr.span,
+            Self::List(list) => list.span,
+        }
+    }
 }
 
 pub struct InitializerList {
@@ -225,6 +238,11 @@ pub enum Special {
     Choose,
     IsConstant,
     Expect,
+    AssumeAligned,
+    BitCast,
+    Shuffle,
+    Load,
+    Store,
 }
 
 pub struct Stmt {

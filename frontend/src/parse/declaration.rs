@@ -36,7 +36,9 @@ impl Parser<'_> {
                 return self.assertion().map(External::Assertion);
             }
             Lexeme::Keyword(Keyword::Extension, _) => {}
-            Lexeme::Name(_) if self.peek_at(1) == Lexeme::Punct(Punct::Star) => {}
+            Lexeme::Name(_)
+                if self.peek_at(1) == Lexeme::Punct(Punct::Star) || self.at_untyped_function() => {}
+            Lexeme::Punct(Punct::Star) => {}
             _ if self.at_type() => {}
             _ => return Err(self.expected("a declaration")),
         }
@@ -58,6 +60,12 @@ impl Parser<'_> {
                 .finish_declaration(specifiers, first)
                 .map(External::Declaration),
         }
+    }
+
+    /// Whether the current name starts a function with no result type, not a stray call.
+    fn at_untyped_function(&self) -> bool {
+        self.peek_at(1) == Lexeme::Punct(Punct::LParen)
+            && (self.is_type_at(2) || self.peek_at(2) == Lexeme::Punct(Punct::RParen))
     }
 
     /// A declaration in a function.

@@ -1,6 +1,9 @@
 //! Declarators: the pointers, arrays and parameter lists around a name.
 
-use super::ast::{Declarator, Derivation, Parameters, Qualifiers, Storage, TypeName, TypeOrExpr};
+use super::ast::{
+    Base, Declarator, Derivation, Name, Parameters, Qualifiers, Specifiers, Storage, TypeName,
+    TypeOrExpr,
+};
 use super::cursor::Lexeme;
 use super::keyword::Keyword;
 use super::{Parsed, Parser, Role};
@@ -20,6 +23,23 @@ impl Parser<'_> {
     }
 
     pub(super) fn type_name(&mut self) -> Parsed<TypeName> {
+        if let (Lexeme::Name(symbol), Lexeme::Punct(Punct::RParen)) = (self.peek(), self.peek_at(1))
+        {
+            // Only a type can stand here, so the checker is to report any other name.
+            let span = self.advance();
+            let base = Some(Base::Named(Name { symbol, span }));
+            let specifiers = Specifiers {
+                base,
+                base_span: span,
+                span,
+                ..Specifiers::default()
+            };
+            return Ok(TypeName {
+                specifiers,
+                declarator: Declarator::default(),
+                span,
+            });
+        }
         self.nested(|parser| parser.typed_declarator(Naming::Absent))
     }
 
@@ -87,6 +107,19 @@ impl Parser<'_> {
         self.peek_at(1) == Lexeme::Punct(Punct::RParen) || self.is_type_at(1)
     }
 
+    /// Whether the parameters of a definition start here, as bare names.
+    fn at_name_list(&self) -> bool {
+        let mut ahead = 0;
+        while matches!(self.peek_at(ahead), Lexeme::Name(_))
+            && self.peek_at(ahead + 1) == Lexeme::Punct(Punct::Comma)
+        {
+            ahead += 2;
+        }
+        self.at(Punct::Star)
+            || [self.peek_at(ahead + 1), self.peek_at(ahead + 2)]
+                == [Punct::RParen, Punct::LBrace].map(Lexeme::Punct)
+    }
+
     fn array_suffix(&mut self) -> Parsed<Derivation> {
         let start = self.advance();
         let mut qualifiers = Qualifiers::default();
@@ -110,6 +143,9 @@ impl Parser<'_> {
             if self.at(Punct::Ellipsis) {
                 ellipsis = Some(self.advance());
                 continue;
+            }
+            if list.is_empty() && !self.at_type_name() && !self.at_name_list() {
+                return Err(self.expected("a type"));
             }
             let parameter = self.typed_declarator(Naming::Optional)?;
             if let Some(name) = parameter.declarator.name {

@@ -98,7 +98,14 @@ impl Parser<'_> {
 
     /// Whether the current `(` holds a type, or a misspelling of one.
     fn at_cast(&self) -> bool {
-        self.is_type_at(1)
+        match [1, 2, 3].map(|ahead| self.peek_at(ahead)) {
+            [
+                Lexeme::Name(name),
+                Lexeme::Punct(Punct::RParen),
+                Lexeme::Name(_) | Lexeme::Number(_),
+            ] if self.roles.get(name).is_none() => true,
+            _ => self.is_type_at(1),
+        }
     }
 
     fn measure(&mut self, measure: Measure) -> Parsed<ExprKind> {

@@ -19,6 +19,8 @@ pub enum Keyword {
     Union,
     Enum,
     TypeOf,
+    AutoType,
+    Nullability,
     Attribute,
     AlignAs,
     /// A specifier of a feature that clasp lacks, and the name of that feature.
@@ -125,6 +127,13 @@ impl Keyword {
             "vec_step" => Self::Measure(Measure::VecStep),
             "_Generic" => Self::Generic,
             "__extension__" => Self::Extension,
+            "_Nonnull" | "_Nullable" | "_Null_unspecified" => Self::Nullability,
+            "__auto_type" => Self::AutoType,
+            "__builtin_bit_cast" => Self::Special(Special::BitCast),
+            "__builtin_shufflevector" => Self::Special(Special::Shuffle),
+            "__builtin_assume_aligned" => Self::Special(Special::AssumeAligned),
+            "__builtin_nontemporal_load" => Self::Special(Special::Load),
+            "__builtin_nontemporal_store" => Self::Special(Special::Store),
             "__builtin_offsetof" => Self::OffsetOf,
             "__builtin_astype" => Self::Special(Special::AsType),
             "__builtin_convertvector" => Self::Special(Special::ConvertVector),
@@ -155,6 +164,7 @@ impl Keyword {
                 | Self::Union
                 | Self::Enum
                 | Self::TypeOf
+                | Self::AutoType
                 | Self::Attribute
                 | Self::AlignAs
                 | Self::Unsupported(_)

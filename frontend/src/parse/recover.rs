@@ -157,6 +157,9 @@ impl Parser<'_> {
 
     /// Moves past the broken statement or declaration that began at `start`.
     pub(super) fn skip_from(&mut self, start: usize) {
+        if self.peek() == Lexeme::End {
+            return;
+        }
         let failed_at = self.position;
         self.position = start;
         let (mut braces, mut parentheses) = (0_usize, 0_usize);
@@ -193,20 +196,13 @@ impl Parser<'_> {
                     braces = braces.saturating_sub(1);
                     braces == 0 && braces_end_it
                 }
-                Lexeme::Punct(Punct::Semi) if semicolons_in_header > 0 && braces == 0 => {
+                Lexeme::Punct(Punct::Semi) if semicolons_in_header > 0 && parentheses > 0 => {
                     semicolons_in_header -= 1;
                     false
                 }
                 Lexeme::Punct(Punct::Semi) => braces == 0,
                 _ => false,
             };
-            if parentheses == 0
-                && self.at(Punct::RParen)
-                && self.peek_at(1) != Lexeme::Punct(Punct::Semi)
-            {
-                semicolons_in_header =
-                    semicolons_in_header.min(i32::from(self.position < failed_at));
-            }
             self.advance();
             if is_end && self.position > failed_at && !self.at_keyword(Keyword::Else) {
                 return;

@@ -68,7 +68,11 @@ impl Parser<'_> {
                     specifiers.base_span = so_far.to(self.advance());
                 }
                 Lexeme::Keyword(
-                    Keyword::Struct | Keyword::Union | Keyword::Enum | Keyword::TypeOf,
+                    Keyword::Struct
+                    | Keyword::Union
+                    | Keyword::Enum
+                    | Keyword::TypeOf
+                    | Keyword::AutoType,
                     _,
                 ) => {
                     if specifiers.base.is_some() {
@@ -98,7 +102,9 @@ impl Parser<'_> {
                     return Err(self.unsupported(feature));
                 }
                 _ if self.qualifier(&mut specifiers.qualifiers, &mut specifiers.attributes)? => {}
-                _ if self.position == first => return Err(self.expected("a type")),
+                _ if self.position == first && !self.at_untyped_declarator() => {
+                    return Err(self.expected("a type"));
+                }
                 _ => break,
             }
         }
@@ -106,13 +112,25 @@ impl Parser<'_> {
         Ok(specifiers)
     }
 
-    /// Whether the current name is the type of a declaration that has none yet.
-    fn at_type_name(&self) -> bool {
-        self.at_type()
-            || matches!(
-                self.peek_at(1),
-                Lexeme::Name(_) | Lexeme::Punct(Punct::Star)
-            )
+    /// Whether a declarator starts here, to which old C gives the type `int`.
+    fn at_untyped_declarator(&self) -> bool {
+        matches!(self.peek(), Lexeme::Name(_) | Lexeme::Punct(Punct::Star))
+    }
+
+    /// Whether a type starts here, where nothing but a declaration can stand.
+    pub(super) fn at_type_name(&self) -> bool {
+        match self.peek() {
+            Lexeme::Name(_)
+                if matches!(
+                    self.peek_at(1),
+                    Lexeme::Name(_) | Lexeme::Punct(Punct::Star)
+                ) =>
+            {
+                true
+            }
+            Lexeme::Keyword(Keyword::Extension, _) => true,
+            _ => self.at_type(),
+        }
     }
 
     fn second_type(&mut self, specifiers: &Specifiers) -> Reported {
@@ -149,6 +167,7 @@ impl Parser<'_> {
         };
         let mut conflicts = false;
         match keyword {
+            Keyword::Nullability => {}
             Keyword::Const => qualifiers.is_const = true,
             Keyword::Volatile => qualifiers.is_volatile = true,
             Keyword::Restrict => qualifiers.restrict = Some(span),
@@ -212,6 +231,9 @@ impl Parser<'_> {
     }
 
     fn composite_type(&mut self) -> Parsed<Base> {
+        if self.eat_keyword(Keyword::AutoType) {
+            return Ok(Base::Inferred);
+        }
         if self.eat_keyword(Keyword::TypeOf) {
             self.expect(Punct::LParen)?;
             let operand = match self.at_type() {
@@ -229,6 +251,8 @@ impl Parser<'_> {
         let mut attributes = Vec::new();
         self.attributes(&mut attributes)?;
         let tag = self.eat_name();
+        let has_holder = is_enum && self.is_type_at(1) && self.eat(Punct::Colon);
+        let holder = has_holder.then(|| self.type_name()).transpose()?;
         let has_body = self.eat(Punct::LBrace);
         if tag.is_none() && !has_body {
             return Err(self.expected_name("a name or `{`"));
@@ -245,6 +269,7 @@ impl Parser<'_> {
         Ok(if is_enum {
             Base::Enum(Box::new(Enum {
                 tag,
+                holder,
                 constants,
                 attributes,
             }))
@@ -284,6 +309,9 @@ impl Parser<'_> {
             if self.at_keyword(Keyword::StaticAssert) {
                 fields.push(Field::Assertion(self.assertion()?));
                 continue;
+            }
+            if !self.at_type_name() {
+                return Err(self.expected("a type"));
             }
             let specifiers = self.specifiers()?;
             let mut declarators = Vec::new();
