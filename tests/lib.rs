@@ -23,7 +23,9 @@ macro_rules! manual {
 }
 
 manual! {
+    guide: "../docs/guide.md",
     reference: "../docs/reference.md",
+    safety: "../docs/safety.md",
 }
 
 #[kernel {
