@@ -7,4 +7,5 @@ mod child;
 mod devices;
 mod injection;
 mod layer;
+mod locale;
 mod setup;

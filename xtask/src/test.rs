@@ -25,7 +25,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
         _ => bail!("usage: cargo xtask test [--all-drivers]"),
     };
     setup::ensure_device()?;
-    setup::ensure_packages(&["oclgrind", "libclblast-dev", "clang-15"])?;
+    setup::ensure_packages(&["oclgrind", "libclblast-dev", "clang-15", "locales"])?;
     shell::run(&mut cargo("test --workspace"))?;
     if all_drivers {
         setup::ensure_packages(&["mesa-opencl-icd"])?;

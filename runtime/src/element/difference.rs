@@ -39,7 +39,9 @@ pub const fn difference(c: &Shape, rust: &Shape) -> Option<Message> {
 const fn differs(c: &Shape, rust: &Shape, message: &mut Message) -> bool {
     match (c.parts, rust.parts) {
         (_, Parts::Opaque) => c.size != rust.size,
-        (Parts::Fields(c), Parts::Fields(rust)) => fields_differ(c, rust, message),
+        (Parts::Fields(members), Parts::Fields(fields)) => {
+            fields_differ(members, c.size, fields, message)
+        }
         // A newtype stands for its content.
         (_, Parts::Fields([only])) => differs(c, only.shape, message) || c.size != rust.size,
         (Parts::Number, Parts::Number) => !is_same_name(c.name, rust.name),
@@ -54,7 +56,7 @@ const fn differs(c: &Shape, rust: &Shape, message: &mut Message) -> bool {
     }
 }
 
-const fn fields_differ(c: &[Field], rust: &[Field], message: &mut Message) -> bool {
+const fn fields_differ(c: &[Field], c_size: usize, rust: &[Field], message: &mut Message) -> bool {
     let (mut index, mut next) = (0, 0);
     while index < c.len() {
         let expected = &c[index];
@@ -97,7 +99,7 @@ const fn fields_differ(c: &[Field], rust: &[Field], message: &mut Message) -> bo
         next += 1;
     }
     while next < rust.len() {
-        if !is_padding(&rust[next], c) {
+        if rust[next].offset + rust[next].shape.size > c_size || !is_padding(&rust[next], c) {
             message
                 .text("; C has no field `")
                 .text(rust[next].name)

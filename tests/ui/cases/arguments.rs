@@ -70,6 +70,10 @@ fn only_a_call_of_launch_is_refused(queue: Queue, mut y: Buffer<i32>) {
     mixed::Forge::prepare(&queue).unwrap();
     mixed::Harmless { y: &mut y }.launch(&queue, 1).unwrap();
     mixed::Forge { address: 0 }.launch(&queue, 1).unwrap();
+    unsafe { mixed::Forge { address: 0 }.launch_unchecked(&queue, 1).unwrap() };
+}
+
+fn an_unchecked_launch_is_unsafe(queue: Queue) {
     mixed::Forge { address: 0 }.launch_unchecked(&queue, 1).unwrap();
 }
 

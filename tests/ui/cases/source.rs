@@ -50,7 +50,7 @@ struct WrongForSomeTypes<T>;
 }]
 struct HalfTypedBody;
 
-#[kernel { __kernel void f(__global flo) }]
+#[kernel { struct Color { int red; }; __kernel void f(struct Color c, __global flo) {} }]
 struct HalfTypedSignature;
 
 // None of this adds an error, but for the one mistake that it makes itself.
@@ -58,7 +58,7 @@ fn uses(queue: Queue) -> clasp::Result<()> {
     let mut out = queue.zeros(1)?;
     HalfTypedBody { point: Point { x: 1.0 }, out: &mut out }.launch(&queue, 1)?;
     HalfTypedBody { out: &mut out };
-    HalfTypedSignature { out: &mut out }.launch(&queue, 1)?;
+    HalfTypedSignature { c: Color { red: 1 }, out: &mut out }.launch(&queue, 1)?;
     HalfTypedSignature::prepare(&queue)?;
     row_05_parameters_that_a_host_cannot_pass::Sizes { n: 1, flag: true }.launch(&queue, 1)
 }

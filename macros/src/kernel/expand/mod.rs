@@ -11,7 +11,7 @@ mod siblings;
 mod types;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::AttrStyle;
 
 use super::check::Instance;
@@ -77,19 +77,21 @@ pub fn launchers(
     })
 }
 
-/// The errors, in a form that keeps rustc from adding its own at each use of the item: it lets
-/// any use of a type pass that is itself an error, and any missing name in a module that has one.
+/// The errors, in a form that keeps rustc from adding its own at each use of the item: it says
+/// nothing about names that are missing from a module with a `compile_error!`.
 pub fn stub(item: &Item, errors: Errors) -> TokenStream {
-    let mut errors = errors.into_tokens();
+    let errors: Vec<TokenStream> = errors.into_tokens().collect();
     match &item.kind {
-        Kind::Struct(generics) => {
-            let (visibility, ident, first) = (&item.visibility, &item.ident, errors.next());
-            let lifetime = (generics.lifetimes().count() == 0).then(|| quote!('a,));
-            let parameters = &generics.params;
+        Kind::Struct(_) => {
+            // Imported from such a module, the launcher stands for anything, wherever it is used.
+            // The errors beside it cover the C types, and rustc prints the repeated one once.
+            let (visibility, ident, first) = (&item.visibility, &item.ident, errors.first());
+            let failed = format_ident!("__clasp_failed_{}", item.name(), span = Span::call_site());
             quote! {
-                #[allow(dead_code)]
-                #visibility type #ident<#lifetime #parameters> = #first;
                 #(#errors)*
+                mod #failed { #first }
+                #[allow(unused_imports)]
+                #visibility use #failed::#ident;
             }
         }
         Kind::Module(content) => module(item, quote!(#(#errors)* #content)),
