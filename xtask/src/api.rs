@@ -63,9 +63,9 @@ fn listing() -> Result<String> {
 fn declarations(page: &str) -> Vec<String> {
     let mut found: Vec<String> = between(page, "item-decl\">", "</pre>").map(text).collect();
     for section in page.split("<h2 id=\"").skip(1) {
-        let headers = |end| {
+        let headers = |keep: fn(&&str) -> bool| {
             between(section, "class=\"code-header\">", "</h")
-                .filter(end)
+                .filter(keep)
                 .map(text)
         };
         let is_impl: fn(&&str) -> bool = |header| header.starts_with("impl");
@@ -93,7 +93,8 @@ fn between<'a>(text: &'a str, start: &'a str, end: &'a str) -> impl Iterator<Ite
 /// The text of `html` on one line, without the controls that rustdoc puts into declarations.
 fn text(html: &str) -> String {
     let mut html = html.replace("<div", " <div").replace('ⓘ', "");
-    if let Some(control) = between(&html, "<summary", "</summary>").next() {
+    let control = between(&html, "<summary", "</summary>").next();
+    if let Some(control) = control {
         html = html.replace(&format!("<summary{control}</summary>"), "");
     }
     let parts = html
