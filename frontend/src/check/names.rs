@@ -155,7 +155,8 @@ impl Checker<'_> {
         }
         let predeclared = match wanted {
             Wanted::Type => builtins::type_names(),
-            Wanted::Function => builtins::function_names(),
+            // A misspelt vector literal looks like a call.
+            Wanted::Function => [builtins::function_names(), builtins::type_names()].concat(),
             Wanted::Value => builtins::CONSTANTS
                 .iter()
                 .map(|constant| constant.0.to_owned())

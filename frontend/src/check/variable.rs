@@ -136,7 +136,8 @@ impl Checker<'_> {
         }
         self.require_half_enabled(self.innermost_element(declared.ty), name.span)?;
         let (scope, ty) = self.storage(specifiers, name, declared)?;
-        let id = match self.redeclared(name, ty, scope, is_extern)? {
+        let earlier = self.redeclared(name, ty, scope, is_extern)?;
+        let id = match earlier {
             Some(id) if is_extern => return self.declare(name, Entity::Variable(id)).map(|()| id),
             Some(id) => id,
             None => self.add_variable(Some(name), declared, ty, scope),
@@ -146,9 +147,9 @@ impl Checker<'_> {
             self.externs.insert(id, None);
             return Ok(id);
         }
-        self.externs.remove(&id);
+        let is_first_definition = self.externs.remove(&id).is_some() || earlier.is_none();
         self.unit[id].ty = ty;
-        if scope == Scope::Program {
+        if scope == Scope::Program && is_first_definition {
             self.unit.items.push(Item::Variable(id));
         }
         let text = self.text(name.symbol);
@@ -217,7 +218,7 @@ impl Checker<'_> {
             return Ok(None);
         };
         let earlier = &self.unit[id];
-        let may_repeat = is_extern || self.names.depth() == 0 && self.externs.contains_key(&id);
+        let may_repeat = is_extern || self.names.depth() == 0 && earlier.initializer.is_none();
         if !may_repeat || scope != Scope::Program || earlier.scope != Scope::Program {
             return Ok(None);
         }

@@ -145,7 +145,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn expect_name(&mut self, what: &str) -> Parsed<Name> {
-        self.eat_name().ok_or_else(|| self.expected_name(what))
+        self.eat_name().ok_or_else(|| self.expected(what))
     }
 
     /// One or more adjacent string literals.

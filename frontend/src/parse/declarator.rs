@@ -81,7 +81,7 @@ impl Parser<'_> {
                 self.expect(Punct::RParen)?;
             }
             Lexeme::Name(_) if naming != Naming::Absent => inner.name = self.eat_name(),
-            _ if naming == Naming::Required => return Err(self.expected_name("a name")),
+            _ if naming == Naming::Required => return Err(self.expected("a name")),
             _ => {}
         }
         let first_suffix = declarator.derivations.len();

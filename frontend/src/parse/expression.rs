@@ -6,6 +6,7 @@ use super::ast::{
 use super::cursor::Lexeme;
 use super::keyword::Keyword;
 use super::{Parsed, Parser, Role};
+use crate::diagnostic::Diagnostic;
 use crate::ir::{BinaryOp, CompareOp, LogicalOp, UnaryOp};
 use crate::lex::Punct;
 use crate::source::Span;
@@ -213,6 +214,14 @@ impl Parser<'_> {
                 ) =>
             {
                 return Err(self.unsupported("blocks"));
+            }
+            Lexeme::Name(ty) | Lexeme::Keyword(Keyword::Word(_), ty)
+                if self.peek_at(1) == Lexeme::Punct(Punct::LParen) =>
+            {
+                let ty = self.symbols.text(ty);
+                let error =
+                    Diagnostic::error(self.span(), format!("`{ty}` is a type, not a function"));
+                return Err(self.report(error.help(format!("put it in parentheses: `({ty})(…)`"))));
             }
             _ => return Err(self.expected("an expression")),
         };

@@ -1,12 +1,13 @@
 //! Reporting syntax errors, and finding a place from which to go on.
 
 use super::cursor::Lexeme;
-use super::keyword::Keyword;
+use super::keyword::{Keyword, Word};
 use super::{Parsed, Parser, Reported};
 use crate::diagnostic::Diagnostic;
 use crate::lex::Punct;
-use crate::limits;
 use crate::source::Span;
+use crate::suggest::did_you_mean;
+use crate::{builtins, limits};
 
 impl Parser<'_> {
     /// Reads the whole source.
@@ -101,18 +102,66 @@ impl Parser<'_> {
     }
 
     pub(super) fn expected(&mut self, what: &str) -> Reported {
-        self.report(self.mismatch(what))
+        self.keyword_as_name()
+            .unwrap_or_else(|| self.report(self.mismatch(what)))
     }
 
-    pub(super) fn expected_name(&mut self, what: &str) -> Reported {
-        let mut error = self.mismatch(what);
-        if let Lexeme::Keyword(..) = self.peek() {
-            error = error.help(format!(
-                "{} is a keyword; choose another name",
-                self.found()
-            ));
+    /// Reports a keyword at or before the current token that is free in C and was meant as a name.
+    /// Where it is used so again, it then counts as one.
+    pub(super) fn keyword_as_name(&mut self) -> Option<Reported> {
+        let is_used_as_name = |pair: &[(Lexeme, Span)]| matches!(pair, [_, (Lexeme::Punct(next), _), ..] if *next != Punct::Star);
+        let (at, word) =
+            (self.position.saturating_sub(1)..=self.position).find_map(|at| {
+                match self.lexemes[at].0 {
+                    Lexeme::Keyword(
+                        Keyword::Kernel
+                        | Keyword::Space(_)
+                        | Keyword::Access(_)
+                        | Keyword::Word(Word::Half)
+                        | Keyword::Unsupported(_),
+                        word,
+                    ) if is_used_as_name(&self.lexemes[at..])
+                        && !self.symbols.text(word).starts_with('_') =>
+                    {
+                        Some((at, word))
+                    }
+                    _ => None,
+                }
+            })?;
+        let (keyword, span) = self.lexemes[at];
+        for later in at..self.lexemes.len() {
+            if self.lexemes[later].0 == keyword && is_used_as_name(&self.lexemes[later..]) {
+                self.lexemes[later].0 = Lexeme::Name(word);
+            }
         }
-        self.report(error)
+        let message = format!(
+            "`{}` is a keyword of OpenCL C, so it cannot be a name",
+            self.symbols.text(word)
+        );
+        Some(self.report(Diagnostic::error(span, message).help("choose another name")))
+    }
+
+    /// Blames the latest error on the first word of its statement, if that is nearly a keyword.
+    pub(super) fn blame_misspelt_keyword(&mut self, start: usize) {
+        let [
+            (Lexeme::Name(word), span),
+            (Lexeme::Punct(Punct::LParen | Punct::LBrace) | Lexeme::Number(_), _),
+            ..,
+        ] = self.lexemes[start..]
+        else {
+            return;
+        };
+        let text = self.symbols.text(word);
+        if self.roles.get(word).is_none()
+            && builtins::Function::named(text).is_none()
+            && let Some(help) =
+                did_you_mean(text, "if else for while do switch case return".split(' '))
+            && let Some(latest) = self.syntax.diagnostics.last_mut()
+        {
+            *latest =
+                Diagnostic::error(span, format!("`{text}` is neither declared nor a keyword"))
+                    .help(help);
+        }
     }
 
     fn mismatch(&self, what: &str) -> Diagnostic {
@@ -139,6 +188,9 @@ impl Parser<'_> {
     pub(super) fn semicolon(&mut self) -> Parsed<()> {
         if self.eat(Punct::Semi) {
             return Ok(());
+        }
+        if let Some(reported) = self.keyword_as_name() {
+            return Err(reported);
         }
         let starts_statement = match self.peek() {
             Lexeme::Keyword(..) | Lexeme::Punct(Punct::RBrace) | Lexeme::End => true,

@@ -134,6 +134,9 @@ impl Parser<'_> {
     }
 
     fn second_type(&mut self, specifiers: &Specifiers) -> Reported {
+        if let Some(reported) = self.keyword_as_name() {
+            return reported;
+        }
         if let Some(Base::Named(name)) = specifiers.base
             && self.roles.get(name.symbol).is_none()
         {
@@ -255,7 +258,7 @@ impl Parser<'_> {
         let holder = has_holder.then(|| self.type_name()).transpose()?;
         let has_body = self.eat(Punct::LBrace);
         if tag.is_none() && !has_body {
-            return Err(self.expected_name("a name or `{`"));
+            return Err(self.expected("a name or `{`"));
         }
         let (mut constants, mut fields) = (None, None);
         if has_body {

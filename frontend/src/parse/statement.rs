@@ -25,6 +25,7 @@ impl Parser<'_> {
                 has_marks
                     .and_then(|()| self.nested(Self::statement))
                     .unwrap_or_else(|_| {
+                        self.blame_misspelt_keyword(start);
                         self.skip_from(start);
                         Stmt {
                             kind: StmtKind::Skipped,
@@ -94,6 +95,12 @@ impl Parser<'_> {
         let span = self.span();
         let kind = match self.peek() {
             Lexeme::Punct(Punct::LBrace) => StmtKind::Block(self.scoped(Self::block)?),
+            Lexeme::Keyword(Keyword::Else, _) => {
+                let error = Diagnostic::error(span, "this `else` has no `if`");
+                return Err(self.report(
+                    error.help("to put several statements under an `if`, enclose them in braces"),
+                ));
+            }
             Lexeme::Keyword(Keyword::If, _) => self.if_statement()?,
             Lexeme::Keyword(Keyword::For | Keyword::While | Keyword::Do, _) => {
                 StmtKind::Loop(Box::new(Loop {
