@@ -2,18 +2,19 @@
 //! call, with nothing leaked or released twice.
 
 use clasp::{
-    Addressing, Device, Error, Filter, Image1dBuffer, Image2d, ImageFormat, Queue, Rect, Result,
-    Sampler,
+    Addressing, Device, Error, Filter, Image1dBuffer, Image2d, ImageFormat, Program, Queue, Rect, Result,
+    Sampler, kernel,
 };
 
+use crate::child::scratch;
 use crate::layer;
 
 const UNKNOWN: i32 = -9999;
 const CL_OUT_OF_RESOURCES: i32 = -5;
 
-/// `work` checks its own results. `in_drop` lists the calls that it also makes where no error can
-/// be returned, besides releases.
-fn fail_each_call(in_drop: &[&str], work: fn(&Queue, &Queue) -> Result<()>) -> Result<()> {
+/// `work` checks its own results. `harmless` lists the calls, besides releases, that it also
+/// makes in destructors, or can do without.
+fn fail_each_call(harmless: &[&str], work: fn(&Queue, &Queue) -> Result<()>) -> Result<()> {
     let device = Device::best()?;
     let attempt = |nth, code| -> Result<_> {
         let (one, other) = (Queue::on(&device)?, Queue::on(&device)?);
@@ -47,7 +48,7 @@ fn fail_each_call(in_drop: &[&str], work: fn(&Queue, &Queue) -> Result<()>) -> R
                 Err(error) => assert!(error.to_string().contains(failed), "{failed}: {error}"),
                 Ok(()) => {
                     let is_retried = code == CL_OUT_OF_RESOURCES;
-                    let is_clean_up = failed.starts_with("clRelease") || in_drop.contains(&failed);
+                    let is_clean_up = failed.starts_with("clRelease") || harmless.contains(&failed);
                     assert!(
                         is_retried || is_clean_up,
                         "call {nth}, {failed}, failed unnoticed"
@@ -160,4 +161,47 @@ fn staged_transfers() {
             Ok(())
         })
     });
+}
+
+#[kernel {
+    __kernel void gather(__global const int *x, __global const int *at, __global int *y) {
+        size_t i = get_global_id(0);
+        y[i] = x[at[i]];
+    }
+
+    __kernel void negate(__global int *y) { y[get_global_id(0)] *= -1; }
+}]
+mod kernels {}
+
+#[test]
+fn launches() {
+    layer::child().run(|| {
+        fail_each_call(&[], |one, other| {
+            let (x, at, mut y) = (one.upload(&[5, 6])?, one.upload(&[1, 0, 1])?, one.zeros(3)?);
+            kernels::Gather { x: &x, at: &at, y: &mut y }.launch(one, 3)?;
+            kernels::Negate { y: &mut y.slice_mut(1..)? }.launch(other, 2)?;
+            assert_eq!(other.download(&y)?, [6, -5, -6]);
+            one.finish()
+        })
+    });
+}
+
+fn build_and_launch(gpu: &Queue, _: &Queue) -> Result<()> {
+    let program = Program::from_source(gpu, "__kernel void chase(__global int *x) { x[0] = x[x[0]]; }")?;
+    let mut x = gpu.upload(&[1, 8])?;
+    program.kernel("chase")?.arg("x", &mut x).launch(gpu, 1)?;
+    assert_eq!(gpu.download(&x)?, [8, 8]);
+    Ok(())
+}
+
+#[test]
+fn builds() {
+    layer::child().env("CLASP_CACHE", "off").run(|| fail_each_call(&[], build_and_launch));
+}
+
+/// A binary that cannot be loaded or stored is no error: the source is still there.
+#[test]
+fn builds_from_the_cache() {
+    let on_the_cache = ["clCreateProgramWithBinary", "clBuildProgram", "clGetProgramInfo"];
+    layer::child().env("CLASP_CACHE", scratch()).run(|| fail_each_call(&on_the_cache, build_and_launch));
 }

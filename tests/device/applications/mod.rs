@@ -1,0 +1,5 @@
+//! Three kinds of real program, in small.
+
+mod arena;
+mod filter_chain;
+mod service;

@@ -1,0 +1,127 @@
+//! Long runs and small stacks.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+use std::{fs, thread};
+
+use clasp::{Queue, Result, kernel, ocl};
+
+use crate::child::Child;
+use crate::layer;
+
+#[kernel {
+    __kernel void count(__global uint *y) { y[get_global_id(0)] += 1; }
+
+    __kernel void chase(__global const uint *table, __global const uint *x, __global uint *y) {
+        y[0] = table[x[0]];
+    }
+}]
+mod kernels {}
+
+fn peak_resident_kib() -> usize {
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
+    line.split_whitespace().nth(1).unwrap().parse().unwrap()
+}
+
+/// Calls `launch` so many times, and checks that after the first 10,000 nothing grows.
+fn stays_flat(launches: u32, mut launch: impl FnMut() -> Result<()>) -> Result<()> {
+    (0..10_000).try_for_each(|_| launch())?;
+    let (memory, references) = (peak_resident_kib(), layer::references());
+    (10_000..launches).try_for_each(|_| launch())?;
+    assert!(peak_resident_kib() < memory + 2048, "{memory} KiB grew to {}", peak_resident_kib());
+    assert!(layer::references() < references + 16);
+    Ok(())
+}
+
+fn launches_stay_flat(launches: u32) {
+    layer::child().run(|| {
+        let gpu = Queue::new()?;
+        let mut y = gpu.zeros(1)?;
+        stays_flat(launches, || kernels::Count { y: &mut y }.launch(&gpu, 1))?;
+        assert_eq!(gpu.download(&y)?, [launches]);
+        Ok(())
+    });
+}
+
+/// Each launch consumes what the last one wrote, so that every record reaches both buffers.
+fn guarded_launches_stay_flat(launches: u32) {
+    layer::child().run(|| {
+        let gpu = Queue::new()?;
+        let table = gpu.upload(&[1, 0])?;
+        for (start, is_in_bounds) in [(0, true), (7, false)] {
+            let (mut x, mut y) = (gpu.zeros(1)?, gpu.zeros(1)?);
+            stays_flat(launches, || {
+                gpu.fill(&mut x, start)?;
+                kernels::Chase { table: &table, x: &x, y: &mut y }.launch(&gpu, 1)?;
+                std::mem::swap(&mut x, &mut y);
+                Ok(())
+            })?;
+            assert_eq!(gpu.download(&x).is_ok(), is_in_bounds);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn row_30_launches_with_no_wait_stay_flat() {
+    launches_stay_flat(100_000);
+}
+
+#[test]
+fn row_30_guarded_launches_with_no_wait_stay_flat() {
+    guarded_launches_stay_flat(40_000);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn row_30_ten_million_launches_with_no_wait_stay_flat() {
+    launches_stay_flat(10_000_000);
+    guarded_launches_stay_flat(1_000_000);
+}
+
+#[test]
+fn row_30_a_stalled_device_holds_the_host_back() {
+    Child::new().run(|| {
+        let gpu = Queue::new()?;
+        let mut y = gpu.zeros(1)?;
+        kernels::Count::prepare(&gpu)?;
+        let theirs = gpu.to_ocl()?;
+        let gate = ocl::Event::user(&theirs.context()).unwrap();
+        theirs.enqueue_marker(Some(&gate)).unwrap();
+
+        let launched = AtomicUsize::new(0);
+        let stalled_at = thread::scope(|scope| {
+            scope.spawn(|| {
+                while launched.fetch_add(1, Ordering::Relaxed) < 10_000 {
+                    kernels::Count { y: &mut y }.launch(&gpu, 1).unwrap();
+                }
+            });
+            let mut seen = 0;
+            while seen == 0 || seen < launched.load(Ordering::Relaxed) {
+                seen = launched.load(Ordering::Relaxed);
+                thread::sleep(Duration::from_millis(200));
+            }
+            gate.set_complete().unwrap();
+            seen
+        });
+        assert!(stalled_at <= 2048, "{stalled_at} launches were in flight");
+        assert_eq!(gpu.download(&y)?, [10_000]);
+        Ok(())
+    });
+}
+
+#[test]
+fn row_29_a_large_matrix_needs_no_large_stack() {
+    const ITEMS: usize = 4096 * 4096;
+    let work = || {
+        let gpu = Queue::new()?;
+        let mut y = gpu.upload(&vec![41; ITEMS])?;
+        kernels::Count { y: &mut y }.launch(&gpu, ITEMS)?;
+        assert!(gpu.download(&y)? == vec![42; ITEMS]);
+        Ok(())
+    };
+    // Without the caches, so that the driver's compiler runs on this stack too.
+    let child = Child::new().env("CLASP_CACHE", "off").env("POCL_KERNEL_CACHE", "0");
+    child.run(|| thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap());
+}
