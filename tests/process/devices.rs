@@ -1,6 +1,6 @@
 //! What a whole device holds: its own memory, its pool, and its staging.
 
-use clasp::{Device, Error, Image2d, ImageFormat, Queue, Result};
+use clasp::{Device, Error, Image2d, ImageFormat, Queue, Result, kernel};
 
 use crate::child::Child;
 use crate::layer;
@@ -123,5 +123,21 @@ fn staged_transfers_keep_every_byte() {
         // Two chunks for each thread, and the queue that mapped them.
         assert_eq!(layer::references(), unstaged + 7);
         Ok(())
+    });
+}
+
+#[kernel {
+    __kernel void chase(__global int *x) { x[0] = x[x[0]]; }
+}]
+struct Chase;
+
+#[test]
+fn a_fault_crosses_between_devices_with_its_data() {
+    with_two_queues(|here, there| {
+        let (mut from, mut to) = (there.upload(&[5])?, here.zeros(1)?);
+        Chase { x: &mut from }.launch(&there, 1)?;
+        here.copy_across(&from, &mut to)?;
+        assert!(here.download(&to).unwrap_err().to_string().contains("x[5]"));
+        there.finish()
     });
 }
