@@ -21,7 +21,12 @@ const GOOD: i32 = 1;
 fn look_up(gpu: &Queue, index: i32, y: &mut Slice<i32>) -> Result<()> {
     let len = y.len();
     let (table, at) = (gpu.upload(&[10, 20])?, gpu.upload(&vec![index; len])?);
-    kernels::Gather { table: &table, at: &at, y }.launch(gpu, len)
+    kernels::Gather {
+        table: &table,
+        at: &at,
+        y,
+    }
+    .launch(gpu, len)
 }
 
 fn looked_up(gpu: &Queue, index: i32) -> Result<Buffer<i32>> {
@@ -62,7 +67,11 @@ fn row_23_a_fault_follows_copies_kernels_images_and_queues() -> Result<()> {
     let (gpu, other) = (Queue::new()?, Queue::new()?);
     let copied = gpu.duplicate(&looked_up(&gpu, -1)?)?;
     let mut doubled = gpu.zeros(1)?;
-    kernels::Twice { x: &copied, y: &mut doubled }.launch(&other, 1)?;
+    kernels::Twice {
+        x: &copied,
+        y: &mut doubled,
+    }
+    .launch(&other, 1)?;
     let mut image = Image1d::new(&other, ImageFormat::RGBA8, 1)?;
     other.copy_buffer_to_image(&doubled, &mut image, ..)?;
     drop(gpu);
@@ -94,8 +103,15 @@ fn the_other_views_of_an_arena_are_not_affected() -> Result<()> {
     look_up(&gpu, 9, &mut bad)?;
     look_up(&gpu, GOOD, &mut good)?;
     gpu.copy(&bad, &mut from_bad)?;
-    kernels::Twice { x: &good, y: &mut from_good }.launch(&gpu, 2)?;
-    assert_eq!([gpu.download(&good)?, gpu.download(&from_good)?], [[20; 2], [40; 2]]);
+    kernels::Twice {
+        x: &good,
+        y: &mut from_good,
+    }
+    .launch(&gpu, 2)?;
+    assert_eq!(
+        [gpu.download(&good)?, gpu.download(&from_good)?],
+        [[20; 2], [40; 2]]
+    );
     assert_fault(gpu.download(&arena.slice(5..7)?), 9);
     Ok(())
 }
@@ -123,7 +139,14 @@ fn a_run_of_faults_on_one_buffer_is_one_error_that_names_the_first() -> Result<(
     let mut y = gpu.zeros(1)?;
     for by_finish in [false, true] {
         (2..200).try_for_each(|index| look_up(&gpu, index, &mut y))?;
-        assert_fault(if by_finish { gpu.finish() } else { gpu.download(&y).map(drop) }, 2);
+        assert_fault(
+            if by_finish {
+                gpu.finish()
+            } else {
+                gpu.download(&y).map(drop)
+            },
+            2,
+        );
         gpu.download(&y)?;
         gpu.finish()?;
     }

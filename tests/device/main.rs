@@ -1,10 +1,13 @@
 //! Programs that run on a real device, chosen by `CLASP_DEVICE`. They pass on every driver.
 
+mod applications;
 mod buffers;
+mod faults;
 mod futures;
 mod images;
 mod layouts;
 mod options;
+mod order;
 mod parameters;
 mod sources;
 mod vectors;

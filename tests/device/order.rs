@@ -43,7 +43,12 @@ fn another_queue_waits_to_read_and_to_overwrite() -> Result<()> {
     let mut expected = 0;
     // The first pass finds the buffers owned by one queue, the later ones shared.
     for pass in 1..4 {
-        kernels::Mix { x: &x, y: &mut y, rounds }.launch(&one, 8)?;
+        kernels::Mix {
+            x: &x,
+            y: &mut y,
+            rounds,
+        }
+        .launch(&one, 8)?;
         expected = mixed(pass, expected, rounds);
         other.fill(&mut x, pass + 1)?;
         assert_eq!(other.download(&y)?, [expected; 8]);
@@ -57,7 +62,12 @@ fn a_dropped_buffer_is_not_reused_under_a_running_kernel() -> Result<()> {
     let rounds = slow_rounds(&one);
     let (x, mut y) = (one.upload(&[3; 11])?, one.zeros(11)?);
     for _ in 0..2 {
-        kernels::Mix { x: &x, y: &mut y, rounds }.launch(&one, 11)?;
+        kernels::Mix {
+            x: &x,
+            y: &mut y,
+            rounds,
+        }
+        .launch(&one, 11)?;
     }
     drop(x);
     let _same_size = other.upload(&[9_u32; 11])?;
@@ -72,19 +82,34 @@ fn row_08_handles_may_be_dropped_with_work_in_flight() -> Result<()> {
     drop(device);
     let rounds = slow_rounds(&gpu);
     let (x, mut y) = (gpu.upload(&[5; 8])?, gpu.zeros(8)?);
-    kernels::Mix { x: &x, y: &mut y, rounds }.launch(&gpu, 8)?;
+    kernels::Mix {
+        x: &x,
+        y: &mut y,
+        rounds,
+    }
+    .launch(&gpu, 8)?;
     drop((x, gpu));
-    assert_eq!(Queue::on(y.device())?.download(&y)?, [mixed(5, 0, rounds); 8]);
+    assert_eq!(
+        Queue::on(y.device())?.download(&y)?,
+        [mixed(5, 0, rounds); 8]
+    );
     Ok(())
 }
 
 const LEN: usize = 48;
 
 /// One random operation on `y`, on a random queue, and the same on its model.
-fn step(rng: &mut Rng, queues: &[Queue], (x, x_model): (&Slice<u32>, &[u32]), (y, y_model): (&mut Slice<u32>, &mut [u32])) -> Result<()> {
+fn step(
+    rng: &mut Rng,
+    queues: &[Queue],
+    (x, x_model): (&Slice<u32>, &[u32]),
+    (y, y_model): (&mut Slice<u32>, &mut [u32]),
+) -> Result<()> {
     let gpu = &queues[rng.usize(..queues.len())];
     let len = rng.usize(..=LEN);
-    let [from, to] = [(); 2].map(|()| rng.usize(..=LEN - len)).map(|start| start..start + len);
+    let [from, to] = [(); 2]
+        .map(|()| rng.usize(..=LEN - len))
+        .map(|start| start..start + len);
     let (x, x_model) = (&x.slice(from.clone())?, &x_model[from]);
     let (y, y_model) = (&mut y.slice_mut(to.clone())?, &mut y_model[to]);
     let value = rng.u32(..);
@@ -108,12 +133,23 @@ fn step(rng: &mut Rng, queues: &[Queue], (x, x_model): (&Slice<u32>, &[u32]), (y
         4 | 5 => {
             let rounds = value % 8;
             kernels::Mix { x, y, rounds }.launch(gpu, len)?;
-            y_model.iter_mut().zip(x_model).for_each(|(y, &x)| *y = mixed(x, *y, rounds));
+            y_model
+                .iter_mut()
+                .zip(x_model)
+                .for_each(|(y, &x)| *y = mixed(x, *y, rounds));
         }
         6 => {
             let from: Vec<_> = (0..len).map(|_| rng.u32(..len as u32)).collect();
-            kernels::Permute { x, from: &gpu.upload(&from)?, y }.launch(gpu, len)?;
-            y_model.iter_mut().zip(from).for_each(|(y, from)| *y = x_model[from as usize]);
+            kernels::Permute {
+                x,
+                from: &gpu.upload(&from)?,
+                y,
+            }
+            .launch(gpu, len)?;
+            y_model
+                .iter_mut()
+                .zip(from)
+                .for_each(|(y, from)| *y = x_model[from as usize]);
         }
         7 => {
             gpu.map_mut(y, <[u32]>::reverse)?;
@@ -131,7 +167,11 @@ fn step(rng: &mut Rng, queues: &[Queue], (x, x_model): (&Slice<u32>, &[u32]), (y
 fn sixteen_threads_on_four_queues_match_a_model() -> Result<()> {
     type Modelled = (Buffer<u32>, Vec<u32>);
     let queues = [Queue::new()?, Queue::new()?, Queue::new()?, Queue::new()?];
-    let steps = if queues[0].device().info().platform == "Oclgrind" { 40 } else { 400 };
+    let steps = if queues[0].device().info().platform == "Oclgrind" {
+        40
+    } else {
+        400
+    };
     let modelled = || -> Result<Modelled> { Ok((queues[0].zeros(LEN)?, vec![0; LEN])) };
     let shared = [modelled()?, modelled()?, modelled()?].map(RwLock::new);
     let mut arena = queues[0].zeros::<u32>(16 * LEN)?;
@@ -159,7 +199,10 @@ fn sixteen_threads_on_four_queues_match_a_model() -> Result<()> {
         }
     });
 
-    assert_eq!(queues[1].download(&arena)?, arena_model.into_inner().unwrap());
+    assert_eq!(
+        queues[1].download(&arena)?,
+        arena_model.into_inner().unwrap()
+    );
     for (buffer, model) in shared.map(|shared| shared.into_inner().unwrap()) {
         assert_eq!(queues[2].download(&buffer)?, model);
     }

@@ -20,7 +20,10 @@ mod kernels {}
 
 fn peak_resident_kib() -> usize {
     let status = fs::read_to_string("/proc/self/status").unwrap();
-    let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
+    let line = status
+        .lines()
+        .find(|line| line.starts_with("VmHWM"))
+        .unwrap();
     line.split_whitespace().nth(1).unwrap().parse().unwrap()
 }
 
@@ -29,7 +32,11 @@ fn stays_flat(launches: u32, mut launch: impl FnMut() -> Result<()>) -> Result<(
     (0..10_000).try_for_each(|_| launch())?;
     let (memory, references) = (peak_resident_kib(), layer::references());
     (10_000..launches).try_for_each(|_| launch())?;
-    assert!(peak_resident_kib() < memory + 2048, "{memory} KiB grew to {}", peak_resident_kib());
+    assert!(
+        peak_resident_kib() < memory + 2048,
+        "{memory} KiB grew to {}",
+        peak_resident_kib()
+    );
     assert!(layer::references() < references + 16);
     Ok(())
 }
@@ -53,7 +60,12 @@ fn guarded_launches_stay_flat(launches: u32) {
             let (mut x, mut y) = (gpu.zeros(1)?, gpu.zeros(1)?);
             stays_flat(launches, || {
                 gpu.fill(&mut x, start)?;
-                kernels::Chase { table: &table, x: &x, y: &mut y }.launch(&gpu, 1)?;
+                kernels::Chase {
+                    table: &table,
+                    x: &x,
+                    y: &mut y,
+                }
+                .launch(&gpu, 1)?;
                 std::mem::swap(&mut x, &mut y);
                 Ok(())
             })?;
@@ -122,6 +134,15 @@ fn row_29_a_large_matrix_needs_no_large_stack() {
         Ok(())
     };
     // Without the caches, so that the driver's compiler runs on this stack too.
-    let child = Child::new().env("CLASP_CACHE", "off").env("POCL_KERNEL_CACHE", "0");
-    child.run(|| thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap());
+    let child = Child::new()
+        .env("CLASP_CACHE", "off")
+        .env("POCL_KERNEL_CACHE", "0");
+    child.run(|| {
+        thread::Builder::new()
+            .stack_size(256 << 10)
+            .spawn(work)
+            .unwrap()
+            .join()
+            .unwrap()
+    });
 }

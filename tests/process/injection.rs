@@ -2,8 +2,8 @@
 //! call, with nothing leaked or released twice.
 
 use clasp::{
-    Addressing, Device, Error, Filter, Image1dBuffer, Image2d, ImageFormat, Program, Queue, Rect, Result,
-    Sampler, kernel,
+    Addressing, Device, Error, Filter, Image1dBuffer, Image2d, ImageFormat, Program, Queue, Rect,
+    Result, Sampler, kernel,
 };
 
 use crate::child::scratch;
@@ -178,8 +178,16 @@ fn launches() {
     layer::child().run(|| {
         fail_each_call(&[], |one, other| {
             let (x, at, mut y) = (one.upload(&[5, 6])?, one.upload(&[1, 0, 1])?, one.zeros(3)?);
-            kernels::Gather { x: &x, at: &at, y: &mut y }.launch(one, 3)?;
-            kernels::Negate { y: &mut y.slice_mut(1..)? }.launch(other, 2)?;
+            kernels::Gather {
+                x: &x,
+                at: &at,
+                y: &mut y,
+            }
+            .launch(one, 3)?;
+            kernels::Negate {
+                y: &mut y.slice_mut(1..)?,
+            }
+            .launch(other, 2)?;
             assert_eq!(other.download(&y)?, [6, -5, -6]);
             one.finish()
         })
@@ -187,7 +195,10 @@ fn launches() {
 }
 
 fn build_and_launch(gpu: &Queue, _: &Queue) -> Result<()> {
-    let program = Program::from_source(gpu, "__kernel void chase(__global int *x) { x[0] = x[x[0]]; }")?;
+    let program = Program::from_source(
+        gpu,
+        "__kernel void chase(__global int *x) { x[0] = x[x[0]]; }",
+    )?;
     let mut x = gpu.upload(&[1, 8])?;
     program.kernel("chase")?.arg("x", &mut x).launch(gpu, 1)?;
     assert_eq!(gpu.download(&x)?, [8, 8]);
@@ -196,12 +207,20 @@ fn build_and_launch(gpu: &Queue, _: &Queue) -> Result<()> {
 
 #[test]
 fn builds() {
-    layer::child().env("CLASP_CACHE", "off").run(|| fail_each_call(&[], build_and_launch));
+    layer::child()
+        .env("CLASP_CACHE", "off")
+        .run(|| fail_each_call(&[], build_and_launch));
 }
 
 /// A binary that cannot be loaded or stored is no error: the source is still there.
 #[test]
 fn builds_from_the_cache() {
-    let on_the_cache = ["clCreateProgramWithBinary", "clBuildProgram", "clGetProgramInfo"];
-    layer::child().env("CLASP_CACHE", scratch()).run(|| fail_each_call(&on_the_cache, build_and_launch));
+    let on_the_cache = [
+        "clCreateProgramWithBinary",
+        "clBuildProgram",
+        "clGetProgramInfo",
+    ];
+    layer::child()
+        .env("CLASP_CACHE", scratch())
+        .run(|| fail_each_call(&on_the_cache, build_and_launch));
 }

@@ -5,7 +5,10 @@
 
 mod child;
 mod devices;
+mod endurance;
 mod injection;
 mod layer;
 mod locale;
+mod migration;
+mod profile;
 mod setup;

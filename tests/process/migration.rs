@@ -16,11 +16,18 @@ struct Square;
 /// The project's own context, on the device under test.
 fn old_project() -> Result<ProQue, Box<dyn Error>> {
     let device = Queue::new()?.to_ocl()?.device();
-    let ocl::enums::DeviceInfoResult::Platform(platform) = device.info(ocl::enums::DeviceInfo::Platform)? else {
+    let ocl::enums::DeviceInfoResult::Platform(platform) =
+        device.info(ocl::enums::DeviceInfo::Platform)?
+    else {
         unreachable!()
     };
     let source = "__kernel void increment(__global int *x) { x[get_global_id(0)] += 1; }";
-    Ok(ProQue::builder().platform(platform.into()).device(device).src(source).dims(4).build()?)
+    Ok(ProQue::builder()
+        .platform(platform.into())
+        .device(device)
+        .src(source)
+        .dims(4)
+        .build()?)
 }
 
 fn increment(old: &ProQue, x: &ocl::Buffer<i32>) -> ocl::Result<()> {
@@ -32,7 +39,10 @@ fn increment(old: &ProQue, x: &ocl::Buffer<i32>) -> ocl::Result<()> {
 #[test]
 fn kernels_of_both_libraries_take_turns() -> Result<(), Box<dyn Error>> {
     let old = old_project()?;
-    let theirs = old.buffer_builder().copy_host_slice(&[0, 1, 2, 3]).build()?;
+    let theirs = old
+        .buffer_builder()
+        .copy_host_slice(&[0, 1, 2, 3])
+        .build()?;
     let gpu = Queue::from_ocl(old.queue())?;
     // SAFETY: the buffer is initialised, and all work goes through the one queue.
     let x = unsafe { gpu.adopt(&theirs) }?;

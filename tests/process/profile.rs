@@ -34,10 +34,14 @@ fn the_timeline_and_the_table_hold_every_command() {
     let events = trace["traceEvents"].as_array().unwrap();
     let spans: Vec<_> = events.iter().filter(|event| event["ph"] == "X").collect();
     let names: Vec<_> = spans.iter().map(|span| &span["name"]).collect();
-    assert_eq!(names, ["write", "increment", "increment", "increment", "read"]);
+    assert_eq!(
+        names,
+        ["write", "increment", "increment", "increment", "read"]
+    );
     assert_eq!(spans[0]["args"]["bytes"], 4000);
     for pair in spans.windows(2) {
-        let [start, length, next] = [&pair[0]["ts"], &pair[0]["dur"], &pair[1]["ts"]].map(|time| time.as_f64().unwrap());
+        let [start, length, next] =
+            [&pair[0]["ts"], &pair[0]["dur"], &pair[1]["ts"]].map(|time| time.as_f64().unwrap());
         assert!(length > 0.0 && start + length <= next, "{pair:?}");
     }
 
@@ -51,6 +55,9 @@ fn a_path_that_cannot_be_written_only_costs_the_timeline() {
     let path = scratch().join("missing/trace.json");
     if let Some(output) = Child::new().env("CLASP_PROFILE", path).run(work) {
         let stderr = String::from_utf8(output.stderr).unwrap();
-        assert!(stderr.contains("increment") && stderr.contains("could not write CLASP_PROFILE="), "{stderr}");
+        assert!(
+            stderr.contains("increment") && stderr.contains("could not write CLASP_PROFILE="),
+            "{stderr}"
+        );
     }
 }

@@ -102,13 +102,12 @@ impl Queue {
     /// `from` is valid for reads of `to.bytes()` bytes, and unchanged, until the event.
     unsafe fn start_write(&self, to: Region<'_>, from: *const u8) -> Result<Option<Arc<Event>>> {
         self.check_device(to)?;
-        // SAFETY: the caller vouches for `from`.
+        let label = Label::Transfer("write", to.bytes());
         let start = || {
-            self.start_transfer(
-                Label::Transfer("write", to.bytes()),
-                to.write(),
-                |slot| unsafe { slot.write(to.mem(), to.range(), from, Blocking::No) },
-            )
+            // SAFETY: the caller vouches for `from`.
+            self.start_transfer(label, to.write(), |slot| unsafe {
+                slot.write(to.mem(), to.range(), from, Blocking::No)
+            })
         };
         (to.bytes() > 0).then(start).transpose()
     }
@@ -117,13 +116,12 @@ impl Queue {
     /// `to` is valid for writes of `from.bytes()` bytes, and untouched, until the event.
     unsafe fn start_read(&self, from: Region<'_>, to: *mut u8) -> Result<Option<Arc<Event>>> {
         self.check_device(from)?;
-        // SAFETY: the caller vouches for `to`.
+        let label = Label::Transfer("read", from.bytes());
         let start = || {
-            self.start_transfer(
-                Label::Transfer("read", from.bytes()),
-                from.read(),
-                |slot| unsafe { slot.read(from.mem(), from.range(), to, Blocking::No) },
-            )
+            // SAFETY: the caller vouches for `to`.
+            self.start_transfer(label, from.read(), |slot| unsafe {
+                slot.read(from.mem(), from.range(), to, Blocking::No)
+            })
         };
         (from.bytes() > 0).then(start).transpose()
     }

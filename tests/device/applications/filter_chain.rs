@@ -35,7 +35,12 @@ fn on_the_device(gpu: &Queue, photo: &[[f32; 4]], steps: &[Step]) -> Result<Imag
         let (from, to) = (&front, &mut back);
         match step {
             Step::Expose(gain) => filters::Expose { from, to, gain }.launch(gpu, SIZE)?,
-            Step::Blur => filters::Blur { from, to, edge: &edge }.launch(gpu, SIZE)?,
+            Step::Blur => filters::Blur {
+                from,
+                to,
+                edge: &edge,
+            }
+            .launch(gpu, SIZE)?,
         }
         std::mem::swap(&mut front, &mut back);
     }
@@ -53,7 +58,9 @@ fn on_the_host(row: Vec<f32>, step: &Step) -> Vec<f32> {
 #[test]
 fn a_filter_chain_matches_the_host() -> Result<()> {
     let gpu = Queue::new()?;
-    let grey: Vec<_> = (0..WIDTH * SIZE[1]).map(|index| (index * index % 17) as f32).collect();
+    let grey: Vec<_> = (0..WIDTH * SIZE[1])
+        .map(|index| (index * index % 17) as f32)
+        .collect();
     let photo: Vec<_> = grey.iter().map(|&value| [value; 4]).collect();
     let steps = [Step::Blur, Step::Expose(1.5), Step::Blur];
 
@@ -63,6 +70,9 @@ fn a_filter_chain_matches_the_host() -> Result<()> {
 
     let rows = grey.chunks(WIDTH).skip(3).take(2);
     let expected = rows.flat_map(|row| steps.iter().fold(row.to_vec(), on_the_host));
-    assert_eq!(window.to_vec(), expected.map(|value| [value; 4]).collect::<Vec<_>>());
+    assert_eq!(
+        window.to_vec(),
+        expected.map(|value| [value; 4]).collect::<Vec<_>>()
+    );
     Ok(())
 }

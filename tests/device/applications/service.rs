@@ -23,7 +23,12 @@ impl Service {
     async fn handle(&self, items: Vec<u32>) -> Result<Vec<u32>> {
         let items = self.up.upload_async(items).await?;
         let mut bill = self.compute.zeros(items.len())?;
-        Price { prices: &self.prices, items: &items, bill: &mut bill }.launch(&self.compute, items.len())?;
+        Price {
+            prices: &self.prices,
+            items: &items,
+            bill: &mut bill,
+        }
+        .launch(&self.compute, items.len())?;
         self.down.download_async(&bill).await
     }
 }
@@ -32,9 +37,20 @@ impl Service {
 async fn a_bad_or_cancelled_request_spoils_no_other() -> Result<()> {
     let (up, compute, down) = (Queue::new()?, Queue::new()?, Queue::new()?);
     let prices = up.upload(&Vec::from_iter((0..50).map(|item| 3 * item)))?;
-    let service = Arc::new(Service { up, compute, down, prices });
+    let service = Arc::new(Service {
+        up,
+        compute,
+        down,
+        prices,
+    });
 
-    let item = |request: u32| if request % 5 == 0 { 100 + request } else { request };
+    let item = |request: u32| {
+        if request % 5 == 0 {
+            100 + request
+        } else {
+            request
+        }
+    };
     let send = |request| {
         let service = service.clone();
         tokio::spawn(async move { service.handle(vec![item(request); 20]).await })
@@ -48,7 +64,10 @@ async fn a_bad_or_cancelled_request_spoils_no_other() -> Result<()> {
     for (item, reply) in replies {
         match reply.await.unwrap() {
             Ok(bill) => assert!(item < 50 && bill == [3 * item; 20], "{item}: {bill:?}"),
-            Err(error) => assert!(error.to_string().contains(&format!("prices[{item}]")), "{error}"),
+            Err(error) => assert!(
+                error.to_string().contains(&format!("prices[{item}]")),
+                "{error}"
+            ),
         }
     }
     Ok(())
