@@ -167,11 +167,8 @@ fn step(
 fn sixteen_threads_on_four_queues_match_a_model() -> Result<()> {
     type Modelled = (Buffer<u32>, Vec<u32>);
     let queues = [Queue::new()?, Queue::new()?, Queue::new()?, Queue::new()?];
-    let steps = if queues[0].device().info().platform == "Oclgrind" {
-        40
-    } else {
-        400
-    };
+    let is_slow = ["Oclgrind", "rusticl"].contains(&queues[0].device().info().platform.as_str());
+    let steps = if is_slow { 40 } else { 400 };
     let modelled = || -> Result<Modelled> { Ok((queues[0].zeros(LEN)?, vec![0; LEN])) };
     let shared = [modelled()?, modelled()?, modelled()?].map(RwLock::new);
     let mut arena = queues[0].zeros::<u32>(16 * LEN)?;

@@ -4,13 +4,16 @@ use std::ffi::c_void;
 
 use ocl::ffi;
 
+use super::queue::RawQueue;
 use super::{CommandQueue, Context, DeviceId, Mem, call, query};
 use crate::Result;
 
 impl CommandQueue {
     pub(crate) fn adopt(queue: &ocl::core::CommandQueue) -> Result<Self> {
-        // SAFETY: `ocl` keeps the queue alive, and the new reference is handed over.
-        unsafe { call!(clRetainCommandQueue(queue.as_ptr())).map(|()| Self(queue.as_ptr())) }
+        // SAFETY: `ocl` keeps the queue alive.
+        unsafe { call!(clRetainCommandQueue(queue.as_ptr())) }?;
+        let handle = RawQueue(queue.as_ptr());
+        Self::on(handle.device()?, handle)
     }
 
     pub(crate) fn lend(&self) -> Result<ocl::core::CommandQueue> {
@@ -22,20 +25,26 @@ impl CommandQueue {
     }
 
     pub(crate) fn is_in_order(&self) -> Result<bool> {
-        let properties: u64 = self.value(ffi::CL_QUEUE_PROPERTIES)?;
+        let properties: u64 = self.handle.value(ffi::CL_QUEUE_PROPERTIES)?;
         Ok(properties & ffi::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0)
     }
 
     pub(crate) fn device(&self) -> Result<DeviceId> {
-        Ok(DeviceId(
-            self.value::<usize>(ffi::CL_QUEUE_DEVICE)? as *mut c_void
-        ))
+        self.handle.device()
     }
 
     pub(crate) fn context(&self) -> Result<Context> {
-        let raw = self.value::<usize>(ffi::CL_QUEUE_CONTEXT)? as *mut c_void;
+        let raw = self.handle.value::<usize>(ffi::CL_QUEUE_CONTEXT)? as *mut c_void;
         // SAFETY: the queue keeps its context alive, and the new reference is handed over.
         unsafe { call!(clRetainContext(raw)).map(|()| Context(raw)) }
+    }
+}
+
+impl RawQueue {
+    fn device(&self) -> Result<DeviceId> {
+        Ok(DeviceId(
+            self.value::<usize>(ffi::CL_QUEUE_DEVICE)? as *mut c_void
+        ))
     }
 
     fn value<T: Copy + Default>(&self, name: ffi::cl_command_queue_info) -> Result<T> {

@@ -119,7 +119,7 @@ impl Slot<'_> {
         unsafe {
             match from {
                 Place::Buffer(from, bytes) => self.read(from, bytes, to, Blocking::Yes),
-                Place::Image(from, at) => call!(clEnqueueReadImage(
+                Place::Image(from, at) => self.blocked(call!(clEnqueueReadImage(
                     self.queue(),
                     from.0,
                     ffi::CL_TRUE,
@@ -131,7 +131,7 @@ impl Slot<'_> {
                     0,
                     ptr::null(),
                     self.event()
-                )),
+                ))),
             }
         }
     }
@@ -143,7 +143,7 @@ impl Slot<'_> {
         unsafe {
             match to {
                 Place::Buffer(to, bytes) => self.write(to, bytes, from, Blocking::Yes),
-                Place::Image(to, at) => call!(clEnqueueWriteImage(
+                Place::Image(to, at) => self.blocked(call!(clEnqueueWriteImage(
                     self.queue(),
                     to.0,
                     ffi::CL_TRUE,
@@ -155,7 +155,7 @@ impl Slot<'_> {
                     0,
                     ptr::null(),
                     self.event()
-                )),
+                ))),
             }
         }
     }

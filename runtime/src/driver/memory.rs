@@ -38,6 +38,13 @@ impl Mem {
 }
 
 impl Slot<'_> {
+    fn waited(&self, blocking: Blocking, result: Result<()>) -> Result<()> {
+        match blocking {
+            Blocking::Yes => self.blocked(result),
+            Blocking::No => result,
+        }
+    }
+
     /// # Safety
     /// `to` is valid for writes of `bytes.len()` bytes, and untouched, until the command ends.
     pub(crate) unsafe fn read(
@@ -49,17 +56,20 @@ impl Slot<'_> {
     ) -> Result<()> {
         // SAFETY: the caller vouches for `to`.
         unsafe {
-            call!(clEnqueueReadBuffer(
-                self.queue(),
-                from.0,
-                blocking as u32,
-                bytes.start,
-                bytes.len(),
-                to.cast(),
-                0,
-                ptr::null(),
-                self.event()
-            ))
+            self.waited(
+                blocking,
+                call!(clEnqueueReadBuffer(
+                    self.queue(),
+                    from.0,
+                    blocking as u32,
+                    bytes.start,
+                    bytes.len(),
+                    to.cast(),
+                    0,
+                    ptr::null(),
+                    self.event()
+                )),
+            )
         }
     }
 
@@ -74,17 +84,20 @@ impl Slot<'_> {
     ) -> Result<()> {
         // SAFETY: the caller vouches for `from`.
         unsafe {
-            call!(clEnqueueWriteBuffer(
-                self.queue(),
-                to.0,
-                blocking as u32,
-                bytes.start,
-                bytes.len(),
-                from.cast(),
-                0,
-                ptr::null(),
-                self.event()
-            ))
+            self.waited(
+                blocking,
+                call!(clEnqueueWriteBuffer(
+                    self.queue(),
+                    to.0,
+                    blocking as u32,
+                    bytes.start,
+                    bytes.len(),
+                    from.cast(),
+                    0,
+                    ptr::null(),
+                    self.event()
+                )),
+            )
         }
     }
 
@@ -93,7 +106,7 @@ impl Slot<'_> {
         let flags = ffi::CL_MAP_READ | if write { ffi::CL_MAP_WRITE } else { 0 };
         // SAFETY: no host memory is passed.
         let address = unsafe {
-            create!(clEnqueueMapBuffer(
+            self.blocked(create!(clEnqueueMapBuffer(
                 self.queue(),
                 mem.0,
                 ffi::CL_TRUE,
@@ -103,7 +116,7 @@ impl Slot<'_> {
                 0,
                 ptr::null(),
                 self.event()
-            ))
+            )))
         };
         address.map(|address| address.cast())
     }

@@ -8,11 +8,15 @@ use ocl::ffi;
 use super::{Context, DeviceId, Event, call, create, handle};
 use crate::Result;
 
-handle!(
-    /// An in-order queue.
-    CommandQueue,
-    clReleaseCommandQueue
-);
+handle!(RawQueue, clReleaseCommandQueue);
+
+/// An in-order queue.
+pub(crate) struct CommandQueue {
+    pub(super) handle: RawQueue,
+    /// In Rusticl (Mesa 22), `clFinish` and blocking commands wait only for what has not been
+    /// flushed yet, and another thread may flush at any time.
+    returns_early: bool,
+}
 
 /// The place of one command in a queue: the first and last arguments of a `clEnqueue…` call.
 pub(crate) struct Slot<'a> {
@@ -24,7 +28,16 @@ pub(crate) struct Slot<'a> {
 impl Slot<'_> {
     #[inline]
     pub(crate) fn queue(&self) -> ffi::cl_command_queue {
-        self.queue.0
+        self.queue.raw()
+    }
+
+    /// Takes the result of a blocking command, and sees to it that it has really blocked.
+    pub(super) fn blocked<T>(&self, result: Result<T>) -> Result<T> {
+        let value = result?;
+        self.queue
+            .confirm_wait()
+            .inspect_err(|_| self.queue.drain())?;
+        Ok(value)
     }
 
     /// A place for a helping command that comes before this one.
@@ -48,7 +61,21 @@ impl CommandQueue {
             0
         };
         // SAFETY: the context and the device are alive.
-        unsafe { create!(clCreateCommandQueue(context.raw(), device.0, properties)) }.map(Self)
+        let raw = unsafe { create!(clCreateCommandQueue(context.raw(), device.0, properties)) }?;
+        Self::on(device, RawQueue(raw))
+    }
+
+    pub(super) fn on(device: DeviceId, handle: RawQueue) -> Result<Self> {
+        let returns_early = device.platform()?.text(ffi::CL_PLATFORM_NAME)? == "rusticl";
+        Ok(Self {
+            handle,
+            returns_early,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn raw(&self) -> ffi::cl_command_queue {
+        self.handle.raw()
     }
 
     /// A place for a command whose event nobody needs.
@@ -89,7 +116,7 @@ impl CommandQueue {
         // SAFETY: the wait list holds one live event.
         unsafe {
             call!(clEnqueueBarrierWithWaitList(
-                self.0,
+                self.raw(),
                 1,
                 &event.raw(),
                 ptr::null_mut()
@@ -99,12 +126,21 @@ impl CommandQueue {
 
     pub(crate) fn flush(&self) -> Result<()> {
         // SAFETY: the queue is alive.
-        unsafe { call!(clFlush(self.0)) }
+        unsafe { call!(clFlush(self.raw())) }
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
         // SAFETY: the queue is alive.
-        unsafe { call!(clFinish(self.0)) }
+        unsafe { call!(clFinish(self.raw())) }?;
+        self.confirm_wait()
+    }
+
+    fn confirm_wait(&self) -> Result<()> {
+        if self.returns_early {
+            self.marker()?.wait()
+        } else {
+            Ok(())
+        }
     }
 
     /// After a failure, sees to it that no command still uses host memory that is about to be

@@ -87,7 +87,7 @@ impl Slot<'_> {
             if rows.count == 1 {
                 return self.read(from, rows.start..rows.start + rows.width, to, Blocking::Yes);
             }
-            call!(clEnqueueReadBufferRect(
+            self.blocked(call!(clEnqueueReadBufferRect(
                 self.queue(),
                 from.0,
                 ffi::CL_TRUE,
@@ -102,7 +102,7 @@ impl Slot<'_> {
                 0,
                 ptr::null(),
                 self.event()
-            ))
+            )))
         }
     }
 
@@ -116,7 +116,7 @@ impl Slot<'_> {
             if rows.count == 1 {
                 return self.write(to, rows.start..rows.start + rows.width, from, Blocking::Yes);
             }
-            call!(clEnqueueWriteBufferRect(
+            self.blocked(call!(clEnqueueWriteBufferRect(
                 self.queue(),
                 to.0,
                 ffi::CL_TRUE,
@@ -131,7 +131,7 @@ impl Slot<'_> {
                 0,
                 ptr::null(),
                 self.event()
-            ))
+            )))
         }
     }
 }
