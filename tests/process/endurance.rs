@@ -100,7 +100,7 @@ fn row_30_a_stalled_device_holds_the_host_back() {
         kernels::Count::prepare(&gpu)?;
         let theirs = gpu.to_ocl()?;
         let gate = ocl::Event::user(&theirs.context()).unwrap();
-        theirs.enqueue_marker(Some(&gate)).unwrap();
+        let _stalled = theirs.enqueue_marker(Some(&gate)).unwrap();
 
         let launched = AtomicUsize::new(0);
         let stalled_at = thread::scope(|scope| {
