@@ -4,7 +4,7 @@ use std::ops::DerefMut;
 
 use clasp::{
     Addressing, ChannelOrder, ChannelType, Error, Filter, Image, Image1d, Image1dArray,
-    Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Queue, Result, Sampler,
+    Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Queue, Result, Sampler, kernel,
 };
 
 const BYTES: ImageFormat = ImageFormat::new(ChannelOrder::Rgba, ChannelType::U8);
@@ -134,5 +134,65 @@ fn misuse_is_explained() -> Result<()> {
         Sampler::new(&gpu, Addressing::Repeat, Filter::Nearest),
         "Sampler::normalized",
     );
+    Ok(())
+}
+
+#[kernel {
+    __kernel void last_pixels(
+        read_only image1d_t line, read_only image1d_buffer_t buffer, read_only image1d_array_t lines,
+        read_only image2d_t plane, read_only image2d_array_t planes, read_only image3d_t volume,
+        __global uint *red
+    ) {
+        red[0] = read_imageui(line, 23).x;
+        red[1] = read_imageui(buffer, 23).x;
+        red[2] = read_imageui(lines, (int2)(7, 2)).x;
+        red[3] = read_imageui(plane, (int2)(5, 3)).x;
+        red[4] = read_imageui(planes, (int4)(3, 2, 1, 0)).x;
+        red[5] = read_imageui(volume, (int4)(1, 2, 3, 0)).x;
+    }
+
+    __kernel void far_outside(read_only image2d_t image, sampler_t sampler, __global uint *red) {
+        red[0] = read_imageui(image, sampler, (int2)(1000000, -1000000)).x;
+    }
+}]
+mod kernels {}
+
+#[test]
+fn kernels_see_the_pixels_of_every_kind() -> Result<()> {
+    let (gpu, pixels) = (Queue::new()?, numbered());
+    let mut red = gpu.zeros(6)?;
+    kernels::LastPixels {
+        line: &Image1d::upload(&gpu, BYTES, 24, &pixels)?,
+        buffer: &Image1dBuffer::upload(&gpu, BYTES, 24, &pixels)?,
+        lines: &Image1dArray::upload(&gpu, BYTES, [8, 3], &pixels)?,
+        plane: &Image2d::upload(&gpu, BYTES, [6, 4], &pixels)?,
+        planes: &Image2dArray::upload(&gpu, BYTES, [4, 3, 2], &pixels)?,
+        volume: &Image3d::upload(&gpu, BYTES, [2, 3, 4], &pixels)?,
+        red: &mut red,
+    }
+    .launch(&gpu, 1)?;
+    assert_eq!(gpu.download(&red)?, [24; 6]);
+    Ok(())
+}
+
+#[test]
+fn no_sampler_reads_outside_its_image() -> Result<()> {
+    let gpu = Queue::new()?;
+    let image = Image2d::upload(&gpu, BYTES, [6, 4], &numbered())?;
+    let mut red = gpu.zeros(1)?;
+    for (addressing, expected) in [
+        (Addressing::None, 6),
+        (Addressing::Clamp, 0),
+        (Addressing::ClampToEdge, 6),
+    ] {
+        let sampler = &Sampler::new(&gpu, addressing, Filter::Nearest)?;
+        kernels::FarOutside {
+            image: &image,
+            sampler,
+            red: &mut red,
+        }
+        .launch(&gpu, 1)?;
+        assert_eq!(gpu.download(&red)?, [expected], "{addressing:?}");
+    }
     Ok(())
 }

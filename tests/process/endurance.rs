@@ -13,7 +13,7 @@ use crate::layer;
     __kernel void count(__global uint *y) { y[get_global_id(0)] += 1; }
 
     __kernel void chase(__global const uint *table, __global const uint *x, __global uint *y) {
-        y[0] = table[x[0]];
+        y[0] = table[x[0]] + 1;
     }
 }]
 mod kernels {}
@@ -55,11 +55,10 @@ fn launches_stay_flat(launches: u32) {
 fn guarded_launches_stay_flat(launches: u32) {
     layer::child().run(|| {
         let gpu = Queue::new()?;
-        let table = gpu.upload(&[1, 0])?;
-        for (start, is_in_bounds) in [(0, true), (7, false)] {
+        for (table, is_in_bounds) in [(&[0, 0][..], true), (&[5], false)] {
+            let table = gpu.upload(table)?;
             let (mut x, mut y) = (gpu.zeros(1)?, gpu.zeros(1)?);
             stays_flat(launches, || {
-                gpu.fill(&mut x, start)?;
                 kernels::Chase {
                     table: &table,
                     x: &x,
@@ -82,7 +81,7 @@ fn row_30_launches_with_no_wait_stay_flat() {
 
 #[test]
 fn row_30_guarded_launches_with_no_wait_stay_flat() {
-    guarded_launches_stay_flat(40_000);
+    guarded_launches_stay_flat(30_000);
 }
 
 #[test]

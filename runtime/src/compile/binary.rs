@@ -41,11 +41,11 @@ impl Checked {
 
         let program = Program::from_source(device.context()?, text)?;
         match program.build(device.handle(), options) {
-            Err(Error::Driver { status, .. }) => Err(Error::Build {
+            Err(failure @ Error::Driver { status, .. }) => Err(Error::Build {
                 program: source.clone(),
                 device: device_name.clone(),
                 status,
-                log: program.log(device.handle())?,
+                log: program.log(device.handle()).map_err(|_| failure)?,
             }),
             other => other,
         }?;

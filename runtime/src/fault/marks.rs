@@ -19,14 +19,20 @@ struct Mark {
     records: Records,
 }
 
-/// The marks on one allocation.
+impl Mark {
+    fn key(&self) -> (u64, usize, usize) {
+        (self.page.serial, self.bytes.start, self.bytes.end)
+    }
+}
+
+/// The marks on one allocation, by key: oldest page first.
 #[derive(Default)]
 pub(crate) struct Marks {
     any: AtomicBool,
     list: Mutex<Vec<Mark>>,
 }
 
-/// The launches whose faults would affect the inputs of a command.
+/// The launches whose faults would affect the inputs of a command, oldest page first.
 #[derive(Default)]
 pub(crate) struct Suspects(Vec<(Arc<Page>, Records)>);
 
@@ -34,11 +40,10 @@ impl Suspects {
     pub(super) fn add(&mut self, page: &Arc<Page>, records: Records) {
         match self
             .0
-            .iter_mut()
-            .find(|(known, _)| Arc::ptr_eq(known, page))
+            .binary_search_by_key(&page.serial, |(known, _)| known.serial)
         {
-            Some((_, known)) => *known |= records,
-            None => self.0.push((page.clone(), records)),
+            Ok(index) => self.0[index].1 |= records,
+            Err(index) => self.0.insert(index, (page.clone(), records)),
         }
     }
 
@@ -73,14 +78,16 @@ impl Marks {
         }
         let mut list = lock(&self.list);
         for (page, records) in &suspects.0 {
-            let same = |mark: &&mut Mark| Arc::ptr_eq(&mark.page, page) && mark.bytes == *bytes;
-            match list.iter_mut().rev().find(same) {
-                Some(mark) => mark.records |= records,
-                None => list.push(Mark {
-                    bytes: bytes.clone(),
-                    page: page.clone(),
-                    records: *records,
-                }),
+            match list.binary_search_by_key(&(page.serial, bytes.start, bytes.end), Mark::key) {
+                Ok(index) => list[index].records |= records,
+                Err(index) => list.insert(
+                    index,
+                    Mark {
+                        bytes: bytes.clone(),
+                        page: page.clone(),
+                        records: *records,
+                    },
+                ),
             }
         }
         self.any.store(true, Ordering::Release);
@@ -102,30 +109,35 @@ impl Marks {
     /// Locks the list, and drops the marks that no longer matter.
     fn tidy(&self) -> MutexGuard<'_, Vec<Mark>> {
         let mut list = lock(&self.list);
-        let (mut faulty, mut excess) = (0, None::<Range<usize>>);
-        let (mut kept, mut last_faulty) = (0, 0);
+        let mut faulty = 0;
         list.retain(|mark| {
-            let resolved = mark.page.is_resolved();
-            if mark.records & mark.page.live() == 0 {
-                return false;
-            }
-            if resolved {
-                if faulty == MAX_FAULTY {
-                    excess = Some(hull(excess.as_ref().unwrap_or(&mark.bytes), &mark.bytes));
-                    return false;
-                }
-                faulty += 1;
-                last_faulty = kept;
-            }
-            kept += 1;
-            true
+            // In this order, a live record of a resolved page is a fault.
+            let is_resolved = mark.page.is_resolved();
+            let is_live = mark.records & mark.page.live() != 0;
+            faulty += usize::from(is_resolved && is_live);
+            is_live
         });
-        if let Some(excess) = excess {
-            list[last_faulty].bytes = hull(&list[last_faulty].bytes, &excess);
+        if faulty > MAX_FAULTY {
+            fold_newest_faults(&mut list);
         }
         self.any.store(!list.is_empty(), Ordering::Release);
         list
     }
+}
+
+/// Leaves `MAX_FAULTY` marks with a fault, the last of which covers the bytes of the later ones.
+fn fold_newest_faults(list: &mut Vec<Mark>) {
+    let is_faulty =
+        |mark: &mut Mark| mark.page.is_resolved() && mark.records & mark.page.live() != 0;
+    let mut faulty: Vec<_> = list.extract_if(.., is_faulty).collect();
+    let excess = faulty.split_off(MAX_FAULTY.min(faulty.len()));
+    if let Some(last) = faulty.last_mut() {
+        last.bytes = excess
+            .iter()
+            .fold(last.bytes.clone(), |bytes, mark| hull(&bytes, &mark.bytes));
+    }
+    list.append(&mut faulty);
+    list.sort_by_key(Mark::key);
 }
 
 /// The marks that lay on some memory when a read of it was enqueued.
@@ -161,7 +173,7 @@ impl Claim {
         {
             later.page.pass_over(later.records);
             for mark in list.iter_mut() {
-                if Arc::ptr_eq(&mark.page, &later.page) && mark.bytes == later.bytes {
+                if mark.key() == later.key() {
                     mark.records &= !later.records;
                 }
             }
