@@ -3,6 +3,7 @@
 //! Types are clang's, so that the analysis reasons about what a driver would compute. Whatever
 //! depends on something already reported fails silently, so one mistake gives one error.
 
+mod assignment;
 mod attribute;
 mod call;
 mod cast;
@@ -21,6 +22,7 @@ mod names;
 mod operator;
 mod overload;
 mod place;
+mod pointer;
 mod pragma;
 mod record;
 mod statement;

@@ -1,13 +1,10 @@
-//! Unary, binary and assignment operators.
+//! Unary and binary operators.
 
-use super::convert::{common, encloses, promoted};
+use super::convert::{common, promoted};
 use super::expression::Operand;
 use super::{Checked, Checker, Reported};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{
-    BinaryOp, CompareOp, ExprId, ExprKind, LogicalOp, Place, Qualified, Scalar, Type, TypeId,
-    UnaryOp, Update,
-};
+use crate::ir::{BinaryOp, CompareOp, ExprId, ExprKind, LogicalOp, Scalar, Type, TypeId, UnaryOp};
 use crate::parse::ast::{self, Infix, Prefix};
 use crate::source::Span;
 
@@ -69,7 +66,7 @@ impl Checker<'_> {
         ))
     }
 
-    fn undefined_on(&mut self, operator: &str, ty: TypeId, span: Span) -> Reported {
+    pub(super) fn undefined_on(&mut self, operator: &str, ty: TypeId, span: Span) -> Reported {
         self.error(
             span,
             format!("`{operator}` cannot be applied to `{}`", self.describe(ty)),
@@ -100,19 +97,6 @@ impl Checker<'_> {
                 .load(left?)
                 .and_then(|left| self.logical(op, left, right?, at, span)),
         }
-    }
-
-    /// A bad target is reported even if the value is bad too.
-    pub(super) fn assign(
-        &mut self,
-        target: Operand,
-        value: Checked<ExprId>,
-        span: Span,
-    ) -> Checked<ExprId> {
-        let place = self.writable(target)?;
-        let ty = place.ty.ty;
-        let value = self.convert_implicitly(value?, ty)?;
-        Ok(self.push(ExprKind::Assign(place, value), ty, span))
     }
 
     fn arithmetic(
@@ -152,7 +136,7 @@ impl Checker<'_> {
     }
 
     /// The type that `op` works in, and the right operand converted for it.
-    fn operation(
+    pub(super) fn operation(
         &mut self,
         op: BinaryOp,
         left: TypeId,
@@ -255,33 +239,6 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn offset(
-        &mut self,
-        op: BinaryOp,
-        pointer: ExprId,
-        count: ExprId,
-        span: Span,
-    ) -> Checked<ExprId> {
-        let ty = self.unit[pointer].ty;
-        self.require_stride(ty, span)?;
-        let count = self.promote(count);
-        Ok(self.push(ExprKind::Offset(op, pointer, count), ty, span))
-    }
-
-    /// Reports a pointer to something of unknown size. `void` counts as a byte, as in GNU C.
-    fn require_stride(&mut self, pointer: TypeId, span: Span) -> Checked<()> {
-        match self.unit.types.pointee(pointer) {
-            Some(pointee) if matches!(self.unit.types[pointee.ty], Type::Record(_)) => {
-                self.require_complete(pointee.ty, span)
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub(super) fn is_pointer(&self, value: ExprId) -> bool {
-        matches!(self.unit.type_of(value), Type::Pointer(_))
-    }
-
     /// The type of a comparison of such values.
     fn truth_type(&mut self, scalar: Scalar, lanes: u8) -> TypeId {
         self.intern(match lanes {
@@ -334,61 +291,6 @@ impl Checker<'_> {
         ))
     }
 
-    /// Whether one is a pointer, and the other one too or null.
-    pub(super) fn are_pointers(&self, a: ExprId, b: ExprId) -> bool {
-        self.is_pointer(a) && (self.is_pointer(b) || self.is_null(b))
-            || self.is_pointer(b) && self.is_null(a)
-    }
-
-    /// Converts two pointers to one type that can hold both.
-    pub(super) fn unite_pointers(
-        &mut self,
-        left: ExprId,
-        right: ExprId,
-        operator: Operator,
-    ) -> Checked<(ExprId, ExprId)> {
-        let types = [self.unit[left].ty, self.unit[right].ty];
-        let ty = match types.map(|ty| self.unit.types.pointee(ty)) {
-            [Some(_), _] if self.is_null(right) => types[0],
-            [Some(a), Some(b)] if !self.is_null(left) => {
-                if !encloses(a.space, b.space) && !encloses(b.space, a.space) {
-                    return Err(self.bad_operands(
-                        operator,
-                        types,
-                        Some("they point to different address spaces".into()),
-                    ));
-                }
-                if !self.are_compatible(self.unit.types[a.ty], self.unit.types[b.ty]) {
-                    self.warn(
-                        operator.span,
-                        format!(
-                            "`{}` and `{}` point to different types",
-                            self.describe(types[0]),
-                            self.describe(types[1])
-                        ),
-                    );
-                }
-                let pointee = Qualified {
-                    ty: if a.ty == b.ty {
-                        a.ty
-                    } else {
-                        self.intern(Type::Void)
-                    },
-                    space: if encloses(a.space, b.space) {
-                        a.space
-                    } else {
-                        b.space
-                    },
-                    is_const: a.is_const || b.is_const,
-                    is_volatile: a.is_volatile || b.is_volatile,
-                };
-                self.intern(Type::Pointer(pointee))
-            }
-            _ => types[1],
-        };
-        Ok((self.convert(left, ty), self.convert(right, ty)))
-    }
-
     fn logical(
         &mut self,
         op: LogicalOp,
@@ -417,60 +319,5 @@ impl Checker<'_> {
             )
         };
         Ok(self.push(ExprKind::Logical(op, left, right), ty, span))
-    }
-
-    fn update(
-        &mut self,
-        place: Place,
-        op: BinaryOp,
-        operand: ExprId,
-        at: Span,
-        span: Span,
-    ) -> Checked<ExprId> {
-        let ty = place.ty.ty;
-        let (works_in, operand) = match (self.unit.types[ty], op) {
-            (Type::Pointer(_), BinaryOp::Add | BinaryOp::Subtract) if self.is_integer(operand) => {
-                self.require_stride(ty, span)?;
-                (ty, self.promote(operand))
-            }
-            (Type::Scalar(_) | Type::Enum(_), _)
-                if matches!(self.unit.type_of(operand), Type::Vector(..)) =>
-            {
-                return Err(self.mismatch(operand, ty));
-            }
-            _ => self.operation(op, ty, operand, at)?,
-        };
-        Ok(self.push(
-            ExprKind::Update(Update {
-                place,
-                op,
-                operand,
-                works_in,
-                is_postfix: false,
-            }),
-            ty,
-            span,
-        ))
-    }
-
-    /// `++` or `--`.
-    pub(super) fn increment(
-        &mut self,
-        target: Operand,
-        op: BinaryOp,
-        is_postfix: bool,
-        span: Span,
-    ) -> Checked<ExprId> {
-        let place = self.writable(target)?;
-        let one = match self.unit.types[place.ty.ty] {
-            Type::Vector(scalar, _) if !scalar.is_float() => self.int(1, scalar, span),
-            Type::Scalar(_) | Type::Enum(_) | Type::Pointer(_) => self.int(1, Scalar::Int, span),
-            _ => return Err(self.undefined_on(&op.name().repeat(2), place.ty.ty, span)),
-        };
-        let stepped = self.update(place, op, one, span, span)?;
-        if let ExprKind::Update(update) = &mut self.unit[stepped].kind {
-            update.is_postfix = is_postfix;
-        }
-        Ok(stepped)
     }
 }

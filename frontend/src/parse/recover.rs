@@ -193,8 +193,12 @@ impl Parser<'_> {
             return Err(reported);
         }
         let starts_statement = match self.peek() {
-            Lexeme::Keyword(..) | Lexeme::Punct(Punct::RBrace) | Lexeme::End => true,
-            Lexeme::Name(_) => self.at_type(),
+            Lexeme::Keyword(Keyword::Kernel | Keyword::Storage(_), _)
+            | Lexeme::Punct(Punct::RBrace)
+            | Lexeme::End => true,
+            // At program scope, a type may as well be a parameter after a missing `(`.
+            Lexeme::Keyword(..) => self.roles.depth() > 0,
+            Lexeme::Name(_) => self.roles.depth() > 0 && self.at_type(),
             _ => return Err(self.expected("`;`")),
         };
         let message = format!("expected `;`, found {}", self.found());

@@ -1,0 +1,96 @@
+//! What depends on the device and the options.
+
+use clasp_frontend::ir::ExprKind;
+use clasp_frontend::options::{Options, Standard};
+
+use crate::{errors, unit};
+
+fn without(extension: &str) -> Options {
+    let mut options = Options::default();
+    options.target.extensions.retain(|name| name != extension);
+    options
+}
+
+#[test]
+fn row_16_double_without_fp64_names_the_extension() {
+    for body in [
+        "double x;",
+        "double4 x;",
+        "convert_double(1);",
+        "as_double(1L);",
+    ] {
+        let errors = errors(&format!("void f() {{ {body} }}"), &without("cl_khr_fp64"));
+        assert!(
+            matches!(&errors[..], [error] if error.contains("cl_khr_fp64")),
+            "{body}: {errors:?}"
+        );
+    }
+}
+
+#[test]
+fn literals_are_single_without_fp64_or_on_request() {
+    let flags = "-cl-single-precision-constant".parse().unwrap();
+    for options in [
+        without("cl_khr_fp64"),
+        Options {
+            flags,
+            ..Options::default()
+        },
+    ] {
+        let unit = unit("float4 twice(float4 v) { return v * 2.0; }", &options);
+        assert!(
+            unit.exprs
+                .iter()
+                .any(|expr| matches!(&expr.kind, ExprKind::Float(text) if text == "2.0f"))
+        );
+    }
+}
+
+#[test]
+fn without_fp16_half_is_only_stored() {
+    let options = without("cl_khr_fp16");
+    unit(
+        "void f(global half *h) { vstore_half(vload_half(0, h), 1, h); }",
+        &options,
+    );
+    let source =
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nvoid f(global half *h) { h[0] = 1; }";
+    assert_eq!(
+        errors(source, &options),
+        ["a value of type `half` needs the extension cl_khr_fp16, which the device lacks"]
+    );
+}
+
+#[test]
+fn addresses_have_the_width_of_the_device() {
+    let mut options = Options::default();
+    options.target.address_bits = 32;
+    let source = "struct S { char c; global int *p; };
+        _Static_assert(sizeof(struct S) == 8 && sizeof(size_t) == 4, \"\");
+        void f(global int *p) { _Static_assert(sizeof(p - p) + sizeof(get_global_id(0)) == 8, \"\"); }";
+    unit(source, &options);
+}
+
+#[test]
+fn a_vendors_function_exists_with_its_extension() {
+    let source = "uint f(uint x) { return amd_bitalign(x, x, 7); }";
+    let mut options = Options::default();
+    assert_eq!(
+        errors(source, &options),
+        ["`amd_bitalign` needs the extension cl_amd_media_ops, which the device lacks"]
+    );
+    options.target.extensions.push("cl_amd_media_ops".into());
+    unit(source, &options);
+}
+
+#[test]
+fn version_3_has_generic_pointers_only_with_the_feature() {
+    let source = "void f(global int *p) { int *q = p; }";
+    let mut options = Options {
+        standard: Standard::Cl30,
+        ..Options::default()
+    };
+    unit(source, &options);
+    options.target.features.clear();
+    assert_eq!(errors(source, &options).len(), 1);
+}
