@@ -45,7 +45,7 @@ pub struct Analysis {
     pub parameters: Vec<ParameterUse>,
     /// Errors for writes to what is lent for reading, and warnings for barriers that may be missed.
     pub diagnostics: Vec<Diagnostic>,
-    /// Whether indices or conditions come from private memory, which must then start as zero.
+    /// Whether indices or conditions may come from private memory, which must then start as zero.
     pub needs_initialised_memory: bool,
     /// The accesses, in order.
     sites: Vec<ExprId>,
@@ -94,7 +94,8 @@ impl Analysis {
             samples: Vec::new(),
         };
         let mut parameters: Vec<ParameterUse> = is_writable.iter().map(parameter).collect();
-        let mut diagnostics = usage::note_accesses(unit, &mut slice, &flow, &mut parameters);
+        let mut diagnostics =
+            usage::note_accesses(unit, &mut slice, &flow, &mut parameters, is_followed);
         diagnostics.extend(
             flow.divergent_barriers(&slice)
                 .into_iter()
@@ -113,7 +114,7 @@ impl Analysis {
             reach,
             parameters,
             diagnostics,
-            needs_initialised_memory: reads_private_memory(&slice, &flow),
+            needs_initialised_memory: may_use_unset_memory(&slice, &flow),
             sites,
             slice,
             flow,
@@ -168,15 +169,18 @@ fn arithmetic(slice: &Slice) -> HashMap<ExprId, usize> {
     copies
 }
 
-fn reads_private_memory(slice: &Slice, flow: &Flow) -> bool {
-    let mut found = false;
-    slice::walk(&slice.steps, &mut |step| {
-        if let Step::Let(_, Op::Load(pointer)) = step {
+/// To a compiler, a value that was never set may differ between its test and its use. It can
+/// reach the slice through any operation that is not followed, and through memory that is written.
+fn may_use_unset_memory(slice: &Slice, flow: &Flow) -> bool {
+    let mut found = !slice.unset_members.is_empty();
+    slice::walk(&slice.steps, &mut |step| match step {
+        Step::Let(_, Op::Load(pointer)) => {
             let objects = flow.objects(slice, &flow[pointer.window].windows);
-            found |= objects
-                .iter()
-                .any(|object| slice.windows[*object].kind == WindowKind::Private);
+            found |= (objects.iter().map(|object| &slice.windows[*object]))
+                .any(|window| window.kind == WindowKind::Private || window.is_written);
         }
+        Step::Let(_, Op::Unknown | Op::Opaque(_)) => found = true,
+        _ => {}
     });
     found
 }

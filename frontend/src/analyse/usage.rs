@@ -3,7 +3,7 @@
 use super::launch::ALLOCATION_ALIGN;
 use super::slice::{Access, Check, Flow, Length, Op, Slice, Step, WindowKind, walk};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{ExprId, Sample, Space, Unit};
+use crate::ir::{ExprId, Sample, Scope, Space, Unit};
 
 /// How a kernel uses one parameter.
 #[derive(Clone, Debug, Default)]
@@ -22,17 +22,21 @@ pub(super) fn note_accesses(
     slice: &mut Slice,
     flow: &Flow,
     parameters: &mut [ParameterUse],
+    is_followed: bool,
 ) -> Vec<Diagnostic> {
     let steps = std::mem::take(&mut slice.steps);
     let mut errors: Vec<Diagnostic> = Vec::new();
     walk(&steps, &mut |step| match step {
         Step::Check(site, Check::Memory(access)) => {
-            let error = forbidden_write(unit, slice, flow, *site, access);
+            // Where pointers are not followed, one that depends on data may point anywhere.
+            let error = forbidden_write(unit, slice, flow, *site, access)
+                .filter(|_| is_followed || !flow[access.pointer.window].is_data);
             errors
                 .extend(error.filter(|error| errors.iter().all(|known| known.span != error.span)));
-            note_access(slice, flow, access);
+            note_access(unit, slice, flow, access);
         }
         Step::Let(_, Op::Narrow(access, _)) => note_access(
+            unit,
             slice,
             flow,
             &Access {
@@ -69,7 +73,7 @@ pub(super) fn note_accesses(
     errors
 }
 
-fn note_access(slice: &mut Slice, flow: &Flow, access: &Access) {
+fn note_access(unit: &Unit, slice: &mut Slice, flow: &Flow, access: &Access) {
     let direct = &flow[access.pointer.window].windows;
     for object in flow.objects(slice, direct) {
         let window = &mut slice.windows[object];
@@ -79,7 +83,11 @@ fn note_access(slice: &mut Slice, flow: &Flow, access: &Access) {
             access.writes || access.skip != 0 || access.align < element.size()
         });
         // The emitter aligns a variable for its widest use, as in `(local float4 *)tile`.
-        if let (Length::Fixed(_), Some(_)) = (window.length, window.object) {
+        // The caller places a parameter.
+        if window
+            .object
+            .is_some_and(|id| unit[id].scope != Scope::Parameter)
+        {
             window.align = window.align.max(access.align.min(ALLOCATION_ALIGN));
         }
     }

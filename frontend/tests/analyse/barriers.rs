@@ -110,3 +110,16 @@ fn asynchronous_copies_reach_their_count() {
     let body = "event_t e = async_work_group_strided_copy(t, x + get_group_id(0), n, 4, 0); wait_group_events(1, &e);";
     with_ids("global const int *x, local int *t, int n", body).fits_exactly(&[40, 10, 10], &[0, 1]);
 }
+
+#[test]
+fn an_array_member_is_shared_only_if_its_struct_is() {
+    let judge = |body| with_ids("global const struct S { int a[2]; } *s", body).judge(&[64]);
+    assert_eq!(judge("if (s[3].a[1]) SYNC;"), Judged::Proved);
+    for body in [
+        "if (s[l].a[1]) SYNC;",
+        "global const int *p = s->a; for (int i = 0; i < l; i++) p = s[i].a; if (*p) SYNC;",
+        "global const int *p; for (int i = 1;; i *= 2) { p = s[i].a; if (i > l / 4) break; } if (*p) SYNC;",
+    ] {
+        assert_eq!(judge(body), Judged::GuardedThroughout, "{body}");
+    }
+}

@@ -152,3 +152,38 @@ fn pixels_are_checked_unless_a_sampler_holds_them() {
         .over(&[16, 10], &[])
         .fits_exactly(&[10, 10, 0], &[0, 1]);
 }
+
+#[test]
+fn a_packed_member_is_not_an_entry_of_a_table() {
+    let source = "struct __attribute__((packed, aligned(4))) S { char c; int x; };
+    constant int table[2] = {0, 1};
+    kernel void f(global int *y) { struct S s = *(constant struct S *)table; y[s.x] = 0; }";
+    assert_eq!(kernel(source).judge(&[2]), guarded(&["y[s.x] = 0"]));
+}
+
+#[test]
+fn an_index_whose_bytes_wrap_into_bounds_is_not_proved() {
+    for access in ["y[n] = 0", "vstore4((int4)0, n, y)"] {
+        let mut far = kernel(&format!(
+            "kernel void f(global int *y, ulong n) {{ {access}; }}"
+        ));
+        for _ in 0..2 {
+            assert_eq!(far.judge(&[4, 0]), Judged::Proved);
+            assert_eq!(far.judge(&[4, 1 << 62]), guarded(&[access]));
+        }
+    }
+}
+
+#[test]
+fn a_parameter_has_only_the_alignment_of_its_type() {
+    let source = "struct S { float a, b, c, d; };
+    kernel void f(struct S given) { struct S own = given; *(float4 *)&own = *(float4 *)&given; }";
+    assert_eq!(kernel(source).judge(&[0]), guarded(&["*(float4 *)&given"]));
+}
+
+#[test]
+fn a_returned_array_ends_with_its_statement() {
+    let source = "struct S { int a[2]; }; struct S make() { struct S s = {{1, 2}}; return s; }
+    kernel void f() { int first = make().a[0]; int *p = make().a; p[1] = 0; }";
+    assert_eq!(kernel(source).judge(&[]), guarded(&["p[1] = 0"]));
+}

@@ -79,7 +79,8 @@ impl Lowering<'_> {
             count
         };
         let count = self.convert(Scalar::Long, count);
-        let bytes = self.wrapping_with(BinaryOp::Multiply, count, size.into());
+        let size = self.constant(Scalar::Long, size.into());
+        let bytes = self.temp(Scalar::Long, Op::Bytes(count, size));
         Pointer {
             offset: self.wrapping(op, pointer.offset, bytes),
             ..pointer

@@ -38,6 +38,12 @@ pub fn of(types: &Types, ty: TypeId) -> Vec<Cell> {
     cells
 }
 
+/// Whether packing has put an integer at an offset that its size does not divide.
+pub fn are_misaligned(types: &Types, ty: TypeId) -> bool {
+    (of(types, ty).iter())
+        .any(|cell| cell.kind == Kind::Integer && cell.offset % cell.ty.size() != 0)
+}
+
 /// Where a member's cells lie among those of its struct; `None` if they are not there.
 pub fn of_member(
     types: &Types,

@@ -181,6 +181,8 @@ impl<'a> Lowering<'a> {
         }
         let number = if self.integer(ty).is_some() {
             value[0]
+        } else if value.is_empty() {
+            self.temp(Scalar::Bool, Op::Unknown)
         } else {
             self.temp(Scalar::Bool, Op::Opaque(value.to_vec()))
         };
@@ -359,7 +361,8 @@ impl<'a> Lowering<'a> {
                 let truth = self.truth(from, value);
                 vec![self.convert(Scalar::Bool, truth)]
             }
-            // The address of private memory may differ between work-items.
+            // What has no cells may differ between work-items, as may the address of private memory.
+            _ if value.is_empty() => self.unknown(to),
             (Type::Pointer(_) | Type::Record(_), _) | (Type::Vector(..), Type::Vector(..)) => {
                 self.unknown(to)
             }

@@ -14,8 +14,8 @@ use super::launch::Input;
 use super::slice::{Label, Length, Op, Slice, Step, Temp, Var, Window, WindowKind};
 use crate::ir::{self, ExprKind, FunctionId, Node, Root, Scalar, Space, Type, Unit, VariableId};
 
-/// Values after which inlining stops, and the kernel is guarded throughout.
-const MAX_TEMPS: usize = 400_000;
+/// Values and blocks after which inlining stops, and the kernel is guarded throughout.
+const MAX_SIZE: usize = 400_000;
 
 /// The same, for blocks within blocks. It keeps a slice small enough to drop on any stack.
 const MAX_DEPTH: usize = 300;
@@ -145,8 +145,7 @@ impl Lowering<'_> {
 
     fn inline(&mut self, id: FunctionId, arguments: Vec<Value>) -> Value {
         let function = &self.unit[id];
-        let is_too_large = self.out.slice.temps.len() > MAX_TEMPS || self.depth > MAX_DEPTH;
-        let Some(body) = function.body.as_ref().filter(|_| !is_too_large) else {
+        let Some(body) = function.body.as_ref().filter(|_| self.has_room()) else {
             self.abandon();
             return self.unknown(function.result);
         };
@@ -174,6 +173,12 @@ impl Lowering<'_> {
         });
         (self.jumps, self.scope, self.uses) = outer;
         self.read(&result)
+    }
+
+    /// Whether one more copy of a function, or of a constant's initializer, may be made.
+    fn has_room(&self) -> bool {
+        let slice = &self.out.slice;
+        slice.temps.len() + slice.vars.len() + slice.labels <= MAX_SIZE && self.depth < MAX_DEPTH
     }
 
     /// Notes that the steps no longer say what the kernel does.

@@ -47,6 +47,11 @@ impl<'a> Lowering<'a> {
         self.steps
             .extend(cells.iter().flatten().map(|var| Step::Forget(*var)));
         let has_known_start = !self.may_skip_declarations;
+        if let (Type::Record(_), Scope::Block) = (self.unit.types[variable.ty.ty], variable.scope)
+            && !(has_known_start && variable.initializer.is_some())
+        {
+            self.out.slice.unset_members.extend(cells.iter().flatten());
+        }
         self.homes.insert(
             id,
             Home {
@@ -116,10 +121,13 @@ impl<'a> Lowering<'a> {
                 _ => WindowKind::Static,
             };
             let is_writable = variable.ty.space != Space::Constant && !variable.ty.is_const;
+            let asked = variable
+                .alignment
+                .filter(|_| variable.scope != Scope::Parameter);
             let number = self.window(
                 Length::Fixed(layout.size),
                 Some(id),
-                variable.alignment.unwrap_or(1).max(layout.align),
+                asked.unwrap_or(1).max(layout.align),
                 kind,
                 is_writable,
             );
@@ -170,8 +178,14 @@ impl<'a> Lowering<'a> {
                     &variable.initializer,
                 ) {
                     (Some(cells), _) => Base::Cells(cells),
-                    (None, Some(start)) if variable.ty.space == Space::Constant => {
-                        Base::Value(self.initializer(variable.ty.ty, start))
+                    (None, Some(start))
+                        if variable.ty.space == Space::Constant && self.has_room() =>
+                    {
+                        // An initializer may name its own variable.
+                        self.depth += 1;
+                        let value = self.initializer(variable.ty.ty, start);
+                        self.depth -= 1;
+                        Base::Value(value)
                     }
                     (None, _) => Base::Memory(self.memory_of(*id)),
                 };
@@ -235,6 +249,11 @@ impl<'a> Lowering<'a> {
             Base::Memory(_) => Vec::new(),
         };
         match (&target.base, self.part(target)) {
+            // Such a member may straddle two entries of a table.
+            (Base::Memory(pointer), _) if cells::are_misaligned(&self.unit.types, ty) => {
+                let bytes = self.temp(TOKEN, Op::Load(*pointer));
+                self.opaque(ty, &[bytes])
+            }
             (Base::Memory(pointer), _) if !has_lane_index(target.place) => {
                 self.untracked(ty, || Op::Load(*pointer))
             }
@@ -360,7 +379,11 @@ impl<'a> Lowering<'a> {
             }
             Root::Value(expr) => {
                 let value = self.expr(*expr);
-                (self.temporary(unit[*expr].ty, &value), unit[*expr].ty)
+                // It ends with the statement, so every variable so far outlives it.
+                let outer = std::mem::replace(&mut self.scope, Var(self.out.slice.vars.len()));
+                let pointer = self.temporary(unit[*expr].ty, &value);
+                self.scope = outer;
+                (pointer, unit[*expr].ty)
             }
             Root::Literal(ty, initializer) => {
                 let value = self.initializer(*ty, initializer);

@@ -16,11 +16,12 @@ fn power_of_two(exponent: Num) -> Num {
     )
 }
 
-/// The least power of two above a value that is not negative.
+/// The least power of two above every integer from zero up to a bound.
 fn power_above(value: Num) -> Num {
     if value <= 0 {
         return Num::ONE;
     }
+    let value = value.least(Scalar::ULong.range().1.into());
     power_of_two(Num::from(63) - value.apply(Operation::LeadingZeros(Scalar::ULong), Num::ZERO)) * 2
 }
 

@@ -59,6 +59,7 @@ impl<'a> Proof<'a> {
             Op::Binary(op, a, b, site) => {
                 self.binary(known, op, a, b, site.filter(|_| !self.is_probing()))
             }
+            Op::Bytes(count, size) => self.bytes(known, count, size),
             Op::Compare(op, a, b) => self.compare(known, op, a, b),
             Op::Convert(value) => self.convert(known, value, ty),
             Op::LeadingZeros(value) => match self.exact(known, value).as_constant() {

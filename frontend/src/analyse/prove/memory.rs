@@ -10,7 +10,7 @@ use crate::analyse::launch::{ALLOCATION_ALIGN, Input};
 use crate::analyse::slice::{
     Access, Check, Length, NULL, Pointer, Temp, WindowKind, comparable_overshoot,
 };
-use crate::ir::{ExprId, Scalar};
+use crate::ir::{BinaryOp, ExprId, Scalar};
 
 /// The most choices, one within another, that a bound is split over.
 const MAX_SPLITS: usize = 4;
@@ -141,6 +141,18 @@ impl Proof<'_> {
         }
     }
 
+    /// A product with unknowns in it keeps its true size, but a constant would wrap around, and
+    /// perhaps into bounds.
+    pub(super) fn bytes(&mut self, known: &mut Knowledge, count: Temp, size: Temp) -> Value {
+        if let Some(count) = self.congruent(known, count).as_constant() {
+            let bytes = self.exact(known, size) * count;
+            if !known.proves_within(&self.atoms, &bytes, Range::of(Scalar::Long)) {
+                return self.unknown(Scalar::Long, false);
+            }
+        }
+        self.binary(known, BinaryOp::Multiply, count, size, None)
+    }
+
     /// An offset in bounds does not wrap, so its form need not be exact.
     fn access(&mut self, known: &mut Knowledge, access: &Access) -> Result<(), Unmet> {
         let (slice, flow) = (self.subject.slice, self.subject.flow);
@@ -193,8 +205,14 @@ impl Proof<'_> {
         window: usize,
         ty: Scalar,
     ) -> Value {
+        let (number, parent) = (window as i128, member.pointer);
         match self.access(known, member) {
-            Ok(()) => Value::exact(window as i128),
+            // One number stands for this member of every struct, so it must carry over whether
+            // the whole group means the same one.
+            Ok(()) if self.subject.slice.has_barrier => {
+                self.bounded(number, number, &[parent.window, parent.offset])
+            }
+            Ok(()) => Value::exact(number),
             Err(_) => self.unknown(ty, false),
         }
     }

@@ -263,7 +263,7 @@ impl Flow {
             Op::Binary(BinaryOp::Add | BinaryOp::Subtract, a, b, _) => {
                 origin.zeros = self[*a].zeros.min(self[*b].zeros)
             }
-            Op::Binary(BinaryOp::Multiply, a, b, _) => {
+            Op::Binary(BinaryOp::Multiply, a, b, _) | Op::Bytes(a, b) => {
                 origin.zeros = (self[*a].zeros + self[*b].zeros).min(64)
             }
             Op::Query(Query::GlobalId | Query::LocalId, _) => origin.varies = true,

@@ -34,6 +34,8 @@ pub struct Slice {
     pub temps: Vec<Scalar>,
     /// The type of each [`Var`].
     pub vars: Vec<Scalar>,
+    /// The members of structs that may be declared without a value.
+    pub unset_members: Vec<Var>,
     pub labels: usize,
     pub windows: Vec<Window>,
     pub has_barrier: bool,
@@ -87,6 +89,8 @@ pub enum Op {
     /// Wraps around, unless it names an expression that the driver may take never to overflow or
     /// to divide by zero.
     Binary(BinaryOp, Temp, Temp, Option<ExprId>),
+    /// The bytes of a number of elements, and of one. A guard does not let these wrap around.
+    Bytes(Temp, Temp),
     /// 1 or 0.
     Compare(CompareOp, Temp, Temp),
     Convert(Temp),
@@ -191,7 +195,7 @@ impl Op {
             | Self::ImageExtent(a, _)
             | Self::Convert(a)
             | Self::LeadingZeros(a) => visit(*a),
-            Self::Binary(_, a, b, _) | Self::Compare(_, a, b) => {
+            Self::Binary(_, a, b, _) | Self::Bytes(a, b) | Self::Compare(_, a, b) => {
                 [*a, *b].into_iter().for_each(visit)
             }
             Self::Opaque(operands) => operands.iter().copied().for_each(visit),

@@ -197,6 +197,7 @@ impl<'a> Item<'a> {
             ),
             Op::Read(var) => self.vars[var.0]?,
             Op::Binary(op, a, b, _) => slice::apply(op, ty, self.value(a)?, self.value(b)?)?,
+            Op::Bytes(count, size) => ty.wrap(self.value(count)? * self.value(size)?),
             Op::Compare(op, a, b) => compare(op, self.value(a)?, self.value(b)?).into(),
             Op::Convert(value) => ty.wrap(self.value(value)?),
             Op::LeadingZeros(value) => slice::leading_zeros(ty, self.value(value)?),

@@ -54,7 +54,7 @@ pub fn find(
         .filter(|id| grid.contains(*id))
     {
         let first = grid.group_start(suspect);
-        let last = [0, 1, 2].map(|axis| first[axis] + group_size[axis] - 1);
+        let last = [0, 1, 2].map(|axis| first[axis] + (group_size[axis] - 1));
         for id in [suspect, first, last] {
             if grid.contains(id) && !tried.contains(&id) {
                 tried.push(id);
