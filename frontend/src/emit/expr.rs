@@ -78,7 +78,9 @@ impl Printer<'_> {
     pub fn condition(&mut self, id: ExprId) -> Code {
         let value = self.expr(id);
         match self.unit.type_of(id) {
-            Type::Pointer(_) if self.is_guarding() => value.postfix(".base"),
+            Type::Pointer(_) if self.is_guarding() => value
+                .postfix(".window.tag")
+                .binary(BinaryOp::And, Code::atom("CLASP_SET")),
             _ => value,
         }
     }

@@ -22,14 +22,16 @@ impl Tag {
     pub const LANE: u32 = 1 << 4;
     pub const PIXEL: u32 = 1 << 5;
     pub const SPACE: u32 = 7 << 6;
+    /// The pointer is not null. Its base cannot show that: on some devices, zero is an address.
+    pub const SET: u32 = 1 << 12;
     /// Three bits from here hold the logarithm of the alignment that the failed access needs.
     const ALIGN_SHIFT: u32 = 9;
     /// The rest is the object's [`VariableId`] plus one, or zero.
-    const OBJECT_SHIFT: u32 = 12;
+    const OBJECT_SHIFT: u32 = 13;
 
     pub fn of(object: Option<VariableId>, space: Space, is_writable: bool) -> Self {
         let object = object.and_then(|id| (id.0 + 1).checked_mul(1 << Self::OBJECT_SHIFT));
-        Tag(object.unwrap_or(0) | (space as u32) << 6 | u32::from(is_writable))
+        Tag(object.unwrap_or(0) | Self::SET | (space as u32) << 6 | u32::from(is_writable))
     }
 
     /// What a check adds for an access with this alignment, of at most 128.

@@ -287,14 +287,24 @@ impl Printer<'_> {
         if self.is_guarding() {
             value = self.bare(value, ty);
         }
-        // Taken out of its packed struct, a pointer would promise the alignment of its type.
+        let Some(to) = types.pointee(ty) else {
+            return value.prefix("*");
+        };
         let align = self.unit.pointer_alignment(pointer);
-        match types.pointee(ty) {
-            Some(to) if align < types.layout(to.ty).align && !types.holds_pointer(to.ty) => {
-                let wrapper = self.wrapper(to.ty, align);
-                (value.cast(&format!("{}{wrapper} *", qualifiers(to)))).postfix("->value")
+        let wrapper = if types.contains(to.ty, |ty| matches!(ty, Type::Pointer(_))) {
+            // Mesa's compiler crashes on a copy of one of the twin's pointers straight from a cast.
+            let align = self.layouts.of(to.ty).align;
+            self.is_guarding().then(|| self.wrapper(to.ty, align))
+        } else {
+            // Taken out of its packed struct, a pointer would promise the alignment of its type.
+            (align < types.layout(to.ty).align).then(|| self.wrapper(to.ty, align))
+        };
+        match wrapper {
+            Some(wrapper) => {
+                let wrapped = value.cast(&format!("{}{wrapper} *", qualifiers(to)));
+                wrapped.postfix("->value")
             }
-            _ => value.prefix("*"),
+            None => value.prefix("*"),
         }
     }
 }

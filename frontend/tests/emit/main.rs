@@ -12,15 +12,13 @@ use clasp_frontend::options::{Options, Standard};
 use clasp_frontend::source::{Disk, Input};
 use clasp_frontend::{compile, emit};
 
-fn check(name: &str, standard: Standard) {
-    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/emit/cases");
-    let file = format!("{name}.cl");
-    let input = Input::file(&file, fs::read(cases.join(&file)).unwrap());
+/// The plain text and the guarded one, which clang must both accept.
+fn texts(input: Input<'_>, standard: Standard) -> [String; 2] {
     let options = Options {
         standard,
         ..Options::default()
     };
-    let compilation = compile(&[input], &Disk::new(&cases), &options);
+    let compilation = compile(&[input], &Disk::new("."), &options);
     let unit = compilation
         .unit
         .as_ref()
@@ -38,15 +36,23 @@ fn check(name: &str, standard: Standard) {
     let mut kernels: Vec<_> = analyses.iter().collect();
     let plain = emit::plain(source, &kernels);
     kernels.retain(|kernel| kernel.reach.refusal.is_none());
-    let guarded = emit::guarded_all(source, &kernels);
+    let texts = [plain, emit::guarded_all(source, &kernels)];
+    for text in &texts {
+        assert!(clang_accepts(text, standard), "{text}");
+    }
+    texts
+}
 
-    for (variant, text) in [("plain", plain), ("guarded", guarded)] {
+fn check(name: &str, standard: Standard) {
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/emit/cases");
+    let file = format!("{name}.cl");
+    let input = Input::file(&file, fs::read(cases.join(&file)).unwrap());
+    for (variant, text) in ["plain", "guarded"].iter().zip(texts(input, standard)) {
         let snapshot = cases.join(format!("{name}.{variant}.cl"));
         let shown = without_common_support(&text, name);
         if env::var("SNAPSHOTS").is_ok_and(|mode| mode == "overwrite") {
             fs::write(&snapshot, &shown).unwrap();
         }
-        assert!(clang_accepts(&text, standard), "{}", snapshot.display());
         assert_eq!(
             shown,
             fs::read_to_string(&snapshot).unwrap(),
@@ -107,4 +113,16 @@ fn built_ins() {
 #[test]
 fn generic_pointers() {
     check("generic_pointers", Standard::Cl20);
+}
+
+#[test]
+fn long_chains_stay_within_clangs_nesting_limit() {
+    let sum = vec!["x * x"; 300].join(" + ");
+    let branches: String = (0..300)
+        .map(|n| format!("if (x == {n}) *out = {n}; else "))
+        .collect();
+    let choices: String = (0..300).map(|n| format!("x == {n} ? x : ")).collect();
+    let body = format!("{branches} *out = {choices} {sum};");
+    let source = format!("__kernel void chains(__global int *out, int x) {{ {body} }}");
+    texts(Input::text("chains.cl", source), Standard::Cl12);
 }

@@ -65,6 +65,7 @@ impl Printer<'_> {
             ("LANE", Tag::LANE),
             ("PIXEL", Tag::PIXEL),
             ("SPACES", Tag::SPACE),
+            ("SET", Tag::SET),
         ];
         let mut text = String::new();
         for (name, bits) in flags {

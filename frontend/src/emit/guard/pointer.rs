@@ -104,7 +104,7 @@ impl Printer<'_> {
             _ => return self.zero(ty).after(vec![pointer]),
         };
         self.require(&window_pointer(named), |_| {
-            let tag = number(Tag::of(None, named, false).0).whole();
+            let tag = number(Tag::of(None, named, false).0 & Tag::SPACE).whole();
             instantiate(include_str!("../support/generic.cl"), named).replace("TAG", &tag)
         });
         operation(named, direction, &[pointer])
@@ -239,6 +239,11 @@ impl Printer<'_> {
             ty: element, space, ..
         } = self.unit.types.pointee(ty)?;
         let whole = Code::atom(format!("whole_{name}"));
+        let mut tag = number(Tag::of(Some(parameter), space, usage.is_writable).0);
+        if space != Space::Local {
+            let unset = whole.clone().choose(number(0u32), Code::atom("CLASP_SET"));
+            tag = tag.binary(BinaryOp::Xor, unset);
+        }
         // The driver places local memory, so its address shows how it is aligned.
         let (base, skew) = match space {
             Space::Local => (bytes(whole.clone(), space), whole.cast("size_t")),
@@ -255,7 +260,7 @@ impl Printer<'_> {
         let arguments = [
             base,
             Code::atom(format!("length_{name}")),
-            number(Tag::of(Some(parameter), space, usage.is_writable).0),
+            tag,
             skew.cast("uint").binary(BinaryOp::And, mask),
             number(GREATEST_ALIGNMENT),
         ];

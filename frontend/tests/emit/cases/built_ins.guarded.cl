@@ -57,8 +57,8 @@ __kernel void guarded_images(__read_only image2d_t u_from, __write_only image2d_
     float4 t3;
     clasp_state state = {size0, size1, size2}, *clasp = &state;
     if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
-    uint tag_u_from = 16448u;
-    uint tag_u_to = 20544u;
+    uint tag_u_from = 36928u;
+    uint tag_u_to = 45120u;
 #line 6 "built_ins.cl"
     t1 = (t0 = u_at, t0), t3 = (t2 = u_pixel(clasp, u_from, tag_u_from, u_at.xy), t2), clasp_check_pixel(clasp, 20u, tag_u_to, 8u, t1.x, get_image_width(u_to), t1.y, get_image_height(u_to), t1.z, get_image_array_size(u_to)) ? (void)write_imagef(u_to, t1, t3) : (void)0;
     clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
@@ -93,12 +93,12 @@ __kernel void guarded_memory(__global float *whole_u_x, __global int *whole_u_co
     int t24;
     clasp_hidden int t25;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
-    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 28737u, (uint)start_u_x & -4u, 128u);
-    clasp_global u_count = clasp_global_object((__global char *)whole_u_count + start_u_count, length_u_count, 32833u, (uint)start_u_count & -4u, 128u);
-    clasp_local u_tile = clasp_local_object((__local char *)whole_u_tile, length_u_tile, 37057u, (uint)(size_t)whole_u_tile & -4u, 128u);
+    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 61505u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
+    clasp_global u_count = clasp_global_object((__global char *)whole_u_count + start_u_count, length_u_count, 69697u ^ (whole_u_count ? 0u : CLASP_SET), (uint)start_u_count & -4u, 128u);
+    clasp_local u_tile = clasp_local_object((__local char *)whole_u_tile, length_u_tile, 78017u, (uint)(size_t)whole_u_tile & -4u, 128u);
 #line 10 "built_ins.cl"
     event_t u_event = (t1 = (t0 = u_tile, t0), t3 = (t2 = u_x, t2), t5 = (t4 = (ulong)u_i, t4), async_work_group_copy((__local float *)clasp_local_bare(t1), (__global const float *)clasp_global_bare(t3), (!t5 || clasp_check(clasp, 28u, t1.window, 0u, clasp_span(t5, 1u, 4u), 4u, 1032u)) && (!t5 || clasp_check(clasp, 28u, t3.window, 0u, clasp_span(t5, 1u, 4u), 4u, 1024u)) ? t5 : (ulong)0, 0));
-    t7 = (t6 = clasp_private_object((__private char *)&u_event, sizeof(event_t), 45057u, 0u, 8u), t6), wait_group_events(!1 || clasp_check(clasp, 31u, t7.window, 0u, clasp_span(1, 1u, sizeof(event_t)), 1u, 8u) ? 1 : (int)0, (__private event_t *)clasp_private_bare(t7));
+    t7 = (t6 = clasp_private_object((__private char *)&u_event, sizeof(event_t), 94209u, 0u, 8u), t6), wait_group_events(!1 || clasp_check(clasp, 31u, t7.window, 0u, clasp_span(1, 1u, sizeof(event_t)), 1u, 8u) ? 1 : (int)0, (__private event_t *)clasp_private_bare(t7));
     float3 u_v = (t9 = (t8 = (ulong)u_i, t8), t11 = (t10 = u_tile, t10), t12 = clasp_check(clasp, 36u, clasp_local_leap(t11, t9, 12u).window, 0u, 12u, 4u, 1024u) ? vload3(t9, (__local const float *)clasp_local_bare(t11)) : (float3)(0), t12);
     t14 = (t13 = u_i, t13), t20 = (t16 = (t15 = u_v.zz.x, t15), t18 = (t17 = clasp_global_move(u_x, u_i, 4u), t17), clasp_check(clasp, 42u, t18.window, 0u, 4u, 4u, 1032u) ? sincos(t16, (__global float *)clasp_global_bare(t18)) : sincos(t16, &t19)), clasp_check_lane(clasp, 43u, t14, 3u) ? (void)(u_v[t14] = t20) : (void)0;
     printf("%s %d\n", "old", (t22 = (t21 = u_count, t21), t24 = (t23 = convert_int_sat_rte(u_v.x), t23), t25 = clasp_check(clasp, 50u, t22.window, 0u, 4u, 4u, 1032u) ? atomic_add((__global volatile int *)clasp_global_bare(t22), t24) : (int)0, t25));

@@ -10,6 +10,7 @@
 #define CLASP_LANE 16u
 #define CLASP_PIXEL 32u
 #define CLASP_SPACES 448u
+#define CLASP_SET 4096u
 
 // A pointer may reach `length` bytes from its base, and points `offset` bytes past that.
 // The base lies `skew` bytes past a multiple of `align`.
@@ -128,9 +129,9 @@ __kernel void guarded_gather(__global const int *restrict whole_u_at, __global c
     float t4;
     clasp_state state = {size0, size1, size2}, *clasp = &state;
     if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
-    clasp_global u_at = clasp_global_object((__global char *)whole_u_at + start_u_at, length_u_at, 8256u, (uint)start_u_at & -4u, 128u);
-    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 12352u, (uint)start_u_x & -4u, 128u);
-    clasp_global u_y = clasp_global_object((__global char *)whole_u_y + start_u_y, length_u_y, 16449u, (uint)start_u_y & -4u, 128u);
+    clasp_global u_at = clasp_global_object((__global char *)whole_u_at + start_u_at, length_u_at, 20544u ^ (whole_u_at ? 0u : CLASP_SET), (uint)start_u_at & -4u, 128u);
+    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 28736u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
+    clasp_global u_y = clasp_global_object((__global char *)whole_u_y + start_u_y, length_u_y, 36929u ^ (whole_u_y ? 0u : CLASP_SET), (uint)start_u_y & -4u, 128u);
 #line 4 "gather.cl"
     int u_i = (int)(get_global_id(0) * (ulong)u_step);
     t0 = clasp_global_move(u_y, u_i, 4u), t3 = clasp_check(clasp, 27u, t0.window, 0u, 4u, 4u, 1032u), t4 = (t3 ? *(__global float *)clasp_global_bare(t0) : (float)0) + (float)2 * (t2 = clasp_global_move(u_x, clasp_quotient_int((t1 = clasp_global_move(u_at, u_i, 4u), clasp_check(clasp, 20u, t1.window, 0u, 4u, 4u, 1024u) ? *(__global const int *)clasp_global_bare(t1) : (int)0), u_step), 4u), clasp_check(clasp, 24u, t2.window, 0u, 4u, 4u, 1024u) ? *(__global const float *)clasp_global_bare(t2) : (float)0), t3 ? (void)(*(__global float *)clasp_global_bare(t0) = t4) : (void)0;

@@ -34,7 +34,9 @@ struct u_Packed {
 };
 typedef char clasp_layout_of_struct_u_Packed[sizeof(struct u_Packed) == 9 && __alignof__(struct u_Packed) == 1 ? 1 : -1];
 struct clasp_wrapper0 { int value[2]; };
-struct clasp_wrapper1 { int value __attribute__((packed, aligned(1))); };
+struct clasp_wrapper1 { struct u_Cursor value; };
+struct clasp_wrapper2 { int value __attribute__((packed, aligned(1))); };
+struct clasp_wrapper3 { clasp_constant value; };
 typedef struct {
     size_t size0, size1, size2;
     clasp_fault fault;
@@ -44,14 +46,14 @@ typedef struct {
 static clasp_private u_dangling(clasp_state *clasp, int u_x);
 
 #line 5 "records.cl"
-__constant clasp_constant u_words[2] = {{(__constant char *)"a\?", {0u, 3u, 128u, 0u, 1u}}, {(__constant char *)"b\n", {0u + (size_t)1 * 1u, 3u, 128u, 0u, 1u}}};
+__constant clasp_constant u_words[2] = {{(__constant char *)"a\?", {0u, 3u, 4224u, 0u, 1u}}, {(__constant char *)"b\n", {0u + (size_t)1 * 1u, 3u, 4224u, 0u, 1u}}};
 
 #line 7 "records.cl"
 static clasp_private u_dangling(clasp_state *clasp, int u_x) {
 #line 7 "records.cl"
     *clasp->kept0_u_cells = (struct clasp_wrapper0){{[1] = u_x}};
 #line 7
-    return clasp_private_object((__private char *)&(*clasp->kept0_u_cells).value, 8u, 12289u, 0u, 4u);
+    return clasp_private_object((__private char *)&(*clasp->kept0_u_cells).value, 8u, 28673u, 0u, 4u);
 }
 
 #line 9 "records.cl"
@@ -71,13 +73,13 @@ __kernel void guarded_records(__global struct u_Packed *whole_u_items, union u_E
     struct clasp_wrapper0 kept0_u_cells = {{0}};
     state.kept0_u_cells = &kept0_u_cells;
     if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
-    clasp_global u_items = clasp_global_object((__global char *)whole_u_items + start_u_items, length_u_items, 16449u, (uint)start_u_items & -1u, 128u);
+    clasp_global u_items = clasp_global_object((__global char *)whole_u_items + start_u_items, length_u_items, 36929u ^ (whole_u_items ? 0u : CLASP_SET), (uint)start_u_items & -1u, 128u);
 #line 10 "records.cl"
     struct u_Cursor u_cursors[2] = {{.u_items = u_items, .u_is_set = (uchar)(u_i != 0)}};
-    clasp_private u_cursor = clasp_private_on_element(clasp_private_move(clasp_private_object((__private char *)&u_cursors, 96u, 28673u, 0u, 8u), u_i, 48u), 48u);
-    if ((t0 = u_cursor, (uchar)(clasp_check(clasp, 20u, t0.window, 40u, 1u, 1u, 0u) ? (uchar)((*(__private struct u_Cursor *)clasp_private_bare(t0)).u_is_set != 0) : (uchar)0)) && (t1 = u_cursor, clasp_check(clasp, 19u, t1.window, 0u, 40u, 1u, 0u) ? (*(__private struct u_Cursor *)clasp_private_bare(t1)).u_items : (clasp_global){0}).base) {
+    clasp_private u_cursor = clasp_private_on_element(clasp_private_move(clasp_private_object((__private char *)&u_cursors, 96u, 61441u, 0u, 8u), u_i, 48u), 48u);
+    if ((t0 = u_cursor, (uchar)(clasp_check(clasp, 20u, t0.window, 40u, 1u, 1u, 0u) ? (uchar)(((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t0))->value.u_is_set != 0) : (uchar)0)) && (t1 = u_cursor, clasp_check(clasp, 19u, t1.window, 0u, 40u, 1u, 0u) ? ((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t1))->value.u_items : (clasp_global){0}).window.tag & CLASP_SET) {
 #line 12
-        t6 = clasp_global_move(clasp_global_member((t2 = u_cursor, t3 = clasp_check(clasp, 24u, t2.window, 0u, 40u, 1u, 8u), t4 = t3 ? (*(__private struct u_Cursor *)clasp_private_bare(t2)).u_items : (clasp_global){0}, t5 = clasp_global_move(t4, 1, 9u), t3 ? (void)((*(__private struct u_Cursor *)clasp_private_bare(t2)).u_items = t5) : (void)0, t4), 1u, 8u), u_i, 4u), t10 = (int)((uint)(int)(t8 = (t7 = clasp_constant_on_element(clasp_constant_move(clasp_constant_object((__constant char *)&u_words, 80u, 4224u, 0u, 8u), u_i, 40u), 40u), clasp_check(clasp, 31u, t7.window, 0u, 40u, 1u, 0u) ? *(__constant clasp_constant *)clasp_constant_bare(t7) : (clasp_constant){0}), (char)(clasp_check(clasp, 36u, t8.window, 0u, 1u, 1u, 0u) ? *(__constant char *)clasp_constant_bare(t8) : (char)0)) + (uint)(t9 = u_dangling(clasp, (int)u_either.u_low), clasp_check(clasp, 35u, t9.window, 0u, 4u, 4u, 1024u) ? *(__private int *)clasp_private_bare(t9) : (int)0)), clasp_check(clasp, 39u, t6.window, 0u, 4u, 1u, 8u) ? (void)(((__global struct clasp_wrapper1 *)(__global int *)clasp_global_bare(t6))->value = t10) : (void)0;
+        t6 = clasp_global_move(clasp_global_member((t2 = u_cursor, t3 = clasp_check(clasp, 24u, t2.window, 0u, 40u, 1u, 8u), t4 = t3 ? ((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t2))->value.u_items : (clasp_global){0}, t5 = clasp_global_move(t4, 1, 9u), t3 ? (void)(((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t2))->value.u_items = t5) : (void)0, t4), 1u, 8u), u_i, 4u), t10 = (int)((uint)(int)(t8 = (t7 = clasp_constant_on_element(clasp_constant_move(clasp_constant_object((__constant char *)&u_words, 80u, 12416u, 0u, 8u), u_i, 40u), 40u), clasp_check(clasp, 31u, t7.window, 0u, 40u, 1u, 0u) ? ((__constant struct clasp_wrapper3 *)(__constant clasp_constant *)clasp_constant_bare(t7))->value : (clasp_constant){0}), (char)(clasp_check(clasp, 36u, t8.window, 0u, 1u, 1u, 0u) ? *(__constant char *)clasp_constant_bare(t8) : (char)0)) + (uint)(t9 = u_dangling(clasp, (int)u_either.u_low), clasp_check(clasp, 35u, t9.window, 0u, 4u, 4u, 1024u) ? *(__private int *)clasp_private_bare(t9) : (int)0)), clasp_check(clasp, 39u, t6.window, 0u, 4u, 1u, 8u) ? (void)(((__global struct clasp_wrapper2 *)(__global int *)clasp_global_bare(t6))->value = t10) : (void)0;
     }
     clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
 }

@@ -45,7 +45,7 @@ __kernel void guarded_jumps(__global int *whole_u_out, int u_n, ulong start_u_ou
     int t8;
     clasp_state state = {size0, size1, size2}, *clasp = &state;
     if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
-    clasp_global u_out = clasp_global_object((__global char *)whole_u_out + start_u_out, length_u_out, 8257u, (uint)start_u_out & -4u, 128u);
+    clasp_global u_out = clasp_global_object((__global char *)whole_u_out + start_u_out, length_u_out, 20545u ^ (whole_u_out ? 0u : CLASP_SET), (uint)start_u_out & -4u, 128u);
 #line 8 "statements.cl"
     u_unset = (int)0;
     {
