@@ -2,6 +2,7 @@
 
 mod applications;
 mod buffers;
+mod emitted;
 mod faults;
 mod futures;
 mod images;

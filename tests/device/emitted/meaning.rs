@@ -1,0 +1,187 @@
+//! Each kernel gives the same, known result as the plain text and as the twin.
+
+use clasp::{Device, Grid, Result};
+
+use super::run;
+
+#[track_caller]
+fn gives_on(grid: Grid, prelude: &str, body: &str, input: &[i32], expected: &[i32]) -> Result<()> {
+    // An index from memory cannot be proved, so this read brings the twin.
+    let last = input.len();
+    let input = [input, &[last as i32]].concat();
+    let gather = format!("if (in[in[{last}]] < 0) return;");
+    for start in ["", &gather] {
+        let run = run(prelude, &format!("{start}\n{body}"), &input, grid)?;
+        assert!(run.fault.is_none(), "{:?}", run.fault);
+        assert!(start.is_empty() || !run.is_proved);
+        assert_eq!(
+            &run.out[..expected.len()],
+            expected,
+            "proved: {}",
+            run.is_proved
+        );
+    }
+    Ok(())
+}
+
+#[track_caller]
+fn gives(prelude: &str, body: &str, input: &[i32], expected: &[i32]) -> Result<()> {
+    gives_on(Grid::new(1), prelude, body, input, expected)
+}
+
+#[test]
+fn arithmetic_that_c_leaves_undefined_has_a_result() -> Result<()> {
+    let body = "
+        int most = in[0], zero = in[1], least = most + 1, steps = most;
+        out[0] = most + 1 > most;
+        out[1] = 7 / zero + 7 % zero;
+        out[2] = least / (zero - 1);
+        out[3] = (int)(4.0f * most);
+        out[4] = convert_int2((float2)(-4.0f * most)).y;
+        out[5] = ((int2)(6, least) / (int2)(zero, zero - 1)).y;
+        out[6] = (steps++, steps > most);
+        out[7] = -least < 0;";
+    let (most, least) = (i32::MAX, i32::MIN);
+    gives(
+        "",
+        body,
+        &[most, 0],
+        &[0, 0, least, most, least, least, 0, 1],
+    )
+}
+
+#[test]
+fn variables_start_as_zero_even_where_a_jump_skips_them() -> Result<()> {
+    let prelude = "int falls_off(int x) { if (x) return 5; }";
+    let body = "
+        int unset, itself = itself + 1;
+        out[0] = unset + itself + falls_off(in[0]);
+        switch (in[0]) { int skipped; case 0: out[1] = skipped + 2; }
+        if (!in[0]) goto later;
+        int passed = 9;
+        later: out[2] = passed + 3;";
+    gives(prelude, body, &[0], &[1, 2, 3])
+}
+
+#[test]
+fn names_that_a_driver_defines_are_the_users_own() -> Result<()> {
+    let prelude = "struct LLVM_15_0 { int POCL_DEBUG, cl_khr_spir2; }; int _cl_max(int clasp) { return clasp; }";
+    let body = "
+        struct LLVM_15_0 __x86_64__ = {1, 2};
+        int size0 = 3, t0 = 4, u_t0 = 5, state = 6, start_u_out = 7;
+        { int t0 = 8; out[0] = t0; }
+        out[1] = _cl_max(__x86_64__.cl_khr_spir2) + size0 + t0 + u_t0 + state + start_u_out;";
+    gives(prelude, body, &[], &[8, 27])
+}
+
+#[test]
+fn padding_does_not_show_in_the_global_size() -> Result<()> {
+    let prelude = "int size(uint axis) { return get_global_size(axis); }";
+    let body =
+        "out[get_global_id(0) - 2] = size(0) * 100 + size(in[0]) * 10 + get_global_id(in[0]);";
+    let grid = Grid::new(5).local(4).offset(2);
+    gives_on(
+        grid,
+        prelude,
+        body,
+        &[7],
+        &[510, 510, 510, 510, 510, 0, 0, 0],
+    )
+}
+
+#[test]
+fn a_kernel_calls_a_kernel_with_local_memory() -> Result<()> {
+    let prelude = "
+        __kernel void reverse(__global int *x) {
+            __local int tile[4];
+            int l = get_local_id(0);
+            tile[l] = x[l];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            x[l] = tile[3 - l];
+        }";
+    let body = "out[get_local_id(0) + 1] = get_local_id(0) + 1; reverse(out + 1);";
+    gives_on(Grid::new(4).local(4), prelude, body, &[], &[0, 4, 3, 2, 1])
+}
+
+#[test]
+fn pointers_are_stored_compared_and_subtracted() -> Result<()> {
+    let prelude = "
+        typedef struct Node { char tag; struct Node *next; __global int *slot; int value[2]; } Node;
+        void advance(__global int **p) { ++*p; }";
+    let body = "
+        Node last = {1, 0, out + 1, {6, 7}}, first = {2, &last, out};
+        for (Node *node = &first; node; node = node->next) *node->slot = node->value[1] + node->tag;
+        __global int *p = out + 1, *end = out + 4;
+        advance(&p);
+        while (p < end) { *p = end - p; p++; }
+        out[4] = (last.next == 0) + (p == end);
+        out[5] = \"abc\"[1] + ((int[]){1, in[0]})[1];";
+    gives(prelude, body, &[2], &[2, 8, 2, 1, 2, 100])
+}
+
+#[test]
+fn a_constant_table_holds_pointers() -> Result<()> {
+    // Neither of these drivers can load such a table, even as it is written.
+    let device = Device::best()?;
+    if ["Oclgrind", "llvmpipe"]
+        .iter()
+        .any(|name| device.name().contains(name))
+    {
+        return Ok(());
+    }
+    let prelude = "
+        __constant int digits[] = {3, 1, 4, 1, 5};
+        __constant int *__constant rows[] = {digits, &digits[1] + 1, 0};";
+    gives(
+        prelude,
+        "out[0] = rows[in[0]][2]; out[1] = !rows[2];",
+        &[1],
+        &[5, 1],
+    )
+}
+
+#[test]
+fn packed_structs_unions_and_bools_keep_their_bytes() -> Result<()> {
+    let prelude = "
+        typedef struct __attribute__((packed)) { char tag; int values[2]; } Packed;
+        typedef struct { char a; short b __attribute__((aligned(8))); union { uchar low; int all; }; } Spread;";
+    let body = "
+        __global Packed *packed = (__global Packed *)out;
+        packed->values[in[0] & 1] = 0x01020304;
+        Spread spread = {.b = 5, .all = 0x0102};
+        bool flags[2] = {in[1], 0};
+        flags[1] |= 4;
+        out[2] = sizeof spread + spread.low + spread.b;
+        out[3] = flags[0] + flags[1] + *(__global const bool *)(in + 1);";
+    gives(prelude, body, &[0, 2], &[0x0203_0400, 1, 23, 3])
+}
+
+#[test]
+fn updates_evaluate_their_place_once() -> Result<()> {
+    let body = "
+        int i = 0;
+        uchar small = 200;
+        int3 v = (int3)(1, 2, 3);
+        out[i++] += 9;
+        out[--i] /= in[0];
+        out[1] = out[2]++ + (out[3] -= 4);
+        out[4] = i;
+        small *= 1.5f * in[0] - 2;
+        v.hi += (int2)(4, 5);
+        v.yx <<= 1;
+        out[5] = small;
+        out[6] = v.x + v.y * 10 + v.z * 100;";
+    gives("", body, &[2], &[4, -4, 1, -4, 0, 200, 742])
+}
+
+#[test]
+fn loop_pragmas_may_name_constants() -> Result<()> {
+    let body = "
+        const int twice = 2;
+        enum { FOUR = 4 };
+        #pragma unroll twice
+        for (int i = 0, j = 3; i < 4; i++, j--) out[i] = j;
+        #pragma unroll FOUR
+        for (int i = 4; i < 8; i++) out[i] = i;";
+    gives("", body, &[], &[3, 2, 1, 0, 4, 5, 6, 7])
+}
