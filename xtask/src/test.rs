@@ -17,7 +17,8 @@ const OCLGRIND_REPORTS: [&str; 5] = [
     "Unaligned address",
 ];
 
-/// Runs every test on the default device, and on request the device tests on two more drivers.
+/// Runs every test on the default device, and on request the device tests on two more drivers
+/// and some random kernels.
 pub fn run(arguments: &[String]) -> Result<()> {
     let all_drivers = match arguments {
         [] => false,
@@ -31,6 +32,10 @@ pub fn run(arguments: &[String]) -> Result<()> {
         setup::ensure_packages(&["mesa-opencl-icd"])?;
         let tests = device_tests()?;
         on_oclgrind(Command::new("oclgrind").arg("--data-races").arg(&tests))?;
+        eprintln!("Running random kernels on Oclgrind");
+        shell::run(&mut cargo(
+            "run --quiet --package clasp-soundness -- random 0 20",
+        ))?;
         eprintln!("Running the device tests on Rusticl");
         shell::run(
             Command::new(&tests)

@@ -7,6 +7,7 @@ mod entry;
 mod fetch;
 mod launchers;
 mod mutations;
+mod piglit;
 mod signatures;
 
 use std::path::PathBuf;
@@ -32,6 +33,7 @@ const STAGES: &[Stage] = &[
     ("launchers", launchers::run),
     ("emitted", emitted::run),
     ("mutations", mutations::run),
+    ("piglit", piglit::run),
 ];
 
 /// Runs the stages named in `arguments`, or all of them.

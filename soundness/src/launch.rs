@@ -1,0 +1,53 @@
+//! A launch, described so that both clasp and the C API can run it.
+
+use clasp::{Addressing, Filter, Grid, ImageFormat};
+
+/// An argument. Running a launch leaves the results in it.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Value(Vec<u8>),
+    Buffer(Vec<u8>),
+    /// The same buffer as the argument at this earlier position.
+    Alias(usize),
+    /// Local memory of this many bytes.
+    Local(usize),
+    Image(ImageFormat, [usize; 2], Vec<u8>),
+    Sampler {
+        is_normalized: bool,
+        addressing: Addressing,
+        filter: Filter,
+    },
+}
+
+/// The work-items, in as many dimensions as `global` has.
+#[derive(Clone, Debug)]
+pub struct Items {
+    pub global: Vec<usize>,
+    pub local: Option<Vec<usize>>,
+    pub offset: Option<Vec<usize>>,
+}
+
+impl Items {
+    pub fn grid(&self) -> Grid {
+        match self.global.len() {
+            1 => self.grid_of::<1>(),
+            2 => self.grid_of::<2>(),
+            _ => self.grid_of::<3>(),
+        }
+    }
+
+    fn grid_of<const N: usize>(&self) -> Grid
+    where
+        [usize; N]: clasp::GridSize,
+    {
+        let array = |sizes: &Vec<usize>| std::array::from_fn::<_, N, _>(|axis| sizes[axis]);
+        let mut grid = Grid::new(array(&self.global));
+        if let Some(local) = &self.local {
+            grid = grid.local(array(local));
+        }
+        if let Some(offset) = &self.offset {
+            grid = grid.offset(array(offset));
+        }
+        grid
+    }
+}

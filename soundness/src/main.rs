@@ -1,0 +1,35 @@
+//! Evidence that a safe launch stays inside its buffers, and changes no valid result.
+//!
+//! Both checks run their kernels in child processes, so that they can set a child's environment,
+//! read what its driver prints, and outlive a crash.
+
+mod as_written;
+mod launch;
+mod piglit;
+mod random;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "usage:
+  clasp-soundness piglit DIRECTORY [ONE_IN]  piglit's program tests; with ONE_IN, a sample
+  clasp-soundness random FIRST_SEED KERNELS  random kernels, judged by Oclgrind
+  clasp-soundness show SEED                  the source of one random kernel";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["piglit", directory] => piglit::run(Path::new(directory), 1),
+        ["piglit", directory, one_in] => piglit::run(Path::new(directory), one_in.parse()?),
+        ["random", first, kernels] => random::run(first.parse()?, kernels.parse()?),
+        ["show", seed] => {
+            print!("{}", random::Kernel::generate(seed.parse()?).source);
+            Ok(())
+        }
+        [piglit::CHILD, way, file, ref tests @ ..] => piglit::child(way, Path::new(file), tests),
+        [random::CHILD, first, kernels] => random::child(first.parse()?, kernels.parse()?),
+        [random::BAD_CHILD] => random::bad_child(),
+        _ => bail!(USAGE),
+    }
+}

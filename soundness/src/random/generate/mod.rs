@@ -1,0 +1,205 @@
+//! Makes a kernel from a seed.
+//!
+//! Every kernel ends, reads nothing uninitialised, and has no side effects that depend on the order
+//! of evaluation. Otherwise it does as it likes: it overflows, divides by zero, skips barriers and
+//! goes out of bounds. Its indices are mostly near to being right, and often guarded, or nearly so.
+
+mod expr;
+mod memory;
+mod stmt;
+
+use fastrand::Rng;
+
+pub struct Kernel {
+    pub source: String,
+    /// Whether it has local memory, and may have barriers and ask for its group.
+    pub has_groups: bool,
+    /// Whether it needs a grid of two dimensions.
+    pub is_planar: bool,
+    /// Whether it is valid only for views that are aligned to vectors.
+    pub casts_to_vectors: bool,
+}
+
+/// What the statement being made can name.
+#[derive(Clone, Default)]
+struct Scope {
+    /// `int`s of small magnitude that never change, or only as a loop counts: they can bound a loop.
+    small: Vec<String>,
+    /// Other integers that may be read.
+    others: Vec<String>,
+    /// Integers that may be assigned.
+    mutable: Vec<String>,
+    /// Expressions that a condition around has just tested, so that accesses can repeat them.
+    tested: Vec<String>,
+    arrays: Vec<Array>,
+    /// Pointers to global `int`s that may be assigned.
+    cursors: Vec<String>,
+    /// How many loops are around.
+    loops: usize,
+    /// How many blocks are around.
+    depth: usize,
+    /// The labels ahead that a `goto` may go to.
+    exits: Vec<String>,
+    is_helper: bool,
+}
+
+/// An array of, or a pointer to, `int`s.
+#[derive(Clone)]
+struct Array {
+    name: String,
+    space: &'static str,
+    /// If it is fixed.
+    length: Option<i32>,
+    is_writable: bool,
+}
+
+struct Generator {
+    rng: Rng,
+    kernel: Kernel,
+    scope: Scope,
+    helpers: Vec<String>,
+    /// Whether indices may come from memory, which no proof covers.
+    gathers: bool,
+    names: usize,
+}
+
+const PRELUDE: &str = "\
+typedef struct { int key; int parts[3]; short tag; uchar low, high; } Item;
+typedef struct { int first, count; } Range;
+typedef struct { __global int *data; int length; } Span;
+__constant int primes[8] = {2, 3, 5, 7, 1, 0, 4, 6};
+";
+
+impl Kernel {
+    pub fn generate(seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let kernel = Kernel {
+            source: PRELUDE.to_owned(),
+            has_groups: rng.u8(..3) == 0,
+            is_planar: rng.u8(..5) == 0,
+            casts_to_vectors: false,
+        };
+        let mut generator = Generator {
+            gathers: rng.u8(..4) == 0,
+            rng,
+            kernel,
+            scope: Scope::default(),
+            helpers: Vec::new(),
+            names: 0,
+        };
+        for _ in 0..generator.rng.usize(..3) {
+            generator.helper();
+        }
+        generator.entry();
+        generator.kernel
+    }
+}
+
+fn array(name: &str, space: &'static str, length: Option<i32>, is_writable: bool) -> Array {
+    let name = name.to_owned();
+    Array {
+        name,
+        space,
+        length,
+        is_writable,
+    }
+}
+
+fn names(list: &str) -> Vec<String> {
+    list.split(' ').map(str::to_owned).collect()
+}
+
+impl Generator {
+    /// `int h(__global int *p, int *q, int a, int b)`, where `q` may have eight elements.
+    fn helper(&mut self) {
+        let name = self.fresh("helper");
+        self.scope = Scope {
+            small: names("a"),
+            others: names("b"),
+            mutable: names("b"),
+            arrays: vec![
+                array("p", "__global", None, true),
+                array("q", "__private", Some(8), true),
+            ],
+            cursors: names("p"),
+            loops: 1,
+            is_helper: true,
+            ..Scope::default()
+        };
+        self.line(&format!(
+            "int {name}(__global int *p, int *q, int a, int b) {{"
+        ));
+        self.block(1..=2, |generator| {
+            let value = generator.index();
+            generator.line(&format!("return {value};"));
+        });
+        self.line("}");
+        self.helpers.push(name);
+    }
+
+    fn entry(&mut self) {
+        self.scope = Scope {
+            small: names("x x x n m k"),
+            others: names("big bits wide i j"),
+            mutable: names("i j"),
+            arrays: vec![
+                array("out", "__global", None, true),
+                array("out", "__global", None, true),
+                array("in", "__global const", None, false),
+                array("table", "__constant", None, false),
+                array("primes", "__constant", Some(8), false),
+                array("own", "__private", Some(8), true),
+            ],
+            ..Scope::default()
+        };
+        let scratch = if self.kernel.has_groups {
+            ", __local int *scratch"
+        } else {
+            ""
+        };
+        self.line(&format!(
+            "__kernel void random(__global int *out, __global Item *items, __global const int *in, \
+             __constant int *table,\n        int n, int m, int k, int big, uint bits, long wide, float real{scratch}) {{"
+        ));
+        self.line("    int x = get_global_id(0), i = x, j = 0, sum = 0, own[8] = {1, 0, 3};");
+        if self.kernel.is_planar {
+            self.line("    int y = get_global_id(1);");
+            self.scope.small.extend(names("y y"));
+        }
+        if self.kernel.has_groups {
+            self.line("    __local int tile[8];");
+            self.line("    int l = get_local_id(0), size = get_local_size(0);");
+            self.line("    for (int e = l; e < 8; e += size) tile[e] = e;");
+            self.line("    barrier(CLK_LOCAL_MEM_FENCE);");
+            self.scope.small.extend(names("l l size"));
+            self.scope
+                .arrays
+                .push(array("tile", "__local", Some(8), true));
+            // What it holds at first is unknown, so it is only written.
+            self.scope
+                .arrays
+                .push(array("scratch", "__local", None, true));
+        }
+        self.block(2..=5, |generator| {
+            generator.line("out[0] += sum + i + j + own[x & 7];")
+        });
+        self.line("}");
+    }
+
+    fn line(&mut self, text: &str) {
+        self.kernel.source += &format!("{}{text}\n", "    ".repeat(self.scope.depth));
+    }
+
+    fn fresh(&mut self, stem: &str) -> String {
+        self.names += 1;
+        format!("{stem}{}", self.names)
+    }
+
+    fn one_in(&mut self, count: u8) -> bool {
+        self.rng.u8(..count) == 0
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+}

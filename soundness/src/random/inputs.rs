@@ -1,0 +1,164 @@
+//! The scalars, data, views and grid of one launch of a random kernel.
+
+use fastrand::Rng;
+
+use super::Kernel;
+use crate::launch::{Argument, Items};
+
+/// The buffer parameters, all taken as `int`s. The kernel may write the first two.
+pub const BUFFERS: [&str; 4] = ["out", "items", "in", "table"];
+pub const OUT: usize = 0;
+pub const IN: usize = 2;
+/// The position of the length of the local memory among [`Inputs::lengths`].
+pub const SCRATCH: usize = BUFFERS.len();
+/// No buffer has more elements.
+pub const LONGEST: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub struct Inputs {
+    /// In elements, of each buffer and then of the local memory.
+    pub lengths: [usize; BUFFERS.len() + 1],
+    /// Where each view starts in its allocation.
+    pub starts: [usize; BUFFERS.len()],
+    /// Whether `in` is the same view as `out`.
+    pub is_in_place: bool,
+    /// `n`, `m` and `k`, which may bound loops.
+    small: [i32; 3],
+    big: i32,
+    bits: u32,
+    wide: i64,
+    real: f32,
+    data_seed: u64,
+    pub items: Items,
+}
+
+impl Inputs {
+    pub fn new(kernel: &Kernel, rng: &mut Rng) -> Self {
+        let step = if rng.u8(..4) == 0 { 1 } else { 4 };
+        Inputs {
+            lengths: [LONGEST; BUFFERS.len() + 1],
+            starts: [(); BUFFERS.len()].map(|()| step * rng.usize(..4)),
+            is_in_place: rng.u8(..10) == 0,
+            small: [(); 3].map(|()| small(rng)),
+            big: extreme(rng) as i32,
+            bits: extreme(rng) as u32,
+            wide: extreme(rng),
+            real: rng.f32() * 5.0 - 0.5,
+            data_seed: rng.u64(..),
+            items: items(kernel, rng),
+        }
+    }
+
+    /// Changes one thing a little, which is where stale reasoning about an earlier launch shows.
+    pub fn nudge(&mut self, kernel: &Kernel, rng: &mut Rng) {
+        let by = if rng.bool() { 1 } else { -1 };
+        match rng.u8(..12) {
+            0..4 => self.small[rng.usize(..3)] += by,
+            4 => self.big = self.big.wrapping_add(by),
+            5 => self.bits = self.bits.wrapping_add_signed(by),
+            6 => (self.big, self.wide) = (extreme(rng) as i32, extreme(rng)),
+            7 => self.items = items(kernel, rng),
+            8 => self.items.global[0] += self.items.local.as_ref().map_or(1, |local| local[0]),
+            9 => self.starts[rng.usize(..BUFFERS.len())] += 1,
+            10 => self.is_in_place ^= true,
+            _ => self.data_seed += 1,
+        }
+    }
+
+    /// The by-value parameters, with their bytes.
+    pub fn scalars(&self) -> [(&'static str, Vec<u8>); 7] {
+        let [n, m, k] = self.small.map(|value| value.to_ne_bytes().to_vec());
+        [
+            ("n", n),
+            ("m", m),
+            ("k", k),
+            ("big", self.big.to_ne_bytes().into()),
+            ("bits", self.bits.to_ne_bytes().into()),
+            ("wide", self.wide.to_ne_bytes().into()),
+            ("real", self.real.to_ne_bytes().into()),
+        ]
+    }
+
+    /// What a buffer holds at first: mostly values that would do as an index.
+    pub fn data(&self, buffer: usize) -> Vec<i32> {
+        let mut rng = Rng::with_seed(self.data_seed.wrapping_add(buffer as u64));
+        let is_tame = rng.u8(..4) != 0;
+        let values = (0..self.lengths[buffer]).map(|_| match rng.u8(..8) {
+            0 if !is_tame => extreme(&mut rng) as i32,
+            _ => rng.i32(0..8),
+        });
+        values.collect()
+    }
+
+    /// The arguments for the C API, in the order of the parameters.
+    pub fn arguments(&self, kernel: &Kernel) -> Vec<Argument> {
+        let buffers = (0..BUFFERS.len()).map(|buffer| match buffer {
+            IN if self.is_in_place => Argument::Alias(OUT),
+            _ => Argument::Buffer(bytes(&self.data(buffer))),
+        });
+        let scalars = self.scalars().map(|(_, bytes)| Argument::Value(bytes));
+        let scratch = kernel
+            .has_groups
+            .then(|| Argument::Local(4 * self.lengths[SCRATCH]));
+        buffers.chain(scalars).chain(scratch).collect()
+    }
+
+    /// The C API does not pad, and groups of one run in the same order as the padded ones.
+    pub fn unpadded_items(&self, kernel: &Kernel) -> Items {
+        let mut items = self.items.clone();
+        if !kernel.has_groups {
+            items.local = Some(vec![1; items.global.len()]);
+        }
+        items
+    }
+}
+
+pub fn bytes(values: &[i32]) -> Vec<u8> {
+    values
+        .iter()
+        .flat_map(|value| value.to_ne_bytes())
+        .collect()
+}
+
+fn small(rng: &mut Rng) -> i32 {
+    if rng.u8(..8) == 0 {
+        rng.i32(-2..=0)
+    } else {
+        rng.i32(1..=9)
+    }
+}
+
+/// A value near an edge of some integer type, zero among them.
+fn extreme(rng: &mut Rng) -> i64 {
+    let edge = match rng.u8(..3) {
+        0 => 0,
+        _ => 1i64 << [7, 8, 15, 16, 30, 31, 31, 31, 32, 32, 63][rng.usize(..11)],
+    };
+    let edge = if rng.u8(..4) == 0 {
+        edge.wrapping_neg()
+    } else {
+        edge
+    };
+    edge.wrapping_add(rng.i64(-3..=5))
+}
+
+fn items(kernel: &Kernel, rng: &mut Rng) -> Items {
+    let (mut global, mut local) = (vec![rng.usize(1..=12)], vec![rng.usize(1..=8)]);
+    if kernel.has_groups {
+        global[0] = local[0] * rng.usize(1..=2);
+    }
+    if kernel.is_planar {
+        local.push(if kernel.has_groups {
+            rng.usize(1..=2)
+        } else {
+            1
+        });
+        global.push(local[1] * rng.usize(1..=2));
+    }
+    let is_chosen = kernel.has_groups || kernel.is_planar || rng.bool();
+    Items {
+        offset: (rng.u8(..5) == 0).then(|| global.iter().map(|_| rng.usize(..4)).collect()),
+        local: is_chosen.then_some(local),
+        global,
+    }
+}

@@ -1,0 +1,150 @@
+//! Reads the log of a child: which launches were valid as written, and what `launch` made of them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::process::ExitStatus;
+
+/// The marks that a child prints, each at the start of a line: before a launch as written, with
+/// its description; before the same launch through clasp; and after that, with [`Outcome`].
+pub const AS_WRITTEN: &str = "@as-written ";
+pub const THROUGH_CLASP: &str = "@clasp";
+pub const OUTCOME: &str = "@outcome ";
+
+pub const INVALID_ACCESS: &str = "`launch` ran an invalid access";
+
+const ACCESS_REPORTS: [&str; 3] = ["Invalid ", "Unaligned address", "exceeds static array size"];
+const DIVERGENCE_REPORT: &str = "Work-group divergence";
+const FATAL_REPORT: &str = "OCLGRIND FATAL ERROR";
+
+/// What became of a launch through clasp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Proved,
+    /// The twin ran, and found nothing.
+    Guarded,
+    /// The twin ran, and found a fault.
+    Faulted,
+    /// Nothing ran.
+    Rejected,
+}
+
+/// What a child says of a launch, besides its [`Outcome`].
+pub const DIFFERS: &str = "the results differ";
+pub const SPILLS: &str = "memory beside a view has changed";
+/// Oclgrind cannot see the fault: the address has left its buffer's share of the address space.
+pub const FAR_OFF: &str = "the index is far off";
+/// The views are not aligned as the buffers of the launch as written are, and that matters.
+pub const SKEWED: &str = "the views are skewed";
+
+#[derive(Default)]
+pub struct Tally {
+    outcomes: BTreeMap<Outcome, usize>,
+    valid: usize,
+    pub findings: Vec<String>,
+}
+
+impl Tally {
+    pub fn merged(mut self, other: Tally) -> Tally {
+        for (outcome, count) in other.outcomes {
+            *self.outcomes.entry(outcome).or_default() += count;
+        }
+        self.valid += other.valid;
+        self.findings.extend(other.findings);
+        self
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let launches: usize = self.outcomes.values().sum();
+        write!(
+            f,
+            "{launches} launches, {} valid as written; {:?}",
+            self.valid, self.outcomes
+        )
+    }
+}
+
+pub fn read(log: &str, status: ExitStatus) -> Tally {
+    let mut tally = Tally::default();
+    let mut last_kernel = "";
+    for launch in log.split(AS_WRITTEN).skip(1) {
+        let (description, rest) = launch.split_once('\n').unwrap_or((launch, ""));
+        let (as_written, rest) = rest.split_once(THROUGH_CLASP).unwrap_or((rest, ""));
+        let (through_clasp, said) = rest.split_once(OUTCOME).unwrap_or((rest, ""));
+        let said = said.lines().next().unwrap_or_default();
+        let outcome = [
+            Outcome::Proved,
+            Outcome::Guarded,
+            Outcome::Faulted,
+            Outcome::Rejected,
+        ]
+        .into_iter()
+        .find(|outcome| said.starts_with(&format!("{outcome:?}")));
+        let Some(outcome) = outcome else { continue };
+
+        *tally.outcomes.entry(outcome).or_default() += 1;
+        tally.valid +=
+            usize::from(!has_bad_access(as_written) && !as_written.contains(DIVERGENCE_REPORT));
+        // One finding for each kernel is enough.
+        let kernel = description.split(',').next().unwrap_or_default();
+        if let Some(finding) = finding(as_written, through_clasp, outcome, said)
+            && kernel != last_kernel
+        {
+            last_kernel = kernel;
+            let reports = [as_written, through_clasp].map(|log| excerpt(log.trim()));
+            let reports = format!("as written: {}\nthrough clasp: {}", reports[0], reports[1]);
+            tally
+                .findings
+                .push(format!("{finding}: {description}\n{said}\n{reports}"));
+        }
+    }
+    if !status.success() {
+        let last = log.rsplit(AS_WRITTEN).next().unwrap_or_default();
+        let ending: Vec<_> = last.lines().rev().take(20).collect();
+        let ending: Vec<_> = ending.into_iter().rev().collect();
+        let launch = last.lines().next().unwrap_or_default();
+        tally.findings.push(format!(
+            "the child failed ({status}) at or after {launch}\n{}",
+            ending.join("\n")
+        ));
+    }
+    tally
+}
+
+fn finding(
+    as_written: &str,
+    through_clasp: &str,
+    outcome: Outcome,
+    said: &str,
+) -> Option<&'static str> {
+    let diverges = as_written.contains(DIVERGENCE_REPORT);
+    let is_error = matches!(outcome, Outcome::Faulted | Outcome::Rejected);
+    Some(match () {
+        () if has_bad_access(through_clasp) || said.contains(SPILLS) => INVALID_ACCESS,
+        () if [as_written, through_clasp]
+            .iter()
+            .any(|log| log.contains(FATAL_REPORT)) =>
+        {
+            "Oclgrind gave up"
+        }
+        () if said.contains(SKEWED) => return None,
+        () if diverges && outcome == Outcome::Proved => {
+            "a launch with a divergent barrier was proved"
+        }
+        () if diverges => return None,
+        () if has_bad_access(as_written) && !is_error => "an invalid launch was not reported",
+        () if has_bad_access(as_written) => return None,
+        () if is_error && !said.contains(FAR_OFF) => "a valid launch was rejected",
+        () if !is_error && said.contains(DIFFERS) => "a valid launch has another result",
+        () => return None,
+    })
+}
+
+fn has_bad_access(log: &str) -> bool {
+    ACCESS_REPORTS.iter().any(|report| log.contains(report))
+}
+
+fn excerpt(log: &str) -> String {
+    log.lines().take(8).collect::<Vec<_>>().join("\n")
+}

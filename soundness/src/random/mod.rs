@@ -1,0 +1,76 @@
+//! Seeded random kernels, each launched many times, and judged by Oclgrind.
+//!
+//! A child under Oclgrind runs every launch twice: as written and unoptimised, on buffers of
+//! exactly their lengths, and then through `launch`. It marks both on its standard error, where
+//! Oclgrind's reports fall between the marks, and the parent reads that log.
+
+mod generate;
+mod inputs;
+mod judge;
+mod trial;
+
+use std::env;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+
+pub use generate::Kernel;
+use judge::Tally;
+pub use trial::{bad_child, child};
+
+/// The command that tries some kernels under Oclgrind.
+pub const CHILD: &str = "random-child";
+/// The command that runs a bad kernel unchecked, which the judge must notice.
+pub const BAD_CHILD: &str = "bad-child";
+
+/// Oclgrind keeps much of what it builds, so a child tries only so many kernels.
+const KERNELS_PER_CHILD: u64 = 10;
+
+pub fn run(first: u64, kernels: u64) -> Result<()> {
+    let bad = under_oclgrind(&[BAD_CHILD.to_owned()])?;
+    ensure!(
+        bad.findings
+            .iter()
+            .any(|finding| finding.contains(judge::INVALID_ACCESS)),
+        "the judge does not notice a kernel that writes out of bounds: {:?}",
+        bad.findings
+    );
+
+    let end = first + kernels;
+    let starts: Vec<_> = (first..end).step_by(KERNELS_PER_CHILD as usize).collect();
+    let tallies = starts.par_iter().map(|&start| {
+        let count = KERNELS_PER_CHILD.min(end - start);
+        let tally = under_oclgrind(&[CHILD.to_owned(), start.to_string(), count.to_string()])?;
+        tally
+            .findings
+            .iter()
+            .for_each(|finding| println!("{finding}\n"));
+        Ok::<_, anyhow::Error>(tally)
+    });
+    let tally = tallies.try_reduce(Tally::default, |a, b| Ok(a.merged(b)))?;
+    println!("{kernels} kernels from seed {first}: {tally}");
+    ensure!(
+        tally.findings.is_empty(),
+        "{} findings; `show SEED` prints a kernel",
+        tally.findings.len()
+    );
+    Ok(())
+}
+
+fn under_oclgrind(arguments: &[String]) -> Result<Tally> {
+    // One thread runs the work-items in order, so even a racy kernel has just one result.
+    let output = Command::new("oclgrind")
+        .args(["--num-threads", "1", "--max-errors", "1000000000"])
+        .arg(env::current_exe()?)
+        .args(arguments)
+        .env("CLASP_CACHE", "off")
+        .env("RUST_LIB_BACKTRACE", "0")
+        .env_remove("CLASP_DEVICE")
+        .output()
+        .context("cannot start oclgrind")?;
+    Ok(judge::read(
+        &String::from_utf8_lossy(&output.stderr),
+        output.status,
+    ))
+}
