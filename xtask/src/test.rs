@@ -34,7 +34,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
         on_oclgrind(Command::new("oclgrind").arg("--data-races").arg(&tests))?;
         eprintln!("Running random kernels on Oclgrind");
         shell::run(&mut cargo(
-            "run --quiet --package clasp-soundness -- random 0 20",
+            "run --quiet --package clasp-soundness -- random 0 10",
         ))?;
         eprintln!("Running the device tests on Rusticl");
         shell::run(

@@ -3,7 +3,7 @@
 use super::arithmetic::{Wrapping, literal};
 use super::code::Code;
 use super::printer::Printer;
-use crate::ir::{BinaryOp, Builtin, Effect, ExprId, FunctionId, Query, Type};
+use crate::ir::{BinaryOp, Builtin, Effect, ExprId, FunctionId, Query, Scalar, Type};
 
 impl Printer<'_> {
     pub fn call(&mut self, function: FunctionId, arguments: &[ExprId]) -> Code {
@@ -79,6 +79,17 @@ impl Printer<'_> {
                     .to_signed(steps.fold(first, |sum, (term, op)| sum.binary(op, term)));
             }
         }
+        if from_lanes == 1
+            && let Some(body) = total_body(name, from)
+            && self.must_define(id)
+        {
+            let (from, to) = (from.name(), to.name());
+            let helper = format!("clasp_{}_{from}", name.trim_start_matches('_'));
+            self.require(&helper, |_| {
+                format!("clasp_inline {to} {helper}({from} x) {{\n    return {body};\n}}\n")
+            });
+            return Code::call(&helper, &values);
+        }
         // The fourth lane of three is undefined.
         if name.starts_with("as_") && from_lanes == 3 && to_lanes != 3 {
             values[0] = values[0].clone().postfix(".xyzz");
@@ -97,13 +108,22 @@ impl Printer<'_> {
             true => format!("clasp->size{axis}"),
             false => format!("{name}({axis})"),
         };
-        // Not every driver answers for a fourth dimension as the specification says.
-        let beyond = matches!(
+        let is_size = matches!(
             query,
             Query::GlobalSize | Query::LocalSize | Query::GroupCount
         );
-        let beyond = literal(beyond.into(), self.unit.types.size_t);
+        // Not every driver answers for a fourth dimension as the specification says.
+        let beyond = literal(is_size.into(), self.unit.types.size_t);
         match self.unit.literal(dimension) {
+            // PoCL 3.1 miscompiles a loop with a barrier that asks for a size in its condition.
+            Some(axis @ 0..3) if is_size && !is_padded && self.reached.has_barrier => {
+                let variable = format!("{}{axis}", name.trim_start_matches("get_"));
+                let declaration = format!("size_t {variable} = {};", answer(axis));
+                if !self.frame.declarations.contains(&declaration) {
+                    self.frame.declarations.push(declaration);
+                }
+                Code::atom(variable)
+            }
             Some(axis @ 0..3) => Code::atom(answer(axis)),
             Some(_) => beyond,
             None => {
@@ -124,4 +144,15 @@ impl Printer<'_> {
             }
         }
     }
+}
+
+/// What a function of `x` gives, if the compiler takes it to be undefined for one value.
+fn total_body(name: &str, x: Scalar) -> Option<&'static str> {
+    Some(match (name.trim_end_matches('l'), x) {
+        ("abs" | "__builtin_abs", Scalar::Int) => "x < 0 ? -(uint)x : (uint)x",
+        ("abs", Scalar::Long) => "x < 0 ? -(ulong)x : (ulong)x",
+        ("__builtin_clz", _) => "clz(x)",
+        ("__builtin_ctz", _) => "8 * sizeof x - clz(~x & (x - 1))",
+        _ => return None,
+    })
 }

@@ -25,7 +25,7 @@ pub const CHILD: &str = "random-child";
 pub const BAD_CHILD: &str = "bad-child";
 
 /// Oclgrind keeps much of what it builds, so a child tries only so many kernels.
-const KERNELS_PER_CHILD: u64 = 10;
+const KERNELS_PER_CHILD: u64 = 5;
 
 pub fn run(first: u64, kernels: u64) -> Result<()> {
     let bad = under_oclgrind(&[BAD_CHILD.to_owned()])?;

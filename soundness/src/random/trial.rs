@@ -11,7 +11,7 @@ use crate::as_written::Driver;
 use crate::launch::Argument;
 
 /// Each round draws new inputs, fits the lengths to them, and then varies them.
-const ROUNDS: usize = 8;
+const ROUNDS: usize = 16;
 const LAUNCHES_PER_ROUND: usize = 5;
 
 /// What lies around a view.

@@ -51,6 +51,33 @@ fn arithmetic_that_c_leaves_undefined_has_a_result() -> Result<()> {
 }
 
 #[test]
+fn built_ins_have_a_result_at_their_edges() -> Result<()> {
+    let body = "
+        int zero = in[0], least = in[1];
+        out[0] = __builtin_abs(least) < 0;
+        out[1] = (int)abs(least) < 0;
+        out[2] = __builtin_clz(zero) + __builtin_ctzl(zero);
+        out[3] = __builtin_ctz(zero + 8);
+        out[4] = mul24(zero - 3, 5);";
+    gives("", body, &[0, i32::MIN], &[1, 1, 96, 3, -15])
+}
+
+#[test]
+fn a_loop_with_a_barrier_may_ask_for_the_size_of_its_group() -> Result<()> {
+    let body = "
+        __local int part[4];
+        int l = get_local_id(0);
+        part[l] = in[l];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int s = 1; s < get_local_size(0); s *= 2) {
+            if (l % (2 * s) == 0) part[l] += part[l + s];
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        if (l == 0) out[0] = part[0];";
+    gives_on(Grid::new(4).local(4), "", body, &[1, 2, 4, 8], &[15])
+}
+
+#[test]
 fn variables_start_as_zero_even_where_a_jump_skips_them() -> Result<()> {
     let prelude = "int falls_off(int x) { if (x) return 5; }";
     let body = "

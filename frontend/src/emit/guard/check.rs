@@ -144,11 +144,13 @@ impl Printer<'_> {
             let pointer = self.expr(pointer);
             return self.change_space(pointer, from.space, to.space, unit[id].ty);
         }
+        let takes_literals =
+            builtin.effect == Effect::Print || builtin.name.starts_with("__builtin_nan");
         if builtin.accesses.is_empty() || !self.is_checked(id) {
             let values = arguments
                 .iter()
                 .map(|&argument| match string(unit, argument) {
-                    Some(text) if builtin.effect == Effect::Print => Code::atom(quoted(text)),
+                    Some(text) if takes_literals => Code::atom(quoted(text)),
                     _ => {
                         let value = self.expr(argument);
                         self.bare(value, unit[argument].ty)
