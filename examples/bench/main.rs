@@ -3,6 +3,7 @@
 mod build_cost;
 #[allow(dead_code, unused_imports)]
 mod harness;
+mod launch;
 mod transfer;
 
 use anyhow::{Result, ensure};
@@ -15,6 +16,9 @@ type Topic = (&'static str, fn(&mut Bench) -> Result<()>);
 /// Every topic, in the order of the table.
 const TOPICS: &[Topic] = &[
     // One line per module: ("name", name::run),
+    ("launch", launch::overhead::run),
+    ("safety", launch::kernels::run),
+    ("prepare", launch::prepare::run),
     ("transfer", transfer::run),
     ("build", build_cost::run),
 ];

@@ -6,6 +6,7 @@ mod emitted;
 mod faults;
 mod futures;
 mod images;
+mod launch;
 mod layouts;
 mod options;
 mod order;

@@ -26,6 +26,11 @@ impl Child {
         self
     }
 
+    pub fn env_remove(mut self, name: &str) -> Self {
+        self.0.env_remove(name);
+        self
+    }
+
     /// In the parent, gives the output of a child that passed. In the child, runs `body` and gives
     /// `None`.
     pub fn run(mut self, body: impl FnOnce() -> clasp::Result<()>) -> Option<Output> {

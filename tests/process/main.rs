@@ -3,10 +3,13 @@
 //! They run on PoCL, on Linux.
 #![cfg(target_os = "linux")]
 
+mod cache;
 mod child;
 mod devices;
 mod endurance;
+mod events;
 mod injection;
+mod launches;
 mod layer;
 mod locale;
 mod migration;

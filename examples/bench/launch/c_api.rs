@@ -1,0 +1,92 @@
+//! The peer: hand-written calls of the C API, on clasp's device and buffers, with a queue of its own.
+
+use std::ffi::c_void;
+use std::ptr::{from_ref, null, null_mut};
+
+use anyhow::{Result, ensure};
+use clasp::Queue;
+use clasp::ocl::{self, core, ffi};
+
+pub struct CApi {
+    pub queue: ocl::Queue,
+    pub program: ocl::Program,
+}
+
+pub struct Kernel<'a> {
+    api: &'a CApi,
+    kernel: core::Kernel,
+}
+
+impl CApi {
+    pub fn new(gpu: &Queue, source: &str) -> Result<Self> {
+        let ours = gpu.to_ocl()?;
+        let (context, device) = (ours.context(), ours.device());
+        Ok(Self {
+            queue: ocl::Queue::new(&context, device, None)?,
+            program: ocl::Program::builder()
+                .src(source)
+                .devices(device)
+                .build(&context)?,
+        })
+    }
+
+    pub fn kernel(&self, name: &str) -> Result<Kernel<'_>> {
+        let kernel = core::create_kernel(&self.program, name)?;
+        Ok(Kernel { api: self, kernel })
+    }
+}
+
+impl Kernel<'_> {
+    /// # Safety
+    /// The parameter at `index` is of type `T`, or is a pointer and `value` a live buffer.
+    pub unsafe fn set<T: Copy>(&self, index: u32, value: T) -> Result<()> {
+        let (kernel, value) = (self.kernel.as_ptr(), from_ref(&value).cast());
+        // SAFETY: the caller's promise.
+        let status = unsafe { ffi::clSetKernelArg(kernel, index, size_of::<T>(), value) };
+        ensure!(status == 0, "clSetKernelArg failed with {status}");
+        Ok(())
+    }
+
+    /// # Safety
+    /// The parameters from `first` on are pointers, and the buffers are alive.
+    pub unsafe fn set_buffers(&self, first: u32, buffers: &[*mut c_void]) -> Result<()> {
+        // SAFETY: the caller's promise.
+        (first..)
+            .zip(buffers)
+            .try_for_each(|(index, &buffer)| unsafe { self.set(index, buffer) })
+    }
+
+    /// # Safety
+    /// All arguments are set, and the kernel stays within them.
+    pub unsafe fn enqueue<const N: usize>(
+        &self,
+        global: [usize; N],
+        local: Option<[usize; N]>,
+    ) -> Result<()> {
+        let (queue, kernel) = (self.api.queue.as_ptr(), self.kernel.as_ptr());
+        let (global, local) = (
+            global.as_ptr(),
+            local.as_ref().map_or(null(), |local| local.as_ptr()),
+        );
+        // SAFETY: both sizes have `N` dimensions, and the caller vouches for the rest.
+        let status = unsafe {
+            ffi::clEnqueueNDRangeKernel(
+                queue,
+                kernel,
+                N as u32,
+                null(),
+                global,
+                local,
+                0,
+                null(),
+                null_mut(),
+            )
+        };
+        ensure!(status == 0, "clEnqueueNDRangeKernel failed with {status}");
+        Ok(())
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        Ok(self.api.queue.finish()?)
+    }
+}

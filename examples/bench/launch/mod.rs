@@ -1,0 +1,6 @@
+//! What a safe launch costs: on the host, in the kernel, and before the first one.
+
+mod c_api;
+pub mod kernels;
+pub mod overhead;
+pub mod prepare;
