@@ -36,16 +36,9 @@ pub(super) struct Wrapping {
 impl Wrapping {
     pub fn of(unit: &Unit, ty: TypeId) -> Option<Self> {
         let (signed, lanes) = unit.types.lanes(ty)?;
-        let unsigned = match signed {
-            Scalar::Char => Scalar::UChar,
-            Scalar::Short => Scalar::UShort,
-            Scalar::Int => Scalar::UInt,
-            Scalar::Long => Scalar::ULong,
-            _ => return None,
-        };
-        Some(Wrapping {
+        signed.is_signed().then(|| Wrapping {
             signed,
-            unsigned,
+            unsigned: Scalar::integer(signed.size(), false),
             lanes,
         })
     }
@@ -150,9 +143,10 @@ impl Printer<'_> {
 
     /// The name of a function that divides: by zero it gives zero, and `MIN / -1` wraps.
     fn total_division(&mut self, op: BinaryOp, ty: TypeId) -> String {
-        let (what, symbol) = match op {
-            BinaryOp::Divide => ("quotient", "/"),
-            _ => ("remainder", "%"),
+        let what = if op == BinaryOp::Divide {
+            "quotient"
+        } else {
+            "remainder"
         };
         let type_name = self.type_name(ty);
         let name = format!("clasp_{what}_{type_name}");
@@ -165,7 +159,7 @@ impl Printer<'_> {
             include_str!("support/division.cl")
                 .replace("MASK", mask)
                 .replace("OVERFLOWS", &overflows.unwrap_or_default())
-                .replace("OPERATOR", symbol)
+                .replace("OPERATOR", op.name())
                 .replace("TYPE", &type_name)
                 .replace("NAME", &name)
         });

@@ -32,7 +32,7 @@ pub(super) struct Code {
 }
 
 /// A binary operator's spelling and level.
-pub(super) struct Operator(pub &'static str, pub Level);
+pub(super) struct Operator(&'static str, Level);
 
 impl Code {
     pub fn new(level: Level, text: String) -> Self {
@@ -146,30 +146,23 @@ pub(super) fn quoted(bytes: &[u8]) -> String {
 
 impl From<BinaryOp> for Operator {
     fn from(op: BinaryOp) -> Self {
-        match op {
-            BinaryOp::Add => Operator("+", Level::Sum),
-            BinaryOp::Subtract => Operator("-", Level::Sum),
-            BinaryOp::Multiply => Operator("*", Level::Product),
-            BinaryOp::Divide => Operator("/", Level::Product),
-            BinaryOp::Remainder => Operator("%", Level::Product),
-            BinaryOp::ShiftLeft => Operator("<<", Level::Shift),
-            BinaryOp::ShiftRight => Operator(">>", Level::Shift),
-            BinaryOp::And => Operator("&", Level::BitAnd),
-            BinaryOp::Or => Operator("|", Level::BitOr),
-            BinaryOp::Xor => Operator("^", Level::BitXor),
-        }
+        let level = match op {
+            BinaryOp::Add | BinaryOp::Subtract => Level::Sum,
+            BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Remainder => Level::Product,
+            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => Level::Shift,
+            BinaryOp::And => Level::BitAnd,
+            BinaryOp::Or => Level::BitOr,
+            BinaryOp::Xor => Level::BitXor,
+        };
+        Operator(op.name(), level)
     }
 }
 
 impl From<CompareOp> for Operator {
     fn from(op: CompareOp) -> Self {
         match op {
-            CompareOp::Equal => Operator("==", Level::Equality),
-            CompareOp::NotEqual => Operator("!=", Level::Equality),
-            CompareOp::Less => Operator("<", Level::Relation),
-            CompareOp::LessEqual => Operator("<=", Level::Relation),
-            CompareOp::Greater => Operator(">", Level::Relation),
-            CompareOp::GreaterEqual => Operator(">=", Level::Relation),
+            CompareOp::Equal | CompareOp::NotEqual => Operator(op.name(), Level::Equality),
+            _ => Operator(op.name(), Level::Relation),
         }
     }
 }
@@ -177,8 +170,8 @@ impl From<CompareOp> for Operator {
 impl From<LogicalOp> for Operator {
     fn from(op: LogicalOp) -> Self {
         match op {
-            LogicalOp::And => Operator("&&", Level::And),
-            LogicalOp::Or => Operator("||", Level::Or),
+            LogicalOp::And => Operator(op.name(), Level::And),
+            LogicalOp::Or => Operator(op.name(), Level::Or),
         }
     }
 }

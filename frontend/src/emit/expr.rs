@@ -24,7 +24,8 @@ impl Printer<'_> {
             }
             ExprKind::Float(text) => Code::atom(text),
             ExprKind::Named(name) => Code::atom(*name),
-            ExprKind::Null => self.zero(ty),
+            ExprKind::Null if self.is_guarding() => self.zero(ty),
+            ExprKind::Null => self.c_cast(Code::atom("0"), ty),
             ExprKind::Load(place) => self.load(id, place),
             ExprKind::Address(place) => self.address(place, ty),
             ExprKind::Unary(UnaryOp::Negate, operand) => self.negate(id, *operand),
@@ -141,8 +142,16 @@ impl Printer<'_> {
             }
             (_, _, Type::Sampler) => self.sampler(value),
             (_, _, Type::Event | Type::Atomic(_) | Type::AtomicFlag) => value,
-            _ => value.cast(&self.type_name(to)),
+            _ => self.c_cast(value, to),
         }
+    }
+
+    /// A cast. One to a pointer occurs in a twin only within a constant, as in `offsetof`.
+    fn c_cast(&self, value: Code, to: TypeId) -> Code {
+        value.cast(&match self.unit.types.pointee(to) {
+            Some(pointee) => self.declare_pointer(pointee, ""),
+            None => self.type_name(to),
+        })
     }
 
     /// The sampler with these flags, but with an addressing mode that stays inside the image.

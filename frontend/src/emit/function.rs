@@ -158,8 +158,8 @@ impl<'a> Printer<'a> {
             function: Some(id),
             kernels,
             is_entry,
-            declarations: Vec::new(),
             lines: Lines::within(1),
+            ..Frame::default()
         };
         self.settle_variables(id);
     }

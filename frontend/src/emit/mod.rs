@@ -12,6 +12,8 @@ mod expr;
 mod fault;
 mod function;
 mod guard;
+mod initializer;
+mod lifetime;
 mod lines;
 mod names;
 mod place;

@@ -1,6 +1,6 @@
 //! Reading, writing and pointing to places.
 
-use super::code::{Code, Level, Operator, quoted};
+use super::code::{Code, Level, quoted};
 use super::expr::truth;
 use super::names;
 use super::printer::Printer;
@@ -80,7 +80,7 @@ impl Printer<'_> {
         let ty = update.place.ty.ty;
         if self.is_native(site, update) {
             let lvalue = self.lvalue(&update.place);
-            let Operator(symbol, _) = update.op.into();
+            let symbol = update.op.name();
             if update.is_postfix {
                 return lvalue.postfix(&symbol.repeat(2));
             }

@@ -47,6 +47,12 @@ pub(super) struct Frame<'a> {
     /// The declarations that open it.
     pub declarations: Vec<String>,
     pub lines: Lines<'a>,
+    /// Whether the statement being written is inside a statement expression.
+    pub is_in_expression: bool,
+    /// The type and the name of each temporary that the current statement uses.
+    pub busy_temporaries: Vec<(String, String)>,
+    /// The names of the others, by their type.
+    pub free_temporaries: HashMap<String, Vec<String>>,
 }
 
 impl<'a> Printer<'a> {
@@ -145,15 +151,31 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// A new variable of the current function, declared by what `declare` makes of its name.
-    pub fn temporary_as(&mut self, declare: impl FnOnce(&Self, &str) -> String) -> Code {
-        let name = format!("t{}", self.frame.declarations.len());
-        let declaration = declare(self, &name);
-        self.frame.declarations.push(declaration + ";");
+    /// A variable for the current statement, declared by what `declare` makes of its name.
+    pub fn temporary_as(&mut self, declare: impl Fn(&Self, &str) -> String) -> Code {
+        let ty = declare(self, "");
+        let free = self.frame.free_temporaries.get_mut(&ty).and_then(Vec::pop);
+        let name = free.unwrap_or_else(|| {
+            let name = format!("t{}", self.frame.declarations.len());
+            let declaration = declare(self, &name);
+            self.frame.declarations.push(declaration + ";");
+            name
+        });
+        self.frame.busy_temporaries.push((ty, name.clone()));
         Code::atom(name)
     }
 
-    /// A new variable of the current function.
+    /// Lets the next statement use the temporaries again, unless it is part of an expression.
+    pub fn release_temporaries(&mut self) {
+        let frame = &mut self.frame;
+        if !frame.is_in_expression {
+            for (ty, name) in frame.busy_temporaries.drain(..).rev() {
+                frame.free_temporaries.entry(ty).or_default().push(name);
+            }
+        }
+    }
+
+    /// A variable for the current statement.
     pub fn temporary(&mut self, ty: TypeId) -> Code {
         self.temporary_as(|printer, name| printer.declare(ty, name))
     }

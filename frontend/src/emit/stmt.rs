@@ -30,6 +30,7 @@ impl Printer<'_> {
     }
 
     fn statement(&mut self, stmt: &Stmt, loop_pragmas: Vec<String>) {
+        self.release_temporaries();
         let line = match &stmt.kind {
             StmtKind::Block(body) => return self.block(stmt.span, "{", body, "}"),
             StmtKind::If(condition, then, otherwise) => {
@@ -159,9 +160,11 @@ impl Printer<'_> {
     pub fn statement_expression(&mut self, body: &[Stmt], value: Option<ExprId>) -> Code {
         let inner = Lines::within(self.frame.lines.depth() + 1);
         let outer = mem::replace(&mut self.frame.lines, inner);
+        let was_in_expression = mem::replace(&mut self.frame.is_in_expression, true);
         self.statements(body);
         let value = value.map_or("(void)0".to_owned(), |value| self.expr(value).whole());
         self.frame.lines.push(&format!("{value}; }})"));
+        self.frame.is_in_expression = was_in_expression;
         let inner = mem::replace(&mut self.frame.lines, outer).finish();
         Code::atom(format!("({{\n{}", inner.trim_end()))
     }

@@ -5,17 +5,12 @@
 //! variable, whose bytes could then be those of another pointer: such a variable is hoisted too, or
 //! *lifted* into the entry point. So are the `__local` variables of a kernel that another one calls.
 
-use std::collections::HashSet;
-
-use super::code::{Code, Level, list};
-use super::names;
+use super::code::{Code, list};
+use super::lifetime::{Escapes, skippable};
 use super::printer::Printer;
 use super::reached::is_global;
 use super::types::{aligned, qualifier, qualifiers};
-use crate::ir::{
-    ExprKind, FunctionId, Initializer, Node, Place, Qualified, Root, Scope, Space, Stmt, StmtKind,
-    Type, TypeId, Types, Unit, VariableId,
-};
+use crate::ir::{FunctionId, Initializer, Qualified, Scope, Space, Type, TypeId, VariableId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Home {
@@ -128,7 +123,7 @@ impl Printer<'_> {
             .then(|| format!("{volatile}{}", self.box_name(ty.ty)))
     }
 
-    fn box_name(&mut self, ty: TypeId) -> String {
+    pub fn box_name(&mut self, ty: TypeId) -> String {
         self.wrapper(ty, self.layouts.of(ty).align)
     }
 
@@ -229,60 +224,6 @@ impl Printer<'_> {
             None => text,
         }
     }
-
-    /// An initial value as an expression; that of an array is boxed.
-    pub fn assignable(&mut self, ty: TypeId, initializer: Option<&Initializer>) -> Code {
-        let is_array = matches!(self.unit.types[ty], Type::Array(..));
-        let parts = match initializer {
-            Some(&Initializer::Value(value)) => {
-                // A plain zero may initialise an event, but cannot be assigned to one.
-                let source = self.unit.without_conversions(value);
-                return match self.unit[source].kind {
-                    ExprKind::Int(0) => self.zero(ty),
-                    _ => self.expr(value),
-                };
-            }
-            Some(parts) => self.initializer(ty, parts),
-            None if is_array => self.zero_initializer(ty),
-            None => return self.zero(ty),
-        };
-        let text = if is_array {
-            format!("({}){{{parts}}}", self.box_name(ty))
-        } else {
-            format!("({}){parts}", self.type_name(ty))
-        };
-        Code::new(Level::Prefix, text)
-    }
-
-    pub fn initializer(&mut self, ty: TypeId, initializer: &Initializer) -> String {
-        let types = &self.unit.types;
-        let parts = match initializer {
-            Initializer::Value(value)
-                if self.is_twin() && !self.is_guarding() && types.pointee(ty).is_some() =>
-            {
-                return self.constant_pointer(*value);
-            }
-            Initializer::Value(value) => return self.expr(*value).to_string(),
-            Initializer::Parts(parts) if parts.is_empty() => return self.zero_initializer(ty),
-            Initializer::Parts(parts) => parts,
-        };
-        let mut next = 0;
-        let parts = parts.iter().map(|(position, part)| {
-            let (ty, designator) = match types[ty] {
-                Type::Record(id) => {
-                    let index = *position as usize;
-                    let member = &types[id].members[index];
-                    (member.ty, format!(".{} = ", names::member(member, index)))
-                }
-                Type::Array(element, _) if *position == next => (element, String::new()),
-                Type::Array(element, _) => (element, format!("[{position}] = ")),
-                _ => (ty, String::new()),
-            };
-            next = position + 1;
-            designator + &self.initializer(ty, part)
-        });
-        format!("{{{}}}", list(&parts.collect::<Vec<_>>()))
-    }
 }
 
 /// The qualifiers in a variable's declaration, where `__private` goes without saying.
@@ -295,114 +236,4 @@ pub(super) fn writable(ty: Qualified) -> Qualified {
         is_const: false,
         ..ty
     }
-}
-
-/// The variables that may be read before their declaration has given them a value.
-fn skippable(unit: &Unit, body: &[Stmt]) -> HashSet<VariableId> {
-    let mut skippable = HashSet::new();
-    // A variable is in scope in its own initializer.
-    unit.walk(body, &mut |node| {
-        if let Some(id) = declared(node)
-            && let Some(initializer) = &unit[id].initializer
-        {
-            unit.walk_initializer(initializer, &mut |node| {
-                if matches!(place(unit, node), Some(Place { root: Root::Variable(read), .. }) if *read == id) {
-                    skippable.insert(id);
-                }
-            });
-        }
-    });
-    // The walk is in source order, so only what is declared before a jump's target can be skipped.
-    let mut earlier = Vec::new();
-    let mut in_switch = HashSet::new();
-    unit.walk(body, &mut |node| {
-        earlier.extend(declared(node));
-        let Node::Stmt(stmt) = node else { return };
-        match &stmt.kind {
-            StmtKind::Label(_) => skippable.extend(earlier.drain(..)),
-            StmtKind::Switch(_, cases) => {
-                let mut earlier = Vec::new();
-                unit.walk(cases, &mut |node| match node {
-                    Node::Stmt(Stmt {
-                        kind: StmtKind::Case(_),
-                        ..
-                    }) => in_switch.extend(earlier.drain(..)),
-                    _ => earlier.extend(declared(node)),
-                });
-            }
-            _ => {}
-        }
-    });
-    skippable.extend(in_switch);
-    skippable
-}
-
-fn declared(node: Node<'_>) -> Option<VariableId> {
-    match node {
-        Node::Stmt(Stmt {
-            kind: StmtKind::Declare(id),
-            ..
-        }) => Some(*id),
-        _ => None,
-    }
-}
-
-fn place<'a>(unit: &'a Unit, node: Node<'_>) -> Option<&'a Place> {
-    match node {
-        Node::Expr(expr) => unit[expr].kind.place(),
-        Node::Stmt(_) => None,
-    }
-}
-
-/// How far pointers to a function's variables may travel.
-struct Escapes {
-    pointed_to: HashSet<VariableId>,
-    from_block: bool,
-    from_function: bool,
-}
-
-impl Escapes {
-    fn new(unit: &Unit, id: FunctionId) -> Self {
-        let (types, function) = (&unit.types, &unit[id]);
-        let mut parameters = function.parameters.iter();
-        let mut escapes = Escapes {
-            pointed_to: HashSet::new(),
-            from_block: false,
-            from_function: holds_private_pointer(types, function.result)
-                || parameters.any(|&parameter| can_store_pointer(types, unit[parameter].ty.ty)),
-        };
-        unit.walk(function.body.as_deref().unwrap_or_default(), &mut |node| {
-            let Node::Expr(expr) = node else { return };
-            match &unit[expr].kind {
-                ExprKind::Address(Place {
-                    root: Root::Variable(variable),
-                    ..
-                }) => drop(escapes.pointed_to.insert(*variable)),
-                ExprKind::Assign(..) | ExprKind::Statements(..) => {
-                    escapes.from_block |= holds_private_pointer(types, unit[expr].ty);
-                }
-                ExprKind::Call(_, arguments) => {
-                    let mut arguments = arguments.iter();
-                    escapes.from_block |= arguments.any(|&a| can_store_pointer(types, unit[a].ty));
-                }
-                _ => {}
-            }
-        });
-        escapes
-    }
-}
-
-fn holds_private_pointer(types: &Types, ty: TypeId) -> bool {
-    types.contains(
-        ty,
-        |ty| matches!(ty, Type::Pointer(to) if matches!(to.space, Space::Private | Space::Generic)),
-    )
-}
-
-/// Whether a value of `ty` leads to memory in which a private pointer can be left.
-fn can_store_pointer(types: &Types, ty: TypeId) -> bool {
-    types.contains(
-        ty,
-        |ty| matches!(ty, Type::Pointer(to) if holds_private_pointer(types, to.ty)),
-    )
 }

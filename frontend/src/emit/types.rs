@@ -4,7 +4,7 @@ use super::code::{Code, Level};
 use super::guard::window_pointer;
 use super::names;
 use super::printer::Printer;
-use crate::ir::{ImageAccess, ImageKind, Layout, Qualified, RecordId, Scalar, Space, Type, TypeId};
+use crate::ir::{Layout, Qualified, RecordId, Scalar, Space, Type, TypeId};
 
 /// The name of a scalar or vector type.
 ///
@@ -65,7 +65,7 @@ impl Printer<'_> {
             Type::Vector(scalar, lanes) => number(scalar, lanes),
             Type::Enum(id) => number(self.unit.types[id].scalar, 1),
             Type::Record(id) => self.names.records[&id].clone(),
-            Type::Image(kind, access) => image(kind, access),
+            Type::Image(kind, access) => format!("__{} {}", access.name(), kind.name()),
             Type::Sampler => "sampler_t".to_owned(),
             Type::Event => "event_t".to_owned(),
             Type::Atomic(scalar) => format!("atomic_{}", scalar.name()),
@@ -166,21 +166,4 @@ impl Printer<'_> {
         let holds = format!("sizeof({name}) == {size} && __alignof__({name}) == {align}");
         text + &format!(";\ntypedef char clasp_layout_of_{tag}[{holds} ? 1 : -1];\n")
     }
-}
-
-fn image(kind: ImageKind, access: ImageAccess) -> String {
-    let access = match access {
-        ImageAccess::ReadOnly => "__read_only",
-        ImageAccess::WriteOnly => "__write_only",
-        ImageAccess::ReadWrite => "__read_write",
-    };
-    let kind = match kind {
-        ImageKind::Image1d => "image1d_t",
-        ImageKind::Image1dArray => "image1d_array_t",
-        ImageKind::Image1dBuffer => "image1d_buffer_t",
-        ImageKind::Image2d => "image2d_t",
-        ImageKind::Image2dArray => "image2d_array_t",
-        ImageKind::Image3d => "image3d_t",
-    };
-    format!("{access} {kind}")
 }

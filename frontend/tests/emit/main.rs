@@ -76,9 +76,10 @@ fn without_common_support(text: &str, name: &str) -> String {
 
 fn clang_accepts(text: &str, standard: Standard) -> bool {
     let mut clang = Command::new("clang-15")
-        .args("-x cl -target spir64 -fsyntax-only -".split(' '))
+        .args("-x cl -target spir64 -emit-llvm -S -o - -".split(' '))
         .arg(format!("-cl-std={standard}"))
         .stdin(Stdio::piped())
+        .stdout(Stdio::null())
         .spawn()
         .expect("clang-15, which `cargo xtask test` installs");
     clang
@@ -125,4 +126,11 @@ fn long_chains_stay_within_clangs_nesting_limit() {
     let body = format!("{branches} *out = {choices} {sum};");
     let source = format!("__kernel void chains(__global int *out, int x) {{ {body} }}");
     texts(Input::text("chains.cl", source), Standard::Cl12);
+}
+
+#[test]
+fn oddities_compile() {
+    let source = include_str!("cases/oddities.cl");
+    let [_, guarded] = texts(Input::text("oddities.cl", source), Standard::Cl12);
+    assert!(guarded.contains("void guarded_a("), "the kernel is refused");
 }

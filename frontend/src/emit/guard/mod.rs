@@ -30,14 +30,7 @@ const GREATEST_ALIGNMENT: u64 = 128;
 
 /// The name of the struct that stands for a pointer into `space`.
 pub(super) fn window_pointer(space: Space) -> String {
-    let space = match space {
-        Space::Private => "private",
-        Space::Global => "global",
-        Space::Constant => "constant",
-        Space::Local => "local",
-        Space::Generic => "generic",
-    };
-    format!("clasp_{space}")
+    space.name().replace("__", "clasp_")
 }
 
 /// `template`, for pointers into `space`.

@@ -74,24 +74,14 @@ __kernel void guarded_memory(__global float *whole_u_x, __global int *whole_u_co
     ulong t5;
     clasp_hidden clasp_private t6;
     clasp_private t7;
-    clasp_hidden ulong t8;
-    ulong t9;
-    clasp_hidden clasp_local t10;
-    clasp_local t11;
-    clasp_hidden float3 t12;
-    clasp_hidden int t13;
-    int t14;
-    clasp_hidden float t15;
-    float t16;
-    clasp_hidden clasp_global t17;
-    clasp_global t18;
-    float t19;
-    float t20;
-    clasp_hidden clasp_global t21;
-    clasp_global t22;
-    clasp_hidden int t23;
-    int t24;
-    clasp_hidden int t25;
+    clasp_hidden float3 t8;
+    clasp_hidden int t9;
+    int t10;
+    clasp_hidden float t11;
+    float t12;
+    float t13;
+    float t14;
+    clasp_hidden int t15;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
     clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 61505u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
     clasp_global u_count = clasp_global_object((__global char *)whole_u_count + start_u_count, length_u_count, 69697u ^ (whole_u_count ? 0u : CLASP_SET), (uint)start_u_count & -4u, 128u);
@@ -99,8 +89,8 @@ __kernel void guarded_memory(__global float *whole_u_x, __global int *whole_u_co
 #line 10 "built_ins.cl"
     event_t u_event = (t1 = (t0 = u_tile, t0), t3 = (t2 = u_x, t2), t5 = (t4 = (ulong)u_i, t4), async_work_group_copy((__local float *)clasp_local_bare(t1), (__global const float *)clasp_global_bare(t3), (!t5 || clasp_check(clasp, 28u, t1.window, 0u, clasp_span(t5, 1u, 4u), 4u, 1032u)) && (!t5 || clasp_check(clasp, 28u, t3.window, 0u, clasp_span(t5, 1u, 4u), 4u, 1024u)) ? t5 : (ulong)0, 0));
     t7 = (t6 = clasp_private_object((__private char *)&u_event, sizeof(event_t), 94209u, 0u, 8u), t6), wait_group_events(!1 || clasp_check(clasp, 31u, t7.window, 0u, clasp_span(1, 1u, sizeof(event_t)), 1u, 8u) ? 1 : (int)0, (__private event_t *)clasp_private_bare(t7));
-    float3 u_v = (t9 = (t8 = (ulong)u_i, t8), t11 = (t10 = u_tile, t10), t12 = clasp_check(clasp, 36u, clasp_local_leap(t11, t9, 12u).window, 0u, 12u, 4u, 1024u) ? vload3(t9, (__local const float *)clasp_local_bare(t11)) : (float3)(0), t12);
-    t14 = (t13 = u_i, t13), t20 = (t16 = (t15 = u_v.zz.x, t15), t18 = (t17 = clasp_global_move(u_x, u_i, 4u), t17), clasp_check(clasp, 42u, t18.window, 0u, 4u, 4u, 1032u) ? sincos(t16, (__global float *)clasp_global_bare(t18)) : sincos(t16, &t19)), clasp_check_lane(clasp, 43u, t14, 3u) ? (void)(u_v[t14] = t20) : (void)0;
-    printf("%s %d\n", "old", (t22 = (t21 = u_count, t21), t24 = (t23 = convert_int_sat_rte(u_v.x), t23), t25 = clasp_check(clasp, 50u, t22.window, 0u, 4u, 4u, 1032u) ? atomic_add((__global volatile int *)clasp_global_bare(t22), t24) : (int)0, t25));
+    float3 u_v = (t5 = (t4 = (ulong)u_i, t4), t1 = (t0 = u_tile, t0), t8 = clasp_check(clasp, 36u, clasp_local_leap(t1, t5, 12u).window, 0u, 12u, 4u, 1024u) ? vload3(t5, (__local const float *)clasp_local_bare(t1)) : (float3)(0), t8);
+    t10 = (t9 = u_i, t9), t14 = (t12 = (t11 = u_v.zz.x, t11), t3 = (t2 = clasp_global_move(u_x, u_i, 4u), t2), clasp_check(clasp, 42u, t3.window, 0u, 4u, 4u, 1032u) ? sincos(t12, (__global float *)clasp_global_bare(t3)) : sincos(t12, &t13)), clasp_check_lane(clasp, 43u, t10, 3u) ? (void)(u_v[t10] = t14) : (void)0;
+    printf("%s %d\n", "old", (t3 = (t2 = u_count, t2), t10 = (t9 = convert_int_sat_rte(u_v.x), t9), t15 = clasp_check(clasp, 50u, t3.window, 0u, 4u, 4u, 1032u) ? atomic_add((__global volatile int *)clasp_global_bare(t3), t10) : (int)0, t15));
     clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
 }

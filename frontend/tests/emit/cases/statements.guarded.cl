@@ -41,8 +41,6 @@ __kernel void guarded_jumps(__global int *whole_u_out, int u_n, ulong start_u_ou
     int u_t = 0;
     clasp_global t5;
     int t6;
-    clasp_global t7;
-    int t8;
     clasp_state state = {size0, size1, size2}, *clasp = &state;
     if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
     clasp_global u_out = clasp_global_object((__global char *)whole_u_out + start_u_out, length_u_out, 20545u ^ (whole_u_out ? 0u : CLASP_SET), (uint)start_u_out & -4u, 128u);
@@ -96,6 +94,6 @@ __kernel void guarded_jumps(__global int *whole_u_out, int u_n, ulong start_u_ou
 #line 19
     u_done:;
     (void)0;
-    t7 = clasp_global_move(u_out, u_n, 4u), t8 = (int)((ulong)u_unset + 0ul), clasp_check(clasp, 68u, t7.window, 0u, 4u, 4u, 1032u) ? (void)(*(__global int *)clasp_global_bare(t7) = t8) : (void)0;
+    t5 = clasp_global_move(u_out, u_n, 4u), t6 = (int)((ulong)u_unset + 0ul), clasp_check(clasp, 68u, t5.window, 0u, 4u, 4u, 1032u) ? (void)(*(__global int *)clasp_global_bare(t5) = t6) : (void)0;
     clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
 }
