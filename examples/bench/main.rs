@@ -4,6 +4,7 @@ mod build_cost;
 #[allow(dead_code, unused_imports)]
 mod harness;
 mod launch;
+mod programs;
 mod transfer;
 
 use anyhow::{Result, ensure};
@@ -21,6 +22,14 @@ const TOPICS: &[Topic] = &[
     ("prepare", launch::prepare::run),
     ("transfer", transfer::run),
     ("build", build_cost::run),
+    ("matmul", programs::matmul::run),
+    ("reduce", programs::reduce::run),
+    ("scan", programs::scan::run),
+    ("sort", programs::sort::run),
+    ("shortest_paths", programs::shortest_paths::run),
+    ("nbody", programs::nbody::run),
+    ("blur", programs::blur::run),
+    ("streaming", programs::streaming::run),
 ];
 
 /// Times clasp beside its peers and prints a Markdown table.
