@@ -2,9 +2,10 @@
 
 use super::Needs::{self, Extension};
 use super::signature::{Lane, SPELLED_WIDTH, Shape, Usage};
+use crate::ir::ImageAccess::{self, *};
 use crate::ir::ImageKind::{self, *};
 use crate::ir::Scalar::{self, *};
-use crate::ir::{Effect, ImageAccess, Space, Type};
+use crate::ir::{Effect, Space, Type};
 
 // What `T` may be.
 pub const NUMBERS: &[Scalar] = &[
@@ -110,16 +111,17 @@ const KINDS: &[ImageKind] = &[
     Image2dArray,
     Image1dBuffer,
 ];
-pub const IMAGE: Shape = Shape::Image(KINDS, None);
-pub const SOURCE: Shape = Shape::Image(KINDS, Some(ImageAccess::ReadOnly));
-pub const TARGET: Shape = Shape::Image(KINDS, Some(ImageAccess::WriteOnly));
+const ACCESSES: &[ImageAccess] = &[ReadOnly, WriteOnly, ReadWrite];
+pub const IMAGE: Shape = Shape::Image(KINDS, ACCESSES);
+pub const SOURCE: Shape = Shape::Image(KINDS, &[ReadOnly, ReadWrite]);
+pub const TARGET: Shape = Shape::Image(KINDS, &[WriteOnly, ReadWrite]);
 pub const SAMPLED: Shape = Shape::Image(
     &[Image2d, Image3d, Image1d, Image1dArray, Image2dArray],
-    Some(ImageAccess::ReadOnly),
+    &[ReadOnly],
 );
-pub const PLANE: Shape = Shape::Image(&[Image2d, Image2dArray], None);
-pub const VOLUME: Shape = Shape::Image(&[Image3d], None);
-pub const LAYERS: Shape = Shape::Image(&[Image2dArray, Image1dArray], None);
+pub const PLANE: Shape = Shape::Image(&[Image2d, Image2dArray], ACCESSES);
+pub const VOLUME: Shape = Shape::Image(&[Image3d], ACCESSES);
+pub const LAYERS: Shape = Shape::Image(&[Image2dArray, Image1dArray], ACCESSES);
 pub const PIXEL: Shape = Shape::Coordinates(Int);
 pub const POINT: Shape = Shape::Coordinates(Float);
 

@@ -36,8 +36,8 @@ pub enum Shape {
     Atomic,
     /// A pointer into any of the address spaces.
     Pointer(Usage, &'static [Space], &'static Shape),
-    /// An image of any of the kinds, with this access or `read_write`; `None` allows any access.
-    Image(&'static [ImageKind], Option<ImageAccess>),
+    /// An image of any of the kinds, with any of the accesses.
+    Image(&'static [ImageKind], &'static [ImageAccess]),
     /// The coordinates of a pixel in the image that is the first argument.
     Coordinates(Scalar),
 }
@@ -171,29 +171,19 @@ impl Shape {
                 return Parameter::Pointer {
                     to,
                     space: match arguments.get(position) {
-                        Some(Parameter::Pointer { space, .. }) if spaces.contains(space) => *space,
+                        Some(&Parameter::Pointer { space, .. }) => nearest(spaces, space),
                         _ => spaces[0],
                     },
                     is_const: matches!(usage, Usage::Read | Usage::Ignore),
                     is_volatile: matches!(usage, Usage::Update | Usage::Watch),
                 };
             }
-            Self::Image(kinds, needed) => {
-                let (kind, access) = match arguments.get(position) {
-                    Some(&Parameter::Value(Type::Image(kind, access))) => (kind, access),
-                    _ => (kinds[0], ImageAccess::ReadOnly),
-                };
-                Type::Image(
-                    if kinds.contains(&kind) {
-                        kind
-                    } else {
-                        kinds[0]
-                    },
-                    needed
-                        .filter(|_| access != ImageAccess::ReadWrite)
-                        .unwrap_or(access),
-                )
-            }
+            Self::Image(kinds, accesses) => match arguments.get(position) {
+                Some(&Parameter::Value(Type::Image(kind, access))) => {
+                    Type::Image(nearest(kinds, kind), nearest(accesses, access))
+                }
+                _ => Type::Image(kinds[0], accesses[0]),
+            },
             Self::Coordinates(scalar) => match arguments.first() {
                 Some(Parameter::Value(Type::Image(kind, _))) => {
                     Type::number(scalar, kind.axes().next_power_of_two() as u8)
@@ -201,5 +191,13 @@ impl Shape {
                 _ => Type::Vector(scalar, 2),
             },
         })
+    }
+}
+
+fn nearest<T: Copy + PartialEq>(allowed: &[T], given: T) -> T {
+    if allowed.contains(&given) {
+        given
+    } else {
+        allowed[0]
     }
 }

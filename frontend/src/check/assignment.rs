@@ -15,7 +15,12 @@ impl Checker<'_> {
     ) -> Checked<ExprId> {
         let place = self.writable(target)?;
         let ty = place.ty.ty;
-        let value = self.convert_implicitly(value?, ty)?;
+        let value = value?;
+        // Only an initializer or an argument can make an event of 0.
+        if self.unit.types[ty] == Type::Event && self.unit[value].ty != ty {
+            return Err(self.mismatch(value, ty));
+        }
+        let value = self.convert_implicitly(value, ty)?;
         Ok(self.push(ExprKind::Assign(place, value), ty, span))
     }
 

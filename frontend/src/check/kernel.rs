@@ -95,8 +95,7 @@ impl Checker<'_> {
     pub(super) fn device_only_type(&self, declared: Declared) -> Option<String> {
         let element = self.innermost_element(declared.ty);
         match self.unit.types[element] {
-            Type::Scalar(Scalar::Bool) | Type::Event => Some(self.describe(element)),
-            Type::Pointer(_) if self.options.standard < Standard::Cl20 => {
+            Type::Scalar(Scalar::Bool) | Type::Event | Type::Pointer(_) => {
                 Some(self.describe(element))
             }
             _ => declared.address_name.map(|name| self.text(name).to_owned()),

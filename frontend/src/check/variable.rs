@@ -162,6 +162,16 @@ impl Checker<'_> {
                     help,
                 );
             }
+            Some(_)
+                if ty.space != Space::Global
+                    && matches!(self.unit.types[ty.ty], Type::Atomic(_)) =>
+            {
+                self.advise(
+                    name.span,
+                    "only a `__global` atomic can have an initial value",
+                    "use `atomic_init`",
+                );
+            }
             Some(initializer) => {
                 // The variable is usable in spite of a bad value, unless that was to give its length.
                 let initialized = self.initialize_variable(id, declared.is_unsized, initializer);
