@@ -172,6 +172,13 @@ impl Checker<'_> {
             ExprKind::Load(place) => {
                 let is_fixed = place.ty.space == Space::Constant || place.ty.is_const;
                 match variable(place) {
+                    // This also ends cycles: a variable gets its initializer only after this check.
+                    _ if self
+                        .origin(place)
+                        .is_some_and(|id| self.unit[id].initializer.is_none()) =>
+                    {
+                        true
+                    }
                     Some(variable) if variable.ty.space == Space::Private => {
                         self.evaluate_load(place).is_none()
                             && self.unit.type_of(expr) != Type::Sampler

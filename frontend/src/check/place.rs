@@ -274,7 +274,7 @@ impl Checker<'_> {
     }
 
     /// The variable that a place is part of, or whose value points to it.
-    fn origin(&self, place: &Place) -> Option<VariableId> {
+    pub(super) fn origin(&self, place: &Place) -> Option<VariableId> {
         let mut pointer = match place.root {
             Root::Variable(id) => return Some(id),
             Root::Deref(pointer) => pointer,

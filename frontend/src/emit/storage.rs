@@ -153,7 +153,7 @@ impl Printer<'_> {
         let types = &self.unit.types;
         let mut kernels = self.frame.kernels.iter();
         match types[ty] {
-            Type::Sampler | Type::Image(..) => false,
+            Type::Sampler | Type::Image(..) | Type::Atomic(_) | Type::AtomicFlag => false,
             _ if self.is_twin() => true,
             _ if types.contains(ty, |ty| ty == Type::Event) => false,
             Type::Array(..) | Type::Record(_) => kernels.any(|k| k.needs_initialised_memory),

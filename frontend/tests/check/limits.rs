@@ -109,3 +109,12 @@ fn errors_have_a_limit() {
         );
     }
 }
+
+#[test]
+fn constants_are_evaluated_once() {
+    let next = |n| format!("constant long c{} = c{n} + c{n};", n + 1);
+    let doublings: String = (0..60).map(next).collect();
+    let source =
+        format!("constant long c0 = 1; {doublings} _Static_assert(c60 == 1L << 60, \"\");");
+    unit(&source, &Options::default());
+}

@@ -12,3 +12,5 @@ kernel void memory(global const float *in, constant int *table, global float *ou
     constant int start = n;
     global int *bits = out;
 }
+
+constant int itself = itself + 1;
