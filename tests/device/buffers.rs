@@ -3,7 +3,7 @@
 use std::ops::Bound;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use clasp::{Double16, Error, Float4, Queue, Rect, Result};
+use clasp::{DeviceKind, Double16, Error, Float4, Queue, Rect, Result};
 
 fn counting(len: u32) -> Vec<u32> {
     (0..len).collect()
@@ -305,5 +305,36 @@ fn row_28_allocations_past_the_maximum_name_it() -> Result<()> {
         }
     }
     assert_eq!(gpu.download(&gpu.zeros::<u64>(1)?)?, [0]);
+    Ok(())
+}
+
+/// Past 4 GiB on a discrete GPU that has the room, since that is where drivers overflow.
+#[test]
+fn the_far_end_of_a_large_buffer_takes_every_operation() -> Result<()> {
+    let gpu = Queue::new()?;
+    let info = gpu.device().info();
+    let has_room =
+        info.kind == DeviceKind::Gpu && !info.unified_memory && info.max_allocation > 8 << 30;
+    let len = if has_room {
+        (5_u64 << 30) as usize + 3
+    } else {
+        1003
+    };
+    let mut x = gpu.zeros::<u8>(len)?;
+    gpu.fill(&mut x, 7)?;
+    gpu.fill(&mut x.slice_mut(len - 3..len - 1)?, 8)?;
+    gpu.write(&mut x.slice_mut(len - 2..len - 1)?, &[9])?;
+    let copy = gpu.duplicate(&x)?;
+    assert_eq!(gpu.download(&x.slice(len - 4..)?)?, [7, 8, 9, 7]);
+    assert_eq!(
+        gpu.download(&copy.slice(len - 4..)?)?,
+        [7, 8, 9, 7],
+        "the copy"
+    );
+    drop(x);
+    assert_eq!(
+        gpu.download(&gpu.zeros::<u8>(len)?.slice(len - 4..)?)?,
+        [0; 4]
+    );
     Ok(())
 }

@@ -168,7 +168,7 @@ impl Slot<'_> {
             _ => return self.copy_directly(from, to),
         };
         match self.copy_directly(from.clone(), to.clone()) {
-            // NVIDIA's driver refuses some valid copies between an image and a buffer.
+            // NVIDIA's driver refuses all copies between a 1-D image array and a buffer.
             Err(error) if error.driver_code() == Some(ffi::CL_INVALID_VALUE) => {
                 let mut pixels = vec![0; bytes];
                 // SAFETY: the vector is as large as either place.

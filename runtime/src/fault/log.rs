@@ -22,7 +22,7 @@ struct State {
     pending: VecDeque<Arc<Page>>,
     /// Retired pages with faults for `finish` to report, oldest first.
     faulty: Vec<Arc<Page>>,
-    spare: Vec<Storage>,
+    spare: Vec<Arc<Storage>>,
     /// Kept for its capacity.
     suspects: Suspects,
 }
@@ -52,7 +52,7 @@ impl Log {
                 if let Some(result) = launched {
                     return result;
                 }
-                page.close()?;
+                page.read_ahead()?;
             }
             while let Some(oldest) = state.pending.front()
                 && (oldest.is_resolved() || state.pending.len() >= MAX_PENDING)
@@ -62,20 +62,16 @@ impl Log {
             }
             let storage = match state.spare.pop() {
                 Some(storage) => storage,
-                None => Storage::new(context, queue)?,
+                None => Arc::new(Storage::new(context, queue)?),
             };
             state.pending.push_back(Arc::new(Page::new(queue, storage)));
         }
     }
 
-    /// Calls `wait`, which waits for the queue, and then reports the first fault of the launches
-    /// before it. Faults of other outputs stay on their memory.
-    pub(crate) fn finish(&self, wait: impl FnOnce() -> Result<()>) -> Result<()> {
+    /// Waits for the guarded launches so far, and reports their first fault. Faults of other outputs
+    /// stay on their memory.
+    pub(crate) fn finish(&self) -> Result<()> {
         let pages = lock(&self.0).pending.clone();
-        if let Some(newest) = pages.back() {
-            newest.close()?;
-        }
-        wait()?;
         pages.iter().try_for_each(|page| page.resolve())?;
 
         let mut state = lock(&self.0);

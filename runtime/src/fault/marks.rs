@@ -93,17 +93,14 @@ impl Marks {
         self.any.store(true, Ordering::Release);
     }
 
-    /// Starts checking the launches that `bytes` depend on, for a read that is about to be enqueued.
-    pub(crate) fn claim(self: &Arc<Self>, bytes: &Range<usize>) -> Result<Claim> {
+    /// The launches that `bytes` depend on, for a read that is about to be enqueued.
+    pub(crate) fn claim(self: &Arc<Self>, bytes: &Range<usize>) -> Claim {
         if self.is_empty() {
-            return Ok(Claim(None));
+            return Claim(None);
         }
         let mut claimed = self.tidy().clone();
         claimed.retain(|mark| overlap(&mark.bytes, bytes));
-        for mark in &claimed {
-            mark.page.close()?;
-        }
-        Ok(Claim(Some((self.clone(), claimed))))
+        Claim(Some((self.clone(), claimed)))
     }
 
     /// Locks the list, and drops the marks that no longer matter.
@@ -145,6 +142,13 @@ fn fold_newest_faults(list: &mut Vec<Mark>) {
 pub(crate) struct Claim(Option<(Arc<Marks>, Vec<Mark>)>);
 
 impl Claim {
+    /// For a claim that is settled later, when more work may have been enqueued.
+    pub(crate) fn read_ahead(self) -> Result<Self> {
+        let mut claimed = self.0.iter().flat_map(|(_, claimed)| claimed);
+        claimed.try_for_each(|mark| mark.page.read_ahead())?;
+        Ok(self)
+    }
+
     /// Waits for the claimed launches. Their first fault is the error.
     pub(crate) fn settle(self) -> Result<()> {
         let Some((marks, claimed)) = self.0 else {

@@ -79,7 +79,7 @@ pub(super) struct Page {
 
 struct State {
     stage: Stage,
-    storage: Option<Storage>,
+    storage: Option<Arc<Storage>>,
     launches: Vec<Launch>,
     /// The device writes this while the stage is `Reading`.
     records: Vec<u8>,
@@ -87,12 +87,14 @@ struct State {
 
 enum Stage {
     Open,
+    /// Takes no more launches.
+    Closed,
     Reading(Arc<Event>),
     Resolved,
 }
 
 impl Page {
-    pub(super) fn new(queue: &Arc<CommandQueue>, storage: Storage) -> Self {
+    pub(super) fn new(queue: &Arc<CommandQueue>, storage: Arc<Storage>) -> Self {
         Self {
             serial: unique_id(),
             queue: queue.clone(),
@@ -125,12 +127,11 @@ impl Page {
         Some(enqueue(FaultRecord { storage, index }))
     }
 
-    /// Takes no more launches, and starts reading the records back. Gives the read's event, unless
-    /// the page is resolved.
-    pub(super) fn close(&self) -> Result<Option<Arc<Event>>> {
+    /// Takes no more launches, and starts reading the records back, so that resolving the page will
+    /// not wait for later work.
+    pub(super) fn read_ahead(&self) -> Result<()> {
         let state = &mut *lock(&self.state);
-        if let (Stage::Open, Some(storage)) = (&state.stage, &state.storage) {
-            let bytes = state.launches.len().max(1) * RECORD_BYTES;
+        if let Some((storage, bytes)) = state.close() {
             state.records = vec![0; bytes];
             let to = state.records.as_mut_ptr();
             // SAFETY: `records` is left alone while the stage is `Reading`, and `drop` waits.
@@ -139,26 +140,43 @@ impl Page {
             })?;
             state.stage = Stage::Reading(Arc::new(read));
         }
-        Ok(match &state.stage {
-            Stage::Reading(read) => Some(read.clone()),
-            _ => None,
-        })
-    }
-
-    /// Waits for the page's launches, after which only the records with a fault are live.
-    pub(super) fn resolve(&self) -> Result<()> {
-        if let Some(read) = self.close()? {
-            read.wait()?;
-            let mut state = lock(&self.state);
-            state.stage = Stage::Resolved;
-            self.live.fetch_and(state.faults(), Ordering::AcqRel);
-            self.resolved.store(true, Ordering::Release);
-        }
         Ok(())
     }
 
+    /// Waits for the page's launches, after which only the records with a fault are live.
+    ///
+    /// Other threads launch and resolve meanwhile, so no wait holds the lock.
+    pub(super) fn resolve(&self) -> Result<()> {
+        let unread = lock(&self.state).close();
+        if let Some((storage, bytes)) = unread {
+            // On a GPU, a blocking read ends some 15 µs sooner than a wait for a read's event.
+            let mut records = vec![0; bytes];
+            let slot = self.queue.slot();
+            // SAFETY: `records` has this many bytes, and the call blocks.
+            unsafe { slot.read(&storage.mem, 0..bytes, records.as_mut_ptr(), Blocking::Yes) }?;
+            let mut state = lock(&self.state);
+            if matches!(state.stage, Stage::Closed) {
+                state.records = records;
+                self.conclude(&mut state);
+            }
+        }
+        let read = match &lock(&self.state).stage {
+            Stage::Reading(read) => read.clone(),
+            _ => return Ok(()),
+        };
+        read.wait()?;
+        self.conclude(&mut lock(&self.state));
+        Ok(())
+    }
+
+    fn conclude(&self, state: &mut State) {
+        state.stage = Stage::Resolved;
+        self.live.fetch_and(state.faults(), Ordering::AcqRel);
+        self.resolved.store(true, Ordering::Release);
+    }
+
     /// Of a resolved page: frees its buffer, or gives it for reuse if it is still all zero.
-    pub(super) fn take_storage(&self) -> Option<Storage> {
+    pub(super) fn take_storage(&self) -> Option<Arc<Storage>> {
         let mut state = lock(&self.state);
         state.storage.take().filter(|_| state.faults() == 0)
     }
@@ -204,6 +222,18 @@ impl Page {
 }
 
 impl State {
+    /// Takes no more launches. Gives the buffer and its bytes in use, if they are still to be read.
+    fn close(&mut self) -> Option<(Arc<Storage>, usize)> {
+        if !matches!(self.stage, Stage::Open | Stage::Closed) {
+            return None;
+        }
+        self.stage = Stage::Closed;
+        Some((
+            self.storage.clone()?,
+            self.launches.len().max(1) * RECORD_BYTES,
+        ))
+    }
+
     fn faults(&self) -> Records {
         let records = self.records.chunks(RECORD_BYTES);
         select(records.map(|record| record != [0; RECORD_BYTES]))

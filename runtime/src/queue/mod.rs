@@ -90,7 +90,8 @@ impl Queue {
     ///
     /// The first bounds fault of that work is the error, unless a read has reported it already.
     pub fn finish(&self) -> Result<()> {
-        self.0.faults.finish(|| self.0.commands.finish())
+        let faults = self.0.faults.finish();
+        faults.and(self.0.commands.finish())
     }
 
     /// Runs `work`, waits for the launches and transfers that it puts on this queue, and gives the

@@ -1,6 +1,7 @@
 //! Copies and fills, which the host does not wait for.
 
 use std::iter::once;
+use std::ops::Range;
 
 use super::check_lengths;
 use crate::fault::Suspects;
@@ -10,8 +11,10 @@ use crate::{Buffer, Element, Queue, Result, Slice};
 
 /// The longest pattern that OpenCL fills with.
 const MAX_PATTERN: usize = 128;
-/// The most host memory that a copy between devices takes.
-const CROSSING_BYTES: usize = 64 << 20;
+/// NVIDIA's fill counts in 32 bits, and beyond that silently leaves memory as it was.
+const MAX_FILL_END: usize = i32::MAX as usize;
+/// The most that is held on the way, where an operation goes through other memory.
+const PIECE_BYTES: usize = 64 << 20;
 
 impl Queue {
     /// Copies `from` over a slice of the same length on the same device. The two may overlap.
@@ -71,6 +74,13 @@ impl Queue {
         if to.bytes() == 0 {
             return self.check_device(to);
         }
+        if to.range().end > MAX_FILL_END {
+            let bytes = to.bytes().min(PIECE_BYTES);
+            let filled = self.allocate_bytes(bytes, &mut |new| self.fill_pattern(new, pattern))?;
+            return pieces(to).try_for_each(|piece| {
+                self.copy_region(filled.prefix(piece.len()), to.part(piece))
+            });
+        }
         let label = Label::Transfer("fill", to.bytes());
         self.submit(label, once(to.write()), |slot| {
             slot.fill(to.mem(), to.range(), pattern)
@@ -90,8 +100,7 @@ impl Queue {
     fn copy_through_host(&self, from: Region<'_>, to: Region<'_>) -> Result<()> {
         self.check_device(to)?;
         let source = Queue::on(from.device())?;
-        for start in (0..from.bytes()).step_by(CROSSING_BYTES) {
-            let part = start..from.bytes().min(start + CROSSING_BYTES);
+        for part in pieces(from) {
             self.write_region(to.part(part.clone()), &source.fetch::<u8>(from.part(part))?)?;
         }
         let mut suspects = Suspects::default();
@@ -99,4 +108,9 @@ impl Queue {
         to.allocation.marks.add(&to.range(), &suspects);
         Ok(())
     }
+}
+
+fn pieces(region: Region<'_>) -> impl Iterator<Item = Range<usize>> {
+    let starts = (0..region.bytes()).step_by(PIECE_BYTES);
+    starts.map(move |start| start..region.bytes().min(start + PIECE_BYTES))
 }

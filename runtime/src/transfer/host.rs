@@ -44,7 +44,7 @@ impl Queue {
         region: Region<'_>,
         read: impl FnOnce() -> Result<R>,
     ) -> Result<R> {
-        let claim = region.allocation.marks.claim(&region.range())?;
+        let claim = region.allocation.marks.claim(&region.range());
         let data = read()?;
         claim.settle().map(|()| data)
     }

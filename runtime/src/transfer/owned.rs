@@ -71,7 +71,7 @@ impl Queue {
         let (len, from) = (from.len(), from.region());
         Transfer::flatten(self.spawn(|| {
             let mut to = host_vec::<T>(len)?;
-            let claim = from.allocation.marks.claim(&from.range())?;
+            let claim = from.allocation.marks.claim(&from.range()).read_ahead()?;
             // SAFETY: the closure below owns the vector, which has room for the region.
             let done = unsafe { self.start_read(from, to.as_mut_ptr().cast()) }?;
             Ok((done, move || {
@@ -91,7 +91,7 @@ impl Queue {
         Transfer::flatten(self.spawn(|| {
             check_lengths("read_async", from.len(), to.len())?;
             let from = from.region();
-            let claim = from.allocation.marks.claim(&from.range())?;
+            let claim = from.allocation.marks.claim(&from.range()).read_ahead()?;
             // SAFETY: the closure below owns the array, which is as long as the region.
             let done = unsafe { self.start_read(from, to.as_mut_ptr().cast()) }?;
             Ok((done, move || claim.settle().map(|()| to)))
