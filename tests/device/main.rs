@@ -8,6 +8,7 @@ mod futures;
 mod images;
 mod launch;
 mod layouts;
+mod oclgrind;
 mod options;
 mod order;
 mod parameters;

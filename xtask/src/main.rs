@@ -44,7 +44,7 @@ const TASKS: &[Task] = &[
     ),
     (
         "test",
-        "run the tests; with --all-drivers, also on Oclgrind and Rusticl",
+        "run the tests; with --all, also under MPI, on Oclgrind and on Rusticl",
         test::run,
     ),
 ];

@@ -29,6 +29,9 @@ pub fn ensure_device() -> Result<()> {
 pub fn ensure_packages(packages: &[&str]) -> Result<()> {
     if !has_apt() {
         eprintln!("This needs what Debian calls {}.", packages.join(", "));
+        if packages.contains(&"pocl-opencl-icd") {
+            eprintln!("To install PoCL: {}", pocl_command());
+        }
         return Ok(());
     }
     let missing: Vec<&str> = packages

@@ -1,6 +1,6 @@
 //! `cargo xtask test`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,61 +17,85 @@ const OCLGRIND_REPORTS: [&str; 5] = [
     "Unaligned address",
 ];
 
-/// Runs every test on the default device, and on request the device tests on two more drivers
-/// and some random kernels.
+/// Debian's names for what the tests use beside a device.
+const PACKAGES: &str =
+    "ocl-icd-libopencl1 pocl-opencl-icd oclgrind libclblast-dev clang-15 locales";
+const PACKAGES_FOR_ALL: &str = "mesa-opencl-icd libopenmpi-dev openmpi-bin libclang1-15";
+
+/// Any other choice of packages would give dependencies other features, and build them again.
+const EVERYTHING: [&str; 2] = ["--workspace", "--features=clasp-examples/mpi"];
+
+/// Runs the tests. `--all` adds the MPI example, two more drivers and some random kernels.
 pub fn run(arguments: &[String]) -> Result<()> {
-    let all_drivers = match arguments {
-        [] => false,
-        [flag] if flag == "--all-drivers" => true,
-        _ => bail!("usage: cargo xtask test [--all-drivers]"),
-    };
-    setup::ensure_device()?;
-    setup::ensure_packages(&["oclgrind", "libclblast-dev", "clang-15", "locales"])?;
-    shell::run(&mut cargo("test --workspace"))?;
-    if all_drivers {
-        setup::ensure_packages(&["mesa-opencl-icd"])?;
-        let tests = device_tests()?;
-        on_oclgrind(Command::new("oclgrind").arg("--data-races").arg(&tests))?;
-        eprintln!("Running random kernels on Oclgrind");
-        shell::run(&mut cargo(
-            "run --quiet --package clasp-soundness -- random 0 10",
-        ))?;
-        eprintln!("Running the device tests on Rusticl");
-        shell::run(
-            Command::new(&tests)
-                .arg("--quiet")
-                .env("RUSTICL_ENABLE", "llvmpipe")
-                .env("CLASP_DEVICE", "llvmpipe"),
-        )?;
+    match arguments {
+        [] => {
+            setup::ensure_packages(&Vec::from_iter(PACKAGES.split(' ')))?;
+            shell::run(&mut cargo("test --workspace"))
+        }
+        [flag] if flag == "--all" => {
+            let packages = PACKAGES.split(' ').chain(PACKAGES_FOR_ALL.split(' '));
+            setup::ensure_packages(&Vec::from_iter(packages))?;
+            shell::run(cargo("test").args(EVERYTHING))?;
+            let device_tests = executable("device")?;
+            on_oclgrind(&device_tests)?;
+            on_rusticl(&device_tests)?;
+            eprintln!("Running random kernels on Oclgrind");
+            shell::run(Command::new(executable("clasp-soundness")?).args(["random", "0", "10"]))
+        }
+        _ => bail!("usage: cargo xtask test [--all]"),
     }
-    Ok(())
 }
 
-/// The executable of the device tests, from the build that has just been tested.
-fn device_tests() -> Result<PathBuf> {
-    let mut build = cargo("test --workspace --no-run --quiet --message-format=json");
-    shell::output(&mut build)?
+/// Builds the binary or integration test of this name.
+fn executable(name: &str) -> Result<PathBuf> {
+    let mut build = cargo("build --quiet --bins --tests --message-format=json");
+    shell::output(build.args(EVERYTHING))?
         .lines()
         .filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok())
-        .filter(|message| message["target"]["name"] == "device")
+        .filter(|message| message["target"]["name"] == name)
+        .filter(|message| {
+            message["target"]["kind"][0] == "test" || message["profile"]["test"] == false
+        })
         .find_map(|message| message["executable"].as_str().map(PathBuf::from))
-        .context("cargo did not build the device tests")
+        .with_context(|| format!("cargo did not build `{name}`"))
 }
 
-fn on_oclgrind(tests: &mut Command) -> Result<()> {
+fn on_oclgrind(tests: &Path) -> Result<()> {
+    let log = |arguments: &[&str]| {
+        let output = Command::new("oclgrind")
+            .arg("--data-races")
+            .arg(tests)
+            .args(arguments)
+            .env_remove("CLASP_DEVICE")
+            .stdout(Stdio::inherit())
+            .output()
+            .context("cannot start oclgrind")?;
+        let log = String::from_utf8_lossy(&output.stderr).into_owned();
+        ensure!(
+            output.status.success(),
+            "the tests failed on Oclgrind\n{log}"
+        );
+        Ok(log)
+    };
+    let has_report = |log: &str| OCLGRIND_REPORTS.iter().any(|report| log.contains(report));
+
     eprintln!("Running the device tests on Oclgrind");
-    let output = tests
-        .arg("--quiet")
-        .env_remove("CLASP_DEVICE")
-        .stdout(Stdio::inherit())
-        .output()
-        .context("cannot start oclgrind")?;
-    let log = String::from_utf8_lossy(&output.stderr);
-    eprint!("{log}");
-    ensure!(output.status.success(), "the tests failed on Oclgrind");
+    let faulty = log(&["--quiet", "--ignored", "oclgrind::"])?;
     ensure!(
-        !OCLGRIND_REPORTS.iter().any(|report| log.contains(report)),
-        "Oclgrind reported a fault; see above"
+        has_report(&faulty),
+        "a faulty kernel went unnoticed:\n{faulty}"
     );
+    let real = log(&["--quiet"])?;
+    ensure!(!has_report(&real), "Oclgrind reported a fault:\n{real}");
     Ok(())
+}
+
+fn on_rusticl(tests: &Path) -> Result<()> {
+    eprintln!("Running the device tests on Rusticl");
+    shell::run(
+        Command::new(tests)
+            .arg("--quiet")
+            .env("RUSTICL_ENABLE", "llvmpipe")
+            .env("CLASP_DEVICE", "llvmpipe"),
+    )
 }

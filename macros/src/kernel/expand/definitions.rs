@@ -114,7 +114,7 @@ impl Definitions<'_> {
             #[doc = #doc]
             #[derive(::core::clone::Clone, ::core::marker::Copy, #clasp::Element, #(#derives),*)]
             #[element(crate = #clasp)]
-            #[allow(dead_code, non_camel_case_types, non_snake_case)]
+            #[allow(dead_code, non_camel_case_types, non_snake_case, clippy::pub_underscore_fields)]
             #body
 
             #[automatically_derived]

@@ -61,7 +61,7 @@ impl Launcher<'_> {
         let visibility = context.visibility();
         quote! {
             #attributes
-            #[allow(dead_code, non_snake_case)]
+            #[allow(dead_code, non_snake_case, clippy::pub_underscore_fields)]
             #visibility struct #name #generics #where_clause #body
         }
     }
@@ -193,6 +193,7 @@ impl Launcher<'_> {
             /// # Errors
             ///
             /// The program does not build for the queue's device with these values.
+            #[allow(clippy::too_many_arguments)]
             pub fn prepare_with(
                 queue: &#clasp::Queue,
                 #(#names: #types),*

@@ -13,7 +13,6 @@ const DIRECTIVES: &[&str] = &[
 
 /// Words that start a declaration, and that a macro seldom stands for.
 const DECLARATION_STARTS: &[&str] = &[
-    "__attribute__",
     "__constant",
     "__kernel",
     "constant",
