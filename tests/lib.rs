@@ -23,8 +23,11 @@ macro_rules! manual {
 }
 
 manual! {
+    readme: "../README.md",
     guide: "../docs/guide.md",
+    launching: "../docs/launching.md",
     reference: "../docs/reference.md",
+    runtime: "../docs/runtime.md",
     safety: "../docs/safety.md",
 }
 
