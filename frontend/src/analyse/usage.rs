@@ -1,5 +1,7 @@
 //! How a kernel uses its arguments and variables, and the mistakes that show in that.
 
+use std::collections::HashSet;
+
 use super::launch::ALLOCATION_ALIGN;
 use super::slice::{Access, Check, Flow, Length, Op, Slice, Step, WindowKind, walk};
 use crate::diagnostic::Diagnostic;
@@ -65,7 +67,12 @@ pub(super) fn note_accesses(
         _ => {}
     });
     slice.steps = steps;
-    for window in &slice.windows {
+    // A variable has a window for each call of its function, but the twin may give them one place.
+    let written: HashSet<_> = (slice.windows.iter().filter(|window| window.is_written))
+        .map(|window| window.object)
+        .collect();
+    for window in &mut slice.windows {
+        window.table.take_if(|_| written.contains(&window.object));
         if let Length::Argument(position) = window.length {
             parameters[usize::from(position)].may_write |= window.is_written;
         }
@@ -79,9 +86,9 @@ fn note_access(unit: &Unit, slice: &mut Slice, flow: &Flow, access: &Access) {
         let window = &mut slice.windows[object];
         window.is_written |= access.writes;
         // A read that straddles two entries of a table gives neither.
-        window.table.take_if(|(element, ..)| {
-            access.writes || access.skip != 0 || access.align < element.size()
-        });
+        window
+            .table
+            .take_if(|(element, ..)| access.skip != 0 || access.align < element.size());
         // The emitter aligns a variable for its widest use, as in `(local float4 *)tile`.
         // The caller places a parameter.
         if window

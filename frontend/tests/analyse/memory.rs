@@ -187,3 +187,18 @@ fn a_returned_array_ends_with_its_statement() {
     kernel void f() { int first = make().a[0]; int *p = make().a; p[1] = 0; }";
     assert_eq!(kernel(source).judge(&[]), guarded(&["p[1] = 0"]));
 }
+
+/// The twin gives a variable whose pointer may escape one place for all calls.
+#[test]
+fn a_table_may_be_written_through_a_pointer_from_an_earlier_call() {
+    let source = "int *g(global int *y, int *old) {
+        int t[2] = {0, 1};
+        if (y) { *old = 9; y[t[0]] = 0; }
+        return t;
+    }
+    kernel void f(global int *y) { g(y, g(0, 0)); }";
+    assert_eq!(
+        kernel(source).judge(&[2]),
+        guarded(&["*old = 9", "t[0]", "y[t[0]] = 0"])
+    );
+}
