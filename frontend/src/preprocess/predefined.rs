@@ -60,6 +60,24 @@ const CLK_NAMES: &str = "
 
 const CLK_NAMES_SINCE_2_0: &str = "IMAGE_MEM_FENCE ABGR sRGB sRGBx sRGBA sBGRA";
 
+/// What a device may have but clasp cannot read. A source that asks takes its other branch.
+const UNSUPPORTED: &[&str] = &[
+    "__opencl_c_device_enqueue",
+    "__opencl_c_pipes",
+    "cl_khr_depth_images",
+    "cl_khr_gl_depth_images",
+    "cl_khr_gl_msaa_sharing",
+    "cl_khr_mipmap_image",
+];
+
+/// What compilers offer only from OpenCL C 2.0 on, whatever the device has.
+const SINCE_2_0: &[&str] = &[
+    "__opencl_c_",
+    "cl_khr_extended_bit_ops",
+    "cl_khr_integer_dot_product",
+    "cl_khr_subgroup",
+];
+
 fn of_target(name: &str, options: &Options) -> Option<u32> {
     let Options {
         standard,
@@ -67,6 +85,8 @@ fn of_target(name: &str, options: &Options) -> Option<u32> {
         flags,
         ..
     } = options;
+    let starts_with_any =
+        |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     let relaxed = || flags.contains("-cl-fast-relaxed-math");
     let present = match name {
         "__OPENCL_C_VERSION__" => return Some(standard.version()),
@@ -81,9 +101,8 @@ fn of_target(name: &str, options: &Options) -> Option<u32> {
         "__ENDIAN_LITTLE__" | "__LITTLE_ENDIAN__" => target.little_endian,
         "__IMAGE_SUPPORT__" => target.image_support,
         "__LP64__" | "_LP64" => target.address_bits == 64,
-        _ if name == "cl_khr_subgroups" || name.starts_with("__opencl_c_") => {
-            *standard >= Standard::Cl20 && target.supports(name)
-        }
+        _ if starts_with_any(UNSUPPORTED) => false,
+        _ if starts_with_any(SINCE_2_0) => *standard >= Standard::Cl20 && target.supports(name),
         _ => target.supports(name),
     };
     present.then_some(1)

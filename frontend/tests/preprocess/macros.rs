@@ -166,6 +166,19 @@ fn predefined_macros_follow_the_options() {
 }
 
 #[test]
+fn a_device_does_not_offer_what_the_source_could_not_use() {
+    let source = "cl_khr_subgroups __opencl_c_pipes";
+    let mut options = Options::default();
+    options.target.features.push("__opencl_c_pipes".into());
+    assert_eq!(text_of(&run_with(source, &[], &options)), source);
+    options.standard = Standard::Cl20;
+    assert_eq!(
+        text_of(&run_with(source, &[], &options)),
+        "1 __opencl_c_pipes"
+    );
+}
+
+#[test]
 fn constants_of_the_driver_stay_names_until_redefined() {
     yields(
         "#if defined NAN && defined CLK_RGBA\nNAN M_PI_F\n#endif",
