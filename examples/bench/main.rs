@@ -1,10 +1,12 @@
 //! Times clasp beside its peers, in one run on one device, and prints a Markdown table.
 
 mod build_cost;
+mod frontend;
 #[allow(dead_code, unused_imports)]
 mod harness;
 mod launch;
 mod programs;
+mod source_tree;
 mod transfer;
 
 use anyhow::{Result, ensure};
@@ -21,6 +23,7 @@ const TOPICS: &[Topic] = &[
     ("safety", launch::kernels::run),
     ("prepare", launch::prepare::run),
     ("transfer", transfer::run),
+    ("frontend", frontend::run),
     ("build", build_cost::run),
     ("matmul", programs::matmul::run),
     ("reduce", programs::reduce::run),

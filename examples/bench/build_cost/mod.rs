@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::harness::{Bench, Comparison};
+use crate::source_tree;
 
 const WITH_CLASP: &str = include_str!("programs/clasp.rs");
 const WITH_OCL: &str = include_str!("programs/ocl.rs");
 const HUNDRED_LINES: &str = include_str!("programs/hundred_lines.cl");
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    let Some(root) = bench.peer("cargo and the source tree", workspace_root()) else {
+    let Some(root) = source_tree::root(bench) else {
         return Ok(());
     };
     let directory = tempfile::tempdir()?;
@@ -45,16 +46,6 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             .self_timed("clasp", || clasp.build_from_cold())
             .self_timed("ocl", || ocl.build_from_cold()),
     )
-}
-
-fn workspace_root() -> Result<&'static Path> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent();
-    let root = root.filter(|root| root.join("Cargo.lock").exists());
-    Command::new("cargo")
-        .arg("--version")
-        .output()
-        .context("cargo")?;
-    root.context("this binary has left its source tree")
 }
 
 /// The directory of a user's package.
