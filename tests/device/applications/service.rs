@@ -45,7 +45,7 @@ async fn a_bad_or_cancelled_request_spoils_no_other() -> Result<()> {
     });
 
     let item = |request: u32| {
-        if request % 5 == 0 {
+        if request.is_multiple_of(5) {
             100 + request
         } else {
             request
