@@ -62,9 +62,8 @@ fn compile_filtered(
         // After a missing include or a broken macro, further errors would only mislead.
         if !diagnostics.iter().any(Diagnostic::is_error) {
             filter(&mut tokens, &symbols);
-            let syntax = parse(&tokens, &symbols, options.standard);
-            drop(tokens);
-            unit = check(syntax, &symbols, options, &mut diagnostics);
+            let pieces = parse(tokens, &symbols, options.standard);
+            unit = check(pieces, &symbols, options, &mut diagnostics);
         }
         Compilation {
             sources,

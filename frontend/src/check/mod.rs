@@ -38,14 +38,14 @@ use crate::ir::{
 use crate::lex::{Symbol, Symbols};
 use crate::limits;
 use crate::options::{Options, Standard};
-use crate::parse::Syntax;
+use crate::parse::Piece;
 use crate::parse::ast::External;
 use crate::scopes::Scopes;
 use crate::source::Span;
 
 /// Checks a parsed source. The unit exists if no diagnostic, the parser's included, is an error.
 pub(crate) fn check(
-    syntax: Syntax,
+    mut pieces: impl Iterator<Item = Piece>,
     symbols: &Symbols,
     options: &Options,
     diagnostics: &mut Vec<Diagnostic>,
@@ -61,9 +61,9 @@ pub(crate) fn check(
             functions: Vec::new(),
             items: Vec::new(),
         },
-        errors: syntax.diagnostics.len(),
-        diagnostics: syntax.diagnostics,
-        excused: syntax.skipped,
+        errors: 0,
+        diagnostics: Vec::new(),
+        excused: HashSet::new(),
         names: Scopes::new(symbols.iter().len()),
         tags: Scopes::new(symbols.iter().len()),
         builtins: vec![None; symbols.iter().len()],
@@ -76,12 +76,21 @@ pub(crate) fn check(
         repeated_initializers: 0,
         body: None,
     };
-    for external in &syntax.externals {
-        if checker.errors < limits::ERRORS {
+    while checker.errors < limits::ERRORS
+        && let Some(piece) = pieces.next()
+    {
+        checker.excused.extend(piece.skipped);
+        for error in piece.errors {
+            checker.report(error);
+        }
+        if let Some(external) = &piece.external {
             checker.external(external);
         }
     }
-    checker.require_extern_definitions();
+    // Text with an error may have been meant as the definition.
+    if checker.errors == 0 {
+        checker.require_extern_definitions();
+    }
     checker
         .diagnostics
         .sort_by_key(|diagnostic| diagnostic.span);

@@ -5,7 +5,7 @@ use std::mem;
 
 use super::ast::Name;
 use super::keyword::Keyword;
-use super::{Parsed, Parser, Reported, Role, Syntax};
+use super::{Parsed, Parser, Reported, Role};
 use crate::diagnostic::Diagnostic;
 use crate::lex::{Punct, Symbol, Symbols, Token, TokenKind};
 use crate::options::Standard;
@@ -64,7 +64,9 @@ impl<'a> Parser<'a> {
             roles,
             depth: 0,
             height: 0,
-            syntax: Syntax::default(),
+            skipped: Vec::new(),
+            errors: Vec::new(),
+            has_failed: false,
         }
     }
 

@@ -1,32 +1,39 @@
 //! Declarations, function definitions and initializers.
 
+use std::mem;
+
 use super::ast::{
     Assertion, Declaration, Declarator, Derivation, Designator, External, Initializer,
     InitializerList, Specifiers, Storage,
 };
 use super::cursor::Lexeme;
 use super::keyword::Keyword;
-use super::{Parsed, Parser, Role};
+use super::{Parsed, Parser, Piece, Role};
 use crate::diagnostic::Diagnostic;
 use crate::lex::Punct;
 
 impl Parser<'_> {
-    pub(super) fn externals(&mut self) {
-        loop {
-            while let Some((text, span)) = self.eat_pragma() {
-                self.syntax.externals.push(External::Pragma(text, span));
-            }
-            if self.peek() == Lexeme::End {
-                return;
-            }
-            if self.eat(Punct::Semi) {
-                continue;
-            }
-            let start = self.position;
-            match self.nested(Self::external) {
-                Ok(external) => self.syntax.externals.push(external),
-                Err(_) => self.skip_from(start),
-            }
+    pub(super) fn next_piece(&mut self) -> Option<Piece> {
+        while self.eat(Punct::Semi) {}
+        if let Some((text, span)) = self.eat_pragma() {
+            return Some(self.piece(Some(External::Pragma(text, span))));
+        }
+        if self.peek() == Lexeme::End {
+            return None;
+        }
+        let start = self.position;
+        let external = self
+            .nested(Self::external)
+            .map_err(|_| self.skip_from(start));
+        Some(self.piece(external.ok()))
+    }
+
+    pub(super) fn piece(&mut self, external: Option<External>) -> Piece {
+        self.has_failed |= !self.errors.is_empty();
+        Piece {
+            external,
+            skipped: mem::take(&mut self.skipped),
+            errors: mem::take(&mut self.errors),
         }
     }
 

@@ -5,7 +5,7 @@ use super::ast::{
     TypeOrExpr,
 };
 use super::cursor::Lexeme;
-use super::keyword::Keyword;
+use super::keyword::{Feature, Keyword};
 use super::{Parsed, Parser, Role};
 use crate::lex::Punct;
 
@@ -74,7 +74,7 @@ impl Parser<'_> {
         }
         let mut inner = Declarator::default();
         match self.peek() {
-            Lexeme::Punct(Punct::Caret) => return Err(self.unsupported("blocks")),
+            Lexeme::Punct(Punct::Caret) => return Err(self.unsupported(Feature::Blocks)),
             Lexeme::Punct(Punct::LParen) if naming == Naming::Required || !self.at_parameters() => {
                 self.advance();
                 inner = self.nested(|parser| parser.declarator(naming))?;

@@ -4,7 +4,7 @@ use super::ast::{
     Designator, Expr, ExprKind, Infix, Measure, Prefix, Suffix, SuffixKind, TypeName, TypeOrExpr,
 };
 use super::cursor::Lexeme;
-use super::keyword::Keyword;
+use super::keyword::{Feature, Keyword};
 use super::{Parsed, Parser, Role};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BinaryOp, CompareOp, LogicalOp, UnaryOp};
@@ -213,7 +213,7 @@ impl Parser<'_> {
                     Lexeme::Punct(Punct::LBrace | Punct::LParen)
                 ) =>
             {
-                return Err(self.unsupported("blocks"));
+                return Err(self.unsupported(Feature::Blocks));
             }
             Lexeme::Name(ty) | Lexeme::Keyword(Keyword::Word(_), ty)
                 if self.peek_at(1) == Lexeme::Punct(Punct::LParen) =>

@@ -23,8 +23,7 @@ pub enum Keyword {
     Nullability,
     Attribute,
     AlignAs,
-    /// A specifier of a feature that clasp lacks, and the name of that feature.
-    Unsupported(&'static &'static str),
+    Unsupported(Feature),
     If,
     Else,
     For,
@@ -61,6 +60,26 @@ pub enum Word {
     Half,
     Float,
     Double,
+}
+
+/// What clasp does not support.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Feature {
+    Pipes,
+    Blocks,
+    Complex,
+    Int128,
+}
+
+impl Feature {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pipes => "pipes",
+            Self::Blocks => "blocks",
+            Self::Complex => "complex types",
+            Self::Int128 => "128-bit integers",
+        }
+    }
 }
 
 impl Keyword {
@@ -102,10 +121,10 @@ impl Keyword {
             "typeof" | "__typeof" | "__typeof__" => Self::TypeOf,
             "__attribute" | "__attribute__" => Self::Attribute,
             "_Alignas" => Self::AlignAs,
-            "pipe" if is_modern => Self::Unsupported(&"pipes"),
-            "__block" => Self::Unsupported(&"blocks"),
-            "_Complex" | "_Imaginary" => Self::Unsupported(&"complex types"),
-            "__int128" => Self::Unsupported(&"128-bit integers"),
+            "pipe" if is_modern => Self::Unsupported(Feature::Pipes),
+            "__block" => Self::Unsupported(Feature::Blocks),
+            "_Complex" | "_Imaginary" => Self::Unsupported(Feature::Complex),
+            "__int128" => Self::Unsupported(Feature::Int128),
             "if" => Self::If,
             "else" => Self::Else,
             "for" => Self::For,

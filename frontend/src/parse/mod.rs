@@ -14,7 +14,8 @@ mod recover;
 mod specifiers;
 mod statement;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
+use std::iter;
 
 use crate::diagnostic::Diagnostic;
 use crate::lex::{Symbol, Symbols, Token};
@@ -24,20 +25,26 @@ use crate::source::Span;
 pub(crate) use bodies::remove_bodies;
 use cursor::Lexeme;
 
-/// A parsed source.
-#[derive(Default)]
-pub(crate) struct Syntax {
-    pub externals: Vec<ast::External>,
+/// One top-level declaration, with what went wrong in it.
+pub(crate) struct Piece {
+    /// `None` if nothing of it could be read.
+    pub external: Option<ast::External>,
     /// The names in text that was skipped. It may have declared them.
-    pub skipped: HashSet<Symbol>,
-    pub diagnostics: Vec<Diagnostic>,
+    pub skipped: Vec<Symbol>,
+    pub errors: Vec<Diagnostic>,
 }
 
-/// Parses preprocessed `tokens`.
-pub(crate) fn parse(tokens: &[Token], symbols: &Symbols, standard: Standard) -> Syntax {
-    let mut parser = Parser::new(tokens, symbols, standard);
-    parser.program();
-    parser.syntax
+/// Parses preprocessed `tokens` on demand, so that one function's tree is in memory at a time.
+pub(crate) fn parse(
+    tokens: Vec<Token>,
+    symbols: &Symbols,
+    standard: Standard,
+) -> impl Iterator<Item = Piece> {
+    let mut parser = Parser::new(&tokens, symbols, standard);
+    let fatal = parser.check_brackets().err().map(|_| parser.piece(None));
+    fatal
+        .into_iter()
+        .chain(iter::from_fn(move || parser.next_piece()))
 }
 
 /// A syntax error that is already among the diagnostics.
@@ -64,5 +71,9 @@ struct Parser<'a> {
     depth: usize,
     /// The height of the tallest tree finished within the one being parsed.
     height: usize,
-    syntax: Syntax,
+    /// Those of the current [`Piece`].
+    skipped: Vec<Symbol>,
+    errors: Vec<Diagnostic>,
+    /// Whether an earlier piece had an error.
+    has_failed: bool,
 }

@@ -1,7 +1,9 @@
 //! Reporting syntax errors, and finding a place from which to go on.
 
+use std::iter;
+
 use super::cursor::Lexeme;
-use super::keyword::{Keyword, Word};
+use super::keyword::{Feature, Keyword, Word};
 use super::{Parsed, Parser, Reported};
 use crate::diagnostic::Diagnostic;
 use crate::lex::Punct;
@@ -10,25 +12,22 @@ use crate::suggest::did_you_mean;
 use crate::{builtins, limits};
 
 impl Parser<'_> {
-    /// Reads the whole source.
-    pub(super) fn program(&mut self) {
-        let Ok(odd_brace) = self.survey_brackets() else {
-            return;
+    /// Ends the parse with one error if a brace has no partner, since all that follows the first
+    /// error would be read in the wrong scope.
+    pub(super) fn check_brackets(&mut self) -> Parsed<()> {
+        let Some(odd_brace) = self.survey_brackets()? else {
+            return Ok(());
         };
-        self.externals();
-        // With a brace missing, all that follows the first error is read in the wrong scope.
-        if let Some(odd_brace) = odd_brace {
-            self.syntax.externals.clear();
-            self.syntax.diagnostics.truncate(1);
-            if let Some(first) = self.syntax.diagnostics.pop() {
-                let first = if first.span == odd_brace.span || first.span == self.span() {
-                    odd_brace
-                } else {
-                    first.note(odd_brace.span, odd_brace.message)
-                };
-                self.syntax.diagnostics.push(first);
+        let first =
+            iter::from_fn(|| self.next_piece()).find_map(|piece| piece.errors.into_iter().next());
+        self.position = self.lexemes.len() - 1;
+        self.errors.push(match first {
+            Some(first) if first.span != odd_brace.span && first.span != self.span() => {
+                first.note(odd_brace.span, odd_brace.message)
             }
-        }
+            _ => odd_brace,
+        });
+        Err(Reported)
     }
 
     /// Checks the depth of all brackets, and describes a brace that has no partner.
@@ -71,16 +70,16 @@ impl Parser<'_> {
     }
 
     pub(super) fn report(&mut self, diagnostic: Diagnostic) -> Reported {
-        let diagnostics = &mut self.syntax.diagnostics;
-        let is_over = self.position + 1 == self.lexemes.len() && !diagnostics.is_empty();
+        let is_over = self.peek() == Lexeme::End && (self.has_failed || !self.errors.is_empty());
         if !is_over
-            && diagnostics
+            && self
+                .errors
                 .last()
                 .is_none_or(|last| last.span != diagnostic.span)
         {
-            diagnostics.push(diagnostic);
+            self.errors.push(diagnostic);
         }
-        if diagnostics.len() >= limits::ERRORS {
+        if self.errors.len() >= limits::ERRORS {
             self.position = self.lexemes.len() - 1;
         }
         Reported
@@ -97,8 +96,8 @@ impl Parser<'_> {
         self.report(Diagnostic::error(span, message))
     }
 
-    pub(super) fn unsupported(&mut self, feature: &str) -> Reported {
-        self.error(self.span(), format!("{feature} are not supported"))
+    pub(super) fn unsupported(&mut self, feature: Feature) -> Reported {
+        self.error(self.span(), format!("{} are not supported", feature.name()))
     }
 
     pub(super) fn expected(&mut self, what: &str) -> Reported {
@@ -156,7 +155,7 @@ impl Parser<'_> {
             && builtins::Function::named(text).is_none()
             && let Some(help) =
                 did_you_mean(text, "if else for while do switch case return".split(' '))
-            && let Some(latest) = self.syntax.diagnostics.last_mut()
+            && let Some(latest) = self.errors.last_mut()
         {
             *latest =
                 Diagnostic::error(span, format!("`{text}` is neither declared nor a keyword"))
@@ -225,7 +224,7 @@ impl Parser<'_> {
             let is_end = match self.peek() {
                 Lexeme::End => return,
                 Lexeme::Name(name) => {
-                    self.syntax.skipped.insert(name);
+                    self.skipped.push(name);
                     false
                 }
                 Lexeme::Keyword(Keyword::For, _) if braces == 0 => {
