@@ -149,8 +149,8 @@ impl Printer<'_> {
 /// What a function of `x` gives, if the compiler takes it to be undefined for one value.
 fn total_body(name: &str, x: Scalar) -> Option<&'static str> {
     Some(match (name.trim_end_matches('l'), x) {
-        ("abs" | "__builtin_abs", Scalar::Int) => "x < 0 ? -(uint)x : (uint)x",
-        ("abs", Scalar::Long) => "x < 0 ? -(ulong)x : (ulong)x",
+        ("abs" | "__builtin_abs", Scalar::Int) => "min((uint)x, -(uint)x)",
+        ("abs", Scalar::Long) => "min((ulong)x, -(ulong)x)",
         ("__builtin_clz", _) => "clz(x)",
         ("__builtin_ctz", _) => "8 * sizeof x - clz(~x & (x - 1))",
         _ => return None,

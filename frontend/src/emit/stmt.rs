@@ -115,7 +115,8 @@ impl Printer<'_> {
         let condition = repeat.condition.map(|test| self.condition(test).whole());
         let step = repeat.step.map(|step| self.effect(step).whole());
 
-        match repeat.unroll_hint.filter(|_| pragmas.is_empty()) {
+        let hint = repeat.unroll_hint.or_else(|| self.unroll_count(repeat));
+        match hint.filter(|_| pragmas.is_empty()) {
             Some(0) => pragmas.push("unroll".to_owned()),
             Some(count) => pragmas.push(format!("unroll {count}")),
             None => {}

@@ -13,12 +13,8 @@ use clasp_frontend::source::{Disk, Input};
 use clasp_frontend::{compile, emit};
 
 /// The plain text and the guarded one, which clang must both accept.
-fn texts(input: Input<'_>, standard: Standard) -> [String; 2] {
-    let options = Options {
-        standard,
-        ..Options::default()
-    };
-    let compilation = compile(&[input], &Disk::new("."), &options);
+fn texts(input: Input<'_>, options: &Options) -> [String; 2] {
+    let compilation = compile(&[input], &Disk::new("."), options);
     let unit = compilation
         .unit
         .as_ref()
@@ -26,7 +22,7 @@ fn texts(input: Input<'_>, standard: Standard) -> [String; 2] {
     let source = emit::Source {
         unit,
         sources: &compilation.sources,
-        options: &options,
+        options,
     };
 
     let analyses: Vec<_> = unit
@@ -38,16 +34,16 @@ fn texts(input: Input<'_>, standard: Standard) -> [String; 2] {
     kernels.retain(|kernel| kernel.reach.refusal.is_none());
     let texts = [plain, emit::guarded_all(source, &kernels)];
     for text in &texts {
-        assert!(clang_accepts(text, standard), "{text}");
+        assert!(clang_accepts(text, options.standard), "{text}");
     }
     texts
 }
 
-fn check(name: &str, standard: Standard) {
+fn check(name: &str, options: &Options) {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/emit/cases");
     let file = format!("{name}.cl");
     let input = Input::file(&file, fs::read(cases.join(&file)).unwrap());
-    for (variant, text) in ["plain", "guarded"].iter().zip(texts(input, standard)) {
+    for (variant, text) in ["plain", "guarded"].iter().zip(texts(input, options)) {
         let snapshot = cases.join(format!("{name}.{variant}.cl"));
         let shown = without_common_support(&text, name);
         if env::var("SNAPSHOTS").is_ok_and(|mode| mode == "overwrite") {
@@ -93,27 +89,38 @@ fn clang_accepts(text: &str, standard: Standard) -> bool {
 
 #[test]
 fn gather() {
-    check("gather", Standard::Cl12);
+    check("gather", &Options::default());
 }
 
 #[test]
 fn statements() {
-    check("statements", Standard::Cl12);
+    check("statements", &Options::default());
 }
 
 #[test]
 fn records() {
-    check("records", Standard::Cl12);
+    check("records", &Options::default());
 }
 
 #[test]
 fn built_ins() {
-    check("built_ins", Standard::Cl12);
+    check("built_ins", &Options::default());
 }
 
 #[test]
 fn generic_pointers() {
-    check("generic_pointers", Standard::Cl20);
+    let options = Options {
+        standard: Standard::Cl20,
+        ..Options::default()
+    };
+    check("generic_pointers", &options);
+}
+
+#[test]
+fn for_nvidia() {
+    let mut options = Options::default();
+    options.target.extensions.push("cl_nv_pragma_unroll".into());
+    check("for_nvidia", &options);
 }
 
 #[test]
@@ -125,12 +132,12 @@ fn long_chains_stay_within_clangs_nesting_limit() {
     let choices: String = (0..300).map(|n| format!("x == {n} ? x : ")).collect();
     let body = format!("{branches} *out = {choices} {sum};");
     let source = format!("__kernel void chains(__global int *out, int x) {{ {body} }}");
-    texts(Input::text("chains.cl", source), Standard::Cl12);
+    texts(Input::text("chains.cl", source), &Options::default());
 }
 
 #[test]
 fn oddities_compile() {
     let source = include_str!("cases/oddities.cl");
-    let [_, guarded] = texts(Input::text("oddities.cl", source), Standard::Cl12);
+    let [_, guarded] = texts(Input::text("oddities.cl", source), &Options::default());
     assert!(guarded.contains("void guarded_a("), "the kernel is refused");
 }

@@ -59,7 +59,9 @@ impl Printer<'_> {
     /// No check may be dropped on the strength of such a condition, nor become one itself: what
     /// goes into a check, and what comes out of a checked read, passes through a volatile variable.
     fn hides_checks(&self) -> bool {
-        self.reached.has_barrier && matches!(self.checks, Some(Checks::All))
+        !self.is_for_nvidia()
+            && self.reached.has_barrier
+            && matches!(self.checks, Some(Checks::All))
     }
 
     fn hidden(&mut self, ty: TypeId, value: Code) -> Code {
@@ -77,10 +79,7 @@ impl Printer<'_> {
         if !self.hides_checks() {
             return value;
         }
-        self.require("clasp_hidden", |_| {
-            include_str!("../support/hidden.cl").into()
-        });
-        let hidden = self.temporary_as(|_, name| format!("clasp_hidden {ty} {name}"));
+        let hidden = self.temporary_as(|_, name| format!("volatile {ty} {name}"));
         hidden.clone().after(vec![hidden.assign(value)])
     }
 

@@ -14,7 +14,7 @@ pub(super) use layout::Layouts;
 use super::fault::Tag;
 use super::printer::Printer;
 use super::types::qualifier;
-use crate::ir::Space;
+use crate::ir::{Effect, ExprKind, Loop, Node, Space, StmtKind};
 use crate::options::Standard;
 
 const SPACES: [Space; 5] = [
@@ -45,6 +45,39 @@ impl Printer<'_> {
         (SPACES.into_iter()).filter(|space| self.reached.spaces.contains(space))
     }
 
+    /// NVIDIA's GPUs run each work-item's own code, in order, so loads overlap only in straight code.
+    fn is_for_nvidia(&self) -> bool {
+        self.options.target.supports("cl_nv_pragma_unroll")
+    }
+
+    /// How far to unroll a short loop that its checks make look too long to the driver.
+    pub fn unroll_count(&self, repeat: &Loop) -> Option<u64> {
+        const COUNT: u64 = 4;
+        const MOST_EXPRESSIONS: usize = 60;
+        let unit = self.unit;
+        // A constant count is better left to the driver, which may unroll all of it.
+        let is_open = matches!(
+            unit[repeat.condition?].kind,
+            ExprKind::Compare(_, _, bound) if unit.literal(bound).is_none()
+        );
+        if !self.is_for_nvidia() || !is_open {
+            return None;
+        }
+        let (mut expressions, mut has_check, mut is_simple) = (0, false, true);
+        unit.walk(&repeat.body, &mut |node| match node {
+            Node::Stmt(stmt) => is_simple &= !matches!(stmt.kind, StmtKind::Loop(_)),
+            Node::Expr(expr) => {
+                expressions += 1;
+                has_check |= self.is_checked(expr);
+                is_simple &= match &unit[expr].kind {
+                    ExprKind::Builtin(builtin, _) => builtin.effect == Effect::Pure,
+                    kind => !matches!(kind, ExprKind::Call(..)),
+                };
+            }
+        });
+        (has_check && is_simple && expressions <= MOST_EXPRESSIONS).then_some(COUNT)
+    }
+
     /// The types of a twin that the user's own are made of.
     pub fn guard_types(&self) -> String {
         if !self.is_twin() {
@@ -59,6 +92,7 @@ impl Printer<'_> {
             ("PIXEL", Tag::PIXEL),
             ("SPACES", Tag::SPACE),
             ("SET", Tag::SET),
+            ("AVOIDS_BRANCHES", self.is_for_nvidia().into()),
         ];
         let mut text = String::new();
         for (name, bits) in flags {

@@ -1,11 +1,15 @@
-clasp_inline void clasp_note(clasp_state *clasp, uint site, uint tag, ulong first, ulong second, ulong third) {
-    if (clasp->fault.site == 0) {
-        clasp->fault.site = site;
-        clasp->fault.tag = tag;
-        clasp->fault.first = first;
-        clasp->fault.second = second;
-        clasp->fault.third = third;
+// Notes a fault unless `is_fine`, and gives that back. Where branches in a loop would keep its
+// loads from overlapping, it only selects.
+clasp_inline int clasp_judge(clasp_state *clasp, int is_fine, uint site, uint tag, ulong first, ulong second, ulong third) {
+    if (CLASP_AVOIDS_BRANCHES || !is_fine) {
+        int keeps = is_fine | (clasp->fault.site != 0);
+        clasp->fault.site = keeps ? clasp->fault.site : site;
+        clasp->fault.tag = keeps ? clasp->fault.tag : tag;
+        clasp->fault.first = keeps ? clasp->fault.first : first;
+        clasp->fault.second = keeps ? clasp->fault.second : second;
+        clasp->fault.third = keeps ? clasp->fault.third : third;
     }
+    return is_fine;
 }
 
 clasp_inline void clasp_report(clasp_state *clasp, __global clasp_fault *record) {
@@ -27,21 +31,15 @@ clasp_inline int clasp_check(clasp_state *clasp, uint site, clasp_window window,
     uint needed = access & CLASP_WRITES ? CLASP_WRITABLE : 0;
     int is_allowed = (window.tag & (needed | CLASP_LOST)) == needed;
     int is_aligned = (align <= window.align) & (((window.skew + (uint)window.offset) & (align - 1)) == 0);
-    if (is_inside & is_allowed & is_aligned) return 1;
-    clasp_note(clasp, site, window.tag | access, (ptrdiff_t)at, size, window.length);
-    return 0;
+    return clasp_judge(clasp, is_inside & is_allowed & is_aligned, site, window.tag | access, (ptrdiff_t)at, size, window.length);
 }
 
 clasp_inline int clasp_check_lane(clasp_state *clasp, uint site, ulong index, uint lanes) {
-    if (index < lanes) return 1;
-    clasp_note(clasp, site, CLASP_LANE, index, 0, lanes);
-    return 0;
+    return clasp_judge(clasp, index < lanes, site, CLASP_LANE, index, 0, lanes);
 }
 
 clasp_inline int clasp_check_pixel(clasp_state *clasp, uint site, uint tag, uint access, uint x, uint width, uint y, uint height, uint z, uint depth) {
-    if ((x < width) & (y < height) & (z < depth)) return 1;
-    clasp_note(clasp, site, tag | access | CLASP_PIXEL, (ulong)width << 32 | x, (ulong)height << 32 | y, (ulong)depth << 32 | z);
-    return 0;
+    return clasp_judge(clasp, (x < width) & (y < height) & (z < depth), site, tag | access | CLASP_PIXEL, (ulong)width << 32 | x, (ulong)height << 32 | y, (ulong)depth << 32 | z);
 }
 
 // The bytes from the first to the last of `count` elements, or more than any window has.

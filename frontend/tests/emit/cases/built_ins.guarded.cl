@@ -20,13 +20,6 @@ typedef struct {
     clasp_fault fault;
 } clasp_state;
 
-// On these GPUs, a work-item runs only the code that its own conditions lead to.
-#if defined(__NV_CL_C_VERSION) || defined(__NVPTX__) || defined(__AMDGCN__)
-#define clasp_hidden
-#else
-#define clasp_hidden volatile
-#endif
-
 // These flags, with clamping to the edge in place of any mode that leaves a read undefined.
 #define CLASP_MODES (CLK_ADDRESS_CLAMP | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_ADDRESS_REPEAT | CLK_ADDRESS_MIRRORED_REPEAT)
 #define clasp_repeats(mode) ((mode) == CLK_ADDRESS_REPEAT || (mode) == CLK_ADDRESS_MIRRORED_REPEAT)
@@ -42,18 +35,18 @@ __constant sampler_t u_nearest = clasp_sampler(CLK_NORMALIZED_COORDS_FALSE | CLK
 
 #line 3 "built_ins.cl"
 static float4 u_pixel(clasp_state *clasp, __read_only image2d_t u_from, uint tag_u_from, int2 u_at) {
-    clasp_hidden int2 t0;
+    volatile int2 t0;
     int2 t1;
-    clasp_hidden float4 t2;
+    volatile float4 t2;
 #line 3 "built_ins.cl"
     return (t1 = (t0 = u_at, t0), t2 = clasp_check_pixel(clasp, 9u, tag_u_from, 0u, t1.x, get_image_width(u_from), t1.y, get_image_height(u_from), 0u, 1u) ? read_imagef(u_from, t1) : (float4)(0), t2) + read_imagef(u_from, u_nearest, u_at);
 }
 
 #line 5 "built_ins.cl"
 __kernel void guarded_images(__read_only image2d_t u_from, __write_only image2d_array_t u_to, int4 u_at, ulong size0, ulong size1, ulong size2, __global char *faults, ulong faults_start) {
-    clasp_hidden int4 t0;
+    volatile int4 t0;
     int4 t1;
-    clasp_hidden float4 t2;
+    volatile float4 t2;
     float4 t3;
     clasp_state state = {size0, size1, size2}, *clasp = &state;
     if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
@@ -66,22 +59,22 @@ __kernel void guarded_images(__read_only image2d_t u_from, __write_only image2d_
 
 #line 9 "built_ins.cl"
 __kernel void guarded_memory(__global float *whole_u_x, __global int *whole_u_count, __local float *whole_u_tile, int u_i, ulong start_u_x, ulong length_u_x, ulong start_u_count, ulong length_u_count, ulong length_u_tile, __global char *faults, ulong faults_start) {
-    clasp_hidden clasp_local t0;
+    volatile clasp_local t0;
     clasp_local t1;
-    clasp_hidden clasp_global t2;
+    volatile clasp_global t2;
     clasp_global t3;
-    clasp_hidden ulong t4;
+    volatile ulong t4;
     ulong t5;
-    clasp_hidden clasp_private t6;
+    volatile clasp_private t6;
     clasp_private t7;
-    clasp_hidden float3 t8;
-    clasp_hidden int t9;
+    volatile float3 t8;
+    volatile int t9;
     int t10;
-    clasp_hidden float t11;
+    volatile float t11;
     float t12;
     float t13;
     float t14;
-    clasp_hidden int t15;
+    volatile int t15;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
     clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 61505u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
     clasp_global u_count = clasp_global_object((__global char *)whole_u_count + start_u_count, length_u_count, 69697u ^ (whole_u_count ? 0u : CLASP_SET), (uint)start_u_count & -4u, 128u);
