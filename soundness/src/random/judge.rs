@@ -9,6 +9,8 @@ use std::process::ExitStatus;
 pub const AS_WRITTEN: &str = "@as-written ";
 pub const THROUGH_CLASP: &str = "@clasp";
 pub const OUTCOME: &str = "@outcome ";
+/// What stands before the error that ended the trial of a kernel.
+pub const FAILED: &str = "@failed ";
 
 pub const INVALID_ACCESS: &str = "`launch` ran an invalid access";
 
@@ -98,6 +100,18 @@ pub fn read(log: &str, status: ExitStatus) -> Tally {
                 .findings
                 .push(format!("{finding}: {description}\n{said}\n{reports}"));
         }
+    }
+    for (at, _) in log.match_indices(FAILED) {
+        let cause = log[..at]
+            .lines()
+            .rev()
+            .take(3)
+            .collect::<Vec<_>>()
+            .join(" ");
+        let error = log[at + FAILED.len()..].lines().next().unwrap_or_default();
+        tally
+            .findings
+            .push(format!("a kernel could not be tried: {error}\n{cause}"));
     }
     if !status.success() {
         let last = log.rsplit(AS_WRITTEN).next().unwrap_or_default();

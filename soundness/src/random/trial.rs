@@ -1,6 +1,6 @@
 //! The child: runs each launch as written and through clasp, and says what it saw.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clasp::{Buffer, Error, Local, Program, Queue, ViolationKind};
 use fastrand::Rng;
 
@@ -20,7 +20,13 @@ const CANARY: i32 = 0x5EED_F00D;
 pub fn child(first: u64, kernels: u64) -> Result<()> {
     let (queue, driver) = (Queue::new()?, Driver::new()?);
     for seed in first..first + kernels {
-        try_kernel(&queue, &driver, seed).with_context(|| format!("seed {seed}"))?;
+        if let Err(error) = try_kernel(&queue, &driver, seed) {
+            eprintln!(
+                "{}seed {seed}: {}",
+                judge::FAILED,
+                format!("{error:#}").replace('\n', " ")
+            );
+        }
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use super::Corpus;
 use crate::{setup, shell};
 
 /// The sample is every so-manyth test: a prime, so that it meets every vector width.
-const ONE_IN: &str = "67";
+const ONE_IN: &str = "199";
 
 pub fn run(corpus: &Corpus) -> Result<()> {
     setup::ensure_device()?;

@@ -41,13 +41,15 @@ impl Generator {
                 let ty = self.pick(&["uchar", "ushort", "char"]);
                 format!("(({space} {ty} *){name})[{index}]")
             }
-            3 if length.is_none() && *space != "__local" => {
-                self.kernel.casts_to_vectors = true;
-                let lane = self.pick(&["4 *)", "2 *)"]);
-                format!("(({space} int{lane}{name})[{index}].y")
-            }
             _ => format!("{name}[{index}]"),
         }
+    }
+
+    /// A whole vector in `array`. Oclgrind takes a write to one lane for that of a scalar.
+    fn vector(&mut self, array: &Array, depth: u8) -> String {
+        self.kernel.casts_to_vectors = true;
+        let (lanes, index) = (self.pick(&[2, 4]), self.tame(depth));
+        format!("(({} int{lanes} *){})[{index}]", array.space, array.name)
     }
 
     fn member(&mut self, depth: u8) -> String {
@@ -70,6 +72,7 @@ impl Generator {
                 );
                 format!("vload{lanes}({index}, {}).y", array.name)
             }
+            2 if array.space.starts_with("__global") => format!("{}.y", self.vector(&array, depth)),
             _ => format!("({})", self.element(&array, depth)),
         }
     }
@@ -124,6 +127,7 @@ impl Generator {
                     self.subscript(target.length, 1)
                 )
             }
+            11 if target.space == "__global" => format!("{} = 9;", self.vector(&target, 2)),
             _ => format!("{} = {value};", self.element(&target, 2)),
         };
         self.line(&line);
