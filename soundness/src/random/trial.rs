@@ -212,6 +212,6 @@ impl Trial<'_> {
 /// Oclgrind sees a read past the end.
 fn surrounded(inputs: &Inputs, buffer: usize, data: Vec<i32>) -> Vec<i32> {
     let start = inputs.starts[buffer];
-    let after = if start % 8 == 0 { 0 } else { 4 };
+    let after = if start.is_multiple_of(8) { 0 } else { 4 };
     [vec![CANARY; start], data, vec![CANARY; after]].concat()
 }
