@@ -214,23 +214,6 @@ pub enum Error {
         kernels: Vec<String>,
     },
 
-    /// A kernel uses something that the device does not have.
-    #[error(
-        "kernel `{kernel}` uses {feature}, but the device `{device}` lacks `{extension}`. Do \
-         without it, or choose another device"
-    )]
-    #[non_exhaustive]
-    MissingExtension {
-        /// The kernel.
-        kernel: String,
-        /// What it uses.
-        feature: &'static str,
-        /// What the device would need.
-        extension: &'static str,
-        /// The device.
-        device: String,
-    },
-
     /// A kernel needs more local, constant or private memory than the device has.
     #[error("kernel `{kernel}` needs {given} {what}, but the device's limit is {limit}; {remedy}")]
     #[non_exhaustive]

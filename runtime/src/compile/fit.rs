@@ -18,40 +18,6 @@ pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis)
     let (unit, reach, info) = (&checked.unit, &analysis.reach, device.info());
     let kernel = &unit[analysis.kernel];
     let types = kernel.parameters.iter().map(|&id| unit[id].ty.ty);
-    let has_image = types
-        .clone()
-        .any(|ty| matches!(unit.types[ty], Type::Image(..)));
-    let target = &checked.options.target;
-    for (is_used, feature, is_there, extension) in [
-        (
-            reach.uses_double,
-            "`double`",
-            target.supports("cl_khr_fp64"),
-            "cl_khr_fp64",
-        ),
-        (
-            reach.uses_half,
-            "`half` arithmetic",
-            target.supports("cl_khr_fp16"),
-            "cl_khr_fp16",
-        ),
-        (
-            has_image,
-            "images",
-            target.image_support,
-            "CL_DEVICE_IMAGE_SUPPORT",
-        ),
-    ] {
-        if is_used && !is_there {
-            return Err(Error::MissingExtension {
-                kernel: kernel.name.clone(),
-                feature,
-                extension,
-                device: info.name.clone(),
-            });
-        }
-    }
-
     let within = |what, given: u64, limit: u64, remedy| match given <= limit {
         true => Ok(()),
         false => Err(Error::KernelLimit {

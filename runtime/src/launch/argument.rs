@@ -88,7 +88,7 @@ pub(crate) enum Kind<'a> {
     /// The bytes of a value, whose padding is uninitialised.
     Value(&'a [std::mem::MaybeUninit<u8>]),
     Buffer {
-        region: Region<'a>,
+        region: &'a Region<'a>,
         is_mutable: bool,
     },
     Null,
@@ -111,9 +111,10 @@ impl<'a> Kind<'a> {
         })
     }
 
-    pub fn region(&self) -> Option<Region<'a>> {
+    #[inline]
+pub fn region(&self) -> Option<Region<'a>> {
         match *self {
-            Kind::Buffer { region, .. } => Some(region),
+            Kind::Buffer { region, .. } => Some(*region),
             Kind::Image { image, .. } => Some(image.region()),
             _ => None,
         }
@@ -135,7 +136,8 @@ impl<'a> Arguments<'a, '_> {
         }
     }
 
-    pub fn get(self, position: usize) -> Kind<'a> {
+    #[inline]
+pub fn get(self, position: usize) -> Kind<'a> {
         match self {
             Self::Shared(all) => all[position].given().0,
             Self::Exclusive(all) => all[position].given().0,
@@ -160,7 +162,7 @@ macro_rules! typed_arguments {
 }
 
 fn buffer<T: Element>(slice: &Slice<T>, is_mutable: bool) -> Kind<'_> {
-    let region = slice.region();
+    let region = slice.region_ref();
     Kind::Buffer { region, is_mutable }
 }
 

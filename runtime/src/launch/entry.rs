@@ -36,8 +36,11 @@ impl Entry {
     pub fn new(device: &Device, program: &Program, entry: emit::Entry) -> Result<Self> {
         let kernel = program.kernel(&entry.name)?;
         let (limits, info) = (kernel.limits(device.handle())?, device.info());
-        // NVIDIA reports the size that any kernel can run in, and runs most in far larger groups.
-        let most_items = match info.platform.contains("NVIDIA") {
+        // NVIDIA reports the size that any kernel can run in, and older versions of Rusticl that of
+        // a sub-group. Both run most kernels in far larger groups.
+        let is_understated = info.platform.contains("NVIDIA")
+            || info.platform == "rusticl" && limits.group_size == limits.group_multiple;
+        let most_items = match is_understated {
             true => info.max_work_group_size as u64,
             false => limits.group_size,
         };

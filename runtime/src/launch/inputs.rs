@@ -84,7 +84,7 @@ impl Inputs {
                 is_null: true,
                 ..nothing
             },
-            (Kind::Buffer { region, .. }, _) => Bound::of(*region),
+            (Kind::Buffer { region, .. }, _) => Bound::of(**region),
             (&Kind::Local { bytes: length }, _) => Bound { length, ..nothing },
             (Kind::Image { image, .. }, _) => Bound {
                 extent: image.extent().map(|pixels| pixels as u64),

@@ -29,12 +29,9 @@ impl Twins {
         kernel: &Analysed,
         checks: &Checks,
     ) -> Result<usize> {
-        let exact = |checks: &Checks| {
-            let mut built = self.built.iter();
-            built.position(|(has, _)| has.covers(checks) && checks.covers(has))
-        };
+        
         let may_tailor = !self.is_complete && self.built.len() < MOST_TAILORED;
-        let found = match exact(checks) {
+        let found = match self.built.iter().position(|(has, _)| has == checks) {
             None if !may_tailor => self.cheapest_covering(checks),
             exact => exact,
         };

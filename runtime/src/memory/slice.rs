@@ -24,7 +24,8 @@ use crate::{Device, Element, Error, Result};
 /// ```
 #[repr(C)]
 pub struct Slice<T> {
-    /// Lives as long as any borrow of the slice, not for ever; only `region` hands it out.
+    /// Lives as long as any borrow of the slice, not for ever; only `region` and
+    /// `region_ref` hand it out.
     region: Region<'static>,
     element: PhantomData<T>,
     /// Makes the type unsized, so that `mem::swap` cannot make two views trade their memory.
@@ -48,8 +49,14 @@ impl<T> Slice<T> {
 
     #[inline]
     pub(crate) fn region(&self) -> Region<'_> {
-        self.region
-    }
+ self.region
+ }
+
+ /// For those who pass it on through memory, where a pointer is cheaper than a copy.
+ #[inline]
+ pub(crate) fn region_ref(&self) -> &Region<'_> {
+ &self.region
+ }
 
     /// The number of elements.
     #[inline]

@@ -41,7 +41,8 @@ impl Prepared {
 
     /// The most work-items in a group that is sure to run.
     ///
-    /// NVIDIA's driver promises less than it does, so there a launch may try up to the device's limit.
+    /// NVIDIA and Rusticl promise less than they do, so there a launch may try up to the device's
+    /// limit.
     pub fn max_group_size(&self) -> usize {
         self.kernel.rules.group.items as usize
     }

@@ -6,7 +6,7 @@ use clasp::{Queue, Result, Sampler, kernel};
 use super::{assert_fails, iota, violation};
 
 #[kernel {
-    typedef struct { char tag; long step; int len; } Walk;
+    typedef struct { char tag; int len; long step; } Walk;
 
     __kernel void add(int a, __global const int *x, __global int *y) {
         size_t i = get_global_id(0);

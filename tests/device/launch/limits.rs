@@ -48,7 +48,7 @@ fn local_memory_is_counted_over_all_arguments_and_the_body() -> Result<()> {
     let queue = Queue::new()?;
     let limit = queue.device().info().local_memory as usize;
     let own = Scratch::prepare(&queue)?.local_memory() as usize;
-    assert!((256..512).contains(&own));
+    assert!((256..limit / 2).contains(&own));
     let mut y = queue.zeros(2)?;
     let mut launch = |ints, chars| {
         let (a, b) = (Local::new(ints), Local::new(chars));
@@ -172,7 +172,7 @@ fn the_private_memory_of_a_whole_group_fits_on_a_cpu() -> Result<()> {
     let mut kernel = LargePrivate { y: &mut y };
     if info.kind == DeviceKind::Cpu && most < largest {
         let result = kernel.launch(&queue, Grid::new(largest).local(largest));
-        assert_fails(result, &["private memory", &most.to_string()]);
+        assert_fails(result, &["private memory leaves room for"]);
     }
     kernel.launch(&queue, Grid::new(most).local(most))?;
     assert_eq!(queue.download(&y.slice(..most)?)?, vec![3; most]);

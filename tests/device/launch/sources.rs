@@ -33,7 +33,10 @@ struct Modal;
 
 #[kernel {
     __kernel void third(__global double *x) { x[0] = 1.0 / 3.0; }
+}]
+struct Third;
 
+#[kernel {
     __kernel void has_double(__global int *x) {
     #ifdef cl_khr_fp64
         x[0] = 1;
@@ -42,7 +45,7 @@ struct Modal;
         x[2] = 8 * sizeof(size_t);
     }
 }]
-mod doubles {}
+struct HasDouble;
 
 #[test]
 fn row_17_specialised_values_are_exact() -> Result<()> {
@@ -74,7 +77,7 @@ fn row_17_specialised_values_are_exact() -> Result<()> {
 fn the_source_sees_the_macros_of_the_device() -> Result<()> {
     let queue = Queue::new()?;
     let (info, mut x) = (queue.device().info(), queue.zeros(3)?);
-    doubles::HasDouble { x: &mut x }.launch(&queue, 1)?;
+    HasDouble { x: &mut x }.launch(&queue, 1)?;
     let version = info.version.major * 100 + info.version.minor * 10;
     let expected = [
         info.supports("cl_khr_fp64").into(),
@@ -89,11 +92,11 @@ fn the_source_sees_the_macros_of_the_device() -> Result<()> {
 fn row_16_double_needs_its_extension() -> Result<()> {
     let queue = Queue::new()?;
     let mut x = queue.zeros(1)?;
-    let result = doubles::Third { x: &mut x }.launch(&queue, 1);
+    let result = Third { x: &mut x }.launch(&queue, 1);
     if queue.device().info().supports("cl_khr_fp64") {
         assert_eq!(result.and_then(|()| queue.download(&x))?, [1.0 / 3.0]);
     } else {
-        assert_fails(result, &["`third`", "cl_khr_fp64", queue.device().name()]);
+        assert_fails(result, &["`double`", "cl_khr_fp64", queue.device().name()]);
     }
     Ok(())
 }
