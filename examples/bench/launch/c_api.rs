@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::ptr::{from_ref, null, null_mut};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clasp::Queue;
@@ -89,4 +90,40 @@ impl Kernel<'_> {
     pub fn finish(&self) -> Result<()> {
         Ok(self.api.queue.finish()?)
     }
+}
+
+/// The time of the launches that `enqueue` makes on `queue`, until they have run.
+///
+/// On a CPU the kernels compete with the host for its cores, and that scatters the time by far
+/// more than any wrapper costs. So there the queue is held back, and only the calls are timed.
+///
+/// # Safety
+/// `queue` is a live command queue.
+pub unsafe fn time_launches(
+    queue: *mut c_void,
+    holds_back: bool,
+    enqueue: impl FnOnce() -> Result<()>,
+) -> Result<Duration> {
+    // SAFETY: the caller's promise.
+    let queue = unsafe { core::CommandQueue::from_raw_copied_ptr(queue) };
+    let gate = holds_back
+        .then(|| core::create_user_event(&queue.context()?))
+        .transpose()?;
+    if let Some(gate) = &gate {
+        core::enqueue_marker_with_wait_list(&queue, Some(gate), None::<&mut core::Event>, None)?;
+    }
+    let start = Instant::now();
+    let enqueued = enqueue();
+    let host_time = start.elapsed();
+    if let Some(gate) = &gate {
+        core::set_user_event_status(gate, core::CommandExecutionStatus::Complete)?;
+    }
+    core::finish(&queue)?;
+    enqueued.map(|()| {
+        if holds_back {
+            host_time
+        } else {
+            start.elapsed()
+        }
+    })
 }

@@ -1,13 +1,15 @@
 //! The time of one launch of a kernel that does next to nothing.
 //!
-//! The peers set only the arguments that change, except where a row says otherwise.
+//! The peers set only the arguments that change, where their interface allows that.
 
 use std::array;
+use std::ffi::c_void;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use clasp::{Grid, Queue, kernel, ocl};
+use clasp::{DeviceKind, Grid, Queue, kernel, ocl};
 
-use super::c_api::CApi;
+use super::c_api::{CApi, time_launches};
 use crate::harness::{Bench, Comparison};
 
 const SOURCE: &str = include_str!("overhead.cl");
@@ -53,6 +55,17 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     thirty(bench, &gpu, &api)
 }
 
+/// A contender that makes its launches on `queue`, which must outlive it.
+fn timed(
+    gpu: &Queue,
+    queue: *mut c_void,
+    mut enqueue: impl FnMut() -> Result<()>,
+) -> impl FnMut() -> Result<Duration> {
+    let holds_back = gpu.device().info().kind == DeviceKind::Cpu;
+    // SAFETY: each caller passes a queue that it borrows, or that `enqueue` owns.
+    move || unsafe { time_launches(queue, holds_back, &mut enqueue) }
+}
+
 fn five(bench: &mut Bench, gpu: &Queue, api: &CApi, changing: Changing, what: &str) -> Result<()> {
     let ramp: Vec<f32> = (0..LEN).map(|i| i as f32).collect();
     let (x, y, mut z) = (gpu.upload(&ramp)?, gpu.zeros(ITEMS)?, gpu.zeros(ITEMS)?);
@@ -75,49 +88,55 @@ fn five(bench: &mut Bench, gpu: &Queue, api: &CApi, changing: Changing, what: &s
         "`five` gave a wrong result"
     );
 
-    let c_api = |sets_all: bool| -> Result<_> {
-        let kernel = api.kernel("five")?;
-        Ok(move || {
-            for (launch, (shift, a)) in scalars().enumerate() {
-                let sets_all = sets_all || launch == 0;
-                // SAFETY: these are the parameters of `five`, and `x` has room for every shift.
-                unsafe {
-                    if sets_all || changing == Changing::Shift {
-                        kernel.set(0, shift)?;
-                    }
-                    if sets_all || changing == Changing::Factor {
-                        kernel.set(1, a)?;
-                    }
-                    if sets_all {
-                        kernel.set_buffers(2, &buffers)?;
-                    }
-                    kernel.enqueue([ITEMS], Some([ITEMS]))?;
+    let (kernel, peer) = (api.kernel("five")?, api.queue.as_ptr());
+    let c_api = || {
+        for (launch, (shift, a)) in scalars().enumerate() {
+            let sets_all = launch == 0;
+            // SAFETY: these are the parameters of `five`, and `x` has room for every shift.
+            unsafe {
+                if sets_all || changing == Changing::Shift {
+                    kernel.set(0, shift)?;
                 }
+                if sets_all || changing == Changing::Factor {
+                    kernel.set(1, a)?;
+                }
+                if sets_all {
+                    kernel.set_buffers(2, &buffers)?;
+                }
+                kernel.enqueue([ITEMS], Some([ITEMS]))?;
             }
-            kernel.finish()
-        })
+        }
+        Ok(())
     };
     bench.run(
         Comparison::new(format!("Launch, 5 arguments, {what}"))
             .batch(LAUNCHES)
-            .time("clasp", || {
-                for (shift, a) in scalars() {
-                    Five {
-                        shift,
-                        a,
-                        x: &x,
-                        y: &y,
-                        z: &mut z,
+            .self_timed(
+                "clasp",
+                timed(gpu, gpu.as_raw(), || {
+                    for (shift, a) in scalars() {
+                        Five {
+                            shift,
+                            a,
+                            x: &x,
+                            y: &y,
+                            z: &mut z,
+                        }
+                        .launch(gpu, grid)?;
                     }
-                    .launch(gpu, grid)?;
-                }
-                Ok(gpu.finish()?)
-            })
-            .time("C API", c_api(false)?)
-            .time("C API, setting all five", c_api(true)?)
-            .time("ocl, set_arg", with_ocl(api, changing, false)?)
-            .time("ocl, builder", with_ocl(api, changing, true)?)
-            .time("opencl3", with_opencl3(api, changing)?),
+                    Ok(())
+                }),
+            )
+            .self_timed("C API", timed(gpu, peer, c_api))
+            .self_timed(
+                "ocl, set_arg",
+                timed(gpu, peer, with_ocl(api, changing, false)?),
+            )
+            .self_timed(
+                "ocl, builder",
+                timed(gpu, peer, with_ocl(api, changing, true)?),
+            )
+            .self_timed("opencl3", with_opencl3(gpu, api, changing)?),
     )
 }
 
@@ -150,12 +169,16 @@ fn with_ocl(api: &CApi, changing: Changing, rebuilds: bool) -> Result<impl FnMut
             // SAFETY: `x` has room for every shift.
             unsafe { kernel.enq() }?;
         }
-        Ok(api.queue.finish()?)
+        Ok(())
     })
 }
 
 /// Its `ExecuteKernel` sets every argument, and makes an event.
-fn with_opencl3(api: &CApi, changing: Changing) -> Result<impl FnMut() -> Result<()>> {
+fn with_opencl3(
+    gpu: &Queue,
+    api: &CApi,
+    changing: Changing,
+) -> Result<impl FnMut() -> Result<Duration>> {
     use opencl3::kernel::{ExecuteKernel, Kernel};
     use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR};
     use opencl3::{
@@ -177,7 +200,7 @@ fn with_opencl3(api: &CApi, changing: Changing) -> Result<impl FnMut() -> Result
         )
     };
     let (x, y, z) = (buffer()?, buffer()?, buffer()?);
-    Ok(move || {
+    Ok(timed(gpu, queue.get(), move || {
         for (shift, a) in (0..LAUNCHES).map(|launch| changing.scalars(launch)) {
             let mut launch = ExecuteKernel::new(&kernel);
             launch
@@ -194,8 +217,8 @@ fn with_opencl3(api: &CApi, changing: Changing) -> Result<impl FnMut() -> Result
                 launch.enqueue_nd_range(&queue)?;
             }
         }
-        Ok(queue.finish()?)
-    })
+        Ok(())
+    }))
 }
 
 /// Launches `thirty` with the views in `$inputs` as these fields.
@@ -221,7 +244,7 @@ fn thirty(bench: &mut Bench, gpu: &Queue, api: &CApi) -> Result<()> {
     bench.run(
         Comparison::new("Launch, 30 views, every offset changing")
             .batch(LAUNCHES)
-            .time("clasp", || {
+            .self_timed("clasp", timed(gpu, gpu.as_raw(), || {
                 for at in 0..LAUNCHES {
                     let inputs: [_; INPUTS] = array::from_fn(|input| arena.slice(at + input..at + input + ITEMS));
                     launch_thirty!(
@@ -229,9 +252,8 @@ fn thirty(bench: &mut Bench, gpu: &Queue, api: &CApi) -> Result<()> {
                         a0 a1 a2 a3 a4 a5 a6 a7 a8 a9 b0 b1 b2 b3 b4 b5 b6 b7 b8 b9 c0 c1 c2 c3 c4 c5 c6 c7 c8
                     )?;
                 }
-                Ok(gpu.finish()?)
-            })
-            .time("C API", || {
+                Ok(()) }))
+            .self_timed("C API", timed(gpu, api.queue.as_ptr(), || {
                 for at in 0..LAUNCHES {
                     let offsets = (at..at + INPUTS).chain([at]);
                     // SAFETY: its other parameters are `ulong`s, and the buffers have room for these.
@@ -240,9 +262,7 @@ fn thirty(bench: &mut Bench, gpu: &Queue, api: &CApi) -> Result<()> {
                         kernel.enqueue([ITEMS], Some([ITEMS]))?;
                     }
                 }
-                kernel.finish()
-            }),
-    )?;
+                Ok(()) })), )?;
     ensure!(
         gpu.download(&sums)?[..LEN - 1] == [INPUTS as f32; LEN - 1],
         "`thirty` gave a wrong result"

@@ -7,9 +7,10 @@ use crate::ir::{Space, Unit};
 /// The forms in which a kernel is emitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Variant {
-    /// As it was written.
+    /// As it was written. Each parameter adds to the cost of a launch, so where there is a
+    /// [`Masked`](Self::Masked) variant, this one leaves views to that and has no hidden ones.
     Plain,
-    /// For a padded grid: work-items beyond the size asked for do nothing.
+    /// For views and padded grids: work-items beyond the size asked for do nothing.
     Masked,
     /// With checks; also masked, if the kernel cannot tell its group.
     Guarded,
@@ -20,9 +21,12 @@ pub enum Variant {
 pub enum Slot {
     /// The user's argument at this position. For a buffer, its whole allocation.
     Argument(u16),
-    /// A start, a length or a global size, as a `ulong`. A start is a multiple of the element's
+    /// A start or a length, as a `ulong`. A start is a multiple of the element's
     /// alignment, and 0 for a null pointer.
     Hidden(Input),
+    /// A `ulong8`: from lane 0 the global size asked for, and from lane 4 the number of groups
+    /// that lie wholly within it, along each axis.
+    Grid,
     /// The buffer that holds the fault record: [`FAULT_BYTES`](super::FAULT_BYTES) zeros.
     Faults,
     /// The byte offset of that record, as a `ulong`; a multiple of 8.
@@ -50,7 +54,7 @@ pub fn entry(unit: &Unit, kernel: &Analysis, variant: Variant) -> Entry {
         let Some(pointee) = unit.types.pointee(unit[*parameter].ty.ty) else {
             continue;
         };
-        if pointee.space != Space::Local {
+        if pointee.space != Space::Local && variant.takes_views(kernel) {
             slots.push(Slot::Hidden(Input::Start(position)));
         }
         if is_guarded {
@@ -58,7 +62,7 @@ pub fn entry(unit: &Unit, kernel: &Analysis, variant: Variant) -> Entry {
         }
     }
     if variant.is_masked(kernel) {
-        slots.extend((0..3).map(|axis| Slot::Hidden(Input::GlobalSize(axis))));
+        slots.push(Slot::Grid);
     }
     if is_guarded {
         slots.extend([Slot::Faults, Slot::FaultsStart]);
@@ -77,6 +81,11 @@ pub fn entry(unit: &Unit, kernel: &Analysis, variant: Variant) -> Entry {
 }
 
 impl Variant {
+    /// Whether its buffers may start anywhere in their allocations.
+    pub(super) fn takes_views(self, kernel: &Analysis) -> bool {
+        self != Self::Plain || kernel.reach.tells_group
+    }
+
     pub(super) fn is_masked(self, kernel: &Analysis) -> bool {
         self != Self::Plain && !kernel.reach.tells_group
     }

@@ -79,15 +79,13 @@ impl<'a> Printer<'a> {
         let is_masked = variant.is_masked(kernel);
         let mut prologue = self.state(kernel, is_masked);
         if is_masked {
-            let is_padding = [0, 1, 2].map(|axis| {
-                format!("(get_global_id({axis}) - get_global_offset({axis}) >= size{axis})")
-            });
-            prologue.push(format!("if ({}) return;", is_padding.join(" | ")));
+            prologue.extend(mask());
         }
         for (position, &parameter) in function.parameters.iter().enumerate() {
             prologue.extend(match self.is_twin() {
                 true => self.guarded_argument(parameter, &kernel.parameters[position]),
-                false => self.plain_argument(parameter),
+                false if variant.takes_views(kernel) => self.plain_argument(parameter),
+                false => None,
             });
         }
         let epilogue = self.is_twin().then(|| {
@@ -115,8 +113,9 @@ impl<'a> Printer<'a> {
             }
             Slot::Hidden(Input::Start(position)) => format!("ulong start_{}", name(position)),
             Slot::Hidden(Input::Length(position)) => format!("ulong length_{}", name(position)),
-            Slot::Hidden(Input::GlobalSize(axis)) => format!("ulong size{axis}"),
+
             Slot::Hidden(other) => unreachable!("no entry point takes {other:?}"),
+            Slot::Grid => "ulong8 grid".to_owned(),
             Slot::Faults => "__global char *faults".to_owned(),
             Slot::FaultsStart => "ulong faults_start".to_owned(),
         }
@@ -137,7 +136,7 @@ impl<'a> Printer<'a> {
             return Vec::new();
         }
         let sizes = [0, 1, 2].map(|axis| match is_masked {
-            true => format!("size{axis}"),
+            true => format!("(size_t)grid.s{axis}"),
             false => format!("get_global_size({axis})"),
         });
         let mut lines = vec![format!(
@@ -230,4 +229,17 @@ fn or_void(parameters: &[String]) -> String {
         [] => "void".to_owned(),
         _ => list(parameters),
     }
+}
+
+/// The lines that end the work-items beyond the size asked for. The first test is the same for a
+/// whole group: a GPU then skips the second, and a CPU vectorises whole groups without a mask.
+fn mask() -> [String; 2] {
+    let is_edge =
+        [0, 1, 2].map(|axis| format!("((uint)get_group_id({axis}) >= (uint)grid.s{})", axis + 4));
+    let is_padding = [0, 1, 2]
+        .map(|axis| format!("(get_global_id({axis}) - get_global_offset({axis}) >= grid.s{axis})"));
+    [
+        format!("if ({})", is_edge.join(" | ")),
+        format!("    if ({}) return;", is_padding.join(" | ")),
+    ]
 }

@@ -6,11 +6,11 @@ mod entry;
 mod location;
 mod private;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use crate::Device;
 
@@ -22,6 +22,8 @@ pub(crate) struct Cache {
 
 /// Entries and their drafts end in this; other files in the folder are left alone.
 const EXTENSION: &str = "clasp";
+/// How exactly the time of an entry's last use is kept, since noting it is a write.
+const USE_RESOLUTION: Duration = Duration::from_secs(600);
 
 impl Cache {
     /// The cache of program binaries, unless caching is off.
@@ -40,18 +42,23 @@ impl Cache {
     }
 
     pub fn get(&self, key: &Key) -> Option<Vec<u8>> {
-        let path = self.path(key);
-        // Opening a pipe could block for ever.
-        let mut file = path.is_file().then(|| File::open(&path).ok())??;
+        let mut file = private::open(&self.path(key)).ok()?;
         let metadata = file.metadata().ok()?;
-        if !private::is_private(&metadata) || metadata.len() > self.capacity {
+        if !metadata.is_file() || !private::is_private(&metadata) || metadata.len() > self.capacity
+        {
             return None;
         }
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).ok()?;
+        let mut bytes = vec![0; metadata.len() as usize];
+        file.read_exact(&mut bytes).ok()?;
         let value = entry::decode(&bytes, &key.0)?;
-        // Marks it as used; a read-only cache is never trimmed, so failure does no harm.
-        let _ = file.set_modified(SystemTime::now());
+        let age = metadata
+            .modified()
+            .ok()
+            .and_then(|time| time.elapsed().ok());
+        if age.is_some_and(|age| age > USE_RESOLUTION) {
+            // Marks it as used; a read-only cache is never trimmed, so failure does no harm.
+            let _ = file.set_modified(SystemTime::now());
+        }
         Some(value.to_vec())
     }
 

@@ -21,6 +21,14 @@ pub fn create(folder: &Path, path: &Path) -> io::Result<File> {
     files.write(true).create_new(true).open(path)
 }
 
+/// Opens `path` to read it, and does not block if it is a pipe.
+pub fn open(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    options.custom_flags(libc::O_NONBLOCK);
+    options.read(true).open(path)
+}
+
 /// Whether no other user can have written this file.
 #[cfg(unix)]
 pub fn is_private(metadata: &Metadata) -> bool {

@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::fs::File;
 
 use super::*;
 

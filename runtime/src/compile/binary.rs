@@ -3,21 +3,15 @@
 use std::io;
 use std::time::Instant;
 
-use clasp_frontend::stack::with_large_stack;
-
-use super::Checked;
+use super::{Checked, log};
 use crate::cache::{Cache, Key};
 use crate::driver::program::Program;
 use crate::{Device, Error, Result};
 
 impl Checked {
     /// Builds `text`, which the emitter made of this source.
+    /// A driver's compiler recurses as deeply as ours, so call this on a large stack.
     pub fn build(&self, device: &Device, text: &str) -> Result<Program> {
-        // A driver's compiler recurses as deeply as ours.
-        with_large_stack(|| self.load_or_compile(device, text))
-    }
-
-    fn load_or_compile(&self, device: &Device, text: &str) -> Result<Program> {
         let start = Instant::now();
         // Warnings would be about the emitted text, and some drivers print them to stderr.
         let options = format!(
@@ -45,7 +39,10 @@ impl Checked {
                 program: source.clone(),
                 device: device_name.clone(),
                 status,
-                log: program.log(device.handle()).map_err(|_| failure)?,
+                log: log::at_source_lines(
+                    &program.log(device.handle()).map_err(|_| failure)?,
+                    text,
+                ),
             }),
             other => other,
         }?;

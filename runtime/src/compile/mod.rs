@@ -2,6 +2,7 @@
 
 mod binary;
 mod fit;
+mod log;
 mod target;
 
 use clasp_frontend::diagnostic::Diagnostic;

@@ -204,6 +204,12 @@ impl Kernel {
         dimensions: usize,
         [offset, global, local]: [[usize; 3]; 3],
     ) -> Result<()> {
+        // Some drivers take a slower way for any offset that is given.
+        let offset = if offset == [0; 3] {
+            ptr::null()
+        } else {
+            offset.as_ptr()
+        };
         // SAFETY: each size has three dimensions, the wait list is empty, and the caller vouches
         // for the rest.
         unsafe {
@@ -211,7 +217,7 @@ impl Kernel {
                 slot.queue(),
                 self.raw(),
                 dimensions as u32,
-                offset.as_ptr(),
+                offset,
                 global.as_ptr(),
                 local.as_ptr(),
                 0,

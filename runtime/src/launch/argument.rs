@@ -112,7 +112,7 @@ impl<'a> Kind<'a> {
     }
 
     #[inline]
-pub fn region(&self) -> Option<Region<'a>> {
+    pub fn region(&self) -> Option<Region<'a>> {
         match *self {
             Kind::Buffer { region, .. } => Some(*region),
             Kind::Image { image, .. } => Some(image.region()),
@@ -137,7 +137,7 @@ impl<'a> Arguments<'a, '_> {
     }
 
     #[inline]
-pub fn get(self, position: usize) -> Kind<'a> {
+    pub fn get(self, position: usize) -> Kind<'a> {
         match self {
             Self::Shared(all) => all[position].given().0,
             Self::Exclusive(all) => all[position].given().0,

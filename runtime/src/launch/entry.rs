@@ -20,6 +20,8 @@ pub(crate) struct Entry {
     slots: Vec<(Slot, Option<u64>)>,
     /// The by-value arguments as they were last set.
     words: Vec<u64>,
+    /// Likewise, the argument that describes a padded grid.
+    grid: [u64; 8],
     /// False before the first launch, and after a failure halfway through the arguments.
     is_known: bool,
 }
@@ -50,6 +52,7 @@ impl Entry {
             most_items,
             slots: entry.slots.into_iter().map(|slot| (slot, None)).collect(),
             words: Vec::new(),
+            grid: [0; 8],
             is_known: false,
         })
     }
@@ -90,6 +93,10 @@ impl Entry {
                     }
                 }
                 Slot::Hidden(input) => Setting::Number(inputs.get(input)),
+                Slot::Grid => {
+                    has_changed |= replace(&mut self.grid, inputs.geometry.mask) != self.grid;
+                    Setting::Value(&self.grid, size_of_val(&self.grid))
+                }
                 Slot::Faults => Setting::Object(Object(record().raw()), Some(record().id())),
                 Slot::FaultsStart => Setting::Number(record().offset() as u64),
             };

@@ -39,6 +39,8 @@ pub(crate) struct Geometry {
     pub padded: [u64; 3],
     pub local: [u64; 3],
     pub offset: [u64; 3],
+    /// The argument for [`Slot::Grid`](clasp_frontend::emit::Slot::Grid).
+    pub mask: [u64; 8],
 }
 
 impl Geometry {
@@ -119,9 +121,11 @@ impl GridRules {
         if padded != asked && !may_pad {
             return Err(self.uneven(asked, local, padded, dimensions));
         }
+        let global @ [x, y, z] = if grid.rounds_up { padded } else { asked };
         Ok(Some(Geometry {
             dimensions,
-            global: if grid.rounds_up { padded } else { asked },
+            global,
+            mask: [x, y, z, 0, x / local[0], y / local[1], z / local[2], 0],
             padded,
             local,
             offset,

@@ -19,6 +19,8 @@ pub(crate) struct Inputs {
     pub words: Vec<u64>,
     pub geometry: Geometry,
     pub is_aliased: bool,
+    /// Whether a buffer starts past the start of its allocation.
+    pub has_views: bool,
     /// Whether the `__constant` arguments reach the driver as copies.
     pub copies_constants: bool,
 }
@@ -66,6 +68,7 @@ impl Inputs {
             words: vec![0; ends.max().unwrap_or(0)],
             geometry: Geometry::default(),
             is_aliased: false,
+            has_views: false,
             copies_constants: false,
         }
     }

@@ -36,7 +36,8 @@ struct State {
     grid: Option<Grid>,
     prover: Prover,
     plain: Entry,
-    /// For padded grids, unless the kernel can tell its group.
+    /// For views and padded grids. A kernel that can tell its group has none: it is never padded,
+    /// and its plain entry takes views.
     masked: Option<Entry>,
     twins: Twins,
 }
@@ -184,7 +185,9 @@ impl Kernel {
         let (inputs, geometry) = (&state.inputs, &state.inputs.geometry);
         let entry = match (twin, &mut state.masked) {
             (Some(twin), _) => state.twins.entry(twin),
-            (None, Some(masked)) if geometry.padded != geometry.global => masked,
+            (None, Some(masked)) if inputs.has_views || geometry.padded != geometry.global => {
+                masked
+            }
             (None, _) => &mut state.plain,
         };
         let mut enqueue = |slot: Slot<'_>, record: Option<FaultRecord<'_>>| {

@@ -45,6 +45,7 @@ impl Signature {
             return Err(self.miscounted(arguments));
         }
         let mut local_bytes = self.local_bytes;
+        inputs.has_views = false;
         let (mut constant_bytes, mut constant_capacity, mut aliased) = (0, 0, 0);
         for (position, parameter) in self.parameters.iter().enumerate() {
             let given = arguments.get(position);
@@ -53,6 +54,7 @@ impl Signature {
             inputs.set(position, parameter, &given);
             if let Some(region) = given.region() {
                 aliased += usize::from(region.aliased);
+                inputs.has_views |= region.offset() != 0;
                 if parameter.is_constant() {
                     constant_bytes += region.bytes() as u64;
                     constant_capacity += region.capacity() as u64;

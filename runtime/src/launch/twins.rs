@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use clasp_frontend::analyse::Checks;
 use clasp_frontend::emit::{self, Variant};
+use clasp_frontend::stack::with_large_stack;
 
 use super::analysed::Analysed;
 use super::entry::Entry;
@@ -29,7 +30,6 @@ impl Twins {
         kernel: &Analysed,
         checks: &Checks,
     ) -> Result<usize> {
-        
         let may_tailor = !self.is_complete && self.built.len() < MOST_TAILORED;
         let found = match self.built.iter().position(|(has, _)| has == checks) {
             None if !may_tailor => self.cheapest_covering(checks),
@@ -74,8 +74,8 @@ impl Twins {
 
     #[cold]
     fn build(&mut self, device: &Device, kernel: &Analysed, checks: Checks) -> Result<usize> {
-        let text = emit::guarded(kernel.source.for_emitter(), &kernel.analysis, &checks);
-        let program = kernel.source.build(device, &text)?;
+        let text = || emit::guarded(kernel.source.for_emitter(), &kernel.analysis, &checks);
+        let program = with_large_stack(|| kernel.source.build(device, &text()))?;
         let entry = kernel.entry(device, &program, Variant::Guarded)?;
         tracing::debug!(kernel = kernel.name(), "built a guarded twin");
         self.built.push((checks, entry));

@@ -49,14 +49,14 @@ impl<T> Slice<T> {
 
     #[inline]
     pub(crate) fn region(&self) -> Region<'_> {
- self.region
- }
+        self.region
+    }
 
- /// For those who pass it on through memory, where a pointer is cheaper than a copy.
- #[inline]
- pub(crate) fn region_ref(&self) -> &Region<'_> {
- &self.region
- }
+    /// For those who pass it on through memory, where a pointer is cheaper than a copy.
+    #[inline]
+    pub(crate) fn region_ref(&self) -> &Region<'_> {
+        &self.region
+    }
 
     /// The number of elements.
     #[inline]

@@ -161,6 +161,15 @@ impl Source {
         kernels[position].as_ref().map_err(Error::clone)
     }
 
+    fn build(&self, device: &Device, constants: &[Constant]) -> Result<Kernels> {
+        let checked = Arc::new(self.check(device, constants)?);
+        let found = self
+            .kernels
+            .iter()
+            .map(|kernel| kernel.find(device, &checked));
+        built::build(device, &checked, found.collect())
+    }
+
     fn check(&self, device: &Device, constants: &[Constant]) -> Result<Checked> {
         let mut options = compile::options(self.standard, self.flags)?;
         let defined = self
@@ -191,13 +200,7 @@ impl Instance {
         if let Some(kernels) = self.kernels.get() {
             return Ok(kernels);
         }
-        let checked = Arc::new(self.source.check(device, &self.constants)?);
-        let found = self
-            .source
-            .kernels
-            .iter()
-            .map(|kernel| kernel.find(device, &checked));
-        let kernels = built::build(device, &checked, found.collect())?;
+        let kernels = with_large_stack(|| self.source.build(device, &self.constants))?;
         Ok(self.kernels.get_or_init(|| kernels))
     }
 }
@@ -206,7 +209,7 @@ impl Declared {
     /// This kernel in the text for `device`, if its launcher fits it there.
     fn find(&self, device: &Device, checked: &Checked) -> Result<Request> {
         let kernel = checked.kernel(self.name);
-        let found = with_large_stack(|| kernel.map(|id| binding::signature(&checked.unit, id)));
+        let found = kernel.map(|id| binding::signature(&checked.unit, id));
         match kernel {
             Some(kernel) if found.as_deref() == Some(self.signature) => Ok(Request {
                 kernel,

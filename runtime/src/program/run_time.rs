@@ -49,14 +49,17 @@ impl Program {
 
     /// [`from_source`](Self::from_source) with options.
     pub fn with_options(queue: &Queue, source: &str, options: &ProgramOptions) -> Result<Self> {
-        let device = queue.device().clone();
+        with_large_stack(|| Self::build(queue.device().clone(), source, options))
+    }
+
+    fn build(device: Device, source: &str, options: &ProgramOptions) -> Result<Self> {
         let input = Input::file(&options.name, source.as_bytes());
         let source = Checked::new(&device, &[input], &Disk::new("."), options.for_front_end()?)?;
         let requests = requests(&source.unit, &options.read_only)?;
         let source = Arc::new(source);
         let kernels = built::build(&device, &source, requests.into_iter().map(Ok).collect())?;
         let bind = |kernel: FunctionId| Bindings::new(&source.unit, &[kernel.into()]);
-        let bindings = with_large_stack(|| source.unit.kernels().map(bind).collect());
+        let bindings = source.unit.kernels().map(bind).collect();
         Ok(Program {
             device,
             source,

@@ -178,9 +178,9 @@ fn row_15_a_drivers_rejection_comes_with_its_log() -> Result<()> {
     let queue = Queue::new()?;
     let result = Program::with_options(&queue, source, &ProgramOptions::new().name("f.cl"));
     assert!(matches!(result, Err(Error::Build { .. })), "{result:?}");
-    // Oclgrind's compiler ignores `#line`.
-    let is_oclgrind = queue.device().info().platform == "Oclgrind";
-    let place = if is_oclgrind { "unroll" } else { "f.cl:3" };
-    assert_fails(result, &[queue.device().name(), "CL_BUILD_PROGRAM_FAILURE", place]);
+    assert_fails(
+        result,
+        &[queue.device().name(), "CL_BUILD_PROGRAM_FAILURE", "f.cl:3"],
+    );
     Ok(())
 }

@@ -23,11 +23,21 @@ fn the_fastest_candidate_that_works_wins_and_is_remembered() -> Result<()> {
     let queue = Queue::new()?;
     let (good, bad, mut x) = (queue.upload(&[0])?, queue.upload(&[1])?, queue.zeros(1)?);
     // Launches, local size, and whether it faults. The quickest two do not work.
-    let candidates = [(60, 1, false), (1, 0, false), (1, 1, true), (2, 1, false), (40, 1, false)];
+    let candidates = [
+        (60, 1, false),
+        (1, 0, false),
+        (1, 1, true),
+        (2, 1, false),
+        (40, 1, false),
+    ];
     let key = new_key("spin");
     let winner = tune(&queue, &key, candidates, |(launches, local, faults)| {
         let at = if faults { &bad } else { &good };
-        let mut spin = Spin { rounds: 500, at, x: &mut x };
+        let mut spin = Spin {
+            rounds: 500,
+            at,
+            x: &mut x,
+        };
         (0..launches).try_for_each(|_| spin.launch(&queue, Grid::new(1).local(local)))
     })?;
     assert_eq!(winner, (2, 1, false));

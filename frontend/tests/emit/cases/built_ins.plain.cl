@@ -29,8 +29,9 @@ __kernel void plain_images(__read_only image2d_t u_from, __write_only image2d_ar
 }
 
 #line 5 "built_ins.cl"
-__kernel void masked_images(__read_only image2d_t u_from, __write_only image2d_array_t u_to, int4 u_at, ulong size0, ulong size1, ulong size2) {
-    if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
+__kernel void masked_images(__read_only image2d_t u_from, __write_only image2d_array_t u_to, int4 u_at, ulong8 grid) {
+    if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
+        if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
 #line 6 "built_ins.cl"
     write_imagef(u_to, u_at, u_pixel(u_from, u_at.xy));
 }

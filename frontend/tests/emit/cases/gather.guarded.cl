@@ -120,14 +120,15 @@ clasp_inline int clasp_quotient_int(int a, int b) {
 }
 
 #line 3 "gather.cl"
-__kernel void guarded_gather(__global const int *restrict whole_u_at, __global const float *whole_u_x, __global float *whole_u_y, int u_step, ulong start_u_at, ulong length_u_at, ulong start_u_x, ulong length_u_x, ulong start_u_y, ulong length_u_y, ulong size0, ulong size1, ulong size2, __global char *faults, ulong faults_start) {
+__kernel void guarded_gather(__global const int *restrict whole_u_at, __global const float *whole_u_x, __global float *whole_u_y, int u_step, ulong start_u_at, ulong length_u_at, ulong start_u_x, ulong length_u_x, ulong start_u_y, ulong length_u_y, ulong8 grid, __global char *faults, ulong faults_start) {
     clasp_global t0;
     clasp_global t1;
     clasp_global t2;
     int t3;
     float t4;
-    clasp_state state = {size0, size1, size2}, *clasp = &state;
-    if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
+    clasp_state state = {(size_t)grid.s0, (size_t)grid.s1, (size_t)grid.s2}, *clasp = &state;
+    if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
+        if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
     clasp_global u_at = clasp_global_object((__global char *)whole_u_at + start_u_at, length_u_at, 20544u ^ (whole_u_at ? 0u : CLASP_SET), (uint)start_u_at & -4u, 128u);
     clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 28736u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
     clasp_global u_y = clasp_global_object((__global char *)whole_u_y + start_u_y, length_u_y, 36929u ^ (whole_u_y ? 0u : CLASP_SET), (uint)start_u_y & -4u, 128u);

@@ -30,13 +30,14 @@ static void u_set(clasp_state *clasp, clasp_generic u_p, int u_i) {
 }
 
 #line 3 "generic_pointers.cl"
-__kernel void guarded_generic_pointers(__global int *whole_u_x, __global atomic_int *whole_u_lock, int u_i, ulong start_u_x, ulong length_u_x, ulong start_u_lock, ulong length_u_lock, ulong size0, ulong size1, ulong size2, __global char *faults, ulong faults_start) {
+__kernel void guarded_generic_pointers(__global int *whole_u_x, __global atomic_int *whole_u_lock, int u_i, ulong start_u_x, ulong length_u_x, ulong start_u_lock, ulong length_u_lock, ulong8 grid, __global char *faults, ulong faults_start) {
     clasp_global t0;
     clasp_private t1;
     clasp_private t2;
     int t3;
-    clasp_state state = {size0, size1, size2}, *clasp = &state;
-    if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
+    clasp_state state = {(size_t)grid.s0, (size_t)grid.s1, (size_t)grid.s2}, *clasp = &state;
+    if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
+        if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
     clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 28737u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
     clasp_global u_lock = clasp_global_object((__global char *)whole_u_lock + start_u_lock, length_u_lock, 36929u ^ (whole_u_lock ? 0u : CLASP_SET), (uint)start_u_lock & -4u, 128u);
 #line 4 "generic_pointers.cl"

@@ -11,9 +11,7 @@ static void u_set(int *u_p, int u_i) {
 }
 
 #line 3 "generic_pointers.cl"
-__kernel void plain_generic_pointers(__global int *u_x, __global atomic_int *u_lock, int u_i, ulong start_u_x, ulong start_u_lock) {
-    u_x = (__global int *)((__global char *)u_x + start_u_x);
-    u_lock = (__global atomic_int *)((__global char *)u_lock + start_u_lock);
+__kernel void plain_generic_pointers(__global int *u_x, __global atomic_int *u_lock, int u_i) {
 #line 4 "generic_pointers.cl"
     int u_own[2];
 #line 4
@@ -23,8 +21,9 @@ __kernel void plain_generic_pointers(__global int *u_x, __global atomic_int *u_l
 }
 
 #line 3 "generic_pointers.cl"
-__kernel void masked_generic_pointers(__global int *u_x, __global atomic_int *u_lock, int u_i, ulong start_u_x, ulong start_u_lock, ulong size0, ulong size1, ulong size2) {
-    if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
+__kernel void masked_generic_pointers(__global int *u_x, __global atomic_int *u_lock, int u_i, ulong start_u_x, ulong start_u_lock, ulong8 grid) {
+    if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
+        if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
     u_x = (__global int *)((__global char *)u_x + start_u_x);
     u_lock = (__global atomic_int *)((__global char *)u_lock + start_u_lock);
 #line 4 "generic_pointers.cl"

@@ -57,7 +57,7 @@ static clasp_private u_dangling(clasp_state *clasp, int u_x) {
 }
 
 #line 9 "records.cl"
-__kernel void guarded_records(__global struct u_Packed *whole_u_items, union u_Either u_either, int u_i, ulong start_u_items, ulong length_u_items, ulong size0, ulong size1, ulong size2, __global char *faults, ulong faults_start) {
+__kernel void guarded_records(__global struct u_Packed *whole_u_items, union u_Either u_either, int u_i, ulong start_u_items, ulong length_u_items, ulong8 grid, __global char *faults, ulong faults_start) {
     clasp_private t0;
     clasp_private t1;
     int t2;
@@ -67,10 +67,11 @@ __kernel void guarded_records(__global struct u_Packed *whole_u_items, union u_E
     clasp_constant t6;
     clasp_constant t7;
     int t8;
-    clasp_state state = {size0, size1, size2}, *clasp = &state;
+    clasp_state state = {(size_t)grid.s0, (size_t)grid.s1, (size_t)grid.s2}, *clasp = &state;
     struct clasp_wrapper0 kept0_u_cells = {{0}};
     state.kept0_u_cells = &kept0_u_cells;
-    if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
+    if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
+        if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
     clasp_global u_items = clasp_global_object((__global char *)whole_u_items + start_u_items, length_u_items, 36929u ^ (whole_u_items ? 0u : CLASP_SET), (uint)start_u_items & -1u, 128u);
 #line 10 "records.cl"
     struct u_Cursor u_cursors[2] = {{.u_items = u_items, .u_is_set = (uchar)(u_i != 0)}};

@@ -36,8 +36,7 @@ static __private int *u_dangling(int u_x) {
 }
 
 #line 9 "records.cl"
-__kernel void plain_records(__global struct u_Packed *u_items, union u_Either u_either, int u_i, ulong start_u_items) {
-    u_items = (__global struct u_Packed *)((__global char *)u_items + start_u_items);
+__kernel void plain_records(__global struct u_Packed *u_items, union u_Either u_either, int u_i) {
 #line 10 "records.cl"
     struct u_Cursor u_cursors[2] = {{.u_items = u_items, .u_is_set = (uchar)(u_i != 0)}};
     __private struct u_Cursor *u_cursor = u_cursors + u_i;
@@ -48,8 +47,9 @@ __kernel void plain_records(__global struct u_Packed *u_items, union u_Either u_
 }
 
 #line 9 "records.cl"
-__kernel void masked_records(__global struct u_Packed *u_items, union u_Either u_either, int u_i, ulong start_u_items, ulong size0, ulong size1, ulong size2) {
-    if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
+__kernel void masked_records(__global struct u_Packed *u_items, union u_Either u_either, int u_i, ulong start_u_items, ulong8 grid) {
+    if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
+        if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
     u_items = (__global struct u_Packed *)((__global char *)u_items + start_u_items);
 #line 10 "records.cl"
     struct u_Cursor u_cursors[2] = {{.u_items = u_items, .u_is_set = (uchar)(u_i != 0)}};

@@ -32,7 +32,7 @@ static int u_last(clasp_state *clasp, int u_n) {
 }
 
 #line 6 "statements.cl"
-__kernel void guarded_jumps(__global int *whole_u_out, int u_n, ulong start_u_out, ulong length_u_out, ulong size0, ulong size1, ulong size2, __global char *faults, ulong faults_start) {
+__kernel void guarded_jumps(__global int *whole_u_out, int u_n, ulong start_u_out, ulong length_u_out, ulong8 grid, __global char *faults, ulong faults_start) {
     #pragma OPENCL FP_CONTRACT ON
     int u_unset = 0;
     int u_i = 0;
@@ -41,8 +41,9 @@ __kernel void guarded_jumps(__global int *whole_u_out, int u_n, ulong start_u_ou
     int u_t = 0;
     clasp_global t5;
     int t6;
-    clasp_state state = {size0, size1, size2}, *clasp = &state;
-    if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
+    clasp_state state = {(size_t)grid.s0, (size_t)grid.s1, (size_t)grid.s2}, *clasp = &state;
+    if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
+        if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
     clasp_global u_out = clasp_global_object((__global char *)whole_u_out + start_u_out, length_u_out, 20545u ^ (whole_u_out ? 0u : CLASP_SET), (uint)start_u_out & -4u, 128u);
 #line 8 "statements.cl"
     u_unset = (int)0;

@@ -21,7 +21,7 @@ static int u_last(clasp_state *clasp, int u_n) {
 }
 
 #line 6 "statements.cl"
-__kernel void plain_jumps(__global int *u_out, int u_n, ulong start_u_out) {
+__kernel void plain_jumps(__global int *u_out, int u_n) {
     #pragma OPENCL FP_CONTRACT ON
     int u_unset = 0;
     int u_i = 0;
@@ -29,7 +29,6 @@ __kernel void plain_jumps(__global int *u_out, int u_n, ulong start_u_out) {
     int u_skipped = 0;
     int u_t = 0;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
-    u_out = (__global int *)((__global char *)u_out + start_u_out);
 #line 8 "statements.cl"
     u_unset = (int)0;
     {
@@ -84,15 +83,16 @@ __kernel void plain_jumps(__global int *u_out, int u_n, ulong start_u_out) {
 }
 
 #line 6 "statements.cl"
-__kernel void masked_jumps(__global int *u_out, int u_n, ulong start_u_out, ulong size0, ulong size1, ulong size2) {
+__kernel void masked_jumps(__global int *u_out, int u_n, ulong start_u_out, ulong8 grid) {
     #pragma OPENCL FP_CONTRACT ON
     int u_unset = 0;
     int u_i = 0;
     int u_j = 0;
     int u_skipped = 0;
     int u_t = 0;
-    clasp_state state = {size0, size1, size2}, *clasp = &state;
-    if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
+    clasp_state state = {(size_t)grid.s0, (size_t)grid.s1, (size_t)grid.s2}, *clasp = &state;
+    if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
+        if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
     u_out = (__global int *)((__global char *)u_out + start_u_out);
 #line 8 "statements.cl"
     u_unset = (int)0;
