@@ -122,6 +122,7 @@ impl Printer<'_> {
             None => {}
         }
         for pragma in pragmas {
+            self.frame.lines.mark(self.sources, span);
             self.frame.lines.push(&format!("#pragma {pragma}"));
         }
         let (head, tail) = match (start, condition, step) {

@@ -43,13 +43,14 @@ static float4 u_pixel(clasp_state *clasp, __read_only image2d_t u_from, uint tag
 }
 
 #line 5 "built_ins.cl"
-__kernel void guarded_images(__read_only image2d_t u_from, __write_only image2d_array_t u_to, int4 u_at, ulong size0, ulong size1, ulong size2, __global char *faults, ulong faults_start) {
+__kernel void guarded_images(__read_only image2d_t u_from, __write_only image2d_array_t u_to, int4 u_at, ulong8 grid, __global char *faults, ulong faults_start) {
     volatile int4 t0;
     int4 t1;
     volatile float4 t2;
     float4 t3;
-    clasp_state state = {size0, size1, size2}, *clasp = &state;
-    if ((get_global_id(0) - get_global_offset(0) >= size0) | (get_global_id(1) - get_global_offset(1) >= size1) | (get_global_id(2) - get_global_offset(2) >= size2)) return;
+    clasp_state state = {(size_t)grid.s0, (size_t)grid.s1, (size_t)grid.s2}, *clasp = &state;
+    if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
+        if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
     uint tag_u_from = 36928u;
     uint tag_u_to = 45120u;
 #line 6 "built_ins.cl"

@@ -51,6 +51,7 @@ __kernel void guarded_jumps(__global int *whole_u_out, int u_n, ulong start_u_ou
         u_i = (int)0;
 #line 10
         u_j = u_n;
+#line 10
         #pragma unroll 4
 #line 10
         for (; u_i < u_j; u_i = (int)((uint)u_i + (uint)1), u_j = (int)((uint)u_j - (uint)1)) {

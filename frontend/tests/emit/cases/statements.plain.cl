@@ -35,6 +35,7 @@ __kernel void plain_jumps(__global int *u_out, int u_n) {
         u_i = (int)0;
 #line 10
         u_j = u_n;
+#line 10
         #pragma unroll 4
 #line 10
         for (; u_i < u_j; u_i = (int)((uint)u_i + (uint)1), u_j = (int)((uint)u_j - (uint)1)) {
@@ -100,6 +101,7 @@ __kernel void masked_jumps(__global int *u_out, int u_n, ulong start_u_out, ulon
         u_i = (int)0;
 #line 10
         u_j = u_n;
+#line 10
         #pragma unroll 4
 #line 10
         for (; u_i < u_j; u_i = (int)((uint)u_i + (uint)1), u_j = (int)((uint)u_j - (uint)1)) {
