@@ -5,6 +5,7 @@
 
 mod as_written;
 mod launch;
+mod oclgrind;
 mod piglit;
 mod random;
 

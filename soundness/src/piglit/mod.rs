@@ -1,5 +1,5 @@
 //! piglit's OpenCL program tests: whatever passes as written must pass through `launch`, both
-//! normally and with every check forced.
+//! normally and with every check forced, unless it really goes out of bounds.
 
 mod file;
 mod safe;
@@ -14,6 +14,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 
 use crate::as_written::Driver;
+use crate::oclgrind;
 use file::{File, Test};
 
 /// The command that runs some tests of one file in one way.
@@ -33,6 +34,8 @@ struct Tally {
     passed: usize,
     /// They fail through clasp, but also as written.
     excused: usize,
+    /// They pass as written, but only by luck: Oclgrind finds an invalid access.
+    invalid: usize,
 }
 
 /// Runs one in `one_in` of the tests under `directory`.
@@ -56,18 +59,20 @@ pub fn run(directory: &Path, one_in: usize) -> Result<()> {
         total.tests += tally.tests;
         total.passed += tally.passed;
         total.excused += tally.excused;
+        total.invalid += tally.invalid;
     }
     let Tally {
         tests,
         passed,
         excused,
-        ..
+        invalid,
     } = total;
     println!(
         "{tests} of {seen} tests run: {passed} pass through `launch`, both normally and with \
-         CLASP_GUARD=all; {excused} do not pass as written either"
+         CLASP_GUARD=all; {excused} do not pass as written either; \
+         {invalid} go out of bounds, also by Oclgrind's account"
     );
-    let broken = tests - passed - excused;
+    let broken = tests - passed - excused - invalid;
     ensure!(
         broken == 0,
         "{broken} tests pass as written, but not through `launch`"
@@ -108,15 +113,27 @@ fn judge(path: &Path, tests: &[usize]) -> Result<Tally> {
     }
     let failed: Vec<_> = failures.keys().copied().collect();
     let excused = failures_in_child(AS_WRITTEN, path, &failed)?;
-    for (test, failure) in &failures {
-        if !excused.contains_key(test) {
-            println!("{}, test {test}, {failure}", path.display());
-        }
+    let mut invalid = 0;
+    for (test, failure) in failures
+        .iter()
+        .filter(|(test, _)| !excused.contains_key(test))
+    {
+        let mut command = oclgrind::command()?;
+        let output = command
+            .args([CHILD, AS_WRITTEN])
+            .arg(path)
+            .arg(test.to_string())
+            .output()?;
+        let is_invalid = oclgrind::has_bad_access(&String::from_utf8_lossy(&output.stderr));
+        invalid += usize::from(is_invalid);
+        let judgement = if is_invalid { "invalid" } else { "BROKEN" };
+        println!("{judgement}: {}, test {test}, {failure}", path.display());
     }
     Ok(Tally {
         tests: tests.len(),
         passed: tests.len() - failed.len(),
         excused: excused.len(),
+        invalid,
     })
 }
 

@@ -1,5 +1,7 @@
 //! The scalars, data, views and grid of one launch of a random kernel.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 
 use super::Kernel;
@@ -8,7 +10,9 @@ use crate::launch::{Argument, Items};
 /// The buffer parameters, all taken as `int`s. The kernel may write the first two.
 pub const BUFFERS: [&str; 4] = ["out", "items", "in", "table"];
 pub const OUT: usize = 0;
+pub const ITEMS: usize = 1;
 pub const IN: usize = 2;
+pub const TABLE: usize = 3;
 /// The position of the length of the local memory among [`Inputs::lengths`].
 pub const SCRATCH: usize = BUFFERS.len();
 /// No buffer has more elements.
@@ -79,11 +83,17 @@ impl Inputs {
         ]
     }
 
+    /// Where a buffer's view lies in its allocation, in `int`s, of which an `Item` has five.
+    pub fn view(&self, buffer: usize) -> Range<usize> {
+        let length = self.lengths[buffer] * if buffer == ITEMS { 5 } else { 1 };
+        self.starts[buffer]..self.starts[buffer] + length
+    }
+
     /// What a buffer holds at first: mostly values that would do as an index.
     pub fn data(&self, buffer: usize) -> Vec<i32> {
         let mut rng = Rng::with_seed(self.data_seed.wrapping_add(buffer as u64));
         let is_tame = rng.u8(..4) != 0;
-        let values = (0..self.lengths[buffer]).map(|_| match rng.u8(..8) {
+        let values = self.view(buffer).map(|_| match rng.u8(..8) {
             0 if !is_tame => extreme(&mut rng) as i32,
             _ => rng.i32(0..8),
         });

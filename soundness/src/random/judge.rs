@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::process::ExitStatus;
 
+use crate::oclgrind::has_bad_access;
+
 /// The marks that a child prints, each at the start of a line: before a launch as written, with
 /// its description; before the same launch through clasp; and after that, with [`Outcome`].
 pub const AS_WRITTEN: &str = "@as-written ";
@@ -14,7 +16,6 @@ pub const FAILED: &str = "@failed ";
 
 pub const INVALID_ACCESS: &str = "`launch` ran an invalid access";
 
-const ACCESS_REPORTS: [&str; 3] = ["Invalid ", "Unaligned address", "exceeds static array size"];
 const DIVERGENCE_REPORT: &str = "Work-group divergence";
 const FATAL_REPORT: &str = "OCLGRIND FATAL ERROR";
 
@@ -153,10 +154,6 @@ fn finding(
         () if !is_error && said.contains(DIFFERS) => "a valid launch has another result",
         () => return None,
     })
-}
-
-fn has_bad_access(log: &str) -> bool {
-    ACCESS_REPORTS.iter().any(|report| log.contains(report))
 }
 
 fn excerpt(log: &str) -> String {

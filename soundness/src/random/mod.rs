@@ -9,12 +9,10 @@ mod inputs;
 mod judge;
 mod trial;
 
-use std::env;
-use std::process::Command;
-
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
+use crate::oclgrind;
 pub use generate::Kernel;
 use judge::Tally;
 pub use trial::{bad_child, child};
@@ -59,14 +57,8 @@ pub fn run(first: u64, kernels: u64) -> Result<()> {
 }
 
 fn under_oclgrind(arguments: &[String]) -> Result<Tally> {
-    // One thread runs the work-items in order, so even a racy kernel has just one result.
-    let output = Command::new("oclgrind")
-        .args(["--num-threads", "1", "--max-errors", "1000000000"])
-        .arg(env::current_exe()?)
+    let output = oclgrind::command()?
         .args(arguments)
-        .env("CLASP_CACHE", "off")
-        .env("RUST_LIB_BACKTRACE", "0")
-        .env_remove("CLASP_DEVICE")
         .output()
         .context("cannot start oclgrind")?;
     Ok(judge::read(

@@ -5,7 +5,7 @@ use clasp::{Buffer, Error, Local, Program, Queue, ViolationKind};
 use fastrand::Rng;
 
 use super::Kernel;
-use super::inputs::{self, BUFFERS, IN, Inputs, LONGEST, OUT, SCRATCH};
+use super::inputs::{self, BUFFERS, IN, ITEMS, Inputs, LONGEST, OUT, SCRATCH, TABLE};
 use super::judge::{self, Outcome};
 use crate::as_written::Driver;
 use crate::launch::Argument;
@@ -138,10 +138,9 @@ impl Trial<'_> {
         [out, items, input, table]: &mut Allocations,
         then: impl FnOnce(&mut clasp::Call<'_>) -> T,
     ) -> Result<T> {
-        let view =
-            |buffer: usize| inputs.starts[buffer]..inputs.starts[buffer] + inputs.lengths[buffer];
-        let (mut out, mut items) = (out.slice_mut(view(OUT))?, items.slice_mut(view(1))?);
-        let (input, table) = (input.slice(view(IN))?, table.slice(view(3))?);
+        let view = |buffer| inputs.view(buffer);
+        let (mut out, mut items) = (out.slice_mut(view(OUT))?, items.slice_mut(view(ITEMS))?);
+        let (input, table) = (input.slice(view(IN))?, table.slice(view(TABLE))?);
         let (same, mut out) = out.in_place();
         let mut call = (self.program.kernel("random")?)
             .arg("out", &mut *out)
@@ -192,7 +191,7 @@ impl Trial<'_> {
         }
         for (buffer, allocation) in allocations.iter().enumerate() {
             let found = queue.download(allocation)?;
-            let view = &found[inputs.starts[buffer]..][..inputs.lengths[buffer]];
+            let view = &found[inputs.view(buffer)];
             if found != surrounded(inputs, buffer, view.to_vec()) {
                 remarks.push(judge::SPILLS.to_owned());
             }

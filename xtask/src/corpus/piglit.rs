@@ -10,6 +10,7 @@ const ONE_IN: &str = "199";
 
 pub fn run(corpus: &Corpus) -> Result<()> {
     setup::ensure_device()?;
+    setup::ensure_packages(&["oclgrind"])?;
     shell::run(
         shell::cargo("run --quiet --package clasp-soundness -- piglit")
             .arg(corpus.directory.join("piglit"))
