@@ -21,7 +21,7 @@ use std::fmt;
 /// let mut group = queue.zeros(4)?;
 /// GroupOf { group: &mut group }.launch(&queue, Grid::new(3).local(2).round_up())?;
 /// assert_eq!(queue.download(&group)?, [0, 0, 1, 1]);
-/// # clasp::Result::Ok(())
+/// # Ok::<(), clasp::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Grid {

@@ -35,7 +35,7 @@ static WINNERS: Mutex<Vec<(Key, usize)>> = Mutex::new(Vec::new());
 ///     Halve { x: &mut x }.launch(&queue, Grid::new(4096).local(local))
 /// })?;
 /// assert!(local == 16 || local == 64);
-/// # clasp::Result::Ok(())
+/// # Ok::<(), clasp::Error>(())
 /// ```
 ///
 /// # Errors

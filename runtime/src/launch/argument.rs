@@ -26,7 +26,7 @@ use crate::{Buffer, Element, Image, Sampler, Slice};
 /// let mut x = queue.upload(&[1, 2, 3, 4])?;
 /// Reverse { x: &mut x, tile: Local::new(2) }.launch(&queue, Grid::new(4).local(2))?;
 /// assert_eq!(queue.download(&x)?, [2, 1, 4, 3]);
-/// # clasp::Result::Ok(())
+/// # Ok::<(), clasp::Error>(())
 /// ```
 #[derive(Clone, Copy)]
 pub struct Local<T> {

@@ -108,7 +108,13 @@ impl Inputs {
         assert!(bytes.len() <= size_of_val(words));
         let to = words.as_mut_ptr().cast::<MaybeUninit<u8>>();
         // SAFETY: `to` has room for `bytes`, and the two are borrowed separately.
-        unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        let copy = |len| unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), len) };
+        // The usual sizes are spelt out, so that they need no call of `memcpy`.
+        match bytes.len() {
+            4 => copy(4),
+            8 => copy(8),
+            len => copy(len),
+        }
         // Rust has no `freeze`, but the compiler must assume that this wrote every byte.
         #[cfg(not(any(target_arch = "powerpc", target_arch = "powerpc64")))]
         // SAFETY: there is no instruction.

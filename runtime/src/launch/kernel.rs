@@ -1,5 +1,6 @@
 //! A kernel built for one device, and the steps of its launches.
 
+use std::mem;
 use std::sync::{Arc, Mutex};
 
 use clasp_frontend::analyse::{Checks, Decision, Prover};
@@ -16,6 +17,7 @@ use super::wording::Wording;
 use crate::driver::Slot;
 use crate::driver::program::Program;
 use crate::fault::{FaultDecoder, FaultRecord};
+use crate::memory::Access;
 use crate::profile::Label;
 use crate::sync::lock;
 use crate::{Device, Error, Grid, Queue, Result, Verdict};
@@ -34,6 +36,8 @@ struct State {
     inputs: Inputs,
     /// The grid that the geometry in `inputs` was made for.
     grid: Option<Grid>,
+    /// Empty, and kept for its capacity.
+    accesses: Vec<Access<'static>>,
     prover: Prover,
     plain: Entry,
     /// For views and padded grids. A kernel that can tell its group has none: it is never padded,
@@ -75,6 +79,7 @@ impl Kernel {
             state: Mutex::new(State {
                 inputs: Inputs::new(&signature.parameters),
                 grid: None,
+                accesses: Vec::new(),
                 prover: Prover::default(),
                 plain,
                 masked,
@@ -118,6 +123,7 @@ impl Kernel {
             device,
             grid,
             Arguments::Shared(arguments),
+            &mut Vec::new(),
             Safety::Checked,
         )? && let Decision::Guarded { unproved, .. } =
             self.decide(&mut state.prover, &state.inputs)?
@@ -146,6 +152,7 @@ impl Kernel {
             device,
             grid,
             Arguments::Shared(arguments),
+            &mut Vec::new(),
             Safety::Checked,
         )? {
             self.choose_twin(state, device, grid, Safety::Checked)?;
@@ -170,7 +177,8 @@ impl Kernel {
     ) -> Result<()> {
         let (device, arguments) = (queue.device(), Arguments::Exclusive(arguments));
         let state = &mut *lock(&self.state);
-        if !self.bind(state, device, grid, arguments, safety)? {
+        let mut accesses = mem::take(&mut state.accesses);
+        if !self.bind(state, device, grid, arguments, &mut accesses, safety)? {
             return Ok(());
         }
         let twin = self.choose_twin(state, device, grid, safety)?;
@@ -197,33 +205,38 @@ impl Kernel {
                 unsafe { entry.enqueue(&self.signature.parameters, inputs, record, slot) };
             enqueued.map_err(|error| self.explain(error, entry, geometry))
         };
-        let (label, accesses) = (
+        let (label, touched) = (
             Label::Kernel(self.analysed.name()),
-            self.signature.accesses(arguments),
+            accesses.iter().copied(),
         );
-        if twin.is_none() {
-            return queue.submit(label, accesses, |slot| enqueue(slot, None));
-        }
-        tracing::trace!(kernel = self.analysed.name(), "guarded launch");
-        let decoder: Arc<dyn FaultDecoder> = self.wordings[geometry.dimensions - 1].clone();
-        queue.submit_guarded(label, accesses, &decoder, |slot, record| {
-            enqueue(slot, Some(record))
-        })
+        let submitted = if twin.is_none() {
+            queue.submit(label, touched, |slot| enqueue(slot, None))
+        } else {
+            tracing::trace!(kernel = self.analysed.name(), "guarded launch");
+            let decoder: Arc<dyn FaultDecoder> = self.wordings[geometry.dimensions - 1].clone();
+            queue.submit_guarded(label, touched, &decoder, |slot, record| {
+                enqueue(slot, Some(record))
+            })
+        };
+        state.accesses = recycle(accesses);
+        submitted
     }
 
     /// Checks the arguments and the grid, and notes them in `state`. False if the grid is empty.
-    fn bind(
+    fn bind<'a>(
         &self,
         state: &mut State,
         device: &Device,
         grid: &Grid,
-        arguments: Arguments<'_, '_>,
+        arguments: Arguments<'a, '_>,
+        accesses: &mut Vec<Access<'a>>,
         safety: Safety,
     ) -> Result<bool> {
         if safety == Safety::Checked {
             self.analysed.check_not_refused()?;
         }
-        self.signature.bind(device, arguments, &mut state.inputs)?;
+        self.signature
+            .bind(device, arguments, &mut state.inputs, accesses)?;
         if state.grid.as_ref() == Some(grid) {
             return Ok(true);
         }
@@ -296,4 +309,9 @@ impl Kernel {
         let kernel = self.analysed.name().to_owned();
         Error::Grid { kernel, problem }
     }
+}
+
+/// Empties `accesses`, so that its allocation can outlive them: `collect` reuses it.
+fn recycle(accesses: Vec<Access<'_>>) -> Vec<Access<'static>> {
+    accesses.into_iter().filter_map(|_| None).collect()
 }

@@ -34,12 +34,13 @@ impl Signature {
         }
     }
 
-    /// Checks `arguments` and notes them in `inputs`.
-    pub fn bind(
+    /// Checks `arguments`, and notes them in `inputs` and the memory that they reach in `accesses`.
+    pub fn bind<'a>(
         &self,
         device: &Device,
-        arguments: Arguments<'_, '_>,
+        arguments: Arguments<'a, '_>,
         inputs: &mut Inputs,
+        accesses: &mut Vec<Access<'a>>,
     ) -> Result<()> {
         if arguments.count() != self.parameters.len() {
             return Err(self.miscounted(arguments));
@@ -53,6 +54,8 @@ impl Signature {
             checked.map_err(|problem| self.error(position, problem))?;
             inputs.set(position, parameter, &given);
             if let Some(region) = given.region() {
+                let write = parameter.is_writable;
+                accesses.push(Access { region, write });
                 aliased += usize::from(region.aliased);
                 inputs.has_views |= region.offset() != 0;
                 if parameter.is_constant() {
@@ -106,19 +109,6 @@ impl Signature {
             }
         }
         Ok(copies)
-    }
-
-    /// The memory that a launch with these arguments touches.
-    #[inline]
-    pub fn accesses<'a>(
-        &'a self,
-        arguments: Arguments<'a, '_>,
-    ) -> impl Iterator<Item = Access<'a>> + Clone {
-        self.memory.iter().filter_map(move |&position| {
-            let region = arguments.get(position).region()?;
-            let write = self.parameters[position].is_writable;
-            Some(Access { region, write })
-        })
     }
 
     fn constants(&self) -> impl Iterator<Item = usize> {

@@ -18,7 +18,7 @@ use std::fmt;
 /// let (at, x, mut y) = (queue.zeros(8)?, queue.zeros(8)?, queue.zeros(8)?);
 /// let verdict = Gather { at: &at, x: &x, y: &mut y }.verdict(&queue, 8)?;
 /// assert!(matches!(verdict, Verdict::Guarded { lines, .. } if lines.len() == 1));
-/// # clasp::Result::Ok(())
+/// # Ok::<(), clasp::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {

@@ -19,7 +19,7 @@ use crate::{Error, SourceLine};
 /// };
 /// assert_eq!((violation.argument(), violation.length()), (Some("out"), Some(1000)));
 /// assert!(!violation.ran());
-/// # clasp::Result::Ok(())
+/// # Ok::<(), clasp::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Violation {

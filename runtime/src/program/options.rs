@@ -16,7 +16,7 @@ use crate::{Result, compile};
 /// let options = ProgramOptions::new().name("scale.cl").define("FACTOR", "0.5f");
 /// let program = Program::with_options(&Queue::new()?, source, &options)?;
 /// assert!(program.kernel_names().eq(["scale"]));
-/// # clasp::Result::Ok(())
+/// # Ok::<(), clasp::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]

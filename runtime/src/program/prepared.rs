@@ -19,7 +19,7 @@ use crate::{Device, Result};
 /// let queue = Queue::new()?;
 /// let mark = Mark::prepare(&queue)?.with_guards()?;
 /// assert!(mark.max_group_size() >= 1);
-/// # clasp::Result::Ok(())
+/// # Ok::<(), clasp::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Prepared {

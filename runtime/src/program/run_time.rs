@@ -30,7 +30,7 @@ use crate::{Device, Error, Queue, Result};
 /// let mut x = queue.upload(&[1.0_f32, 2.0, 3.0])?;
 /// program.kernel("map")?.arg("x", &mut x).launch(&queue, 3)?;
 /// assert_eq!(queue.download(&x)?, [1.0, 4.0, 9.0]);
-/// # clasp::Result::Ok(())
+/// # Ok::<(), clasp::Error>(())
 /// ```
 pub struct Program {
     device: Device,
