@@ -2,7 +2,6 @@
 
 mod build_cost;
 mod frontend;
-#[allow(dead_code, unused_imports)]
 mod harness;
 mod launch;
 mod programs;
@@ -18,7 +17,6 @@ type Topic = (&'static str, fn(&mut Bench) -> Result<()>);
 
 /// Every topic, in the order of the table.
 const TOPICS: &[Topic] = &[
-    // One line per module: ("name", name::run),
     ("launch", launch::overhead::run),
     ("safety", launch::kernels::run),
     ("prepare", launch::prepare::run),

@@ -11,11 +11,11 @@ use gpu::{Matrix, Tiling};
 /// Multiplies a random m × k matrix by a k × n one.
 #[derive(Parser)]
 struct Args {
-    #[arg(short, default_value_t = 1024, value_parser = size)]
+    #[arg(short, default_value_t = 512, value_parser = size)]
     m: usize,
-    #[arg(short, default_value_t = 1024, value_parser = size)]
+    #[arg(short, default_value_t = 512, value_parser = size)]
     k: usize,
-    #[arg(short, default_value_t = 1024, value_parser = size)]
+    #[arg(short, default_value_t = 512, value_parser = size)]
     n: usize,
 }
 

@@ -11,7 +11,7 @@ use gpu::{Body, DT, FLOPS_PER_INTERACTION, Galaxy, SOFTENING};
 /// Simulates a cloud of bodies under their own gravity.
 #[derive(Parser)]
 struct Args {
-    #[arg(long, default_value_t = 8192, value_parser = size)]
+    #[arg(long, default_value_t = 4096, value_parser = size)]
     bodies: usize,
     #[arg(long, default_value_t = 10, value_parser = size)]
     steps: usize,

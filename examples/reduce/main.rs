@@ -11,7 +11,7 @@ use gpu::{Reduction, SumTypes};
 /// Sums random numbers of each type.
 #[derive(Parser)]
 struct Args {
-    #[arg(long, default_value_t = 1 << 24, value_parser = size)]
+    #[arg(long, default_value_t = 1 << 22, value_parser = size)]
     len: usize,
 }
 

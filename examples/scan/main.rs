@@ -10,7 +10,7 @@ use gpu::scan;
 /// Computes the running sums of random integers.
 #[derive(Parser)]
 struct Args {
-    #[arg(long, default_value_t = 1 << 24, value_parser = size)]
+    #[arg(long, default_value_t = 1 << 22, value_parser = size)]
     len: usize,
 }
 

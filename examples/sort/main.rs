@@ -12,7 +12,7 @@ use gpu::sort;
 /// Sorts random 32-bit keys.
 #[derive(Parser)]
 struct Args {
-    #[arg(long, default_value_t = 1 << 22, value_parser = size)]
+    #[arg(long, default_value_t = 1 << 20, value_parser = size)]
     len: usize,
 }
 

@@ -31,7 +31,7 @@ kernel PER_TILE void count(uint n, uint shift, global const uint *restrict keys,
 // Moves each key to its place. `ends` is the running sum of the counts.
 kernel PER_TILE void scatter(uint n, uint shift, global const uint *restrict keys,
                              global const uint *restrict ends, global uint *restrict sorted) {
-    local uint tile[TILE], scratch[GROUP], moves[DIGITS];
+    local uint tile[TILE], moves[DIGITS];
     local uint table[PADDED(DIGITS * GROUP)]; // [digit][work-item]
     uint item = get_local_id(0), group = get_group_id(0);
     uint cell = item * get_num_groups(0) + group;
@@ -52,7 +52,7 @@ kernel PER_TILE void scatter(uint n, uint shift, global const uint *restrict key
     local uint *share = &table[PADDED(item * DIGITS)];
     uint total = 0;
     for (uint j = 0; j < DIGITS; j++) total += share[j];
-    uint place = sum_before(total, scratch);
+    uint place = sum_before(total, tile); // the keys are in `own`, so the tile is free
     for (uint j = 0; j < DIGITS; j++) {
         uint keys_here = share[j];
         share[j] = place;

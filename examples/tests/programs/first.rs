@@ -1,5 +1,5 @@
 //! The first programs, each with the mistakes that crash its C version. The mistakes that do not
-//! compile are the cases `first_*.rs` in the workspace's tests/ui.
+//! compile are in the workspace's tests/ui/cases/first_programs*.rs.
 
 use clasp::{Grid, Queue, kernel};
 
@@ -80,7 +80,7 @@ fn floyd_with_a_matrix_of_the_wrong_size_is_an_error() -> clasp::Result<()> {
     let gpu = Queue::new()?;
     let mut distances = gpu.zeros(268 * 268 / 2)?;
     let error = gpu.write(&mut distances, &vec![0; 268 * 268]).unwrap_err();
-    assert_contains(&error.to_string(), "71,824");
+    assert_contains(&error.to_string(), "Slice one to the other's length");
 
     let grid = Grid::new([268, 268]).local([20, 20]);
     let error = Floyd {

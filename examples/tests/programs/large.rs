@@ -114,6 +114,11 @@ fn blur_softens_an_edge_in_a_png_or_jpeg() {
 #[test]
 fn mandelbrot_draws_on_every_device() {
     let folder = tempdir().unwrap();
+    let devices = clasp::Device::all().unwrap();
+    // Told so below, PoCL offers a second device.
+    let has_pocl = devices
+        .iter()
+        .any(|device| device.info().platform.starts_with("Portable"));
     for (width, height) in [(1, 1), (101, 131)] {
         let mut command = example(&format!("mandelbrot --width {width} --height {height}"));
         let text = output(
@@ -121,8 +126,9 @@ fn mandelbrot_draws_on_every_device() {
                 .current_dir(&folder)
                 .env("POCL_DEVICES", "pthread pthread"),
         );
-        assert!(
-            text.matches(" bands on ").count() >= clasp::Device::all().unwrap().len(),
+        assert_eq!(
+            text.matches(" bands on ").count(),
+            devices.len() + usize::from(has_pocl),
             "{text}"
         );
 
