@@ -10,6 +10,22 @@ fn counting(len: u32) -> Vec<u32> {
 }
 
 #[test]
+fn row_25_what_a_kernel_leaves_unwritten_is_zero() -> Result<()> {
+    #[clasp::kernel { __kernel void first(__global uint *out) { out[0] = 7; } }]
+    struct First;
+
+    let gpu = Queue::new()?;
+    // The next buffer of this size may get the same memory.
+    drop(gpu.upload(&[u32::MAX; 25])?);
+    let mut out = gpu.zeros(25)?;
+    First { out: &mut out }.launch(&gpu, 1)?;
+    let mut expected = [0; 25];
+    expected[0] = 7;
+    assert_eq!(gpu.download(&out)?, expected);
+    Ok(())
+}
+
+#[test]
 fn data_survives_a_round_trip() -> Result<()> {
     let gpu = Queue::new()?;
     for len in [0, 1, 3, 1000, 65_537] {

@@ -61,6 +61,25 @@ fn fail_each_call(harmless: &[&str], work: fn(&Queue, &Queue) -> Result<()>) -> 
 }
 
 #[test]
+fn row_15_a_log_arrives_whole_whatever_it_holds() {
+    layer::child().env("CLASP_CACHE", "off").run(|| {
+        let gpu = Queue::new()?;
+        let build = || clasp::Program::from_source(&gpu, "__kernel void f(void) {}");
+        let long = "a line of the log\n".repeat(60_000) + "the end";
+        for (given, shown) in [
+            (long.as_bytes(), &*long),
+            (b"", ""),
+            (b"caf\xe9 noir", "caf\u{fffd} noir"),
+        ] {
+            let given = std::ffi::CString::new(given).unwrap();
+            let error = layer::rejecting(&given, build).unwrap_err();
+            assert!(matches!(&error, Error::Build { log, .. } if log.trim_end() == shown));
+        }
+        build().map(drop)
+    });
+}
+
+#[test]
 fn row_33_any_code_is_named_with_its_call() {
     layer::child().run(|| {
         let gpu = Queue::new()?;

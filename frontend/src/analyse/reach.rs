@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::refusal::{self, Refusal};
 use crate::ir::{
-    Effect, ExprId, ExprKind, FunctionId, Node, Query, Root, Scalar, Scope, Space, Step, StmtKind,
-    Type, TypeId, Unit, VariableId,
+    Effect, ExprId, ExprKind, FunctionId, Node, Query, Root, Scope, Space, Step, StmtKind, Unit,
+    VariableId,
 };
 use crate::source::Span;
 
@@ -26,12 +26,6 @@ pub struct Reach {
     pub local_bytes: u64,
     /// The memory that the `__constant` variables that it uses take.
     pub constant_bytes: u64,
-    /// Whether it uses `double`.
-    pub uses_double: bool,
-    /// Whether it computes with `half`, which is more than loading and storing it.
-    pub uses_half: bool,
-    /// Whether it calls `printf`.
-    pub prints: bool,
 }
 
 /// A [`Reach`], and what the other analyses need from the same scan.
@@ -41,7 +35,6 @@ pub(super) struct Scan<'a> {
     /// The accesses.
     pub sites: Vec<ExprId>,
     variables: HashSet<VariableId>,
-    types: HashSet<TypeId>,
     /// The functions being scanned, outermost first.
     callers: Vec<FunctionId>,
     pub is_recursive: bool,
@@ -55,7 +48,6 @@ impl<'a> Scan<'a> {
             reach: Reach::default(),
             sites: Vec::new(),
             variables: HashSet::new(),
-            types: HashSet::new(),
             callers: Vec::new(),
             is_recursive: false,
             largest_temporary: 0,
@@ -135,7 +127,6 @@ impl<'a> Scan<'a> {
         }
         let (unit, variable) = (self.unit, &self.unit[id]);
         self.refuse(refusal::of_variable(unit, variable));
-        self.uses(variable.ty.ty);
         let layout = unit.types.layout(variable.ty.ty);
         let total = match variable.ty.space {
             Space::Local => &mut self.reach.local_bytes,
@@ -153,35 +144,8 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn uses(&mut self, ty: TypeId) {
-        if !self.types.insert(ty) {
-            return;
-        }
-        let types = &self.unit.types;
-        self.reach.uses_double |= types.contains(ty, |ty| {
-            matches!(
-                ty,
-                Type::Scalar(Scalar::Double) | Type::Vector(Scalar::Double, _)
-            )
-        });
-        match types[ty] {
-            Type::Scalar(Scalar::Half) | Type::Vector(Scalar::Half, _) => {
-                self.reach.uses_half = true
-            }
-            Type::Pointer(pointee)
-                if types
-                    .lanes(pointee.ty)
-                    .is_none_or(|(scalar, _)| scalar != Scalar::Half) =>
-            {
-                self.uses(pointee.ty)
-            }
-            _ => {}
-        }
-    }
-
     fn expr(&mut self, id: ExprId) {
         let (unit, expr) = (self.unit, &self.unit[id]);
-        self.uses(expr.ty);
         self.refuse(refusal::of_expr(unit, expr));
         self.largest_temporary = self.largest_temporary.max(unit.types.layout(expr.ty).size);
         if let Some(place) = expr.kind.place() {
@@ -220,7 +184,7 @@ impl<'a> Scan<'a> {
                     Effect::WorkGroup | Effect::SubGroup | Effect::Unknown => {
                         self.reach.tells_group = true
                     }
-                    Effect::Print => self.reach.prints = true,
+
                     _ => {}
                 }
             }

@@ -45,6 +45,14 @@ fn state() -> &'static State {
     unsafe { dlsym(null_mut(), c"LAYER".as_ptr()).as_ref() }.expect("the layer is not loaded")
 }
 
+/// Runs `work` while the driver rejects every build with this log.
+pub fn rejecting<R>(log: &CStr, work: impl FnOnce() -> R) -> R {
+    state().log.store(log.as_ptr().cast_mut(), SeqCst);
+    let result = work();
+    state().log.store(null_mut(), SeqCst);
+    result
+}
+
 /// Runs `work` while its `nth` driver call, from 1, fails with `code`. Also gives that call's name,
 /// if there were so many.
 pub fn failing<R>(nth: isize, code: i32, work: impl FnOnce() -> R) -> (R, Option<&'static str>) {

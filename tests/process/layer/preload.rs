@@ -23,6 +23,7 @@ static LAYER: State = State {
     code: AtomicI32::new(0),
     failed: AtomicPtr::new(std::ptr::null_mut()),
     references: AtomicUsize::new(0),
+    log: AtomicPtr::new(std::ptr::null_mut()),
 };
 /// The references that the program holds, by handle.
 static HELD: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
@@ -65,11 +66,34 @@ fn release(name: &str, handle: usize) {
     LAYER.references.fetch_sub(1, SeqCst);
 }
 
+/// The status of a call that is part of a build that is to fail with a chosen log.
+unsafe fn rejection(name: &str, [_, _, _, size, out, needed, ..]: Arguments) -> Option<i32> {
+    const BUILD_PROGRAM_FAILURE: i32 = -11;
+    let log = std::ptr::NonNull::new(LAYER.log.load(SeqCst))?;
+    match name {
+        "clBuildProgram" => Some(BUILD_PROGRAM_FAILURE),
+        "clGetProgramBuildInfo" => unsafe {
+            let log = CStr::from_ptr(log.as_ptr()).to_bytes_with_nul();
+            if out != 0 {
+                (out as *mut u8).copy_from(log.as_ptr(), size.min(log.len()));
+            }
+            if needed != 0 {
+                *(needed as *mut usize) = log.len();
+            }
+            Some(0)
+        },
+        _ => None,
+    }
+}
+
 /// `own` is how many parameters the function has, without a status pointer.
 unsafe fn intercept(kind: &str, symbol: &'static CStr, own: usize, arguments: Arguments) -> usize {
     let name = symbol.to_str().unwrap();
     let failure = failure(symbol);
     unsafe {
+        if let Some(status) = rejection(name, arguments) {
+            return status as usize;
+        }
         if name.starts_with("clRelease") {
             release(name, arguments[0]);
             // It takes effect even when it fails, or no program could avoid a leak.

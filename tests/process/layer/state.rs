@@ -13,4 +13,6 @@ pub struct State {
     pub failed: AtomicPtr<c_char>,
     /// How many references to driver objects the program holds.
     pub references: AtomicUsize,
+    /// Unless it is null, every build fails with this log.
+    pub log: AtomicPtr<c_char>,
 }
