@@ -30,7 +30,9 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         fs::write(clasp.0.join("src/main.rs"), program)?;
         clasp.cargo(&["check"])
     };
-    let main = "fn main() { clasp::Queue::new().unwrap(); }";
+    // A crate's first derive makes rustc load every implementation of its traits, kernel or not.
+    let main = "#[derive(Clone, Copy, Debug, Default, PartialEq)] pub struct Own(pub f32);
+                fn main() { clasp::Queue::new().unwrap(); }";
     let with_kernel = format!("#[clasp::kernel {{\n{HUNDRED_LINES}}}]\nstruct Long;\n{main}");
     bench.run(
         Comparison::new("`cargo check` after an edit")
