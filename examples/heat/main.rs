@@ -117,7 +117,7 @@ fn on_cpu(plate: &[f32], width: usize, steps: usize) -> Vec<f64> {
     let mut now: Vec<f64> = plate.iter().copied().map(f64::from).collect();
     for _ in clasp_examples::progress("check", steps).wrap_iter(0..steps) {
         let cell = |i: usize| {
-            let left = (i % width > 0).then(|| i - 1);
+            let left = (!i.is_multiple_of(width)).then(|| i - 1);
             let right = (i % width < width - 1).then_some(i + 1);
             let around = [Some(i), left, right, i.checked_sub(width), Some(i + width)];
             around.into_iter().filter_map(|i| now.get(i?)).sum::<f64>() / 5.0

@@ -28,7 +28,10 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let weights = random::words(n * n, 1).into_iter().enumerate().map(weight);
     let edges = gpu.upload::<u32>(&Vec::from_iter(weights))?;
     let (mut tiled, mut plain) = (gpu.zeros(n * n)?, gpu.zeros(n * n)?);
-    let verdicts = gpu::verdicts(gpu, &mut *tiled.cast_mut()?, tiles, tiles - 1)?;
+    let verdicts = {
+        let mut quads = tiled.cast_mut()?;
+        gpu::verdicts(gpu, &mut quads, tiles, tiles - 1)?
+    };
     ensure!(
         verdicts.iter().all(Verdict::is_proved),
         "not proved: {verdicts:?}"
