@@ -75,14 +75,15 @@ impl Printer<'_> {
         }
     }
 
-    /// An expression that is only compared with zero.
+    /// An expression that decides a branch.
     pub fn condition(&mut self, id: ExprId) -> Code {
         let value = self.expr(id);
         match self.unit.type_of(id) {
-            Type::Pointer(_) if self.is_guarding() => value
-                .postfix(".window.tag")
-                .binary(BinaryOp::And, Code::atom("CLASP_SET")),
-            _ => value,
+            Type::Pointer(_) if self.is_guarding() => {
+                let tag = value.postfix(".window.tag");
+                self.hidden_as("uint", tag.binary(BinaryOp::And, Code::atom("CLASP_SET")))
+            }
+            _ => self.hidden(self.unit[id].ty, value),
         }
     }
 

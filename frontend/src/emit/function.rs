@@ -174,7 +174,7 @@ impl<'a> Printer<'a> {
             }
         }
         let statements = function.body.as_deref().unwrap_or_default();
-        self.statements(&statements[opening_pragmas(statements).count()..]);
+        self.function_body(id, &statements[opening_pragmas(statements).count()..]);
         mem::take(&mut self.frame.lines)
     }
 

@@ -13,6 +13,7 @@ mod fault;
 mod function;
 mod guard;
 mod initializer;
+mod joins;
 mod lifetime;
 mod lines;
 mod names;

@@ -27,6 +27,8 @@ pub(super) struct Printer<'a> {
     pub layouts: Layouts<'a>,
     /// The functions that are given the work-item's state, `clasp`.
     pub stateful: HashSet<FunctionId>,
+    /// The functions that have a barrier, also in what they call.
+    pub waiting: HashSet<FunctionId>,
     /// Where the variables live that are not declared where the user did.
     pub homes: HashMap<VariableId, Home>,
     pub lifted: Vec<Lifted>,
@@ -44,6 +46,8 @@ pub(super) struct Frame<'a> {
     /// The kernels that reach it.
     pub kernels: Vec<&'a Analysis>,
     pub is_entry: bool,
+    /// Whether a `return` must go through the mark at the end of the function.
+    pub is_past_barriers: bool,
     /// The declarations that open it.
     pub declarations: Vec<String>,
     pub lines: Lines<'a>,
@@ -73,6 +77,7 @@ impl<'a> Printer<'a> {
             layouts: Layouts::new(&unit.types, &reached.records, checks.is_some()),
             reached,
             stateful: HashSet::new(),
+            waiting: HashSet::new(),
             homes: HashMap::new(),
             lifted: Vec::new(),
             wrappers: Vec::new(),
@@ -80,33 +85,18 @@ impl<'a> Printer<'a> {
             frame: Frame::default(),
         };
         printer.stateful = printer.find_stateful();
+        printer.waiting = printer.reached.with_callers(|_, body| body.has_barrier);
         printer
     }
 
     fn find_stateful(&self) -> HashSet<FunctionId> {
-        let functions = &self.reached.functions;
-        let mut stateful = HashSet::new();
-        let mut callers: HashMap<_, Vec<_>> = HashMap::new();
-        let mut pending = Vec::new();
-        for (&id, body) in functions {
+        self.reached.with_callers(|id, body| {
             let is_masked = || self.reaching(id).any(|kernel| !kernel.reach.tells_group);
             let is_local = |&variable: &VariableId| self.unit[variable].ty.space == Space::Local;
-            if self.is_twin()
+            self.is_twin()
                 || (body.asks_global_size && is_masked())
                 || (body.is_called && body.variables.iter().any(is_local))
-            {
-                pending.push(id);
-            }
-            for &callee in &body.callees {
-                callers.entry(callee).or_default().push(id);
-            }
-        }
-        while let Some(id) = pending.pop() {
-            if stateful.insert(id) {
-                pending.extend(callers.get(&id).into_iter().flatten());
-            }
-        }
-        stateful
+        })
     }
 
     /// The kernels that reach `function`.

@@ -1,6 +1,6 @@
 //! What the chosen kernels reach. Nothing else is emitted, so it cannot fail on the device.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::ir::{
     Effect, ExprId, ExprKind, FunctionId, Node, Query, RecordId, Root, Scalar, Scope, Space,
@@ -29,6 +29,7 @@ pub(super) struct Body {
     /// The variables that it declares, without those that move to program scope.
     pub variables: Vec<VariableId>,
     pub asks_global_size: bool,
+    pub has_barrier: bool,
 }
 
 /// Whether a variable is declared at program scope in the emitted text.
@@ -59,6 +60,25 @@ impl Reached {
             scan.ty(pointee);
         }
         scan.reached
+    }
+
+    /// The functions that pass `test`, and all that call them, directly or not.
+    pub fn with_callers(&self, test: impl Fn(FunctionId, &Body) -> bool) -> HashSet<FunctionId> {
+        let mut callers: HashMap<_, Vec<_>> = HashMap::new();
+        let mut pending = Vec::new();
+        for (&id, body) in &self.functions {
+            pending.extend(test(id, body).then_some(id));
+            for &callee in &body.callees {
+                callers.entry(callee).or_default().push(id);
+            }
+        }
+        let mut found = HashSet::new();
+        while let Some(id) = pending.pop() {
+            if found.insert(id) {
+                pending.extend(callers.get(&id).into_iter().flatten());
+            }
+        }
+        found
     }
 }
 
@@ -94,7 +114,10 @@ impl Scan<'_> {
                     ExprKind::Call(callee, _) => body.callees.push(*callee),
                     ExprKind::Builtin(builtin, _) => match builtin.effect {
                         Effect::Query(Query::GlobalSize) => body.asks_global_size = true,
-                        Effect::WorkGroup | Effect::SubGroup => self.reached.has_barrier = true,
+                        Effect::WorkGroup | Effect::SubGroup => {
+                            body.has_barrier = true;
+                            self.reached.has_barrier = true;
+                        }
                         _ => {}
                     },
                     _ => {}

@@ -14,7 +14,10 @@ use crate::source::Span;
 impl Printer<'_> {
     pub fn statements(&mut self, body: &[Stmt]) {
         let mut loop_pragmas = Vec::new();
-        for stmt in body {
+        for (index, stmt) in body.iter().enumerate() {
+            if index > 0 && self.needs_join_before(&body[index - 1], stmt) {
+                self.mark_join();
+            }
             match &stmt.kind {
                 StmtKind::Pragma(text) => match pragma::classify(text) {
                     Pragma::Loop => {
@@ -38,8 +41,11 @@ impl Printer<'_> {
             }
             StmtKind::Loop(repeat) => return self.repeat(stmt.span, repeat, loop_pragmas),
             StmtKind::Switch(value, body) => {
-                let head = format!("switch ({}) {{", self.expr(*value).whole());
-                return self.block(stmt.span, &head, body, "}");
+                let head = format!("switch ({}) {{", self.condition(*value).whole());
+                self.frame.lines.mark(self.sources, stmt.span);
+                self.frame.lines.open(&head);
+                self.branch(body);
+                return self.frame.lines.close("}");
             }
             StmtKind::Declare(_) | StmtKind::Expr(_) => self.clause(stmt),
             StmtKind::Case(None) => Some("default:".to_owned()),
@@ -83,7 +89,7 @@ impl Printer<'_> {
         let head = format!("if ({}) {{", self.condition(condition).whole());
         self.frame.lines.mark(self.sources, span);
         self.frame.lines.open(&head);
-        self.statements(then);
+        self.branch(then);
         // A long chain of `else if` must stay flat: drivers limit the depth of braces.
         while let [next] = otherwise
             && let StmtKind::If(condition, then, rest) = &next.kind
@@ -91,12 +97,12 @@ impl Printer<'_> {
             let head = format!("}} else if ({}) {{", self.condition(*condition).whole());
             self.frame.lines.mark(self.sources, next.span);
             self.frame.lines.reopen(&head);
-            self.statements(then);
+            self.branch(then);
             otherwise = rest;
         }
         if !otherwise.is_empty() {
             self.frame.lines.reopen("} else {");
-            self.statements(otherwise);
+            self.branch(otherwise);
         }
         self.frame.lines.close("}");
     }
@@ -145,7 +151,9 @@ impl Printer<'_> {
     pub fn leave(&mut self, value: Option<ExprId>) -> String {
         let result = self.frame.function.map(|id| self.unit[id].result);
         let result = result.filter(|&ty| self.unit.types[ty] != Type::Void);
-        let leave = if self.frame.is_entry && self.is_twin() {
+        let leave = if self.frame.is_past_barriers {
+            "goto clasp_past_barriers"
+        } else if self.frame.is_entry && self.is_twin() {
             "goto clasp_end"
         } else {
             "return"

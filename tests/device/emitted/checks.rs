@@ -1,6 +1,6 @@
 //! What the twin does with an access that is not allowed. Each index comes from memory.
 
-use clasp::{Grid, Result, Violation, ViolationKind};
+use clasp::{Device, Grid, Result, Violation, ViolationKind};
 
 use super::run;
 
@@ -166,5 +166,42 @@ fn a_fault_does_not_keep_a_work_item_from_a_barrier() -> Result<()> {
     let run = run("", body, &[1, 2, 99, 0], Grid::new(4).local(4))?;
     assert_eq!(run.out[..4], [1, 0, 99, 2]);
     assert_eq!(run.fault.map(|fault| fault.work_item()), Some([2, 0, 0]));
+    Ok(())
+}
+
+/// PoCL lets the first work-item decide any branch that it takes for a way past a barrier.
+#[test]
+fn a_check_after_a_conditional_barrier_holds_for_every_work_item() -> Result<()> {
+    let barrier = "barrier(CLK_LOCAL_MEM_FENCE);";
+    for shape in [
+        format!("if (in[0]) return; {barrier} out[i] = 1;"),
+        format!("if (get_num_groups(0) > 1) return; {barrier} out[i] = 1;"),
+        format!("if (get_num_groups(0) < 2) {{ {barrier} out[i] = 3; }} out[i] = 1;"),
+        format!("for (int n = in[0]; n < 1; n++) {{ {barrier} out[i] += 1; }}"),
+    ] {
+        let body = format!("int i = in[get_local_id(0)]; {shape}");
+        let run = run("", &body, &[0, 8, 1, -1], Grid::new(4).local(4))?;
+        assert_eq!(run.out[..3], [1, 1, 0], "{shape}");
+        assert!(run.fault.is_some(), "{shape}");
+    }
+    Ok(())
+}
+
+/// Only PoCL needs this: it runs the work-items that had returned. Oclgrind would report the barrier.
+#[test]
+fn checks_hold_past_a_barrier_that_some_work_items_miss() -> Result<()> {
+    if !Device::best()?.info().platform.contains("Portable") {
+        return Ok(());
+    }
+    let body = "
+        __local int tile[2];
+        int l = get_local_id(0);
+        if (l >= 2 || l >= in[in[0]]) return;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        tile[l << 24] = 7;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[l << 24] = tile[0];";
+    let run = run("", body, &[1, 1], Grid::new(64).local(64))?;
+    assert_eq!(run.out, [7, 0, 0, 0, 0, 0, 0, 0]);
     Ok(())
 }

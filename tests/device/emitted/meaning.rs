@@ -78,6 +78,25 @@ fn a_loop_with_a_barrier_may_ask_for_the_size_of_its_group() -> Result<()> {
 }
 
 #[test]
+fn a_bounds_test_after_a_conditional_barrier_holds_for_every_work_item() -> Result<()> {
+    let (barrier, many) = (
+        "barrier(CLK_LOCAL_MEM_FENCE);",
+        "get_num_groups(0) > in[0] + 1",
+    );
+    for shape in [
+        format!("if ({many}) return; {barrier} if (l < 2 && in[l] < 5) out[l] = 1;"),
+        format!("if ({many}) return; {barrier} if (l > 1 || in[l] > 5) return; out[l] = 1;"),
+        format!(
+            "if (!({many})) {{ {barrier} if (l < 2 && in[l] < 5) out[l] = 1; }} out[4 + l] = 2;"
+        ),
+    ] {
+        let body = format!("int l = get_local_id(0); {shape}");
+        gives_on(Grid::new(4).local(4), "", &body, &[0; 4], &[1, 1, 0, 0])?;
+    }
+    Ok(())
+}
+
+#[test]
 fn variables_start_as_zero_even_where_a_jump_skips_them() -> Result<()> {
     let prelude = "int falls_off(int x) { if (x) return 5; }";
     let body = "

@@ -36,17 +36,19 @@ impl Printer<'_> {
     }
 
     /// Evaluates `effect` only if the checks pass.
-    pub fn only_if(checks: Vec<Code>, effect: Code) -> Code {
-        Self::all(checks).choose(effect.cast("void"), Code::atom("0").cast("void"))
+    pub fn only_if(&mut self, checks: Vec<Code>, effect: Code) -> Code {
+        let choice = Self::all(checks).choose(effect.cast("void"), Code::atom("0").cast("void"));
+        self.joined(choice, None)
     }
 
     /// `value` if the checks pass, else zero.
     pub fn if_allowed(&mut self, checks: Vec<Code>, ty: TypeId, value: Code) -> Code {
         match self.unit.types[ty] {
             _ if checks.is_empty() => value,
-            Type::Void => Self::only_if(checks, value),
+            Type::Void => self.only_if(checks, value),
             _ => {
                 let value = self.choose(ty, Self::all(checks), value, self.zero(ty));
+                let value = self.joined(value, Some(ty));
                 self.hidden(ty, value)
             }
         }
@@ -56,15 +58,14 @@ impl Printer<'_> {
     ///
     /// With every site checked, barriers may diverge. A CPU driver then sends all work-items the
     /// way that the first one took, so a condition that led to a barrier need not hold after all.
-    /// No check may be dropped on the strength of such a condition, nor become one itself: what
-    /// goes into a check, and what comes out of a checked read, passes through a volatile variable.
+    /// Nothing may be concluded from such a condition, and no check may become one: every condition,
+    /// what goes into a check, and what comes out of one, passes through a volatile variable.
     fn hides_checks(&self) -> bool {
-        !self.is_for_nvidia()
-            && self.reached.has_barrier
-            && matches!(self.checks, Some(Checks::All))
+        let may_diverge = self.reached.has_barrier && matches!(self.checks, Some(Checks::All));
+        may_diverge && self.is_guarding() && !self.is_for_nvidia()
     }
 
-    fn hidden(&mut self, ty: TypeId, value: Code) -> Code {
+    pub fn hidden(&mut self, ty: TypeId, value: Code) -> Code {
         match self.unit.types[ty] {
             Type::Event => value,
             _ => self.hidden_as(&self.type_name(ty), value),
@@ -75,7 +76,7 @@ impl Printer<'_> {
         self.hidden_as(&window_pointer(space), pointer)
     }
 
-    fn hidden_as(&mut self, ty: &str, value: Code) -> Code {
+    pub fn hidden_as(&mut self, ty: &str, value: Code) -> Code {
         if !self.hides_checks() {
             return value;
         }
@@ -209,7 +210,7 @@ impl Printer<'_> {
                 let allowed = call(&values);
                 let spare = pointee(arguments[pointer]).map_or(ty, |pointee| pointee.ty);
                 values[pointer] = self.temporary(spare).prefix("&");
-                Self::all(checks).choose(allowed, call(&values))
+                self.joined(Self::all(checks).choose(allowed, call(&values)), Some(ty))
             }
             _ => self.if_allowed(checks, ty, call(&values)),
         };

@@ -46,7 +46,7 @@ impl Printer<'_> {
     }
 
     /// NVIDIA's GPUs run each work-item's own code, in order, so loads overlap only in straight code.
-    fn is_for_nvidia(&self) -> bool {
+    pub fn is_for_nvidia(&self) -> bool {
         self.options.target.supports("cl_nv_pragma_unroll")
     }
 
