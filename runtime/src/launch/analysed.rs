@@ -7,6 +7,7 @@ use clasp_frontend::emit::{self, Variant};
 use clasp_frontend::ir::ExprId;
 
 use super::entry::Entry;
+use super::parameter::parameters;
 use crate::compile::Checked;
 use crate::driver::program::Program;
 use crate::{Device, Error, Result, SourceLine};
@@ -28,7 +29,8 @@ impl Analysed {
     /// The entry point of `program` for one variant of this kernel.
     pub fn entry(&self, device: &Device, program: &Program, variant: Variant) -> Result<Entry> {
         let entry = emit::entry(&self.source.unit, &self.analysis, variant);
-        Entry::new(device, program, entry)
+        let parameters = parameters(&self.source.unit, &self.analysis, &[]);
+        Entry::new(device, program, entry, &parameters)
     }
 
     /// Fails if neither a proof nor guards can make this kernel safe.

@@ -1,6 +1,7 @@
 //! One entry point of a built program, and the arguments that the driver has for it.
 
 use std::mem::replace;
+use std::ops::Range;
 
 use clasp_frontend::analyse::Launch;
 use clasp_frontend::emit::{self, Slot};
@@ -16,8 +17,12 @@ pub(crate) struct Entry {
     pub limits: KernelLimits,
     /// The most work-items in a group that the driver may accept.
     pub most_items: u64,
-    /// Each driver argument, with the number or id that stands for what it was last set to.
-    slots: Vec<(Slot, Option<u64>)>,
+    /// The positions of the by-value arguments, with their words and their size in bytes.
+    values: Vec<(usize, Range<usize>, usize)>,
+    /// Those of the buffers, images and samplers, with the id that each was last set to.
+    objects: Vec<(usize, Option<u64>)>,
+    /// The other driver arguments, with the number or id that each was last set to.
+    rest: Vec<(usize, Slot, u64)>,
     /// The by-value arguments as they were last set.
     words: Vec<u64>,
     /// Likewise, the argument that describes a padded grid.
@@ -26,16 +31,13 @@ pub(crate) struct Entry {
     is_known: bool,
 }
 
-/// What `clSetKernelArg` is given.
-enum Setting<'a> {
-    Value(&'a [u64], usize),
-    Number(u64),
-    Local(u64),
-    Object(Object, Option<u64>),
-}
-
 impl Entry {
-    pub fn new(device: &Device, program: &Program, entry: emit::Entry) -> Result<Self> {
+    pub fn new(
+        device: &Device,
+        program: &Program,
+        entry: emit::Entry,
+        parameters: &[Parameter],
+    ) -> Result<Self> {
         let kernel = program.kernel(&entry.name)?;
         let (limits, info) = (kernel.limits(device.handle())?, device.info());
         // NVIDIA reports the size that any kernel can run in, and older versions of Rusticl that of
@@ -46,11 +48,22 @@ impl Entry {
             true => info.max_work_group_size as u64,
             false => limits.group_size,
         };
+        // A loop for each common kind spares a launch one indirect branch for each argument.
+        let (mut values, mut objects, mut rest) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, slot) in entry.slots.into_iter().enumerate() {
+            match parameters.get(index).map(|parameter| &parameter.takes) {
+                Some(Takes::Value { size, words }) => values.push((index, words.clone(), *size)),
+                Some(Takes::Local { .. }) | None => rest.push((index, slot, 0)),
+                Some(_) => objects.push((index, None)),
+            }
+        }
         Ok(Entry {
             kernel,
             limits,
             most_items,
-            slots: entry.slots.into_iter().map(|slot| (slot, None)).collect(),
+            values,
+            objects,
+            rest,
             words: Vec::new(),
             grid: [0; 8],
             is_known: false,
@@ -60,11 +73,10 @@ impl Entry {
     /// Sets the arguments that changed since the last launch, and enqueues the kernel.
     ///
     /// # Safety
-    /// `inputs` hold live arguments that `parameters` accepted for the queue's device, and with
+    /// `inputs` hold live arguments that the parameters accepted for the queue's device, and with
     /// them no work-item of this entry leaves its memory.
     pub unsafe fn enqueue(
         &mut self,
-        parameters: &[Parameter],
         inputs: &Inputs,
         record: Option<FaultRecord<'_>>,
         command: driver::Slot<'_>,
@@ -73,39 +85,51 @@ impl Entry {
         if !is_known {
             self.words.clone_from(&inputs.words);
         }
+        for (position, words, size) in &self.values {
+            let (now, mut has_changed) = (&inputs.words[words.clone()], !is_known);
+            for (before, &now) in self.words[words.clone()].iter_mut().zip(now) {
+                has_changed |= replace(before, now) != now;
+            }
+            if has_changed {
+                // SAFETY: the parameter takes a value of this size.
+                unsafe { self.kernel.set_value(*position, now, *size) }?;
+            }
+        }
+        for (position, last) in &mut self.objects {
+            let bound = &inputs.bound[*position];
+            if replace(last, bound.id) != bound.id || !is_known {
+                // SAFETY: the caller vouches for the argument.
+                unsafe { self.kernel.set_object(*position, bound.object) }?;
+            }
+        }
         let record = || record.expect("a twin is launched with a record");
-        for (index, (slot, last)) in self.slots.iter_mut().enumerate() {
-            let mut has_changed = !is_known;
-            let setting = match *slot {
-                Slot::Argument(position) => {
-                    let bound = &inputs.bound[usize::from(position)];
-                    match &parameters[usize::from(position)].takes {
-                        Takes::Value { size, words } => {
-                            let now = &inputs.words[words.clone()];
-                            for (before, &now) in self.words[words.clone()].iter_mut().zip(now) {
-                                has_changed |= replace(before, now) != now;
-                            }
-                            Setting::Value(now, *size)
-                        }
-                        // Drivers refuse a size of 0.
-                        Takes::Local { .. } => Setting::Local(bound.length.max(1)),
-                        _ => Setting::Object(bound.object, bound.id),
+        for (index, slot, last) in &mut self.rest {
+            let (kernel, index) = (&mut self.kernel, *index);
+            let now = match *slot {
+                // The local memory of an argument. Drivers refuse a size of 0.
+                Slot::Argument(_) => inputs.bound[index].length.max(1),
+                Slot::Hidden(input) => inputs.get(input),
+                // It counts the changes.
+                Slot::Grid => last.wrapping_add(
+                    (replace(&mut self.grid, inputs.geometry.mask) != self.grid).into(),
+                ),
+                Slot::Faults => record().id(),
+                Slot::FaultsStart => record().offset() as u64,
+            };
+            if replace(last, now) == now && is_known {
+                continue;
+            }
+            // SAFETY: the emitter declared this parameter for this slot, and the record is alive.
+            unsafe {
+                match *slot {
+                    Slot::Argument(_) => kernel.set_local(index, now as usize),
+                    Slot::Grid => kernel.set_value(index, &self.grid, size_of_val(&self.grid)),
+                    Slot::Faults => kernel.set_object(index, Object(record().raw())),
+                    Slot::Hidden(_) | Slot::FaultsStart => {
+                        kernel.set_value(index, &[now], size_of::<u64>())
                     }
                 }
-                Slot::Hidden(input) => Setting::Number(inputs.get(input)),
-                Slot::Grid => {
-                    has_changed |= replace(&mut self.grid, inputs.geometry.mask) != self.grid;
-                    Setting::Value(&self.grid, size_of_val(&self.grid))
-                }
-                Slot::Faults => Setting::Object(Object(record().raw()), Some(record().id())),
-                Slot::FaultsStart => Setting::Number(record().offset() as u64),
-            };
-            let now = setting.token();
-            if (replace(last, now) != now) | has_changed {
-                // SAFETY: the emitter declared this parameter for this slot, and the caller
-                // vouches for the argument.
-                unsafe { setting.apply(&mut self.kernel, index) }?;
-            }
+            }?;
         }
         self.is_known = true;
 
@@ -114,32 +138,5 @@ impl Entry {
         let sizes = sizes.map(|sizes| sizes.map(|size| size as usize));
         // SAFETY: every argument is set, and the caller vouches for what the kernel does with them.
         unsafe { self.kernel.enqueue(command, geometry.dimensions, sizes) }
-    }
-}
-
-impl Setting<'_> {
-    /// Equal for equal settings of one slot, values aside.
-    #[inline]
-    fn token(&self) -> Option<u64> {
-        match *self {
-            Self::Value(..) => None,
-            Self::Number(number) | Self::Local(number) => Some(number),
-            Self::Object(_, id) => id,
-        }
-    }
-
-    /// # Safety
-    /// The parameter at `index` takes this, and an object is alive and of the kernel's context.
-    #[inline]
-    unsafe fn apply(self, kernel: &mut Kernel, index: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe {
-            match self {
-                Self::Value(words, size) => kernel.set_value(index, words, size),
-                Self::Number(number) => kernel.set_value(index, &[number], size_of::<u64>()),
-                Self::Local(bytes) => kernel.set_local(index, bytes as usize),
-                Self::Object(object, _) => kernel.set_object(index, object),
-            }
-        }
     }
 }

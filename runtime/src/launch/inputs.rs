@@ -111,7 +111,13 @@ impl Inputs {
         let copy = |len| unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), len) };
         // The usual sizes are spelt out, so that they need no call of `memcpy`.
         match bytes.len() {
-            4 => copy(4),
+            // A whole word is written, since a wider read of a narrow write stalls.
+            4 => {
+                let mut word = [MaybeUninit::new(0); 8];
+                word[..4].copy_from_slice(bytes);
+                // SAFETY: `to` has room for a word, since it has room for `bytes`.
+                unsafe { to.cast::<[MaybeUninit<u8>; 8]>().write(word) }
+            }
             8 => copy(8),
             len => copy(len),
         }

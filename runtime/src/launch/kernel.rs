@@ -201,8 +201,7 @@ impl Kernel {
         let mut enqueue = |slot: Slot<'_>, record: Option<FaultRecord<'_>>| {
             // SAFETY: `bind` accepted the arguments, which are borrowed or owned until this
             // returns. The entry is proved or guarded for them, or the caller vouches for it.
-            let enqueued =
-                unsafe { entry.enqueue(&self.signature.parameters, inputs, record, slot) };
+            let enqueued = unsafe { entry.enqueue(inputs, record, slot) };
             enqueued.map_err(|error| self.explain(error, entry, geometry))
         };
         let (label, touched) = (
@@ -312,6 +311,7 @@ impl Kernel {
 }
 
 /// Empties `accesses`, so that its allocation can outlive them: `collect` reuses it.
+#[expect(clippy::unnecessary_filter_map, reason = "it changes the lifetime")]
 fn recycle(accesses: Vec<Access<'_>>) -> Vec<Access<'static>> {
     accesses.into_iter().filter_map(|_| None).collect()
 }

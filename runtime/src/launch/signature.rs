@@ -54,8 +54,7 @@ impl Signature {
             checked.map_err(|problem| self.error(position, problem))?;
             inputs.set(position, parameter, &given);
             if let Some(region) = given.region() {
-                let write = parameter.is_writable;
-                accesses.push(Access { region, write });
+                accesses.push(region.access(parameter.is_writable));
                 aliased += usize::from(region.aliased);
                 inputs.has_views |= region.offset() != 0;
                 if parameter.is_constant() {

@@ -85,6 +85,18 @@ impl<'a> Region<'a> {
         ptr::eq(self.allocation, other.allocation) && overlap(&self.range(), &other.range())
     }
 
+    /// Copies field by field: a copy of the padding too stalls the processor, on the launch path.
+    #[inline]
+    pub(crate) fn access(&self, write: bool) -> Access<'a> {
+        let region = Self {
+            allocation: self.allocation,
+            offset: self.offset,
+            bytes: self.bytes,
+            aliased: self.aliased,
+        };
+        Access { region, write }
+    }
+
     #[inline]
     pub(crate) fn read(self) -> Access<'a> {
         Access {
