@@ -82,6 +82,7 @@ impl Prover {
     /// How a launch may run, or the work-item that would break a check.
     ///
     /// It allocates nothing if an earlier proof covers the launch.
+    #[inline]
     pub fn decide(
         &mut self,
         unit: &Unit,

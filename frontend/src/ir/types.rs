@@ -67,6 +67,7 @@ impl Scalar {
     }
 
     /// Its size in bytes.
+    #[inline]
     pub fn size(self) -> u64 {
         match self {
             Self::Bool | Self::Char | Self::UChar => 1,
@@ -82,6 +83,7 @@ impl Scalar {
     }
 
     /// Whether it is a signed integer.
+    #[inline]
     pub fn is_signed(self) -> bool {
         matches!(self, Self::Char | Self::Short | Self::Int | Self::Long)
     }

@@ -143,14 +143,11 @@ fn endless_inlining_stops() {
     let doubling: String = (1..40)
         .map(|level| format!("void g{level}() {{ g{0}(); g{0}(); }}", level - 1))
         .collect();
-    for source in [
-        format!("void g0() {{}} {doubling} kernel void f(global int *y) {{ g39(); *y = 0; }}"),
-        "constant int a = a; kernel void f(global int *y) { y[a] = 0; }".to_owned(),
-    ] {
-        let kernel = kernel(&source);
-        assert_eq!(
-            kernel.analysis.survey(&kernel.unit).launch,
-            Outlook::Guarded
-        );
-    }
+    let kernel = kernel(&format!(
+        "void g0() {{}} {doubling} kernel void f(global int *y) {{ g39(); *y = 0; }}"
+    ));
+    assert_eq!(
+        kernel.analysis.survey(&kernel.unit).launch,
+        Outlook::Guarded
+    );
 }

@@ -111,7 +111,7 @@ impl<'a> Kind<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn region(&self) -> Option<Region<'a>> {
         match *self {
             Kind::Buffer { region, .. } => Some(*region),

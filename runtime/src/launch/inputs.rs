@@ -74,7 +74,7 @@ impl Inputs {
     }
 
     /// Notes an argument that its parameter has accepted.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, position: usize, parameter: &Parameter, given: &Kind<'_>) {
         let nothing = Bound::default();
         self.bound[position] = match (given, &parameter.takes) {
@@ -131,6 +131,7 @@ impl Inputs {
         std::hint::black_box(to);
     }
 
+    #[inline]
     fn value(&self, parameter: u16, offset: u32, size: u8) -> u64 {
         let first = self.bound[usize::from(parameter)].start as usize + offset as usize;
         let (word, byte) = (first / 8, first % 8);
@@ -142,7 +143,7 @@ impl Inputs {
 }
 
 impl Launch for Inputs {
-    #[inline]
+    #[inline(always)]
     fn get(&self, input: Input) -> u64 {
         let bound = |parameter: u16| &self.bound[usize::from(parameter)];
         let geometry = &self.geometry;

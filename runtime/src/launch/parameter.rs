@@ -95,7 +95,7 @@ impl Parameter {
     }
 
     /// Whether `given` may be passed here on `device`. An error continues "argument `x` …".
-    #[inline]
+    #[inline(always)]
     pub fn check(&self, given: &Kind<'_>, device: &Device) -> Result<(), String> {
         match (&self.takes, given) {
             (Takes::Value { size, .. }, Kind::Value(bytes)) if *size == bytes.len() => Ok(()),

@@ -1,7 +1,7 @@
 //! The checks of a launch's arguments, one by one and together.
 
 use super::analysed::Analysed;
-use super::argument::Arguments;
+use super::argument::{Arguments, Kind};
 use super::inputs::{Bound, Inputs};
 use super::parameter::{self, Parameter, Takes};
 use crate::compile::local_memory_error;
@@ -15,6 +15,61 @@ pub(crate) struct Signature {
     memory: Vec<usize>,
     /// The bytes of local memory that the kernel takes before any argument.
     pub local_bytes: u64,
+}
+
+/// What the arguments so far add up to.
+#[derive(Default)]
+struct Totals {
+    local_bytes: u64,
+    constant_bytes: u64,
+    /// The bytes of the allocations that the `__constant` arguments lie in.
+    constant_capacity: u64,
+    /// How many views may overlap another.
+    aliased: usize,
+}
+
+impl Totals {
+    /// Checks one argument and notes it. An error continues "argument `x` …".
+    #[inline(always)]
+    fn add<'a>(
+        &mut self,
+        position: usize,
+        parameter: &Parameter,
+        given: Kind<'a>,
+        device: &Device,
+        inputs: &mut Inputs,
+        accesses: &mut Vec<Access<'a>>,
+    ) -> Result<(), String> {
+        parameter.check(&given, device)?;
+        inputs.set(position, parameter, &given);
+        if let Some(region) = given.region() {
+            accesses.push(region.access(parameter.is_writable));
+            self.aliased += usize::from(region.aliased);
+            inputs.has_views |= region.offset() != 0;
+            if parameter.is_constant() {
+                self.constant_bytes += region.bytes() as u64;
+                self.constant_capacity += region.capacity() as u64;
+            }
+        } else if let Takes::Local { align } = parameter.takes {
+            let start = self.local_bytes.checked_next_multiple_of(align);
+            let length = inputs.bound[position].length;
+            self.local_bytes = start.unwrap_or(u64::MAX).saturating_add(length);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_any<'a>(
+        &mut self,
+        position: usize,
+        parameter: &Parameter,
+        given: Kind<'a>,
+        device: &Device,
+        inputs: &mut Inputs,
+        accesses: &mut Vec<Access<'a>>,
+    ) -> Result<(), String> {
+        self.add(position, parameter, given, device, inputs, accesses)
+    }
 }
 
 impl Signature {
@@ -45,28 +100,40 @@ impl Signature {
         if arguments.count() != self.parameters.len() {
             return Err(self.miscounted(arguments));
         }
-        let mut local_bytes = self.local_bytes;
         inputs.has_views = false;
-        let (mut constant_bytes, mut constant_capacity, mut aliased) = (0, 0, 0);
+        let mut totals = Totals {
+            local_bytes: self.local_bytes,
+            ..Totals::default()
+        };
         for (position, parameter) in self.parameters.iter().enumerate() {
-            let given = arguments.get(position);
-            let checked = parameter.check(&given, device);
-            checked.map_err(|problem| self.error(position, problem))?;
-            inputs.set(position, parameter, &given);
-            if let Some(region) = given.region() {
-                accesses.push(region.access(parameter.is_writable));
-                aliased += usize::from(region.aliased);
-                inputs.has_views |= region.offset() != 0;
-                if parameter.is_constant() {
-                    constant_bytes += region.bytes() as u64;
-                    constant_capacity += region.capacity() as u64;
-                }
-            } else if let Takes::Local { align } = parameter.takes {
-                let start = local_bytes.checked_next_multiple_of(align);
-                let length = inputs.bound[position].length;
-                local_bytes = start.unwrap_or(u64::MAX).saturating_add(length);
+            // The arms do the same, but each is compiled for its kind, with no indirect branch.
+            match arguments.get(position) {
+                Kind::Value(bytes) => totals.add(
+                    position,
+                    parameter,
+                    Kind::Value(bytes),
+                    device,
+                    inputs,
+                    accesses,
+                ),
+                Kind::Buffer { region, is_mutable } => totals.add(
+                    position,
+                    parameter,
+                    Kind::Buffer { region, is_mutable },
+                    device,
+                    inputs,
+                    accesses,
+                ),
+                other => totals.add_any(position, parameter, other, device, inputs, accesses),
             }
+            .map_err(|problem| self.error(position, problem))?;
         }
+        let Totals {
+            local_bytes,
+            constant_bytes,
+            constant_capacity,
+            aliased,
+        } = totals;
 
         let info = device.info();
         if local_bytes > info.local_memory {

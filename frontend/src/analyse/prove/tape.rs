@@ -132,8 +132,14 @@ impl Tape {
                 _ => {}
             }
         }
+        let mut pinned = self.pinned;
+        let grid = GRID_INPUTS.map(|input| {
+            let position = pinned.iter().position(|(known, _)| *known == input)?;
+            Some(pinned.swap_remove(position).1)
+        });
         let mut conditions = Conditions {
-            pinned: self.pinned,
+            grid,
+            pinned,
             inputs: Vec::new(),
             derived: Vec::new(),
             values: Vec::new(),
@@ -175,9 +181,46 @@ impl Tape {
     }
 }
 
+/// Nearly every proof pins these, so they are asked for by name, which needs no dispatch.
+const GRID_INPUTS: [Input; 9] = [
+    Input::GlobalSize(0),
+    Input::GlobalSize(1),
+    Input::GlobalSize(2),
+    Input::GlobalOffset(0),
+    Input::GlobalOffset(1),
+    Input::GlobalOffset(2),
+    Input::LocalSize(0),
+    Input::LocalSize(1),
+    Input::LocalSize(2),
+];
+
+/// Asks for an input, telling the usual kinds apart without an indirect branch.
+#[inline(always)]
+fn read(launch: &impl Launch, input: Input) -> u64 {
+    #[inline(never)]
+    fn read_any(launch: &impl Launch, input: Input) -> u64 {
+        launch.get(input)
+    }
+    match input {
+        Input::Length(parameter) => launch.get(Input::Length(parameter)),
+        Input::Value {
+            parameter,
+            offset,
+            size,
+        } => launch.get(Input::Value {
+            parameter,
+            offset,
+            size,
+        }),
+        other => read_any(launch, other),
+    }
+}
+
 /// The launches for which a proof holds.
 #[derive(Debug)]
 pub struct Conditions {
+    /// The pinned inputs among [`GRID_INPUTS`], and the other pinned ones.
+    grid: [Option<u64>; GRID_INPUTS.len()],
     pinned: Vec<(Input, u64)>,
     inputs: Vec<(Input, Scalar, (i128, i128))>,
     derived: Vec<(Node, (i128, i128))>,
@@ -188,31 +231,38 @@ pub struct Conditions {
 
 impl Conditions {
     /// Whether the proof holds for this launch too.
+    #[inline]
     pub fn hold_for(&mut self, launch: &impl Launch) -> bool {
-        if self
-            .pinned
-            .iter()
-            .any(|(input, value)| launch.get(*input) != *value)
+        let mut has_moved = false;
+        for (pinned, input) in self.grid.iter().zip(GRID_INPUTS) {
+            has_moved |= pinned.is_some_and(|value| launch.get(input) != value);
+        }
+        if has_moved
+            || self
+                .pinned
+                .iter()
+                .any(|(input, value)| read(launch, *input) != *value)
         {
             return false;
         }
         for ((input, ty, (least, greatest)), last) in self.inputs.iter().zip(&mut self.values) {
-            let value = widen(launch.get(*input), *ty);
+            let value = widen(read(launch, *input), *ty);
             if value < *least || value > *greatest {
                 return false;
             }
             self.is_current &= std::mem::replace(last, value) == value;
         }
-        self.is_current = self.is_current || self.derive().is_some();
+        self.is_current = self.is_current || self.derived.is_empty() || self.derive().is_some();
         self.is_current
     }
 
     /// The inputs that were taken as constants, but are different in this launch.
     pub fn changed<'a>(&'a self, launch: &'a dyn Launch) -> impl Iterator<Item = Input> + 'a {
-        self.pinned
-            .iter()
+        let grid = GRID_INPUTS.into_iter().zip(self.grid);
+        grid.filter_map(|(input, value)| Some((input, value?)))
+            .chain(self.pinned.iter().copied())
             .filter(|(input, value)| launch.get(*input) != *value)
-            .map(|(input, _)| *input)
+            .map(|(input, _)| input)
     }
 
     fn derive(&mut self) -> Option<()> {
@@ -236,11 +286,10 @@ impl Conditions {
 /// The value of type `ty` whose bits these are.
 #[inline]
 pub fn widen(bits: u64, ty: Scalar) -> i128 {
-    match ty {
-        Scalar::Char => (bits as i8).into(),
-        Scalar::Short => (bits as i16).into(),
-        Scalar::Int => (bits as i32).into(),
-        Scalar::Long => (bits as i64).into(),
-        _ => bits.into(),
+    let unused = 64 - 8 * ty.size();
+    if ty.is_signed() {
+        ((bits << unused) as i64 >> unused).into()
+    } else {
+        bits.into()
     }
 }
