@@ -112,6 +112,8 @@ fn finding_a_device() {
             for nth in 1.. {
                 match layer::failing(nth, UNKNOWN, step) {
                     (Err(error), Some(failed)) => assert!(error.to_string().contains(failed)),
+                    // The queue's destructor has nobody to tell.
+                    (Ok(()), Some("clFinish" | "clReleaseCommandQueue")) => {}
                     (Ok(()), None) => break,
                     (result, failed) => panic!("{failed:?} failed, giving {result:?}"),
                 }

@@ -43,8 +43,9 @@ impl Totals {
         parameter.check(&given, device)?;
         inputs.set(position, parameter, &given);
         if let Some(region) = given.region() {
-            accesses.push(region.access(parameter.is_writable));
-            self.aliased += usize::from(region.aliased);
+            let write = parameter.is_writable;
+            accesses.push(Access { region, write });
+            self.aliased += usize::from(region.is_aliased());
             inputs.has_views |= region.offset() != 0;
             if parameter.is_constant() {
                 self.constant_bytes += region.bytes() as u64;

@@ -68,7 +68,7 @@ impl Allocation {
             allocation: self,
             offset: 0,
             bytes,
-            aliased: false,
+            sharing: super::region::Sharing::Exclusive,
         }
     }
 

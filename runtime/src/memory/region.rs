@@ -14,8 +14,17 @@ pub(crate) struct Region<'a> {
     pub(crate) allocation: &'a Allocation,
     pub(super) offset: usize,
     pub(super) bytes: usize,
-    /// Whether another view may write these bytes while this one is borrowed.
-    pub(crate) aliased: bool,
+    pub(super) sharing: Sharing,
+}
+
+/// Whether another view may write a region's bytes while it is borrowed.
+///
+/// It fills a word: copying a region's padding stalled the processor on the launch path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
+pub(super) enum Sharing {
+    Exclusive,
+    Aliased,
 }
 
 /// What a command does with a region. One that writes may read it too.
@@ -45,6 +54,11 @@ impl<'a> Region<'a> {
     #[inline]
     pub(crate) fn device(self) -> &'a Device {
         &self.allocation.device
+    }
+
+    #[inline]
+    pub(crate) fn is_aliased(self) -> bool {
+        self.sharing == Sharing::Aliased
     }
 
     #[inline]
@@ -83,18 +97,6 @@ impl<'a> Region<'a> {
     #[inline]
     pub(crate) fn overlaps(self, other: Region<'_>) -> bool {
         ptr::eq(self.allocation, other.allocation) && overlap(&self.range(), &other.range())
-    }
-
-    /// Copies field by field: a copy of the padding too stalls the processor, on the launch path.
-    #[inline]
-    pub(crate) fn access(&self, write: bool) -> Access<'a> {
-        let region = Self {
-            allocation: self.allocation,
-            offset: self.offset,
-            bytes: self.bytes,
-            aliased: self.aliased,
-        };
-        Access { region, write }
     }
 
     #[inline]

@@ -144,7 +144,7 @@ impl<T> Slice<T> {
 
     fn alias(&self) -> Region<'_> {
         Region {
-            aliased: true,
+            sharing: super::region::Sharing::Aliased,
             ..self.region()
         }
     }

@@ -61,7 +61,7 @@ impl<'a> Mapping<'a> {
         access: Access<'a>,
     ) -> Result<Option<Self>> {
         let region = access.region;
-        if region.aliased {
+        if region.is_aliased() {
             let reason = "a view from `in_place` or `alias_mut` could change while it is mapped. \
                           Map the slice that it came from";
             return Err(Error::invalid(operation, reason));
