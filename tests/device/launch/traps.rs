@@ -71,7 +71,7 @@ fn fenced(
     launch: impl FnOnce(&mut clasp::Slice<i32>) -> Result<()>,
 ) -> Result<(Result<()>, Vec<i32>)> {
     let mut all = queue.zeros(128)?;
-    let outcome = launch(&mut *all.slice_mut(32..36)?).and_then(|()| queue.finish());
+    let outcome = launch(&mut all.slice_mut(32..36)?).and_then(|()| queue.finish());
     let mut all = queue.download(&all)?;
     let inside = all.drain(32..36).collect();
     assert_eq!(all, [0; 124]);
