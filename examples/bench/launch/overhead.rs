@@ -62,8 +62,13 @@ fn timed(
     mut enqueue: impl FnMut() -> Result<()>,
 ) -> impl FnMut() -> Result<Duration> {
     let holds_back = gpu.device().info().kind == DeviceKind::Cpu;
-    // SAFETY: each caller passes a queue that it borrows, or that `enqueue` owns.
-    move || unsafe { time_launches(queue, holds_back, &mut enqueue) }
+    move || {
+        // SAFETY: each caller passes a queue that it borrows, or that `enqueue` owns.
+        let mut batch = || unsafe { time_launches(queue, holds_back, &mut enqueue) };
+        // The first batch pays for the previous contender: its context, and the heap that it left.
+        batch()?;
+        batch()
+    }
 }
 
 fn five(bench: &mut Bench, gpu: &Queue, api: &CApi, changing: Changing, what: &str) -> Result<()> {
