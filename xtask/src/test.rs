@@ -65,6 +65,8 @@ fn on_oclgrind(tests: &Path) -> Result<()> {
         let output = Command::new("oclgrind")
             .arg("--data-races")
             .arg(tests)
+            // Oclgrind is not thread-safe. clasp's calls take turns there, but those of `ocl` do not.
+            .arg("--test-threads=1")
             .args(arguments)
             .env_remove("CLASP_DEVICE")
             .stdout(Stdio::inherit())
