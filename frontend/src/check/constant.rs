@@ -3,8 +3,8 @@
 use super::{Checked, Checker};
 use crate::builtins;
 use crate::ir::{
-    BinaryOp, CompareOp, ExprId, ExprKind, Initializer, LogicalOp, Node, Place, Root, Scalar,
-    Scope, Space, Step, Type, UnaryOp,
+    BinaryOp, ExprId, ExprKind, Initializer, LogicalOp, Node, Place, Root, Scalar, Scope, Space,
+    Step, Type, UnaryOp,
 };
 use crate::lex::literal;
 use crate::parse::ast;
@@ -87,9 +87,7 @@ impl Checker<'_> {
             ExprKind::Binary(op, a, b) => {
                 arithmetic(*op, self.evaluate(*a)?, self.evaluate(*b)?, scalar)?
             }
-            ExprKind::Compare(op, a, b) => {
-                truth(compare(*op, self.evaluate(*a)?, self.evaluate(*b)?))
-            }
+            ExprKind::Compare(op, a, b) => truth(op.holds(self.evaluate(*a)?, self.evaluate(*b)?)),
             ExprKind::Logical(op, a, b) => match (op, self.evaluate(*a)?.holds()) {
                 (LogicalOp::And, false) => truth(false),
                 (LogicalOp::Or, true) => truth(true),
@@ -200,24 +198,10 @@ impl Checker<'_> {
     }
 }
 
-/// The result before it is wrapped or rounded to `scalar`.
+/// A floating-point result is not yet rounded to `scalar`.
 fn arithmetic(op: BinaryOp, a: Value, b: Value, scalar: Scalar) -> Option<Value> {
     Some(match (a, b) {
-        (Value::Int(a), Value::Int(b)) => {
-            let count = b & i128::from(8 * scalar.size() - 1);
-            Value::Int(match op {
-                BinaryOp::Add => a + b,
-                BinaryOp::Subtract => a - b,
-                BinaryOp::Multiply => a.wrapping_mul(b),
-                BinaryOp::Divide => a.checked_div(b)?,
-                BinaryOp::Remainder => a.checked_rem(b)?,
-                BinaryOp::ShiftLeft => a << count,
-                BinaryOp::ShiftRight => a >> count,
-                BinaryOp::And => a & b,
-                BinaryOp::Or => a | b,
-                BinaryOp::Xor => a ^ b,
-            })
-        }
+        (Value::Int(a), Value::Int(b)) => Value::Int(op.apply(scalar, a, b)?),
         (Value::Float(a), Value::Float(b)) => Value::Float(match op {
             BinaryOp::Add => a + b,
             BinaryOp::Subtract => a - b,
@@ -227,15 +211,4 @@ fn arithmetic(op: BinaryOp, a: Value, b: Value, scalar: Scalar) -> Option<Value>
         }),
         _ => return None,
     })
-}
-
-fn compare(op: CompareOp, a: Value, b: Value) -> bool {
-    match op {
-        CompareOp::Equal => a == b,
-        CompareOp::NotEqual => a != b,
-        CompareOp::Less => a < b,
-        CompareOp::LessEqual => a <= b,
-        CompareOp::Greater => a > b,
-        CompareOp::GreaterEqual => a >= b,
-    }
 }

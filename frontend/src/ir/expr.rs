@@ -1,6 +1,9 @@
 //! Expressions.
 
-use super::{Builtin, ExprId, FunctionId, Qualified, RecordId, Stmt, TypeId, VariableId};
+use super::{
+    BinaryOp, Builtin, CompareOp, ExprId, FunctionId, LogicalOp, Qualified, RecordId, Stmt, TypeId,
+    UnaryOp, VariableId,
+};
 use crate::source::Span;
 
 /// A value. What C calls an lvalue is a [`Place`].
@@ -126,60 +129,4 @@ pub enum Initializer {
     /// Elements or members by rising position, with designators and elided braces resolved and
     /// strings spelled out. The rest is zero. A union has at most one.
     Parts(Vec<(u64, Initializer)>),
-}
-
-/// An operator with one operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum UnaryOp {
-    Negate,
-    Complement,
-    Not,
-}
-
-/// An arithmetic or bitwise operator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum BinaryOp {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    ShiftLeft,
-    ShiftRight,
-    And,
-    Or,
-    Xor,
-}
-
-impl BinaryOp {
-    /// Whether C leaves the result undefined for some integers of type `ty`.
-    pub fn can_be_undefined(self, ty: super::Scalar) -> bool {
-        match self {
-            Self::Add | Self::Subtract | Self::Multiply => ty.is_signed(),
-            Self::Divide | Self::Remainder => true,
-            Self::ShiftLeft | Self::ShiftRight | Self::And | Self::Or | Self::Xor => false,
-        }
-    }
-}
-
-/// A comparison.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum CompareOp {
-    Equal,
-    NotEqual,
-    Less,
-    LessEqual,
-    Greater,
-    GreaterEqual,
-}
-
-/// `&&` or `||`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum LogicalOp {
-    And,
-    Or,
 }

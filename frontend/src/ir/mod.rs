@@ -5,6 +5,7 @@
 
 mod builtin;
 mod expr;
+mod operator;
 mod query;
 mod spelling;
 mod stmt;
@@ -13,6 +14,7 @@ mod visit;
 
 pub use builtin::*;
 pub use expr::*;
+pub use operator::*;
 pub use stmt::*;
 pub use types::*;
 pub use visit::Node;

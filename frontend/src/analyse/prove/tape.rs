@@ -56,7 +56,7 @@ impl Operation {
             Self::Differs => Some((a != b).into()),
             Self::Wrap(ty) => Some(ty.wrap(a)),
             Self::LeadingZeros(ty) => Some(slice::leading_zeros(ty, a)),
-            Self::Binary(op, ty) => slice::apply(op, ty, a, b),
+            Self::Binary(op, ty) => op.apply(ty, a, b),
         }
     }
 }

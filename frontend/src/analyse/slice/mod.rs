@@ -271,26 +271,6 @@ pub fn outermost_exit(steps: &[Step]) -> Option<Label> {
         .min_by_key(|label| label.0)
 }
 
-/// The wrapped result of an operator on values of type `ty`; `None` where a division has none.
-pub fn apply(op: BinaryOp, ty: Scalar, a: i128, b: i128) -> Option<i128> {
-    let count = (b & (8 * i128::from(ty.size()) - 1)) as u32;
-    let overflows = b == 0 || (b == -1 && a == ty.range().0);
-    let result = match op {
-        BinaryOp::Add => a.wrapping_add(b),
-        BinaryOp::Subtract => a.wrapping_sub(b),
-        BinaryOp::Multiply => a.wrapping_mul(b),
-        BinaryOp::Divide | BinaryOp::Remainder if overflows => return None,
-        BinaryOp::Divide => a.checked_div(b)?,
-        BinaryOp::Remainder => a.checked_rem(b)?,
-        BinaryOp::ShiftLeft => a << count,
-        BinaryOp::ShiftRight => a >> count,
-        BinaryOp::And => a & b,
-        BinaryOp::Or => a | b,
-        BinaryOp::Xor => a ^ b,
-    };
-    Some(ty.wrap(result))
-}
-
 /// The leading zeros of a value of type `ty`.
 pub fn leading_zeros(ty: Scalar, value: i128) -> i128 {
     if value < 0 {

@@ -8,7 +8,7 @@ use crate::analyse::slice::{
     self, Access, Check, Label, Length, NULL, Op, Pointer, Step, Temp, WindowKind,
 };
 use crate::analyse::violation::{Violation, ViolationKind};
-use crate::ir::{CompareOp, ExprId, Query, Scalar};
+use crate::ir::{ExprId, Query, Scalar};
 
 /// The barriers that a work-item surely meets, in order.
 #[derive(Clone)]
@@ -196,9 +196,9 @@ impl<'a> Item<'a> {
                     .into(),
             ),
             Op::Read(var) => self.vars[var.0]?,
-            Op::Binary(op, a, b, _) => slice::apply(op, ty, self.value(a)?, self.value(b)?)?,
+            Op::Binary(op, a, b, _) => op.apply(ty, self.value(a)?, self.value(b)?)?,
             Op::Bytes(count, size) => ty.wrap(self.value(count)? * self.value(size)?),
-            Op::Compare(op, a, b) => compare(op, self.value(a)?, self.value(b)?).into(),
+            Op::Compare(op, a, b) => op.holds(self.value(a)?, self.value(b)?).into(),
             Op::Convert(value) => ty.wrap(self.value(value)?),
             Op::LeadingZeros(value) => slice::leading_zeros(ty, self.value(value)?),
             Op::Narrow(member, _) => {
@@ -352,16 +352,5 @@ impl<'a> Item<'a> {
                 align,
             },
         )
-    }
-}
-
-fn compare(op: CompareOp, a: i128, b: i128) -> bool {
-    match op {
-        CompareOp::Equal => a == b,
-        CompareOp::NotEqual => a != b,
-        CompareOp::Less => a < b,
-        CompareOp::LessEqual => a <= b,
-        CompareOp::Greater => a > b,
-        CompareOp::GreaterEqual => a >= b,
     }
 }
