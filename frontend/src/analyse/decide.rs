@@ -101,6 +101,14 @@ impl Prover {
         Ok(&self.proofs[0].1)
     }
 
+    /// Whether the last decision stands for `launch`, which differs from the launch that it was
+    /// made for only in by-value arguments.
+    #[inline]
+    pub fn allows_values(&mut self, launch: &impl Launch) -> bool {
+        let last = self.proofs.first_mut();
+        last.is_some_and(|(conditions, _)| conditions.hold_for_values(launch))
+    }
+
     #[cold]
     fn prove_anew(
         &mut self,

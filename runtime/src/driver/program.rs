@@ -21,7 +21,7 @@ handle!(
 );
 
 /// A buffer, image or sampler that someone else owns, or null.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Object(pub *mut c_void);
 
 // SAFETY: OpenCL objects belong to no thread.

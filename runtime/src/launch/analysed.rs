@@ -7,7 +7,7 @@ use clasp_frontend::emit::{self, Variant};
 use clasp_frontend::ir::ExprId;
 
 use super::entry::Entry;
-use super::parameter::parameters;
+use super::parameter::{self, Parameter};
 use crate::compile::Checked;
 use crate::driver::program::Program;
 use crate::{Device, Error, Result, SourceLine};
@@ -15,9 +15,19 @@ use crate::{Device, Error, Result, SourceLine};
 pub(crate) struct Analysed {
     pub source: Arc<Checked>,
     pub analysis: Analysis,
+    pub parameters: Arc<[Parameter]>,
 }
 
 impl Analysed {
+    /// The pointers at `optional` may be null.
+    pub fn new(source: Arc<Checked>, analysis: Analysis, optional: &[usize]) -> Self {
+        Analysed {
+            parameters: parameter::parameters(&source.unit, &analysis, optional),
+            source,
+            analysis,
+        }
+    }
+
     pub fn name(&self) -> &str {
         &self.source.unit[self.analysis.kernel].name
     }
@@ -29,8 +39,7 @@ impl Analysed {
     /// The entry point of `program` for one variant of this kernel.
     pub fn entry(&self, device: &Device, program: &Program, variant: Variant) -> Result<Entry> {
         let entry = emit::entry(&self.source.unit, &self.analysis, variant);
-        let parameters = parameters(&self.source.unit, &self.analysis, &[]);
-        Entry::new(device, program, entry, &parameters)
+        Entry::new(device, program, entry, &self.parameters)
     }
 
     /// Fails if neither a proof nor guards can make this kernel safe.

@@ -121,27 +121,20 @@ impl<'a> Kind<'a> {
     }
 }
 
-/// The arguments of one launch, in the order of the parameters.
-#[derive(Clone, Copy)]
-pub(crate) enum Arguments<'a, 'b> {
-    Shared(&'a [&'a dyn Argument]),
-    Exclusive(&'a [&'a mut (dyn Argument + 'b)]),
-}
+/// An argument that is borrowed exclusively, so that a kernel may write to it.
+pub struct Loan<'a>(pub(crate) Kind<'a>);
 
-impl<'a> Arguments<'a, '_> {
-    pub fn count(self) -> usize {
-        match self {
-            Self::Shared(all) => all.len(),
-            Self::Exclusive(all) => all.len(),
-        }
+impl<'a> Loan<'a> {
+    /// Lends `argument` to one launch.
+    #[inline]
+    pub fn of(argument: &'a mut (impl Argument + ?Sized)) -> Self {
+        Loan(argument.given().0)
     }
 
-    #[inline]
-    pub fn get(self, position: usize) -> Kind<'a> {
-        match self {
-            Self::Shared(all) => all[position].given().0,
-            Self::Exclusive(all) => all[position].given().0,
-        }
+    /// Stand-ins, for a launch that is checked but does not run.
+    pub(crate) fn pretended(arguments: &[&'a dyn Argument]) -> Vec<Self> {
+        let loans = arguments.iter().map(|argument| Loan(argument.given().0));
+        loans.collect()
     }
 }
 
@@ -149,6 +142,7 @@ impl<'a> Arguments<'a, '_> {
 macro_rules! typed_arguments {
     ($($ty:ty => |$this:ident| $kind:expr;)+) => {$(
         impl<T: Element> Argument for $ty {
+            #[inline]
             fn given(&self) -> Given<'_> {
                 let $this = self;
                 Given($kind)

@@ -1,11 +1,11 @@
 //! One entry point of a built program, and the arguments that the driver has for it.
 
 use std::mem::replace;
-use std::ops::Range;
 
 use clasp_frontend::analyse::Launch;
 use clasp_frontend::emit::{self, Slot};
 
+use super::geometry::Geometry;
 use super::inputs::Inputs;
 use super::parameter::{Parameter, Takes};
 use crate::driver::program::{Kernel, KernelLimits, Object, Program};
@@ -17,10 +17,10 @@ pub(crate) struct Entry {
     pub limits: KernelLimits,
     /// The most work-items in a group that the driver may accept.
     pub most_items: u64,
-    /// The positions of the by-value arguments, with their words and their size in bytes.
-    values: Vec<(usize, Range<usize>, usize)>,
+    /// The positions of the by-value arguments.
+    values: Vec<usize>,
     /// Those of the buffers, images and samplers, with the id that each was last set to.
-    objects: Vec<(usize, Option<u64>)>,
+    objects: Vec<(usize, u64)>,
     /// The other driver arguments, with the number or id that each was last set to.
     rest: Vec<(usize, Slot, u64)>,
     /// The by-value arguments as they were last set.
@@ -52,9 +52,9 @@ impl Entry {
         let (mut values, mut objects, mut rest) = (Vec::new(), Vec::new(), Vec::new());
         for (index, slot) in entry.slots.into_iter().enumerate() {
             match parameters.get(index).map(|parameter| &parameter.takes) {
-                Some(Takes::Value { size, words }) => values.push((index, words.clone(), *size)),
+                Some(Takes::Value { .. }) => values.push(index),
                 Some(Takes::Local { .. }) | None => rest.push((index, slot, 0)),
-                Some(_) => objects.push((index, None)),
+                Some(_) => objects.push((index, 0)),
             }
         }
         Ok(Entry {
@@ -85,16 +85,7 @@ impl Entry {
         if !is_known {
             self.words.clone_from(&inputs.words);
         }
-        for (position, words, size) in &self.values {
-            let (now, mut has_changed) = (&inputs.words[words.clone()], !is_known);
-            for (before, &now) in self.words[words.clone()].iter_mut().zip(now) {
-                has_changed |= replace(before, now) != now;
-            }
-            if has_changed {
-                // SAFETY: the parameter takes a value of this size.
-                unsafe { self.kernel.set_value(*position, now, *size) }?;
-            }
-        }
+        self.set_values(inputs, is_known)?;
         for (position, last) in &mut self.objects {
             let bound = &inputs.bound[*position];
             if replace(last, bound.id) != bound.id || !is_known {
@@ -132,11 +123,47 @@ impl Entry {
             }?;
         }
         self.is_known = true;
+        // SAFETY: every argument is set, and the caller vouches for what the kernel does with them.
+        unsafe { self.start(&inputs.geometry, command) }
+    }
 
-        let geometry = &inputs.geometry;
+    /// Enqueues the kernel with other by-value arguments.
+    ///
+    /// # Safety
+    /// As [`enqueue`](Self::enqueue). The last call succeeded, and its `inputs` differ from these
+    /// in nothing else.
+    #[inline]
+    pub unsafe fn repeat(&mut self, inputs: &Inputs, command: driver::Slot<'_>) -> Result<()> {
+        self.is_known = false;
+        self.set_values(inputs, true)?;
+        self.is_known = true;
+        // SAFETY: the caller's promise.
+        unsafe { self.start(&inputs.geometry, command) }
+    }
+
+    #[inline(always)]
+    fn set_values(&mut self, inputs: &Inputs, is_known: bool) -> Result<()> {
+        for &position in &self.values {
+            let bound = &inputs.bound[position];
+            let (now, mut has_changed) = (&inputs.words[bound.words()], !is_known);
+            for (before, &now) in self.words[bound.words()].iter_mut().zip(now) {
+                has_changed |= replace(before, now) != now;
+            }
+            if has_changed {
+                // SAFETY: the parameter takes a value of this size.
+                unsafe { self.kernel.set_value(position, now, bound.length as usize) }?;
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// Every argument is set and alive, and no work-item leaves its memory.
+    #[inline(always)]
+    unsafe fn start(&mut self, geometry: &Geometry, command: driver::Slot<'_>) -> Result<()> {
         let sizes = [geometry.offset, geometry.padded, geometry.local];
         let sizes = sizes.map(|sizes| sizes.map(|size| size as usize));
-        // SAFETY: every argument is set, and the caller vouches for what the kernel does with them.
+        // SAFETY: the caller's promise.
         unsafe { self.kernel.enqueue(command, geometry.dimensions, sizes) }
     }
 }

@@ -37,6 +37,8 @@ pub(crate) struct Geometry {
     pub global: [u64; 3],
     /// That, in whole groups.
     pub padded: [u64; 3],
+    /// Whether the two differ.
+    pub is_padded: bool,
     pub local: [u64; 3],
     pub offset: [u64; 3],
     /// The argument for [`Slot::Grid`](clasp_frontend::emit::Slot::Grid).
@@ -127,6 +129,7 @@ impl GridRules {
             global,
             mask: [x, y, z, 0, x / local[0], y / local[1], z / local[2], 0],
             padded,
+            is_padded: padded != global,
             local,
             offset,
         }))

@@ -5,13 +5,15 @@ use std::ops::Range;
 
 use clasp_frontend::analyse::{Input, Launch};
 
-use super::argument::Kind;
+use super::argument::{Kind, Loan};
 use super::geometry::Geometry;
 use super::parameter::{Parameter, Takes};
 use crate::driver::program::Object;
 use crate::memory::Region;
 
-/// Each kernel has one, which every launch fills anew, so that none allocates.
+const WORD: usize = size_of::<u64>();
+
+/// Each kernel has one, which its launches overwrite, so that none allocates.
 pub(crate) struct Inputs {
     /// By parameter.
     pub bound: Vec<Bound>,
@@ -26,46 +28,117 @@ pub(crate) struct Inputs {
 }
 
 /// What is known of one argument.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Bound {
+    form: Form,
     pub object: Object,
-    /// The allocation or sampler, if there is one. Unlike its handle, its id is never reused.
-    pub id: Option<u64>,
+    /// The allocation or sampler, or 0. Unlike its handle, its id is never reused.
+    pub id: u64,
     /// In bytes: where a view starts in its allocation, or a value in [`Inputs::words`].
     pub start: u64,
     /// In bytes.
     pub length: u64,
-    pub is_null: bool,
     /// Of an image.
-    pub extent: [u64; 3],
+    extent: [u64; 3],
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Form {
+    #[default]
+    Null,
+    Value,
+    Local,
+    Shared,
+    Mutable,
+}
+
+impl Form {
+    #[inline]
+    fn of_reference(is_mutable: bool) -> Self {
+        match is_mutable {
+            true => Form::Mutable,
+            false => Form::Shared,
+        }
+    }
 }
 
 impl Bound {
-    pub fn of(region: Region<'_>) -> Self {
+    #[inline]
+    pub fn of_memory(region: Region<'_>, is_mutable: bool) -> Self {
         Bound {
+            form: Form::of_reference(is_mutable),
             object: Object(region.raw()),
-            id: Some(region.id()),
+            id: region.id(),
             start: region.offset() as u64,
             length: region.bytes() as u64,
-            ..Bound::default()
+            extent: [0; 3],
         }
+    }
+
+    /// `None` for a value, whose place the parameter decides.
+    #[inline]
+    fn of(given: &Kind<'_>) -> Option<Self> {
+        let null = Bound::default();
+        Some(match *given {
+            Kind::Value(_) => return None,
+            Kind::Null => null,
+            Kind::Buffer { region, is_mutable } => Bound::of_memory(*region, is_mutable),
+            Kind::Local { bytes } => Bound {
+                form: Form::Local,
+                length: bytes,
+                ..null
+            },
+            Kind::Image { image, is_mutable } => Bound {
+                extent: image.extent().map(|pixels| pixels as u64),
+                ..Bound::of_memory(image.region(), is_mutable)
+            },
+            Kind::Sampler(sampler) => Bound {
+                form: Form::Shared,
+                object: Object(sampler.raw()),
+                id: sampler.id(),
+                ..null
+            },
+        })
+    }
+
+    /// Out of line, so that the launches that have only buffers and values stay short.
+    #[inline(never)]
+    fn is(&self, given: &Kind<'_>) -> bool {
+        Bound::of(given) == Some(*self)
+    }
+
+    /// Where a value is in [`Inputs::words`].
+    #[inline]
+    pub fn words(&self) -> Range<usize> {
+        let first = self.start as usize / WORD;
+        first..first + (self.length as usize).div_ceil(WORD)
     }
 
     pub fn overlaps(&self, other: &Bound) -> bool {
         let end = (self.start + self.length).min(other.start + other.length);
-        self.id.is_some() && self.id == other.id && self.start.max(other.start) < end
+        self.id != 0 && self.id == other.id && self.start.max(other.start) < end
     }
 }
 
 impl Inputs {
     pub fn new(parameters: &[Parameter]) -> Self {
-        let ends = parameters.iter().map(|parameter| match &parameter.takes {
-            Takes::Value { words, .. } => words.end,
-            _ => 0,
+        let mut words = 0;
+        let bound = parameters.iter().map(|parameter| {
+            let Takes::Value { size } = parameter.takes else {
+                return Bound::default();
+            };
+            let start = (words * WORD) as u64;
+            words += size.div_ceil(WORD);
+            Bound {
+                form: Form::Value,
+                start,
+                length: size as u64,
+                ..Bound::default()
+            }
         });
         Inputs {
-            bound: vec![Bound::default(); parameters.len()],
-            words: vec![0; ends.max().unwrap_or(0)],
+            bound: bound.collect(),
+            words: vec![0; words],
             geometry: Geometry::default(),
             is_aliased: false,
             has_views: false,
@@ -74,61 +147,37 @@ impl Inputs {
     }
 
     /// Notes an argument that its parameter has accepted.
-    #[inline(always)]
-    pub fn set(&mut self, position: usize, parameter: &Parameter, given: &Kind<'_>) {
-        let nothing = Bound::default();
-        self.bound[position] = match (given, &parameter.takes) {
-            (Kind::Value(bytes), Takes::Value { words, .. }) => {
-                self.store(words.clone(), bytes);
-                let start = (words.start * size_of::<u64>()) as u64;
-                Bound { start, ..nothing }
-            }
-            (Kind::Value(_) | Kind::Null, _) => Bound {
-                is_null: true,
-                ..nothing
-            },
-            (Kind::Buffer { region, .. }, _) => Bound::of(**region),
-            (&Kind::Local { bytes: length }, _) => Bound { length, ..nothing },
-            (Kind::Image { image, .. }, _) => Bound {
-                extent: image.extent().map(|pixels| pixels as u64),
-                ..Bound::of(image.region())
-            },
-            (Kind::Sampler(sampler), _) => Bound {
-                object: Object(sampler.raw()),
-                id: Some(sampler.id()),
-                ..nothing
-            },
-        };
+    #[inline]
+    pub fn set(&mut self, position: usize, given: &Kind<'_>) {
+        let bound = &mut self.bound[position];
+        if let Kind::Value(bytes) = given {
+            store(&mut self.words[bound.words()], bytes);
+        } else if let Some(new) = Bound::of(given) {
+            *bound = new;
+        }
     }
 
-    /// Copies a value in. Its padding becomes arbitrary but initialised bytes.
+    /// Notes the by-value `arguments`, and tells whether the others are those noted before.
     #[inline]
-    fn store(&mut self, words: Range<usize>, bytes: &[MaybeUninit<u8>]) {
-        let words = &mut self.words[words];
-        assert!(bytes.len() <= size_of_val(words));
-        let to = words.as_mut_ptr().cast::<MaybeUninit<u8>>();
-        // SAFETY: `to` has room for `bytes`, and the two are borrowed separately.
-        let copy = |len| unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), len) };
-        // The usual sizes are spelt out, so that they need no call of `memcpy`.
-        match bytes.len() {
-            // A whole word is written, since a wider read of a narrow write stalls.
-            4 => {
-                let mut word = [MaybeUninit::new(0); 8];
-                word[..4].copy_from_slice(bytes);
-                // SAFETY: `to` has room for a word, since it has room for `bytes`.
-                unsafe { to.cast::<[MaybeUninit<u8>; 8]>().write(word) }
-            }
-            8 => copy(8),
-            len => copy(len),
-        }
-        // Rust has no `freeze`, but the compiler must assume that this wrote every byte.
-        #[cfg(not(any(target_arch = "powerpc", target_arch = "powerpc64")))]
-        // SAFETY: there is no instruction.
-        unsafe {
-            std::arch::asm!("/* {0} */", in(reg) to, options(nostack, preserves_flags));
-        }
-        #[cfg(any(target_arch = "powerpc", target_arch = "powerpc64"))]
-        std::hint::black_box(to);
+    pub fn change_values(&mut self, arguments: &[Loan<'_>]) -> bool {
+        let mut pairs = self.bound.iter().zip(arguments);
+        self.bound.len() == arguments.len()
+            && pairs.all(|(bound, Loan(given))| match *given {
+                Kind::Value(bytes) => {
+                    let fits = bound.form == Form::Value && bound.length == bytes.len() as u64;
+                    if fits {
+                        store(&mut self.words[bound.words()], bytes);
+                    }
+                    fits
+                }
+                Kind::Buffer { region, is_mutable } => {
+                    bound.form == Form::of_reference(is_mutable)
+                        && bound.id == region.id()
+                        && bound.start == region.offset() as u64
+                        && bound.length == region.bytes() as u64
+                }
+                _ => bound.is(given),
+            })
     }
 
     #[inline]
@@ -140,6 +189,35 @@ impl Inputs {
         let both = u128::from(next) << 64 | u128::from(self.words[word]);
         (both >> (8 * byte) & ((1 << (8 * size)) - 1)) as u64
     }
+}
+
+/// Copies a value in. Its padding becomes arbitrary but initialised bytes.
+#[inline]
+fn store(words: &mut [u64], bytes: &[MaybeUninit<u8>]) {
+    assert!(bytes.len() <= size_of_val(words));
+    let to = words.as_mut_ptr().cast::<MaybeUninit<u8>>();
+    // SAFETY: `to` has room for `bytes`, and the two are borrowed separately.
+    let copy = |len| unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), len) };
+    // The usual sizes are spelt out, so that they need no call of `memcpy`.
+    match bytes.len() {
+        // A whole word is written, since a wider read of a narrow write stalls.
+        4 => {
+            let mut word = [MaybeUninit::new(0); WORD];
+            word[..4].copy_from_slice(bytes);
+            // SAFETY: `to` has room for a word, since it has room for `bytes`.
+            unsafe { to.cast::<[MaybeUninit<u8>; WORD]>().write(word) }
+        }
+        WORD => copy(WORD),
+        len => copy(len),
+    }
+    // Rust has no `freeze`, but the compiler must assume that this wrote every byte.
+    #[cfg(not(any(target_arch = "powerpc", target_arch = "powerpc64")))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {0} */", in(reg) to, options(nostack, preserves_flags));
+    }
+    #[cfg(any(target_arch = "powerpc", target_arch = "powerpc64"))]
+    std::hint::black_box(to);
 }
 
 impl Launch for Inputs {
@@ -160,7 +238,7 @@ impl Launch for Inputs {
             } => self.value(parameter, offset, size),
             Input::Length(parameter) => bound(parameter).length,
             Input::Start(parameter) => bound(parameter).start,
-            Input::IsNull(parameter) => bound(parameter).is_null.into(),
+            Input::IsNull(parameter) => (bound(parameter).form == Form::Null).into(),
             Input::ImageExtent(parameter, axis) => bound(parameter).extent[usize::from(axis)],
         }
     }

@@ -1,13 +1,12 @@
 //! A kernel built for one device, and the steps of its launches.
 
-use std::mem;
 use std::sync::{Arc, Mutex};
 
 use clasp_frontend::analyse::{Checks, Decision, Prover};
 use clasp_frontend::emit::Variant;
 
 use super::analysed::Analysed;
-use super::argument::{Argument, Arguments};
+use super::argument::{Argument, Loan};
 use super::entry::Entry;
 use super::geometry::{Geometry, GridRules};
 use super::inputs::Inputs;
@@ -17,7 +16,6 @@ use super::wording::Wording;
 use crate::driver::Slot;
 use crate::driver::program::Program;
 use crate::fault::{FaultDecoder, FaultRecord};
-use crate::memory::Access;
 use crate::profile::Label;
 use crate::sync::lock;
 use crate::{Device, Error, Grid, Queue, Result, Verdict};
@@ -36,14 +34,29 @@ struct State {
     inputs: Inputs,
     /// The grid that the geometry in `inputs` was made for.
     grid: Option<Grid>,
-    /// Empty, and kept for its capacity.
-    accesses: Vec<Access<'static>>,
+    /// How the launch in `inputs` ran, if that can be repeated with other by-value arguments.
+    last: Option<Safety>,
     prover: Prover,
+    unguarded: Unguarded,
+    twins: Twins,
+}
+
+/// The entry points that check nothing.
+struct Unguarded {
     plain: Entry,
     /// For views and padded grids. A kernel that can tell its group has none: it is never padded,
     /// and its plain entry takes views.
     masked: Option<Entry>,
-    twins: Twins,
+}
+
+impl Unguarded {
+    #[inline]
+    fn entry(&mut self, inputs: &Inputs) -> &mut Entry {
+        match &mut self.masked {
+            Some(masked) if inputs.has_views || inputs.geometry.is_padded => masked,
+            _ => &mut self.plain,
+        }
+    }
 }
 
 /// Whether a launch is kept inside its memory by clasp, or by the caller's word.
@@ -54,20 +67,15 @@ enum Safety {
 }
 
 impl Kernel {
-    /// `program` is the plain text of its source, built. The pointers at `optional` may be null.
-    pub fn new(
-        device: &Device,
-        program: &Program,
-        analysed: Analysed,
-        optional: &[usize],
-    ) -> Result<Self> {
+    /// `program` is the plain text of its source, built.
+    pub fn new(device: &Device, program: &Program, analysed: Analysed) -> Result<Self> {
         let reach = &analysed.analysis.reach;
         let plain = analysed.entry(device, program, Variant::Plain)?;
         let masked = (!reach.tells_group).then(|| analysed.entry(device, program, Variant::Masked));
         let masked = masked.transpose()?;
         let rules = GridRules::new(device, &analysed, &plain);
         let local_bytes = reach.local_bytes.max(plain.limits.local_bytes);
-        let signature = Signature::new(&analysed, local_bytes, optional);
+        let signature = Signature::new(&analysed, local_bytes);
         let analysed = Arc::new(analysed);
         Ok(Kernel {
             rules: rules.within(masked.as_ref().unwrap_or(&plain)),
@@ -79,33 +87,29 @@ impl Kernel {
             state: Mutex::new(State {
                 inputs: Inputs::new(&signature.parameters),
                 grid: None,
-                accesses: Vec::new(),
+                last: None,
                 prover: Prover::default(),
-                plain,
-                masked,
+                unguarded: Unguarded { plain, masked },
                 twins: Twins::default(),
             }),
             signature,
         })
     }
 
-    pub fn launch(
-        &self,
-        queue: &Queue,
-        grid: &Grid,
-        arguments: &mut [&mut dyn Argument],
-    ) -> Result<()> {
+    #[inline]
+    pub fn launch(&self, queue: &Queue, grid: &Grid, arguments: &mut [Loan<'_>]) -> Result<()> {
         // SAFETY: a checked launch runs only what is proved or guarded.
         unsafe { self.run(queue, grid, arguments, Safety::Checked) }
     }
 
     /// # Safety
     /// No work-item may leave its memory, or miss a barrier.
+    #[inline]
     pub unsafe fn launch_unchecked(
         &self,
         queue: &Queue,
         grid: &Grid,
-        arguments: &mut [&mut dyn Argument],
+        arguments: &mut [Loan<'_>],
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.run(queue, grid, arguments, Safety::Unchecked) }
@@ -118,15 +122,10 @@ impl Kernel {
         arguments: &[&dyn Argument],
     ) -> Result<Verdict> {
         let state = &mut *lock(&self.state);
-        if self.bind(
-            state,
-            device,
-            grid,
-            Arguments::Shared(arguments),
-            &mut Vec::new(),
-            Safety::Checked,
-        )? && let Decision::Guarded { unproved, .. } =
-            self.decide(&mut state.prover, &state.inputs)?
+        let arguments = Loan::pretended(arguments);
+        if self.bind(state, device, grid, &arguments, Safety::Checked)?
+            && let Decision::Guarded { unproved, .. } =
+                self.decide(&mut state.prover, &state.inputs)?
         {
             let mut lines: Vec<_> = unproved
                 .iter()
@@ -147,14 +146,8 @@ impl Kernel {
         arguments: &[&dyn Argument],
     ) -> Result<()> {
         let state = &mut *lock(&self.state);
-        if self.bind(
-            state,
-            device,
-            grid,
-            Arguments::Shared(arguments),
-            &mut Vec::new(),
-            Safety::Checked,
-        )? {
+        let arguments = Loan::pretended(arguments);
+        if self.bind(state, device, grid, &arguments, Safety::Checked)? {
             self.choose_twin(state, device, grid, Safety::Checked)?;
         }
         Ok(())
@@ -166,19 +159,50 @@ impl Kernel {
         lock(&self.state).twins.complete(device, &self.analysed)
     }
 
+    /// Most launches repeat the last with other by-value arguments. Only the proof can then fail,
+    /// so they take a short way.
+    ///
     /// # Safety
     /// As [`launch_unchecked`](Self::launch_unchecked), if `safety` is `Unchecked`.
     unsafe fn run(
         &self,
         queue: &Queue,
         grid: &Grid,
-        arguments: &mut [&mut dyn Argument],
+        arguments: &[Loan<'_>],
         safety: Safety,
     ) -> Result<()> {
-        let (device, arguments) = (queue.device(), Arguments::Exclusive(arguments));
         let state = &mut *lock(&self.state);
-        let mut accesses = mem::take(&mut state.accesses);
-        if !self.bind(state, device, grid, arguments, &mut accesses, safety)? {
+        let repeats = state.last.take() == Some(safety)
+            && state.grid.as_ref() == Some(grid)
+            && state.inputs.change_values(arguments)
+            && (safety == Safety::Unchecked || state.prover.allows_values(&state.inputs));
+        if !repeats {
+            // SAFETY: the caller's promise.
+            return unsafe { self.run_anew(state, queue, grid, arguments, safety) };
+        }
+        let (inputs, label) = (&state.inputs, Label::Kernel(&self.signature.kernel));
+        let entry = state.unguarded.entry(inputs);
+        // SAFETY: this entry has just run with the same memory, which is borrowed, and the proof
+        // covers these values too, or the caller vouches for them.
+        let enqueue = |slot: Slot<'_>| unsafe { entry.repeat(inputs, slot) };
+        queue.submit(label, self.signature.accesses(arguments), enqueue)?;
+        state.last = Some(safety);
+        Ok(())
+    }
+
+    /// # Safety
+    /// As [`run`](Self::run).
+    #[inline(never)]
+    unsafe fn run_anew(
+        &self,
+        state: &mut State,
+        queue: &Queue,
+        grid: &Grid,
+        arguments: &[Loan<'_>],
+        safety: Safety,
+    ) -> Result<()> {
+        let device = queue.device();
+        if !self.bind(state, device, grid, arguments, safety)? {
             return Ok(());
         }
         let twin = self.choose_twin(state, device, grid, safety)?;
@@ -191,12 +215,9 @@ impl Kernel {
         };
 
         let (inputs, geometry) = (&state.inputs, &state.inputs.geometry);
-        let entry = match (twin, &mut state.masked) {
-            (Some(twin), _) => state.twins.entry(twin),
-            (None, Some(masked)) if inputs.has_views || geometry.padded != geometry.global => {
-                masked
-            }
-            (None, _) => &mut state.plain,
+        let entry = match twin {
+            Some(twin) => state.twins.entry(twin),
+            None => state.unguarded.entry(inputs),
         };
         let mut enqueue = |slot: Slot<'_>, record: Option<FaultRecord<'_>>| {
             // SAFETY: `bind` accepted the arguments, which are borrowed or owned until this
@@ -204,38 +225,33 @@ impl Kernel {
             let enqueued = unsafe { entry.enqueue(inputs, record, slot) };
             enqueued.map_err(|error| self.explain(error, entry, geometry))
         };
-        let (label, touched) = (
-            Label::Kernel(self.analysed.name()),
-            accesses.iter().copied(),
-        );
-        let submitted = if twin.is_none() {
-            queue.submit(label, touched, |slot| enqueue(slot, None))
-        } else {
-            tracing::trace!(kernel = self.analysed.name(), "guarded launch");
+        let kernel = &self.signature.kernel;
+        let (label, accesses) = (Label::Kernel(kernel), self.signature.accesses(arguments));
+        if twin.is_some() {
+            tracing::trace!(kernel, "guarded launch");
             let decoder: Arc<dyn FaultDecoder> = self.wordings[geometry.dimensions - 1].clone();
-            queue.submit_guarded(label, touched, &decoder, |slot, record| {
-                enqueue(slot, Some(record))
-            })
-        };
-        state.accesses = recycle(accesses);
-        submitted
+            let enqueue = |slot: Slot<'_>, record: FaultRecord<'_>| enqueue(slot, Some(record));
+            return queue.submit_guarded(label, accesses, &decoder, enqueue);
+        }
+        queue.submit(label, accesses, |slot| enqueue(slot, None))?;
+        state.last = (!inputs.copies_constants).then_some(safety);
+        Ok(())
     }
 
     /// Checks the arguments and the grid, and notes them in `state`. False if the grid is empty.
-    fn bind<'a>(
+    fn bind(
         &self,
         state: &mut State,
         device: &Device,
         grid: &Grid,
-        arguments: Arguments<'a, '_>,
-        accesses: &mut Vec<Access<'a>>,
+        arguments: &[Loan<'_>],
         safety: Safety,
     ) -> Result<bool> {
+        state.last = None;
         if safety == Safety::Checked {
             self.analysed.check_not_refused()?;
         }
-        self.signature
-            .bind(device, arguments, &mut state.inputs, accesses)?;
+        self.signature.bind(device, arguments, &mut state.inputs)?;
         if state.grid.as_ref() == Some(grid) {
             return Ok(true);
         }
@@ -285,7 +301,9 @@ impl Kernel {
 
     #[inline]
     fn decide<'a>(&self, prover: &'a mut Prover, inputs: &Inputs) -> Result<&'a Decision> {
-        let Analysed { source, analysis } = &*self.analysed;
+        let Analysed {
+            source, analysis, ..
+        } = &*self.analysed;
         let decision = prover.decide(&source.unit, analysis, inputs);
         decision.map_err(|found| self.wordings[inputs.geometry.dimensions - 1].error(&found, false))
     }
@@ -308,10 +326,4 @@ impl Kernel {
         let kernel = self.analysed.name().to_owned();
         Error::Grid { kernel, problem }
     }
-}
-
-/// Empties `accesses`, so that its allocation can outlive them: `collect` reuses it.
-#[expect(clippy::unnecessary_filter_map, reason = "it changes the lifetime")]
-fn recycle(accesses: Vec<Access<'_>>) -> Vec<Access<'static>> {
-    accesses.into_iter().filter_map(|_| None).collect()
 }

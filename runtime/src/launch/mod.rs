@@ -15,7 +15,7 @@ mod violation;
 mod wording;
 
 pub(crate) use analysed::Analysed;
-pub use argument::{Argument, Local, Null};
+pub use argument::{Argument, Loan, Local, Null};
 pub(crate) use argument::{Given, Kind};
 pub(crate) use kernel::Kernel;
 pub use verdict::{SourceLine, Verdict};

@@ -1,6 +1,6 @@
 //! What each parameter of a kernel takes, read from the text that the driver compiles.
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use clasp_frontend::analyse::Analysis;
 use clasp_frontend::ir::{self, ImageAccess, Sample, Space, Type, Unit};
@@ -18,10 +18,8 @@ pub(crate) struct Parameter {
 }
 
 pub(crate) enum Takes {
-    /// `size` bytes, which are kept in these words of [`Inputs`](super::inputs::Inputs).
     Value {
         size: usize,
-        words: Range<usize>,
     },
     Buffer {
         align: u64,
@@ -39,8 +37,7 @@ pub(crate) enum Takes {
 }
 
 /// The parameters of a kernel, of which those at `optional` may be null.
-pub(crate) fn parameters(unit: &Unit, analysis: &Analysis, optional: &[usize]) -> Vec<Parameter> {
-    let mut next_word = 0;
+pub(crate) fn parameters(unit: &Unit, analysis: &Analysis, optional: &[usize]) -> Arc<[Parameter]> {
     let declared = unit[analysis.kernel]
         .parameters
         .iter()
@@ -66,12 +63,9 @@ pub(crate) fn parameters(unit: &Unit, analysis: &Analysis, optional: &[usize]) -
                 Takes::Image { kind, samples }
             }
             Type::Sampler => Takes::Sampler,
-            _ => {
-                let size = unit.types.layout(variable.ty.ty).size as usize;
-                let words = next_word..next_word + size.div_ceil(size_of::<u64>());
-                next_word = words.end;
-                Takes::Value { size, words }
-            }
+            _ => Takes::Value {
+                size: unit.types.layout(variable.ty.ty).size as usize,
+            },
         };
         Parameter {
             name: variable.name.clone(),
@@ -98,7 +92,7 @@ impl Parameter {
     #[inline(always)]
     pub fn check(&self, given: &Kind<'_>, device: &Device) -> Result<(), String> {
         match (&self.takes, given) {
-            (Takes::Value { size, .. }, Kind::Value(bytes)) if *size == bytes.len() => Ok(()),
+            (Takes::Value { size }, Kind::Value(bytes)) if *size == bytes.len() => Ok(()),
             (&Takes::Buffer { align, .. }, &Kind::Buffer { region, is_mutable })
                 if is_mutable || !self.is_writable =>
             {
@@ -127,7 +121,7 @@ impl Parameter {
     fn mismatch(&self, given: &Kind<'_>) -> String {
         let reference = |is_mutable| if is_mutable { "&mut " } else { "&" };
         let wanted = match &self.takes {
-            Takes::Value { size, .. } => format!("a value of {size} bytes"),
+            Takes::Value { size } => format!("a value of {size} bytes"),
             Takes::Buffer { .. } => format!("a `{}Slice`", reference(self.is_writable)),
             Takes::Local { .. } => "a `Local`".to_owned(),
             Takes::Image { kind, .. } => format!("a `{}{kind:?}`", reference(self.is_writable)),

@@ -1,140 +1,81 @@
 //! The checks of a launch's arguments, one by one and together.
 
+use std::sync::Arc;
+
 use super::analysed::Analysed;
-use super::argument::{Arguments, Kind};
+use super::argument::Loan;
 use super::inputs::{Bound, Inputs};
-use super::parameter::{self, Parameter, Takes};
+use super::parameter::{Parameter, Takes};
 use crate::compile::local_memory_error;
 use crate::memory::{Access, Allocation};
 use crate::{Device, Error, Queue, Result};
 
 pub(crate) struct Signature {
-    kernel: String,
-    pub parameters: Vec<Parameter>,
-    /// The positions of the buffers and images.
-    memory: Vec<usize>,
+    pub kernel: String,
+    pub parameters: Arc<[Parameter]>,
+    /// The positions of the buffers and images, and whether the kernel may write to each.
+    memory: Vec<(usize, bool)>,
     /// The bytes of local memory that the kernel takes before any argument.
     pub local_bytes: u64,
 }
 
-/// What the arguments so far add up to.
-#[derive(Default)]
-struct Totals {
-    local_bytes: u64,
-    constant_bytes: u64,
-    /// The bytes of the allocations that the `__constant` arguments lie in.
-    constant_capacity: u64,
-    /// How many views may overlap another.
-    aliased: usize,
-}
-
-impl Totals {
-    /// Checks one argument and notes it. An error continues "argument `x` …".
-    #[inline(always)]
-    fn add<'a>(
-        &mut self,
-        position: usize,
-        parameter: &Parameter,
-        given: Kind<'a>,
-        device: &Device,
-        inputs: &mut Inputs,
-        accesses: &mut Vec<Access<'a>>,
-    ) -> Result<(), String> {
-        parameter.check(&given, device)?;
-        inputs.set(position, parameter, &given);
-        if let Some(region) = given.region() {
-            let write = parameter.is_writable;
-            accesses.push(Access { region, write });
-            self.aliased += usize::from(region.is_aliased());
-            inputs.has_views |= region.offset() != 0;
-            if parameter.is_constant() {
-                self.constant_bytes += region.bytes() as u64;
-                self.constant_capacity += region.capacity() as u64;
-            }
-        } else if let Takes::Local { align } = parameter.takes {
-            let start = self.local_bytes.checked_next_multiple_of(align);
-            let length = inputs.bound[position].length;
-            self.local_bytes = start.unwrap_or(u64::MAX).saturating_add(length);
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn add_any<'a>(
-        &mut self,
-        position: usize,
-        parameter: &Parameter,
-        given: Kind<'a>,
-        device: &Device,
-        inputs: &mut Inputs,
-        accesses: &mut Vec<Access<'a>>,
-    ) -> Result<(), String> {
-        self.add(position, parameter, given, device, inputs, accesses)
-    }
-}
-
 impl Signature {
-    pub fn new(kernel: &Analysed, local_bytes: u64, optional: &[usize]) -> Self {
-        let parameters = parameter::parameters(&kernel.source.unit, &kernel.analysis, optional);
-        let is_memory = |&position: &usize| {
-            matches!(
-                parameters[position].takes,
-                Takes::Buffer { .. } | Takes::Image { .. }
-            )
-        };
+    pub fn new(kernel: &Analysed, local_bytes: u64) -> Self {
+        let parameters = kernel.parameters.clone();
+        let memory = parameters.iter().enumerate().filter(|(_, parameter)| {
+            matches!(parameter.takes, Takes::Buffer { .. } | Takes::Image { .. })
+        });
         Signature {
             kernel: kernel.name().to_owned(),
-            memory: (0..parameters.len()).filter(is_memory).collect(),
+            memory: (memory.map(|(position, parameter)| (position, parameter.is_writable)))
+                .collect(),
             parameters,
             local_bytes,
         }
     }
 
-    /// Checks `arguments`, and notes them in `inputs` and the memory that they reach in `accesses`.
-    pub fn bind<'a>(
-        &self,
-        device: &Device,
-        arguments: Arguments<'a, '_>,
-        inputs: &mut Inputs,
-        accesses: &mut Vec<Access<'a>>,
-    ) -> Result<()> {
-        if arguments.count() != self.parameters.len() {
-            return Err(self.miscounted(arguments));
+    /// The memory that a launch with `arguments`, which `bind` has accepted, reads and writes.
+    #[inline]
+    pub fn accesses<'a>(
+        &'a self,
+        arguments: &'a [Loan<'_>],
+    ) -> impl Iterator<Item = Access<'a>> + Clone {
+        self.memory.iter().filter_map(|&(position, write)| {
+            let region = arguments[position].0.region()?;
+            Some(Access { region, write })
+        })
+    }
+
+    /// Checks `arguments`, and notes them in `inputs`.
+    pub fn bind(&self, device: &Device, arguments: &[Loan<'_>], inputs: &mut Inputs) -> Result<()> {
+        if arguments.len() != self.parameters.len() {
+            return Err(self.miscounted(arguments.len()));
         }
+        let (mut local_bytes, mut constant_bytes) = (self.local_bytes, 0);
+        // The bytes of the allocations that the `__constant` arguments lie in.
+        let mut constant_capacity = 0;
+        // How many views may overlap another.
+        let mut aliased = 0;
         inputs.has_views = false;
-        let mut totals = Totals {
-            local_bytes: self.local_bytes,
-            ..Totals::default()
-        };
-        for (position, parameter) in self.parameters.iter().enumerate() {
-            // The arms do the same, but each is compiled for its kind, with no indirect branch.
-            match arguments.get(position) {
-                Kind::Value(bytes) => totals.add(
-                    position,
-                    parameter,
-                    Kind::Value(bytes),
-                    device,
-                    inputs,
-                    accesses,
-                ),
-                Kind::Buffer { region, is_mutable } => totals.add(
-                    position,
-                    parameter,
-                    Kind::Buffer { region, is_mutable },
-                    device,
-                    inputs,
-                    accesses,
-                ),
-                other => totals.add_any(position, parameter, other, device, inputs, accesses),
+        for (position, (parameter, Loan(given))) in
+            self.parameters.iter().zip(arguments).enumerate()
+        {
+            let checked = parameter.check(given, device);
+            checked.map_err(|problem| self.error(position, problem))?;
+            inputs.set(position, given);
+            if let Some(region) = given.region() {
+                aliased += usize::from(region.is_aliased());
+                inputs.has_views |= region.offset() != 0;
+                if parameter.is_constant() {
+                    constant_bytes += region.bytes() as u64;
+                    constant_capacity += region.capacity() as u64;
+                }
+            } else if let Takes::Local { align } = parameter.takes {
+                let start = local_bytes.checked_next_multiple_of(align);
+                let length = inputs.bound[position].length;
+                local_bytes = start.unwrap_or(u64::MAX).saturating_add(length);
             }
-            .map_err(|problem| self.error(position, problem))?;
         }
-        let Totals {
-            local_bytes,
-            constant_bytes,
-            constant_capacity,
-            aliased,
-        } = totals;
 
         let info = device.info();
         if local_bytes > info.local_memory {
@@ -163,15 +104,15 @@ impl Signature {
     pub fn copy_constants(
         &self,
         queue: &Queue,
-        arguments: Arguments<'_, '_>,
+        arguments: &[Loan<'_>],
         inputs: &mut Inputs,
     ) -> Result<Vec<Allocation>> {
         let mut copies = Vec::new();
         for position in self.constants() {
-            if let Some(view) = arguments.get(position).region() {
+            if let Some(view) = arguments[position].0.region() {
                 let copy =
                     queue.allocate_bytes(view.bytes(), &mut |new| queue.copy_region(view, new))?;
-                inputs.bound[position] = Bound::of(copy.prefix(view.bytes()));
+                inputs.bound[position] = Bound::of_memory(copy.prefix(view.bytes()), false);
                 copies.push(copy);
             }
         }
@@ -179,21 +120,18 @@ impl Signature {
     }
 
     fn constants(&self) -> impl Iterator<Item = usize> {
-        let positions = self.memory.iter().copied();
+        let positions = self.memory.iter().map(|&(position, _)| position);
         positions.filter(|&position| self.parameters[position].is_constant())
     }
 
     /// Whether an argument that may be written overlaps another.
     fn check_overlaps(&self, bound: &[Bound]) -> Result<bool> {
         let mut is_aliased = false;
-        for &written in self
-            .memory
-            .iter()
-            .filter(|&&at| self.parameters[at].is_writable)
-        {
-            let overlaps =
-                |&&other: &&usize| other != written && bound[other].overlaps(&bound[written]);
-            for &other in self.memory.iter().filter(overlaps) {
+        for &(written, _) in self.memory.iter().filter(|(_, is_written)| *is_written) {
+            for &(other, _) in &self.memory {
+                if other == written || !bound[other].overlaps(&bound[written]) {
+                    continue;
+                }
                 for (restricted, other) in [(written, other), (other, written)] {
                     if self.parameters[restricted].is_restrict {
                         let other = &self.parameters[other].name;
@@ -222,8 +160,8 @@ impl Signature {
     }
 
     #[cold]
-    fn miscounted(&self, arguments: Arguments<'_, '_>) -> Error {
-        let (given, wanted) = (arguments.count(), self.parameters.len());
+    fn miscounted(&self, given: usize) -> Error {
+        let wanted = self.parameters.len();
         Error::Invalid {
             operation: "launch",
             reason: format!(

@@ -53,11 +53,8 @@ pub fn build(
     for analysis in analyses {
         kernels.push(match analysis {
             Ok((analysis, optional)) => {
-                let source = source.clone();
-                let analysed = Analysed { source, analysis };
-                Ok(Arc::new(Kernel::new(
-                    device, &program, analysed, &optional,
-                )?))
+                let analysed = Analysed::new(source.clone(), analysis, &optional);
+                Ok(Arc::new(Kernel::new(device, &program, analysed)?))
             }
             Err(unfit) => Err(unfit),
         });

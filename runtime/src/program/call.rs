@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clasp_frontend::binding::Bindings;
 
 use super::{Prepared, types};
-use crate::launch::{Given, Kernel, Kind};
+use crate::launch::{Given, Kernel, Kind, Loan};
 use crate::{Argument, Device, Error, IntoGrid, Queue, Result, Verdict};
 
 /// A kernel of a [`Program`](crate::Program) and its arguments: what a launcher is to `#[kernel]`.
@@ -149,11 +149,11 @@ impl<'a> Call<'a> {
         }
     }
 
-    fn exclusive(&mut self, queue: &Queue) -> Result<Vec<&mut dyn Argument>> {
+    fn exclusive(&mut self, queue: &Queue) -> Result<Vec<Loan<'_>>> {
         self.check(queue)?;
         let arguments = self.arguments.iter_mut().flatten();
         Ok(arguments
-            .map(|argument| &mut **argument as &mut dyn Argument)
+            .map(|argument| Loan::of(&mut **argument))
             .collect())
     }
 }

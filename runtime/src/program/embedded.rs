@@ -18,7 +18,7 @@ use super::Prepared;
 use super::built::{self, Kernels, Request};
 use super::shelf::Shelf;
 use crate::compile::{self, Checked};
-use crate::launch::Kernel;
+use crate::launch::{Kernel, Loan};
 use crate::sync::lock;
 use crate::{Argument, Device, Error, Grid, Queue, Result, Verdict};
 
@@ -72,12 +72,12 @@ impl Source {
         &'static self,
         kernel: usize,
         queue: &Queue,
-        grid: Grid,
+        grid: &Grid,
         constants: &[Constant],
-        arguments: &mut [&mut dyn Argument],
+        arguments: &mut [Loan<'_>],
     ) -> Result<()> {
         self.kernel(kernel, queue.device(), constants)?
-            .launch(queue, &grid, arguments)
+            .launch(queue, grid, arguments)
     }
 
     /// # Safety
@@ -86,39 +86,39 @@ impl Source {
         &'static self,
         kernel: usize,
         queue: &Queue,
-        grid: Grid,
+        grid: &Grid,
         constants: &[Constant],
-        arguments: &mut [&mut dyn Argument],
+        arguments: &mut [Loan<'_>],
     ) -> Result<()> {
         let kernel = self.kernel(kernel, queue.device(), constants)?;
         // SAFETY: the caller's promise.
-        unsafe { kernel.launch_unchecked(queue, &grid, arguments) }
+        unsafe { kernel.launch_unchecked(queue, grid, arguments) }
     }
 
     pub fn verdict(
         &'static self,
         kernel: usize,
         queue: &Queue,
-        grid: Grid,
+        grid: &Grid,
         constants: &[Constant],
         arguments: &[&dyn Argument],
     ) -> Result<Verdict> {
         let device = queue.device();
         self.kernel(kernel, device, constants)?
-            .verdict(device, &grid, arguments)
+            .verdict(device, grid, arguments)
     }
 
     pub fn prepare_launch(
         &'static self,
         kernel: usize,
         queue: &Queue,
-        grid: Grid,
+        grid: &Grid,
         constants: &[Constant],
         arguments: &[&dyn Argument],
     ) -> Result<()> {
         let device = queue.device();
         self.kernel(kernel, device, constants)?
-            .prepare_launch(device, &grid, arguments)
+            .prepare_launch(device, grid, arguments)
     }
 
     pub fn prepare(

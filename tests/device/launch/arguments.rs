@@ -13,6 +13,11 @@ use super::{assert_fails, iota, violation};
         y[i] = x[i] + a;
     }
 
+    __kernel void shifted(int shift, __global const int *x, __global int *y) {
+        int i = get_global_id(0);
+        y[i] = x[i + shift];
+    }
+
     __kernel void apart(__global const int *restrict x, __global int *y) {
         y[get_global_id(0)] = x[get_global_id(0)];
     }
@@ -33,7 +38,7 @@ use super::{assert_fails, iota, violation};
 #[kernel(optional(bias))]
 mod kernels {}
 
-use kernels::{Add, Apart, Biased, Stroll, Trusting, Walk};
+use kernels::{Add, Apart, Biased, Shifted, Stroll, Trusting, Walk};
 
 #[kernel {
     __kernel void first_pixel(__read_only image2d_t image, sampler_t sampler, __global int *y) {
@@ -56,6 +61,41 @@ fn each_changed_argument_reaches_the_kernel() -> Result<()> {
         .launch(&queue, 2)?;
     }
     assert_eq!(queue.download(&y)?, [10, 11, 14, 15, 24, 25, 21, 22]);
+    Ok(())
+}
+
+#[test]
+fn a_launch_that_nearly_repeats_the_last_is_judged_and_run_as_itself() -> Result<()> {
+    let queue = Queue::new()?;
+    let buffers = [queue.upload(&iota(24))?, queue.upload(&iota(48)[24..])?];
+    let mut y = queue.zeros(8)?;
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut choices, mut failures) = ([0, 0, 4, 0, 3], 0);
+    for _ in 0..400 {
+        choices[random.usize(..5)] = random.usize(..8);
+        let [buffer, start, len, shift, items] = choices;
+        let (len, items) = (len + 4, items + 1);
+        let x = &buffers[buffer % 2].slice(start..start + len)?;
+        if random.u8(..8) == 0 {
+            let (shift, x, y) = (0, &buffers[0], &mut y);
+            assert!(Shifted { shift, x, y }.verdict(&queue, items)?.is_proved());
+        }
+        let mut launcher = Shifted {
+            shift: shift as i32,
+            x,
+            y: &mut y,
+        };
+        let launched = launcher.launch(&queue, items);
+        if shift + items > len {
+            violation(launched);
+            failures += 1;
+        } else {
+            launched?;
+            let expected = &iota(48)[buffer % 2 * 24 + start + shift..][..items];
+            assert_eq!(&queue.download(&y)?[..items], expected, "{choices:?}");
+        }
+    }
+    assert!((50..350).contains(&failures), "{failures}");
     Ok(())
 }
 

@@ -139,7 +139,7 @@ fn a_refusal_that_only_one_value_has_leaves_the_unchecked_launch() -> Result<()>
 
 #[test]
 fn a_forged_description_cannot_pass_wrong_arguments() -> Result<()> {
-    use clasp::__private::{Declared, Input, Source};
+    use clasp::__private::{Declared, Input, Loan, Source};
     use clasp::{Argument, Grid, Local, Null};
     static FORGED: Source = Source {
         inputs: &[Input::Text {
@@ -162,7 +162,8 @@ fn a_forged_description_cannot_pass_wrong_arguments() -> Result<()> {
     };
     let queue = Queue::new()?;
     let launch = |arguments: &mut [&mut dyn Argument]| {
-        FORGED.launch(0, &queue, Grid::new(1), &[], arguments)
+        let loans = arguments.iter_mut().map(|given| Loan::of(&mut **given));
+        FORGED.launch(0, &queue, &Grid::new(1), &[], &mut Vec::from_iter(loans))
     };
     let mut bytes = queue.zeros::<u8>(17)?;
     assert_fails(launch(&mut []), &["takes 1 arguments, not 0"]);

@@ -137,8 +137,11 @@ impl Tape {
             let position = pinned.iter().position(|(known, _)| *known == input)?;
             Some(pinned.swap_remove(position).1)
         });
+        let (pinned_values, pinned) =
+            (pinned.into_iter()).partition(|(input, _)| matches!(input, Input::Value { .. }));
         let mut conditions = Conditions {
             grid,
+            pinned_values,
             pinned,
             inputs: Vec::new(),
             derived: Vec::new(),
@@ -216,11 +219,17 @@ fn read(launch: &impl Launch, input: Input) -> u64 {
     }
 }
 
+#[inline(always)]
+fn are_unchanged(pinned: &[(Input, u64)], launch: &impl Launch) -> bool {
+    (pinned.iter()).all(|&(input, value)| read(launch, input) == value)
+}
+
 /// The launches for which a proof holds.
 #[derive(Debug)]
 pub struct Conditions {
-    /// The pinned inputs among [`GRID_INPUTS`], and the other pinned ones.
+    /// The pinned inputs: those among [`GRID_INPUTS`], those within by-value arguments, and the rest.
     grid: [Option<u64>; GRID_INPUTS.len()],
+    pinned_values: Vec<(Input, u64)>,
     pinned: Vec<(Input, u64)>,
     inputs: Vec<(Input, Scalar, (i128, i128))>,
     derived: Vec<(Node, (i128, i128))>,
@@ -237,12 +246,13 @@ impl Conditions {
         for (pinned, input) in self.grid.iter().zip(GRID_INPUTS) {
             has_moved |= pinned.is_some_and(|value| launch.get(input) != value);
         }
-        if has_moved
-            || self
-                .pinned
-                .iter()
-                .any(|(input, value)| read(launch, *input) != *value)
-        {
+        !has_moved && are_unchanged(&self.pinned, launch) && self.hold_for_values(launch)
+    }
+
+    /// The same, if it held for a launch that differs only in by-value arguments.
+    #[inline]
+    pub fn hold_for_values(&mut self, launch: &impl Launch) -> bool {
+        if !are_unchanged(&self.pinned_values, launch) {
             return false;
         }
         for ((input, ty, (least, greatest)), last) in self.inputs.iter().zip(&mut self.values) {
@@ -260,7 +270,7 @@ impl Conditions {
     pub fn changed<'a>(&'a self, launch: &'a dyn Launch) -> impl Iterator<Item = Input> + 'a {
         let grid = GRID_INPUTS.into_iter().zip(self.grid);
         grid.filter_map(|(input, value)| Some((input, value?)))
-            .chain(self.pinned.iter().copied())
+            .chain(self.pinned_values.iter().chain(&self.pinned).copied())
             .filter(|(input, value)| launch.get(*input) != *value)
             .map(|(input, _)| input)
     }

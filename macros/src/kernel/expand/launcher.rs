@@ -82,9 +82,9 @@ impl Launcher<'_> {
             .iter()
             .map(|value| &value.name);
         let constants = self.constants(specialized.map(|name| quote!(self.#name)));
-        let start = quote!(#index, queue, #clasp::IntoGrid::into_grid(grid), #constants);
+        let start = quote!(#index, queue, &#clasp::IntoGrid::into_grid(grid), #constants);
         let shared = quote!(#start, &[#(&self.#names),*]);
-        let exclusive = quote!(#start, &mut [#(&mut self.#names),*]);
+        let exclusive = quote!(#start, &mut [#(#clasp::__private::Loan::of(&mut self.#names)),*]);
         let (refusal, refusal_bound) = self.refusal().unzip();
         let prepare = self.prepare();
         let (parameters, arguments, where_clause) = self.generics.split_for_impl();
