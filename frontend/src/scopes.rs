@@ -33,7 +33,9 @@ impl<T: Copy> Scopes<T> {
 
     pub fn leave(&mut self) {
         let start = self.starts.pop().expect("a scope is open");
-        for (name, meaning) in self.hidden.drain(start..).rev() {
+        while self.hidden.len() > start
+            && let Some((name, meaning)) = self.hidden.pop()
+        {
             self.meanings[name.index()] = meaning;
         }
     }
@@ -55,7 +57,11 @@ impl<T: Copy> Scopes<T> {
     }
 
     /// The names in scope, the latest first.
-    pub fn names(&self) -> impl Iterator<Item = Symbol> + '_ {
-        self.hidden.iter().rev().map(|(name, _)| *name)
+    pub fn names(&self) -> Vec<Symbol> {
+        let mut names = Vec::with_capacity(self.hidden.len());
+        for (name, _) in self.hidden.iter().rev() {
+            names.push(*name);
+        }
+        names
     }
 }

@@ -1,7 +1,5 @@
 //! Collects the structs, unions and enums that parameters reach.
 
-use std::collections::HashMap;
-
 use super::names::Namespace;
 use super::{Body, Definition, Element, Member, layout};
 use crate::ir::{EnumId, RecordId, Scalar, Type, TypeId, Types};
@@ -9,7 +7,8 @@ use crate::ir::{EnumId, RecordId, Scalar, Type, TypeId, Types};
 pub(super) struct Definitions<'a> {
     types: &'a Types,
     namespace: Namespace,
-    names: HashMap<TypeId, String>,
+    /// By type, the position of its definition in `list`. It grows on demand.
+    positions: Vec<Option<usize>>,
     list: Vec<Definition>,
 }
 
@@ -18,15 +17,15 @@ impl<'a> Definitions<'a> {
         Definitions {
             types,
             namespace: Namespace::of_types(),
-            names: HashMap::new(),
+            positions: Vec::new(),
             list: Vec::new(),
         }
     }
 
     /// The Rust type for `ty`. If it needs a definition and has no name, it is called `place`.
     pub(super) fn element(&mut self, ty: TypeId, place: &str) -> Element {
-        if let Some(name) = self.names.get(&ty) {
-            return Element::Defined(name.clone());
+        if let Some(&Some(position)) = self.positions.get(ty.0 as usize) {
+            return Element::Defined(self.list[position].name.clone());
         }
         let types = self.types;
         match types[ty] {
@@ -42,14 +41,8 @@ impl<'a> Definitions<'a> {
             Type::Array(element, length) => {
                 Element::Array(Box::new(self.element(element, place)), length)
             }
-            Type::Record(id) => {
-                let c_names = [&types[id].alias, &types[id].tag];
-                self.define(ty, c_names, place, |this, name| this.record(id, name))
-            }
-            Type::Enum(id) => {
-                let c_names = [&types[id].alias, &types[id].tag];
-                self.define(ty, c_names, place, |this, _| this.enumeration(id))
-            }
+            Type::Record(id) => self.define(ty, &types[id].alias, &types[id].tag, place),
+            Type::Enum(id) => self.define(ty, &types[id].alias, &types[id].tag, place),
         }
     }
 
@@ -65,16 +58,23 @@ impl<'a> Definitions<'a> {
     fn define(
         &mut self,
         ty: TypeId,
-        c_names: [&Option<String>; 2],
+        alias: &Option<String>,
+        tag: &Option<String>,
         place: &str,
-        body: impl FnOnce(&mut Self, &str) -> Body,
     ) -> Element {
-        let c_names: Vec<String> = c_names.into_iter().flatten().cloned().collect();
+        let c_names = [alias.as_slice(), tag.as_slice()].concat();
         let name = self
             .namespace
             .claim(c_names.first().map_or(place, |name| name));
-        let body = body(self, &name);
-        self.names.insert(ty, name.clone());
+        let body = match self.types[ty] {
+            Type::Record(id) => self.record(id, &name),
+            Type::Enum(id) => self.enumeration(id),
+            _ => unreachable!("only records and enums have definitions"),
+        };
+        let index = ty.0 as usize;
+        self.positions
+            .resize(self.positions.len().max(index + 1), None);
+        self.positions[index] = Some(self.list.len());
         self.list.push(Definition {
             name: name.clone(),
             alias: None,
@@ -89,15 +89,17 @@ impl<'a> Definitions<'a> {
         let record = &self.types[id];
         let (repr, gaps) = layout::arrange(self.types, record);
         let c_names = record.members.iter().map(|member| member.name.clone());
-        let names = Namespace::default().claim_all(c_names);
-        let members = (record.members.iter().zip(names).zip(gaps))
-            .map(|((member, name), gap)| Member {
+        let names = Namespace::default().claim_all(c_names.collect());
+        let mut members = Vec::new();
+        for (position, name) in names.into_iter().enumerate() {
+            let member = &record.members[position];
+            members.push(Member {
                 element: self.element(member.ty, &format!("{record_name}_{name}")),
                 name,
                 offset: member.offset,
-                gap,
-            })
-            .collect();
+                gap: gaps[position],
+            });
+        }
         Body::Record {
             is_union: record.is_union,
             repr,
@@ -107,7 +109,8 @@ impl<'a> Definitions<'a> {
 
     fn enumeration(&self, id: EnumId) -> Body {
         let constants = &self.types[id].constants;
-        let names = Namespace::default().claim_all(constants.iter().map(|(name, _)| name.clone()));
+        let names = Namespace::default()
+            .claim_all(constants.iter().map(|(name, _)| name.clone()).collect());
         let scalar = self.types[id].scalar;
         let values = constants.iter().map(|&(_, value)| scalar.wrap(value));
         Body::Enum {

@@ -1,8 +1,9 @@
 //! Bindings as text: Rust declarations for people, and signatures for comparison.
 
 use std::fmt::{self, Display, Formatter};
+use std::mem;
 
-use super::{Bindings, Body, Definition, Element, FieldType, Launcher, Repr, names};
+use super::{Bindings, Body, Definition, Element, Field, FieldType, Launcher, Repr, names};
 
 impl Display for Element {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -100,28 +101,37 @@ impl Display for Definition {
 
 impl Display for Bindings {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let definitions = self.definitions.iter().map(Definition::to_string);
-        let launchers = self.launchers.iter().map(Launcher::to_string);
-        f.write_str(&definitions.chain(launchers).collect::<Vec<_>>().join("\n"))
+        let mut separator = "";
+        for definition in &self.definitions {
+            write!(f, "{}{definition}", mem::replace(&mut separator, "\n"))?;
+        }
+        for launcher in &self.launchers {
+            write!(f, "{}{launcher}", mem::replace(&mut separator, "\n"))?;
+        }
+        Ok(())
     }
 }
 
 /// Such as `(p: &Slice<Pair>); Pair { a: i8 at 0, b: f32 at 4 } of 8 bytes, aligned to 4`.
-pub(super) fn signature(bindings: &Bindings) -> String {
-    let fields: Vec<String> = (bindings.launchers.iter())
-        .flat_map(|launcher| &launcher.fields)
-        .map(|field| format!("{}: {}", field.name, field.ty).replace("'a ", ""))
-        .collect();
+pub(super) fn signature(launcher: &Launcher, definitions: &[Definition]) -> String {
+    let mut fields = Vec::new();
+    for Field { name, ty } in &launcher.fields {
+        fields.push(format!("{name}: {ty}").replace("'a ", ""));
+    }
     let mut text = format!("({})", fields.join(", "));
-    for definition in &bindings.definitions {
-        let parts: Vec<String> = match &definition.body {
-            Body::Record { members, .. } => (members.iter())
-                .map(|member| format!("{}: {} at {}", member.name, member.element, member.offset))
-                .collect(),
-            Body::Enum { constants, .. } => (constants.iter())
-                .map(|(name, value)| format!("{name} = {value}"))
-                .collect(),
-        };
+    for definition in definitions {
+        let mut parts = Vec::new();
+        for member in definition.members() {
+            parts.push(format!(
+                "{}: {} at {}",
+                member.name, member.element, member.offset
+            ));
+        }
+        if let Body::Enum { constants, .. } = &definition.body {
+            for (name, value) in constants {
+                parts.push(format!("{name} = {value}"));
+            }
+        }
         let (name, parts, layout) = (&definition.name, parts.join(", "), definition.layout);
         text += &format!(
             "; {name} {{ {parts} }} of {} bytes, aligned to {}",

@@ -149,8 +149,11 @@ impl Bindings {
     /// Binds the requested kernels.
     pub fn new(unit: &Unit, requests: &[Request]) -> Self {
         let kernels = requests.iter().map(|request| &unit[request.kernel]);
-        let launcher_names = Namespace::default()
-            .claim_all(kernels.map(|kernel| names::upper_camel_case(&kernel.name)));
+        let launcher_names = Namespace::default().claim_all(
+            kernels
+                .map(|kernel| names::upper_camel_case(&kernel.name))
+                .collect(),
+        );
         let mut definitions = Definitions::new(&unit.types);
         let launchers = std::iter::zip(requests, launcher_names)
             .map(|(request, name)| Launcher {
@@ -216,13 +219,15 @@ impl Definition {
 
 /// One line that is equal for two readings of a kernel exactly if one launcher fits both.
 pub fn signature(unit: &Unit, kernel: FunctionId) -> String {
-    display::signature(&Bindings::new(unit, &[kernel.into()]))
+    let bindings = Bindings::new(unit, &[kernel.into()]);
+    display::signature(&bindings.launchers[0], &bindings.definitions)
 }
 
 fn fields(unit: &Unit, request: &Request, definitions: &mut Definitions<'_>) -> Vec<Field> {
     let kernel = &unit[request.kernel];
     let parameters = || kernel.parameters.iter().map(|&id| &unit[id]);
-    let names = Namespace::default().claim_all(parameters().map(|found| found.name.clone()));
+    let names =
+        Namespace::default().claim_all(parameters().map(|found| found.name.clone()).collect());
     let mut fields = Vec::new();
     for (position, (parameter, name)) in parameters().zip(names).enumerate() {
         let place = format!("{}_{name}", kernel.name);

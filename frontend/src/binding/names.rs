@@ -80,13 +80,17 @@ impl Namespace {
     }
 
     /// Claims several names. Those that need no change go first: `in_` stays, and `in` gives way.
-    pub fn claim_all(&mut self, names: impl Iterator<Item = String>) -> Vec<String> {
-        let names: Vec<(bool, String)> = names.map(|name| (self.try_claim(&name), name)).collect();
-        let settle = |(is_claimed, name): (bool, String)| match is_claimed {
-            true => name,
-            false => self.claim(&name),
-        };
-        names.into_iter().map(settle).collect()
+    pub(super) fn claim_all(&mut self, mut names: Vec<String>) -> Vec<String> {
+        let mut unusable = Vec::new();
+        for name in &mut names {
+            if !self.try_claim(name) {
+                unusable.push(name);
+            }
+        }
+        for name in unusable {
+            *name = self.claim(name);
+        }
+        names
     }
 }
 
@@ -112,7 +116,7 @@ mod tests {
     fn usable_names_stay_and_the_others_give_way() {
         let names = ["in", "in_", "self", "a$b", "a_b", "", "", "_", "2d"].map(String::from);
         assert_eq!(
-            Namespace::default().claim_all(names.into_iter()),
+            Namespace::default().claim_all(names.into()),
             [
                 "in__", "in_", "self_", "a_b_", "a_b", "unnamed", "unnamed_", "__", "_2d"
             ]

@@ -14,9 +14,16 @@ pub fn constant_named(name: &str) -> Option<Constant> {
         .find(|constant| constant.0 == name)
 }
 
+/// Their names, each after a space, to suggest in place of a misspelt one.
+pub fn constant_names() -> String {
+    CONSTANTS
+        .iter()
+        .fold(String::new(), |names, constant| names + " " + constant.0)
+}
+
 macro_rules! constants {
     ($($scalar:ident { $($name:ident = $value:expr),* $(,)? })*) => {
-        pub const CONSTANTS: &[Constant] = &[$($((stringify!($name), $scalar, $value as f64),)*)*];
+        const CONSTANTS: &[Constant] = &[$($((stringify!($name), $scalar, $value as f64),)*)*];
     };
 }
 

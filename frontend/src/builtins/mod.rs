@@ -8,7 +8,7 @@ mod signature;
 mod table;
 mod types;
 
-pub(crate) use constants::{CONSTANTS, constant_named};
+pub(crate) use constants::{constant_named, constant_names};
 pub(crate) use signature::{Binding, Parameter, Shape, Signature};
 pub(crate) use types::{Predeclared, number_named, type_named, type_names};
 
@@ -38,7 +38,10 @@ impl Needs {
         match self {
             Self::Nothing => true,
             Self::Version(standard) => options.standard >= standard,
-            Self::Extension(names) => names.iter().any(|name| options.target.supports(name)),
+            Self::Extension(names) => names.iter().any(|name| {
+                let is_standard = name.starts_with("cl_khr_") || name.starts_with("__opencl_c_");
+                options.target.any_vendor && !is_standard || options.target.supports(name)
+            }),
         }
     }
 }
@@ -61,25 +64,18 @@ impl Function {
         Some(Self { family, spelled })
     }
 
-    /// Every choice of types that `signature` stands for.
-    pub fn bindings(
-        self,
-        signature: &'static Signature,
-        size_t: Scalar,
-    ) -> impl Iterator<Item = Binding> {
+    /// The overload with this type and width, which come from a [`Signature`].
+    pub fn binding(self, scalar: Scalar, width: u8, size_t: Scalar) -> Binding {
         let (spelled, spelled_lanes) = self.spelled;
-        signature.scalars.iter().flat_map(move |&scalar| {
-            signature.widths.iter().map(move |&lanes| Binding {
-                scalar,
-                lanes: if lanes == signature::SPELLED_WIDTH {
-                    spelled_lanes
-                } else {
-                    lanes
-                },
-                spelled,
-                size_t,
-            })
-        })
+        Binding {
+            scalar,
+            lanes: match width {
+                signature::SPELLED_WIDTH => spelled_lanes,
+                lanes => lanes,
+            },
+            spelled,
+            size_t,
+        }
     }
 
     /// What later stages must know of one overload.
@@ -137,19 +133,24 @@ fn is_pattern(name: &str) -> bool {
     name.ends_with(['N', 'T'])
 }
 
-/// The names of the functions, to suggest in place of a misspelt one.
-pub(crate) fn function_names() -> Vec<String> {
-    let mut names = Vec::new();
+/// The names of the functions, each after a space, to suggest in place of a misspelt one.
+pub(crate) fn function_names() -> String {
+    let mut names = String::new();
     for name in table::NAMES {
         match name.split_at(name.len() - 1) {
-            (stem, "T") => names.extend(types::number_names().map(|ty| format!("{stem}{ty}"))),
-            (stem, "N") => names.extend(types::WIDTHS.map(|(lanes, _)| format!("{stem}{lanes}"))),
-            _ => names.push((*name).to_owned()),
+            (stem, "T") => names += &types::number_names(stem),
+            (stem, "N") => {
+                for (lanes, _) in &types::WIDTHS {
+                    let name = format!("{stem}{lanes}");
+                    if Function::named(&name).is_some() {
+                        names = names + " " + &name;
+                    }
+                }
+            }
+            _ => names = names + " " + name,
         }
     }
-    names.retain(|name| Function::named(name).is_some());
-    names.extend(types::number_names().map(|ty| format!("as_{ty}")));
-    names
+    names + &types::number_names("as_")
 }
 
 fn without_rounding(name: &str) -> &str {

@@ -79,17 +79,19 @@ fn atomic_named(value: &str) -> Option<Predeclared> {
     }
 }
 
-/// The common type names, to suggest in place of a misspelt one.
-pub fn type_names() -> Vec<String> {
-    let others =
-        "void bool unsigned size_t ptrdiff_t sampler_t event_t image1d_t image2d_t image3d_t";
-    number_names()
-        .chain(others.split(' ').map(String::from))
-        .collect()
+/// The common type names, each after a space, to suggest in place of a misspelt one.
+pub fn type_names() -> String {
+    number_names("")
+        + " void bool unsigned size_t ptrdiff_t sampler_t event_t image1d_t image2d_t image3d_t"
 }
 
-pub fn number_names() -> impl Iterator<Item = String> {
-    WIDTHS
-        .iter()
-        .flat_map(|(lanes, _)| SCALARS.map(|scalar| format!("{}{lanes}", scalar.name())))
+/// The name of every number and vector, each after a space and `prefix`.
+pub fn number_names(prefix: &str) -> String {
+    let mut names = String::new();
+    for (lanes, _) in &WIDTHS {
+        for scalar in &SCALARS {
+            names += &format!(" {prefix}{}{lanes}", scalar.name());
+        }
+    }
+    names
 }

@@ -56,10 +56,19 @@ impl Checker<'_> {
         mut base: Declared,
         attributes: &[Attribute],
     ) -> Checked<Declared> {
-        for attribute in attributes
-            .iter()
-            .filter(|it| matches!(&*it.name, "ext_vector_type" | "vector_size"))
-        {
+        for attribute in attributes {
+            match &*attribute.name {
+                "ext_vector_type" | "vector_size" => {}
+                // Leaving it out would silently give the type another width.
+                "mode" => {
+                    return Err(self.advise(
+                        attribute.span,
+                        "the attribute `mode` is not supported",
+                        "name a type of that width",
+                    ));
+                }
+                _ => continue,
+            }
             let [count] = self.positive_arguments(attribute)?;
             let Type::Scalar(scalar) = self.unit.types[base.ty] else {
                 return Err(self.error(

@@ -34,16 +34,9 @@ impl Checker<'_> {
         });
         let (mut candidates, sees_builtin) = match self.lookup(name) {
             Some(Entity::Function) => {
-                let overloads = self.functions.get(&name.symbol).ok_or(Reported)?;
-                (
-                    overloads
-                        .ids
-                        .iter()
-                        .copied()
-                        .map(Callee::Function)
-                        .collect(),
-                    overloads.is_open,
-                )
+                let overloads = self.overloads(name);
+                let candidates = overloads.ids.iter().map(|id| Callee::Function(*id));
+                (candidates.collect(), overloads.is_open)
             }
             Some(Entity::Broken) => return Err(Reported),
             Some(_) => return Err(self.not_callable(name.span)),
@@ -53,10 +46,9 @@ impl Checker<'_> {
             Some(function) if candidates.is_empty() => self.call_builtin(function, call?),
             Some(function) => {
                 let (call, own) = (call?, candidates.len());
-                candidates.extend(self.builtin_overloads(function));
+                candidates.append(&mut self.builtin_overloads(function));
                 // Some drivers let the program's overloads hide the built-in ones, and others do not.
-                let resolved = self.resolve(&mut candidates.iter().copied(), &call.arguments);
-                if let Err(Failure::Ambiguous(..)) = resolved {
+                if let Err(Failure::Ambiguous(..)) = self.resolve(&candidates, &call.arguments) {
                     candidates.truncate(own);
                 }
                 self.call_best(&candidates, call)
@@ -105,38 +97,26 @@ impl Checker<'_> {
 
     fn call_builtin(&mut self, function: builtins::Function, call: Call<'_>) -> Checked<ExprId> {
         match function.family.effect {
-            Effect::Print => return self.call_printf(call),
-            Effect::ToSpace => return self.call_to_space(call),
-            _ => {}
-        }
-        let resolved = self.resolve(&mut self.builtin_overloads(function), &call.arguments);
-        match resolved {
-            Ok(callee) => self.call_chosen(callee, call),
-            Err(_) => {
-                let candidates: Vec<_> = self.builtin_overloads(function).collect();
-                self.call_best(&candidates, call)
-            }
+            Effect::Print => self.call_printf(call),
+            Effect::ToSpace => self.call_to_space(call),
+            _ => self.call_best(&self.builtin_overloads(function), call),
         }
     }
 
     fn call_best(&mut self, candidates: &[Callee], call: Call<'_>) -> Checked<ExprId> {
-        let fitting: Vec<_> = candidates
-            .iter()
-            .copied()
-            .filter(|it| self.arity(*it) == call.arguments.len())
-            .collect();
-        let callee = match fitting[..] {
-            [] => return Err(self.wrong_count(candidates, &call)),
-            [only] => only,
-            _ => match self.resolve(&mut fitting.iter().copied(), &call.arguments) {
-                Ok(callee) => callee,
-                Err(Failure::NoneFits) => return Err(self.none_fits(&fitting, &call)),
-                Err(Failure::Ambiguous(first, second)) => {
-                    return Err(self.ambiguous([first, second], &call));
-                }
-            },
+        let failure = match self.resolve(candidates, &call.arguments) {
+            Ok(callee) => return self.call_chosen(callee, call),
+            Err(failure) => failure,
         };
-        self.call_chosen(callee, call)
+        let mut fitting = candidates.to_vec();
+        fitting.retain(|callee| self.arity(*callee) == call.arguments.len());
+        match (&fitting[..], failure) {
+            ([], _) => Err(self.wrong_count(candidates, &call)),
+            // Converting the arguments tells best what is wrong with them.
+            ([only], _) => self.call_chosen(*only, call),
+            (_, Failure::NoneFits) => Err(self.none_fits(&fitting, &call)),
+            (_, Failure::Ambiguous(first, second)) => Err(self.ambiguous(first, second, &call)),
+        }
     }
 
     fn call_chosen(&mut self, callee: Callee, mut call: Call<'_>) -> Checked<ExprId> {
@@ -295,15 +275,18 @@ impl Checker<'_> {
     }
 
     fn wrong_count(&mut self, candidates: &[Callee], call: &Call<'_>) -> Reported {
-        let mut counts: Vec<_> = candidates
-            .iter()
-            .map(|callee| self.arity(*callee))
-            .collect();
-        counts.sort_unstable();
-        counts.dedup();
-        let last = counted(counts.pop().unwrap_or(0), "argument");
-        let others: String = counts.iter().map(|count| format!("{count} or ")).collect();
-        let mut error = count_error(call, &(others + &last));
+        let mut counts = Vec::new();
+        for callee in candidates {
+            let count = self.arity(*callee);
+            if let Err(at) = counts.binary_search(&count) {
+                counts.insert(at, count);
+            }
+        }
+        let mut expected = counted(counts.pop().unwrap_or(0), "argument");
+        while let Some(count) = counts.pop() {
+            expected = format!("{count} or {expected}");
+        }
+        let mut error = count_error(call, &expected);
         if let [Callee::Function(id)] = candidates {
             error = error.note(self.unit[*id].span, "it is declared here");
         }
@@ -350,9 +333,9 @@ impl Checker<'_> {
         self.advise(self.unit[call.arguments[misfit]].span, message, help)
     }
 
-    fn ambiguous(&mut self, rivals: [Callee; 2], call: &Call<'_>) -> Reported {
+    fn ambiguous(&mut self, first: Callee, second: Callee, call: &Call<'_>) -> Reported {
         let given = self.as_parameters(&call.arguments);
-        let [first, second] = rivals.map(|callee| self.form(callee, call));
+        let (first, second) = (self.form(first, call), self.form(second, call));
         let message = format!("`{}({})` is ambiguous", call.name, self.list(&given));
         self.advise(
             call.name_span,

@@ -165,10 +165,8 @@ impl Checker<'_> {
         let Some((scalar, lanes)) =
             number.filter(|_| matches!(types[ty], Type::Scalar(_) | Type::Vector(..)))
         else {
-            return Err(self.error(
-                span,
-                format!("the bits of `{source}` cannot be taken as `{target}`"),
-            ));
+            let message = format!("taking the bits of `{source}` as `{target}` is not supported");
+            return Err(self.advise(span, message, "put the two in a union"));
         };
         if from != to {
             let message = format!(

@@ -43,8 +43,9 @@ impl Checker<'_> {
         (variable.name, variable.span, variable.declaration) =
             (format!("clasp_first_{}", kept.0), span, span);
         variable.initializer = Some(Initializer::Value(first));
-        let [condition, then] = [(); 2].map(|()| self.load(self.variable_operand(kept, span)));
-        let value = self.choose(condition?, then?, otherwise, span)?;
+        let condition = self.load(self.variable_operand(kept, span))?;
+        let then = self.load(self.variable_operand(kept, span))?;
+        let value = self.choose(condition, then, otherwise, span)?;
         let body = vec![Stmt {
             kind: StmtKind::Declare(kept),
             span,
@@ -102,7 +103,7 @@ impl Checker<'_> {
             return self.unite_pointers(then, otherwise, operator);
         }
         let types = [self.unit[then].ty, self.unit[otherwise].ty];
-        let ty = match types.map(|ty| self.unit.types[ty]) {
+        let ty = match [self.unit.type_of(then), self.unit.type_of(otherwise)] {
             [Type::Void, _] | [_, Type::Void] => self.intern(Type::Void),
             [Type::Record(_) | Type::Event, _] if types[0] == types[1] => types[0],
             [Type::Pointer(_), _] | [_, Type::Pointer(_)]

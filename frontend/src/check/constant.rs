@@ -100,15 +100,35 @@ impl Checker<'_> {
                     *b
                 })?
             }
+            ExprKind::Builtin(builtin, arguments) => self.count_bits(&builtin.name, arguments)?,
             ExprKind::Comma(a, b) => self.evaluate(*a).and(self.evaluate(*b))?,
             _ => return None,
         };
         Some(value.converted(scalar))
     }
 
+    /// The built-ins of clang from which macros compute logarithms.
+    fn count_bits(&self, function: &str, arguments: &[ExprId]) -> Option<Value> {
+        let (function, &[argument]) = (function.strip_prefix("__builtin_")?, arguments) else {
+            return None;
+        };
+        let Value::Int(value) = self.evaluate(argument)? else {
+            return None;
+        };
+        let width = 8 * self.lanes_of(argument)?.0.size() as u32;
+        Some(Value::Int(i128::from(
+            match function.trim_end_matches('l') {
+                "popcount" => value.count_ones(),
+                "clz" if value != 0 => value.leading_zeros() - (i128::BITS - width),
+                "ctz" if value != 0 => value.trailing_zeros(),
+                _ => return None,
+            },
+        )))
+    }
+
     fn evaluate_load(&self, place: &Place) -> Option<Value> {
         match place.root {
-            Root::Variable(id) if place.path.is_empty() => self.constants.get(&id).copied(),
+            Root::Variable(id) if place.path.is_empty() => self.variables[id.0 as usize].value,
             _ => None,
         }
     }

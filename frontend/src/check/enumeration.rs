@@ -122,9 +122,12 @@ fn holds(scalar: Scalar, value: i128) -> bool {
 
 /// The narrowest integer of at least `bytes` for these values; unsigned if none is negative.
 fn holder(least: i128, greatest: i128, bytes: u64) -> Scalar {
-    [1, 2, 4, 8]
-        .map(|size| Scalar::integer(size, least < 0))
-        .into_iter()
-        .find(|scalar| scalar.size() >= bytes && holds(*scalar, least) && holds(*scalar, greatest))
-        .unwrap_or(Scalar::Long)
+    let scalar = Scalar::integer(bytes, least < 0);
+    if holds(scalar, least) && holds(scalar, greatest) {
+        scalar
+    } else if bytes < 8 {
+        holder(least, greatest, 2 * bytes)
+    } else {
+        Scalar::Long
+    }
 }

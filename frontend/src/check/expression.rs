@@ -4,7 +4,7 @@ use super::names::{Entity, Wanted};
 use super::types::Declared;
 use super::{Checked, Checker, Reported};
 use crate::builtins::{self, Needs};
-use crate::ir::{ExprId, ExprKind, Place, Root, Scalar, Scope, Space, VariableId};
+use crate::ir::{ExprId, ExprKind, Place, Root, Scalar, Space, VariableId};
 use crate::options::Standard;
 use crate::parse::ast::{self, Name, Suffix, SuffixKind, TypeName};
 use crate::source::Span;
@@ -92,14 +92,7 @@ impl Checker<'_> {
     fn named_operand(&mut self, name: Name) -> Checked<Operand> {
         let span = name.span;
         match self.lookup(name) {
-            Some(Entity::Variable(id)) => {
-                if self.unit[id].scope == Scope::Program
-                    && let Some(first_use) = self.externs.get_mut(&id)
-                {
-                    first_use.get_or_insert(span);
-                }
-                Ok(self.variable_operand(id, span))
-            }
+            Some(Entity::Variable(id)) => Ok(self.variable_operand(id, span)),
             Some(Entity::Constant(value, scalar)) => {
                 Ok(Operand::Value(self.int(value, scalar, span)))
             }
@@ -146,7 +139,7 @@ impl Checker<'_> {
             let function = self.current_function().map(|id| self.unit[id].name.clone());
             return self.string(function.unwrap_or_default().into_bytes(), name.span);
         }
-        if self.builtin(name).is_some() && !self.excused.contains(&name.symbol) {
+        if self.builtin(name).is_some() && !self.excused[name.symbol.index()] {
             return Err(self.uncalled(name));
         }
         Err(self.undeclared(name, Wanted::Value))

@@ -20,6 +20,13 @@ pub struct Overloads {
 }
 
 impl Checker<'_> {
+    pub(super) fn overloads(&mut self, name: Name) -> &mut Overloads {
+        while self.overloads.len() <= name.symbol.index() {
+            self.overloads.push(Overloads::default());
+        }
+        &mut self.overloads[name.symbol.index()]
+    }
+
     pub(super) fn define_function(
         &mut self,
         specifiers: &Specifiers,
@@ -58,8 +65,7 @@ impl Checker<'_> {
             }
             checker.statements(body)
         });
-        self.resolve_gotos();
-        self.body = None;
+        self.finish_body();
         if let Some(id) = function {
             self.unit[id].body = Some(statements);
             self.unit.items.push(Item::Function(id));
@@ -104,14 +110,16 @@ impl Checker<'_> {
             body: None,
             required_group_size: None,
             hints: Vec::new(),
+            is_overloadable: has_attribute(&specifiers.attributes, "overloadable")
+                || has_attribute(&declarator.attributes, "overloadable"),
+            link_name: declarator
+                .link_name
+                .as_ref()
+                .map(|name| self.as_written(name)),
         };
-        let attributes = [&specifiers.attributes, &declarator.attributes];
-        let is_overloadable = attributes
-            .iter()
-            .any(|list| has_attribute(list, "overloadable"));
         self.declare(name, Entity::Function)?;
-        let id = self.add_function(name, function, is_overloadable, is_definition)?;
-        for attribute in attributes.into_iter().flatten() {
+        let id = self.add_function(name, function, is_definition)?;
+        for attribute in specifiers.attributes.iter().chain(&declarator.attributes) {
             let _ = self.function_attribute(id, attribute);
         }
         Ok(Some(id))
@@ -180,12 +188,14 @@ impl Checker<'_> {
         {
             return Ok(Vec::new());
         }
-        let checked: Vec<_> = parameters
-            .list
-            .iter()
-            .map(|it| self.parameter(it, is_kernel, is_definition))
-            .collect();
-        checked.into_iter().collect()
+        let mut checked = Vec::new();
+        for parameter in &parameters.list {
+            checked.extend(self.parameter(parameter, is_kernel, is_definition));
+        }
+        if checked.len() < parameters.list.len() {
+            return Err(Reported);
+        }
+        Ok(checked)
     }
 
     fn parameter(
@@ -279,19 +289,14 @@ impl Checker<'_> {
         &mut self,
         name: Name,
         function: Function,
-        is_overloadable: bool,
         is_definition: bool,
     ) -> Checked<FunctionId> {
-        let unit = &mut self.unit;
-        let overloads = self.functions.entry(name.symbol).or_default();
-        overloads.is_open |= is_overloadable;
+        self.overloads(name).is_open |= function.is_overloadable;
+        let (unit, overloads) = (&mut self.unit, &mut self.overloads[name.symbol.index()]);
         let has_same_parameters = |id: FunctionId| {
-            let type_of = |parameter: &VariableId| unit[*parameter].ty.ty;
-            unit[id]
-                .parameters
-                .iter()
-                .map(type_of)
-                .eq(function.parameters.iter().map(type_of))
+            let (earlier, own) = (&unit[id].parameters, &function.parameters);
+            earlier.len() == own.len()
+                && (0..own.len()).all(|at| unit[earlier[at]].ty.ty == unit[own[at]].ty.ty)
         };
         let Some(id) = overloads
             .ids
@@ -320,6 +325,7 @@ impl Checker<'_> {
             ));
         }
         earlier.is_kernel |= function.is_kernel;
+        earlier.link_name = function.link_name.or(earlier.link_name.take());
         if is_definition {
             earlier.span = function.span;
             earlier.parameters = function.parameters;

@@ -387,26 +387,22 @@ impl Checker<'_> {
 impl Filling {
     /// The slot for the part at `position`, which replaces any other member of a union.
     fn part(&mut self, position: u64, is_union: bool) -> &mut Self {
-        let empty = || Self::Open(BTreeMap::new());
         if let Self::Done(done) = self {
-            let earlier = match done {
-                Initializer::Parts(parts) => std::mem::take(parts),
-                Initializer::Value(_) => Vec::new(),
-            };
-            *self = Self::Open(
-                earlier
-                    .into_iter()
-                    .map(|(at, part)| (at, Self::Done(part)))
-                    .collect(),
-            );
+            let mut reopened = BTreeMap::new();
+            if let Initializer::Parts(parts) = done {
+                while let Some((at, part)) = parts.pop() {
+                    reopened.entry(at).or_insert(Self::Done(part));
+                }
+            }
+            *self = Self::Open(reopened);
         }
         let Self::Open(parts) = self else {
             unreachable!("it has just been opened");
         };
-        if is_union {
-            parts.retain(|member, _| *member == position);
+        if is_union && !parts.contains_key(&position) {
+            parts.clear();
         }
-        parts.entry(position).or_insert_with(empty)
+        parts.entry(position).or_insert(Self::Open(BTreeMap::new()))
     }
 
     fn finish(self) -> Initializer {

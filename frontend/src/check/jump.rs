@@ -21,11 +21,21 @@ pub struct Body {
     pub switches: Vec<Switch>,
     /// How many of the switches lie outside the innermost statement expression.
     outer_switches: usize,
-    labels: HashMap<Symbol, Span>,
-    /// The labels of the open statement expressions and of the function, which a `goto` can reach.
-    open_labels: Vec<Symbol>,
+    /// Its labels so far, in order, and the position of each among them.
+    labels: Vec<Label>,
+    label_positions: HashMap<Symbol, usize>,
+    /// The statement expression that is being checked, numbered from 1; 0 outside any.
+    level: usize,
+    /// How many statement expressions have begun.
+    levels: usize,
     /// The jumps whose label has not been found.
     gotos: Vec<Name>,
+}
+
+struct Label {
+    name: Name,
+    /// A `goto` can reach it only from within this [`Body::level`].
+    level: usize,
 }
 
 impl Body {
@@ -34,6 +44,16 @@ impl Body {
             function,
             ..Self::default()
         }
+    }
+
+    /// The jumps of the current level whose label is not in it.
+    fn take_unresolved_gotos(&mut self) -> Vec<Name> {
+        let mut gotos = mem::take(&mut self.gotos);
+        gotos.retain(|goto| {
+            let position = self.label_positions.get(&goto.symbol);
+            position.is_none_or(|at| self.labels[*at].level != self.level)
+        });
+        gotos
     }
 }
 
@@ -63,10 +83,16 @@ impl Checker<'_> {
     }
 
     pub(super) fn label(&mut self, name: Name) -> Checked<StmtKind> {
-        if let Some(earlier) = self.body().labels.insert(name.symbol, name.span) {
+        let body = self.body();
+        if let Some(&earlier) = body.label_positions.get(&name.symbol) {
+            let earlier = body.labels[earlier].name.span;
             return Err(self.defined_twice(name, earlier));
         }
-        self.body().open_labels.push(name.symbol);
+        body.label_positions.insert(name.symbol, body.labels.len());
+        body.labels.push(Label {
+            name,
+            level: body.level,
+        });
         Ok(StmtKind::Label(self.text(name.symbol).to_owned()))
     }
 
@@ -78,44 +104,39 @@ impl Checker<'_> {
     /// Runs `check` on a statement expression, which jumps may leave but not enter.
     pub(super) fn sealed<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let body = self.body();
-        let (labels, gotos) = (mem::take(&mut body.open_labels), mem::take(&mut body.gotos));
+        body.levels += 1;
+        let level = mem::replace(&mut body.level, body.levels);
+        let gotos = mem::take(&mut body.gotos);
         let outer_switches = mem::replace(&mut body.outer_switches, body.switches.len());
         let checked = check(self);
-        let leaving = self.unresolved_gotos();
         let body = self.body();
-        (body.open_labels, body.gotos, body.outer_switches) = (labels, gotos, outer_switches);
-        body.gotos.extend(leaving);
+        let mut leaving = body.take_unresolved_gotos();
+        (body.level, body.gotos, body.outer_switches) = (level, gotos, outer_switches);
+        body.gotos.append(&mut leaving);
         checked
     }
 
-    fn unresolved_gotos(&mut self) -> Vec<Name> {
-        let Body {
-            open_labels, gotos, ..
-        } = self.body();
-        open_labels.sort_unstable();
-        gotos.retain(|goto| open_labels.binary_search(&goto.symbol).is_err());
-        mem::take(gotos)
-    }
-
-    /// Reports the jumps of a finished function that lead nowhere.
-    pub(super) fn resolve_gotos(&mut self) {
-        let gotos = self.unresolved_gotos();
-        let Body {
-            labels,
-            open_labels,
-            ..
-        } = mem::take(self.body());
-        for goto in gotos.into_iter().take(limits::ERRORS) {
+    /// Ends the function, and reports its jumps that lead nowhere.
+    pub(super) fn finish_body(&mut self) {
+        let Some(mut body) = self.body.take() else {
+            return;
+        };
+        for goto in body.take_unresolved_gotos().iter().take(limits::ERRORS) {
             let text = self.text(goto.symbol);
-            if labels.contains_key(&goto.symbol) {
+            if body.label_positions.contains_key(&goto.symbol) {
                 self.error(
                     goto.span,
                     "a `goto` cannot jump into a statement expression",
                 );
-            } else if !self.excused.contains(&goto.symbol) {
+            } else if !self.excused[goto.symbol.index()] {
                 let mut error =
                     Diagnostic::error(goto.span, format!("this function has no label `{text}`"));
-                error.help = did_you_mean(text, open_labels.iter().map(|label| self.text(*label)));
+                let labels: Vec<_> = body
+                    .labels
+                    .iter()
+                    .map(|it| self.text(it.name.symbol))
+                    .collect();
+                error.help = did_you_mean(text, &labels);
                 self.report(error);
             }
         }
@@ -184,10 +205,11 @@ impl Checker<'_> {
                 self.convert_implicitly(value, result)?,
             ))),
             (Some(value), true) if self.unit[value].ty == result => {
-                let kinds = [StmtKind::Expr(value), StmtKind::Return(None)];
-                Ok(StmtKind::Block(
-                    kinds.map(|kind| Stmt { kind, span }).into(),
-                ))
+                let stmt = |kind| Stmt { kind, span };
+                Ok(StmtKind::Block(vec![
+                    stmt(StmtKind::Expr(value)),
+                    stmt(StmtKind::Return(None)),
+                ]))
             }
             (Some(value), true) => {
                 let help = if function.is_kernel {

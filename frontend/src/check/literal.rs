@@ -63,7 +63,7 @@ impl Checker<'_> {
         let mut bytes = Vec::new();
         for part in parts {
             let text = self.text(*part);
-            if !text.starts_with('"') && !text.starts_with("u8") {
+            if !text.starts_with('"') {
                 return Err(self.advise(
                     span,
                     "wide strings are not supported",

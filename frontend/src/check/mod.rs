@@ -17,6 +17,7 @@ mod initializer;
 mod intrinsic;
 mod jump;
 mod kernel;
+mod link;
 mod literal;
 mod names;
 mod operator;
@@ -29,12 +30,8 @@ mod statement;
 mod types;
 mod variable;
 
-use std::collections::{HashMap, HashSet};
-
 use crate::diagnostic::Diagnostic;
-use crate::ir::{
-    Expr, ExprId, ExprKind, FunctionId, Item, Scalar, Type, TypeId, Types, Unit, VariableId,
-};
+use crate::ir::{Expr, ExprId, ExprKind, FunctionId, Item, Scalar, Type, TypeId, Types, Unit};
 use crate::lex::{Symbol, Symbols};
 use crate::limits;
 use crate::options::{Options, Standard};
@@ -63,15 +60,14 @@ pub(crate) fn check(
         },
         errors: 0,
         diagnostics: Vec::new(),
-        excused: HashSet::new(),
+        excused: vec![false; symbols.iter().len()],
         names: Scopes::new(symbols.iter().len()),
         tags: Scopes::new(symbols.iter().len()),
         builtins: vec![None; symbols.iter().len()],
         scalar_ids: [None; 12],
-        functions: HashMap::new(),
+        overloads: Vec::new(),
         records: Vec::new(),
-        constants: HashMap::new(),
-        externs: HashMap::new(),
+        variables: Vec::new(),
         pragmas: pragma::State::default(),
         repeated_initializers: 0,
         body: None,
@@ -79,7 +75,9 @@ pub(crate) fn check(
     while checker.errors < limits::ERRORS
         && let Some(piece) = pieces.next()
     {
-        checker.excused.extend(piece.skipped);
+        for name in piece.skipped {
+            checker.excuse(name);
+        }
         for error in piece.errors {
             checker.report(error);
         }
@@ -89,11 +87,8 @@ pub(crate) fn check(
     }
     // Text with an error may have been meant as the definition.
     if checker.errors == 0 {
-        checker.require_extern_definitions();
+        checker.link();
     }
-    checker
-        .diagnostics
-        .sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.append(&mut checker.diagnostics);
     (checker.errors == 0).then_some(checker.unit)
 }
@@ -143,10 +138,12 @@ struct Checker<'a> {
     options: &'a Options,
     features: Features,
     unit: Unit,
+    /// In order of position.
     diagnostics: Vec<Diagnostic>,
     errors: usize,
-    /// Names not to report as undeclared: they were once, or skipped text may have declared them.
-    excused: HashSet<Symbol>,
+    /// By symbol, whether not to report it as undeclared: it was once, or skipped text may have
+    /// declared it.
+    excused: Vec<bool>,
     names: Scopes<names::Meaning>,
     /// The names after `struct`, `union` and `enum`.
     tags: Scopes<TypeId>,
@@ -154,13 +151,12 @@ struct Checker<'a> {
     builtins: Vec<Option<crate::builtins::Function>>,
     /// By [`Scalar`]; these are asked for too often to look them up each time.
     scalar_ids: [Option<TypeId>; 12],
-    functions: HashMap<Symbol, function::Overloads>,
+    /// By symbol, the functions that it has named, in whichever scope. It grows on demand.
+    overloads: Vec<function::Overloads>,
     /// By record, what the IR does not keep.
     records: Vec<record::Facts>,
-    /// The values of `const` numbers with a constant initializer.
-    constants: HashMap<VariableId, constant::Value>,
-    /// The variables that are declared `extern` and not yet defined, with their first use.
-    externs: HashMap<VariableId, Option<Span>>,
+    /// The same by variable.
+    variables: Vec<variable::Facts>,
     pragmas: pragma::State,
     /// How many values range designators have repeated.
     repeated_initializers: usize,
@@ -185,15 +181,17 @@ impl<'a> Checker<'a> {
     }
 
     fn report(&mut self, diagnostic: Diagnostic) -> Reported {
-        let is_repeat = self.diagnostics.last() == Some(&diagnostic);
         let earlier = if diagnostic.is_error() {
             self.errors
         } else {
             self.diagnostics.len()
         };
-        if earlier < limits::ERRORS && !is_repeat {
+        if earlier < limits::ERRORS && !self.diagnostics.contains(&diagnostic) {
             self.errors += usize::from(diagnostic.is_error());
-            self.diagnostics.push(diagnostic);
+            let at = self
+                .diagnostics
+                .partition_point(|it| it.span <= diagnostic.span);
+            self.diagnostics.insert(at, diagnostic);
         }
         Reported
     }
@@ -218,6 +216,10 @@ impl<'a> Checker<'a> {
 
     fn text(&self, symbol: Symbol) -> &'a str {
         self.symbols.text(symbol)
+    }
+
+    fn texts(&self, symbols: &[Symbol]) -> Vec<&'a str> {
+        symbols.iter().map(|symbol| self.text(*symbol)).collect()
     }
 
     fn describe(&self, ty: TypeId) -> String {

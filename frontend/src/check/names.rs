@@ -5,6 +5,7 @@ use super::{Checked, Checker, Reported};
 use crate::builtins::{self, Needs};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Scalar, VariableId};
+use crate::lex::Symbol;
 use crate::limits;
 use crate::options::Standard;
 use crate::parse::ast::Name;
@@ -89,8 +90,13 @@ impl Checker<'_> {
         )
     }
 
+    /// Keeps `name` from being reported as undeclared, and says whether that was so already.
+    pub(super) fn excuse(&mut self, name: Symbol) -> bool {
+        std::mem::replace(&mut self.excused[name.index()], true)
+    }
+
     pub(super) fn undeclared(&mut self, name: Name, wanted: Wanted) -> Reported {
-        if self.errors >= limits::ERRORS || !self.excused.insert(name.symbol) {
+        if self.errors >= limits::ERRORS || self.excuse(name.symbol) {
             return Reported;
         }
         let text = self.text(name.symbol);
@@ -153,35 +159,32 @@ impl Checker<'_> {
                 self.describe(tagged)
             ));
         }
-        let predeclared = match wanted {
-            Wanted::Type => builtins::type_names(),
-            // A misspelt vector literal looks like a call.
-            Wanted::Function => [builtins::function_names(), builtins::type_names()].concat(),
-            Wanted::Value => builtins::CONSTANTS
-                .iter()
-                .map(|constant| constant.0.to_owned())
-                .collect(),
-        };
-        let keywords = match wanted {
-            Wanted::Type => {
-                "return const global local constant __kernel __global __local __constant"
+        let mut candidates = Vec::new();
+        for symbol in self.names.names() {
+            let kind = match self.names.get(symbol).map(|meaning| meaning.entity) {
+                Some(Entity::Type(_)) => Wanted::Type,
+                Some(Entity::Function) => Wanted::Function,
+                _ => Wanted::Value,
+            };
+            if kind == wanted {
+                candidates.push(self.text(symbol));
             }
-            Wanted::Function => "if while switch sizeof return",
-            Wanted::Value => "true false break continue return",
+        }
+        let predeclared = match wanted {
+            Wanted::Type => {
+                builtins::type_names()
+                    + " return const global local constant __kernel __global __local __constant"
+            }
+            // A misspelt vector literal looks like a call.
+            Wanted::Function => {
+                builtins::function_names()
+                    + &builtins::type_names()
+                    + " if while switch sizeof return"
+            }
+            Wanted::Value => builtins::constant_names() + " true false break continue return",
         };
-        let declared = self.names.names().filter(|symbol| {
-            wanted
-                == match self.names.get(*symbol).map(|meaning| meaning.entity) {
-                    Some(Entity::Type(_)) => Wanted::Type,
-                    Some(Entity::Function) => Wanted::Function,
-                    _ => Wanted::Value,
-                }
-        });
-        let candidates = declared
-            .map(|symbol| self.text(symbol))
-            .chain(predeclared.iter().map(String::as_str))
-            .chain(keywords.split(' '));
-        did_you_mean(text, candidates).or_else(|| {
+        candidates.extend(predeclared.split_ascii_whitespace());
+        did_you_mean(text, &candidates).or_else(|| {
             (wanted == Wanted::Function).then(|| "define or declare it before this call".to_owned())
         })
     }

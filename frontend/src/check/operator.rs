@@ -268,8 +268,8 @@ impl Checker<'_> {
             || self.is_integer(left) && self.is_pointer(right)
         {
             self.warn(at, "this compares a pointer with an integer");
-            [left, right] =
-                [left, right].map(|value| self.convert_to(value, self.unit.types.size_t, 1));
+            left = self.convert_to(left, self.unit.types.size_t, 1);
+            right = self.convert_to(right, self.unit.types.size_t, 1);
         }
         let (left, right, ty) = self.lane_by_lane(left, right, operator)?;
         Ok(self.push(ExprKind::Compare(op, left, right), ty, span))

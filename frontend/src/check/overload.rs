@@ -72,34 +72,41 @@ impl Checker<'_> {
     }
 
     /// The overloads of a built-in that the device has.
-    pub(super) fn builtin_overloads(
-        &self,
-        function: builtins::Function,
-    ) -> impl Iterator<Item = Callee> {
-        function
-            .family
-            .signatures
-            .iter()
-            .filter(|signature| signature.needs.is_met(self.options))
-            .flat_map(move |signature| {
-                let bindings = function.bindings(signature, self.unit.types.size_t);
-                bindings
-                    .filter(|binding| self.features.has(binding.scalar))
-                    .map(move |binding| Callee::Builtin(function, signature, binding))
-            })
+    pub(super) fn builtin_overloads(&self, function: builtins::Function) -> Vec<Callee> {
+        let mut overloads = Vec::new();
+        for signature in function.family.signatures {
+            if !signature.needs.is_met(self.options) {
+                continue;
+            }
+            overloads.reserve(signature.scalars.len() * signature.widths.len());
+            for &scalar in signature
+                .scalars
+                .iter()
+                .filter(|it| self.features.has(**it))
+            {
+                for &width in signature.widths {
+                    let binding = function.binding(scalar, width, self.unit.types.size_t);
+                    overloads.push(Callee::Builtin(function, signature, binding));
+                }
+            }
+        }
+        overloads
     }
 
     /// The candidate that fits every argument at least as well as any other, and one better. Of
     /// two that fit alike, a function of the program hides a built-in.
     pub(super) fn resolve(
         &self,
-        candidates: &mut dyn Iterator<Item = Callee>,
+        candidates: &[Callee],
         arguments: &[ExprId],
     ) -> Result<Callee, Failure> {
         let given = self.as_parameters(arguments);
         let mut viable: Vec<(Callee, Vec<Rank>)> = Vec::new();
         let mut ranks = Vec::with_capacity(given.len());
-        for callee in candidates.filter(|callee| self.arity(*callee) == given.len()) {
+        for &callee in candidates {
+            if self.arity(callee) != given.len() {
+                continue;
+            }
             ranks.clear();
             while ranks.len() < given.len()
                 && let at = ranks.len()
@@ -120,9 +127,12 @@ impl Checker<'_> {
         }
         let beats = |a: &(Callee, Vec<Rank>), b: &(Callee, Vec<Rank>)| {
             let hides = matches!((a.0, b.0), (Callee::Function(_), Callee::Builtin(..)));
-            match [a, b].map(|it| it.1.contains(&Rank::Incompatible)) {
-                [false, true] => true,
-                [true, false] => false,
+            match (
+                a.1.contains(&Rank::Incompatible),
+                b.1.contains(&Rank::Incompatible),
+            ) {
+                (false, true) => true,
+                (true, false) => false,
                 _ => a.1.iter().zip(&b.1).all(|(a, b)| a <= b) && (hides || a.1 != b.1),
             }
         };

@@ -197,7 +197,6 @@ impl Checker<'_> {
         let span = self.operand_span(&operand);
         let place = self.as_place(operand);
         let ty = place.ty.ty;
-        let repeats_lane = |step: &Step| matches!(step, Step::Lanes(lanes) if (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at])));
         match self.unit.types[ty] {
             _ if matches!(place.root, Root::Value(_)) => {
                 Err(self.error(span, "this is a value, not a place that can be assigned to"))
@@ -205,7 +204,7 @@ impl Checker<'_> {
             _ if place.ty.is_const || place.ty.space == Space::Constant => {
                 Err(self.read_only(&place, span))
             }
-            _ if place.path.last().is_some_and(repeats_lane) => {
+            _ if place.path.last().is_some_and(repeats_a_lane) => {
                 Err(self.error(span, "this names a lane twice, so it cannot be assigned to"))
             }
             Type::Array(..) => Err(self.advise(
@@ -222,14 +221,13 @@ impl Checker<'_> {
                 span,
                 format!("`{}` cannot be assigned to", self.describe(ty)),
             )),
-            Type::Record(id) if self.records[id.0 as usize].const_member.is_some() => Err(self
-                .error(
-                    span,
-                    format!(
-                        "`{}` has a `const` member, so it cannot be assigned to",
-                        self.describe(ty)
-                    ),
-                )),
+            Type::Record(id) if self.records[id.0 as usize].has_const_member => Err(self.error(
+                span,
+                format!(
+                    "`{}` has a `const` member, so it cannot be assigned to",
+                    self.describe(ty)
+                ),
+            )),
             _ => self.require_accessible(&place, span).map(|()| place),
         }
     }
@@ -295,40 +293,39 @@ impl Checker<'_> {
     }
 }
 
+fn repeats_a_lane(step: &Step) -> bool {
+    let Step::Lanes(lanes) = step else {
+        return false;
+    };
+    (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at]))
+}
+
 /// The lanes that `text` selects from a vector of `width`. The error is advice.
 fn swizzle(text: &str, width: u8) -> Result<Vec<u8>, String> {
     let half = width.div_ceil(2);
-    let named = |letters: &str| {
-        text.chars()
-            .map(|letter| letters.find(letter).map(|lane| lane as u8))
-            .collect::<Option<Vec<_>>>()
+    let evenly = |first: u8, step: u8| (0..half).map(|at| first + step * at).collect();
+    let (names, alphabet) = match (text, text.strip_prefix(['s', 'S'])) {
+        ("lo", _) => return Ok(evenly(0, 1)),
+        ("hi", _) => return Ok(evenly(half, 1)),
+        ("even", _) => return Ok(evenly(0, 2)),
+        ("odd", _) => return Ok(evenly(1, 2)),
+        (_, Some(digits)) => (digits.to_ascii_lowercase(), "0123456789abcdef"),
+        _ if text.starts_with(['r', 'g', 'b', 'a']) => (text.to_owned(), "rgba"),
+        _ => (text.to_owned(), "xyzw"),
     };
-    let lanes = match text {
-        "lo" => return Ok((0..half).collect()),
-        "hi" => return Ok((half..2 * half).collect()),
-        "even" => return Ok((0..half).map(|lane| 2 * lane).collect()),
-        "odd" => return Ok((0..half).map(|lane| 2 * lane + 1).collect()),
-        _ => match text.strip_prefix(['s', 'S']) {
-            Some(digits) => digits
-                .chars()
-                .map(|digit| digit.to_digit(16).map(|lane| lane as u8))
-                .collect(),
-            None => named("xyzw").or_else(|| named("rgba")),
-        },
-    };
-    match lanes {
-        Some(lanes) if !lanes.is_empty() && lanes.iter().all(|lane| *lane < width) => {
-            match lanes.len() {
-                1..=4 | 8 | 16 => Ok(lanes),
-                count => Err(format!("that is {count} lanes; select 1, 2, 3, 4, 8 or 16")),
-            }
-        }
-        _ => {
-            let letters = ["x", "y", "z", "w"][..width.min(4).into()].join("`, `");
-            Err(format!(
-                "combine `{letters}`, or write `s` and digits from `0` to `{:x}`",
-                width - 1
-            ))
-        }
+    let mut lanes = Vec::new();
+    for name in names.chars() {
+        lanes.push(alphabet.find(name).map_or(width, |lane| lane as u8));
+    }
+    if lanes.is_empty() || lanes.iter().any(|lane| *lane >= width) {
+        let letters = ["x", "y", "z", "w"][..width.min(4).into()].join("`, `");
+        return Err(format!(
+            "combine `{letters}`, or write `s` and digits from `0` to `{:x}`",
+            width - 1
+        ));
+    }
+    match lanes.len() {
+        1..=4 | 8 | 16 => Ok(lanes),
+        count => Err(format!("that is {count} lanes; select 1, 2, 3, 4, 8 or 16")),
     }
 }

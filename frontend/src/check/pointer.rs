@@ -48,7 +48,10 @@ impl Checker<'_> {
         operator: Operator,
     ) -> Checked<(ExprId, ExprId)> {
         let types = [self.unit[left].ty, self.unit[right].ty];
-        let ty = match types.map(|ty| self.unit.types.pointee(ty)) {
+        let ty = match [
+            self.unit.types.pointee(types[0]),
+            self.unit.types.pointee(types[1]),
+        ] {
             [Some(_), _] if self.is_null(right) => types[0],
             [Some(a), Some(b)] if !self.is_null(left) => {
                 if !encloses(a.space, b.space) && !encloses(b.space, a.space) {

@@ -16,12 +16,14 @@ use crate::suggest::did_you_mean;
 #[derive(Default)]
 pub struct Facts {
     pub depth: usize,
-    /// A member, at any depth, that is `const`.
-    pub const_member: Option<Span>,
+    /// Whether a member, at any depth, is `const`.
+    pub has_const_member: bool,
     /// A member, at any depth, that cannot come from the host, and its type.
     pub device_only_member: Option<(Span, String)>,
     /// For each name, the position of that member or of the anonymous member that holds it.
     positions: HashMap<Symbol, usize>,
+    /// Those names, in order.
+    names: Vec<Symbol>,
     tag: Option<Symbol>,
     /// Whether its definition has begun. If it then has no layout, that is open or has an error.
     is_started: bool,
@@ -216,29 +218,29 @@ impl Checker<'_> {
         span: Span,
         declared: Declared,
     ) -> Checked<()> {
-        let mut symbols: Vec<_> = name.iter().map(|name| name.symbol).collect();
-        let mut const_member = declared.is_const.then_some(span);
+        let mut symbols = name.map_or(Vec::new(), |name| vec![name.symbol]);
+        let mut has_const_member = declared.is_const;
         let mut device_only = self.device_only_type(declared).map(|ty| (span, ty));
         if let Type::Record(inner) = self.unit.types[self.innermost_element(declared.ty)] {
             let inner = &self.records[inner.0 as usize];
-            const_member = const_member.or(inner.const_member);
+            has_const_member |= inner.has_const_member;
             device_only = inner.device_only_member.clone();
             if name.is_none() {
-                symbols.extend(inner.positions.keys());
-                symbols.sort_unstable();
+                symbols = inner.names.clone();
             }
         }
         let depth = 1 + self.type_depth(declared.ty);
         let members = &self.unit.types[id].members;
         let facts = &mut self.records[id.0 as usize];
         facts.depth = facts.depth.max(depth);
-        facts.const_member = facts.const_member.or(const_member);
+        facts.has_const_member |= has_const_member;
         facts.device_only_member = facts.device_only_member.take().or(device_only);
         for symbol in symbols {
             if let Some(earlier) = facts.positions.insert(symbol, members.len()) {
                 let earlier = members.get(earlier).map_or(span, |member| member.span);
                 return Err(self.defined_twice(Name { symbol, span }, earlier));
             }
+            facts.names.push(symbol);
         }
         Ok(())
     }
@@ -259,19 +261,13 @@ impl Checker<'_> {
                 _ => return Ok(path),
             }
         }
-        let mut names: Vec<_> = self.records[id.0 as usize]
-            .positions
-            .iter()
-            .map(|(name, at)| (*at, self.text(*name)))
-            .collect();
-        names.sort_unstable();
-        let names: Vec<_> = names.into_iter().map(|(_, name)| name).collect();
+        let names = self.texts(&self.records[id.0 as usize].names);
         let (ty, text) = (self.intern(Type::Record(id)), self.text(name.symbol));
         let mut error = Diagnostic::error(
             name.span,
             format!("`{}` has no member `{text}`", self.describe(ty)),
         );
-        error.help = did_you_mean(text, names.iter().copied()).or_else(|| {
+        error.help = did_you_mean(text, &names).or_else(|| {
             matches!(names.len(), 1..=8).then(|| format!("it has `{}`", names.join("`, `")))
         });
         Err(self.report(error))
@@ -280,7 +276,7 @@ impl Checker<'_> {
     pub(super) fn undefined_record(&mut self, id: RecordId, span: Span) -> Reported {
         let facts = &self.records[id.0 as usize];
         let (is_started, tag) = (facts.is_started, facts.tag);
-        if facts.is_broken || tag.is_some_and(|tag| !self.excused.insert(tag)) {
+        if facts.is_broken || tag.is_some_and(|tag| self.excuse(tag)) {
             return Reported;
         }
         let ty = self.intern(Type::Record(id));
@@ -292,8 +288,8 @@ impl Checker<'_> {
             );
         }
         let mut error = Diagnostic::error(span, format!("`{}` is not defined", self.describe(ty)));
-        let tags = self.tags.names().map(|tag| self.text(tag));
-        error.help = tag.and_then(|tag| did_you_mean(self.text(tag), tags));
+        let tags = self.texts(&self.tags.names());
+        error.help = tag.and_then(|tag| did_you_mean(self.text(tag), &tags));
         self.report(error)
     }
 }

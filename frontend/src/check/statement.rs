@@ -204,10 +204,6 @@ impl Checker<'_> {
     }
 
     pub(super) fn as_written(&self, strings: &[Symbol]) -> String {
-        strings
-            .iter()
-            .map(|part| self.text(*part))
-            .collect::<Vec<_>>()
-            .join(" ")
+        self.texts(strings).join(" ")
     }
 }

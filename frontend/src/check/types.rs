@@ -260,11 +260,11 @@ impl Checker<'_> {
                     self.array_of(declared, length.as_ref(), *span)?
                 }
                 Derivation::Function(parameters) => {
-                    let message = "OpenCL C has no function types, and no pointers to functions";
+                    let message = "function types and pointers to functions are not supported";
                     return Err(self.advise(
                         parameters.span,
                         message,
-                        "call the function by its name",
+                        "declare the function with its parameters, and call it by its name",
                     ));
                 }
             };

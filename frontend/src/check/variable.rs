@@ -1,5 +1,8 @@
 //! Declarations of variables and typedefs.
 
+use std::mem;
+
+use super::constant::Value;
 use super::names::Entity;
 use super::types::Declared;
 use super::{Checked, Checker};
@@ -10,6 +13,15 @@ use crate::ir::{
 use crate::parse::ast::{
     self, Base, Declaration, Declarator, Derivation, Name, Specifiers, Storage,
 };
+
+/// What only the checker needs to know of a variable.
+#[derive(Default)]
+pub struct Facts {
+    /// Its value, if it is a `const` number with a constant initializer.
+    pub value: Option<Value>,
+    /// Whether it is declared `extern` and not yet defined.
+    pub is_extern: bool,
+}
 
 impl Checker<'_> {
     /// Checks a declaration, and adds a statement to `body` for each variable of the block.
@@ -143,11 +155,11 @@ impl Checker<'_> {
             None => self.add_variable(Some(name), declared, ty, scope),
         };
         self.declare(name, Entity::Variable(id))?;
+        let was_extern = mem::replace(&mut self.variables[id.0 as usize].is_extern, is_extern);
         if is_extern {
-            self.externs.insert(id, None);
             return Ok(id);
         }
-        let is_first_definition = self.externs.remove(&id).is_some() || earlier.is_none();
+        let is_first_definition = was_extern || earlier.is_none();
         self.unit[id].ty = ty;
         if scope == Scope::Program && is_first_definition {
             self.unit.items.push(Item::Variable(id));
@@ -199,6 +211,7 @@ impl Checker<'_> {
         scope: Scope,
     ) -> VariableId {
         let span = name.map(|name| name.span).unwrap_or_default();
+        self.variables.push(Facts::default());
         self.unit.variables.push(Variable {
             name: name
                 .map_or("", |name| self.symbols.text(name.symbol))
@@ -340,33 +353,11 @@ impl Checker<'_> {
         if let Initializer::Value(value) = initializer
             && (ty.is_const || is_fixed)
             && !ty.is_volatile
-            && let Some(value) = self.evaluate(value)
         {
-            self.constants.insert(id, value);
+            self.variables[id.0 as usize].value = self.evaluate(value);
         }
         self.unit[id].ty.ty = completed;
         self.unit[id].initializer = Some(initializer);
         Ok(())
-    }
-
-    /// A program is one source, so nothing else could define an `extern` variable.
-    pub(super) fn require_extern_definitions(&mut self) {
-        let mut uses: Vec<_> = self
-            .externs
-            .iter()
-            .filter_map(|(id, used)| Some(((*used)?, *id)))
-            .collect();
-        uses.sort_unstable();
-        for (span, id) in uses {
-            let message = format!(
-                "`{}` is declared `extern`, but never defined",
-                self.unit[id].name
-            );
-            self.advise(
-                span,
-                message,
-                "define it, or add the file that does to the sources",
-            );
-        }
     }
 }

@@ -90,23 +90,23 @@ impl Unit {
 /// Statements nest thousands deep in a long `else if`, and a unit may end on any thread's stack.
 impl Drop for Unit {
     fn drop(&mut self) {
-        let bodies = self
-            .functions
-            .iter_mut()
-            .filter_map(|function| function.body.take());
-        let mut pending: Vec<Stmt> = bodies.flatten().collect();
+        let mut pending = Vec::new();
+        for function in &mut self.functions {
+            pending.append(function.body.get_or_insert_default());
+        }
         for expr in &mut self.exprs {
             if let ExprKind::Statements(body, _) = &mut expr.kind {
                 pending.append(body);
             }
         }
-        while let Some(stmt) = pending.pop() {
-            match stmt.kind {
-                StmtKind::Block(body) | StmtKind::Switch(_, body) => pending.extend(body),
+        while let Some(mut stmt) = pending.pop() {
+            match &mut stmt.kind {
+                StmtKind::Block(body) | StmtKind::Switch(_, body) => pending.append(body),
                 StmtKind::If(_, then, otherwise) => {
-                    pending.extend(then.into_iter().chain(otherwise))
+                    pending.append(then);
+                    pending.append(otherwise);
                 }
-                StmtKind::Loop(repeat) => pending.extend(repeat.body),
+                StmtKind::Loop(repeat) => pending.append(&mut repeat.body),
                 _ => {}
             }
         }
@@ -143,6 +143,10 @@ pub struct Function {
     pub required_group_size: Option<[u64; 3]>,
     /// Attributes that only hint, as the driver should see them: `work_group_size_hint(8, 8, 1)`.
     pub hints: Vec<String>,
+    /// Whether it is declared `overloadable`, which is part of its name for the driver's linker.
+    pub is_overloadable: bool,
+    /// The string in `__asm__("name")` after its declarator, as written: its name for that linker.
+    pub link_name: Option<String>,
 }
 
 /// A variable or parameter.

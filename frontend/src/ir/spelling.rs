@@ -41,19 +41,16 @@ impl Types {
     }
 
     fn describe_pointer(&self, pointee: Qualified) -> String {
-        let qualifiers = [
-            (
-                !matches!(pointee.space, Space::Private | Space::Generic),
-                pointee.space.name(),
-            ),
-            (pointee.is_const, "const"),
-            (pointee.is_volatile, "volatile"),
-        ];
-        let qualifiers: String = qualifiers
-            .iter()
-            .filter(|it| it.0)
-            .flat_map(|it| [it.1, " "])
-            .collect();
+        let mut qualifiers = match pointee.space {
+            Space::Private | Space::Generic => String::new(),
+            space => format!("{} ", space.name()),
+        };
+        if pointee.is_const {
+            qualifiers += "const ";
+        }
+        if pointee.is_volatile {
+            qualifiers += "volatile ";
+        }
         let (element, lengths) = self.dimensions(pointee.ty);
         let star = if lengths.is_empty() { "*" } else { "(*)" };
         match self[element] {

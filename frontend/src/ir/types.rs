@@ -345,6 +345,11 @@ impl Types {
 
     /// Whether `ty`, or any member or element of it, passes `test`. Pointers are not followed.
     pub fn contains(&self, ty: TypeId, test: impl Fn(Type) -> bool) -> bool {
+        self.search(ty, &test)
+    }
+
+    /// Not generic, so that it is compiled once.
+    fn search(&self, ty: TypeId, test: &dyn Fn(Type) -> bool) -> bool {
         let mut pending = vec![ty];
         let mut seen = Vec::new();
         while let Some(ty) = pending.pop() {

@@ -7,5 +7,6 @@ mod symbol;
 mod token;
 
 pub(crate) use scan::{Lexeme, scan, single_token};
+pub(crate) use splice::mentions;
 pub use symbol::{Symbol, Symbols};
 pub use token::{Punct, Token, TokenKind};

@@ -32,13 +32,12 @@ impl<'a> Spliced<'a> {
             };
             text.push_str(&original[copied..at]);
             at += length;
-            match if character == '\\' {
-                line_end(&bytes[at..])
+            if character == '\\'
+                && let Some(rest_of_line) = line_end(&bytes[at..])
+            {
+                at += rest_of_line;
             } else {
-                None
-            } {
-                Some(rest_of_line) => at += rest_of_line,
-                None => text.push(character),
+                text.push(character);
             }
             copied = at;
             anchors.push((text.len(), at));
@@ -63,6 +62,11 @@ impl<'a> Spliced<'a> {
             .map_or((0, 0), |last| self.anchors[last]);
         (original + offset - spliced) as u32
     }
+}
+
+/// Whether `word` occurs in `text`, even split over continued lines.
+pub(crate) fn mentions(text: &str, word: &str) -> bool {
+    Spliced::new(text).text.contains(word)
 }
 
 fn trigraph(bytes: &[u8]) -> Option<char> {

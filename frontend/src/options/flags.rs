@@ -37,17 +37,12 @@ impl FromStr for Flags {
     type Err = InvalidOption;
 
     fn from_str(text: &str) -> Result<Self, InvalidOption> {
-        let known = |flag: &str| {
-            KNOWN
-                .iter()
-                .copied()
-                .find(|&known| known == flag)
-                .ok_or_else(|| unknown(flag))
-        };
-        text.split_whitespace()
-            .map(known)
-            .collect::<Result<_, _>>()
-            .map(Flags)
+        let mut flags = Vec::new();
+        for flag in text.split_ascii_whitespace() {
+            let known = KNOWN.iter().find(|known| **known == flag);
+            flags.push(*known.ok_or_else(|| unknown(flag))?);
+        }
+        Ok(Flags(flags))
     }
 }
 

@@ -67,15 +67,18 @@ impl FromStr for Standard {
     type Err = InvalidOption;
 
     fn from_str(text: &str) -> Result<Self, InvalidOption> {
-        let found = Self::ALL
-            .into_iter()
-            .find(|standard| standard.to_string().eq_ignore_ascii_case(text));
-        found.ok_or_else(|| {
-            let known = Self::ALL.map(|standard| standard.to_string()).join(", ");
-            InvalidOption(format!(
-                "unknown OpenCL C version `{text}`; use one of {known}"
-            ))
-        })
+        let mut known = Vec::new();
+        for &standard in &Self::ALL {
+            let name = standard.to_string();
+            if name.eq_ignore_ascii_case(text) {
+                return Ok(standard);
+            }
+            known.push(name);
+        }
+        Err(InvalidOption(format!(
+            "unknown OpenCL C version `{text}`; use one of {}",
+            known.join(", ")
+        )))
     }
 }
 

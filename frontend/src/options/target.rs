@@ -21,6 +21,9 @@ pub struct Target {
     pub features: Vec<String>,
     /// Further macros of this device, such as `__EMBEDDED_PROFILE__` or `FP_FAST_FMAF`.
     pub macros: Vec<Define>,
+    /// Whether the vendor is not yet known. Every vendor's functions may then be called, although
+    /// the macros of their extensions are not defined.
+    pub any_vendor: bool,
 }
 
 impl Target {
@@ -44,6 +47,7 @@ impl Default for Target {
             extensions: list(EXTENSIONS),
             features: list(FEATURES),
             macros: Vec::new(),
+            any_vendor: true,
         }
     }
 }

@@ -107,6 +107,8 @@ pub struct Declarator {
     pub name: Option<Name>,
     /// In the order in which they apply to the base type.
     pub derivations: Vec<Derivation>,
+    /// The strings in `__asm__("name")` after it.
+    pub link_name: Option<Vec<Symbol>>,
     pub attributes: Vec<Attribute>,
 }
 

@@ -31,7 +31,7 @@ impl<'a> Parser<'a> {
         let mut words = vec![None; symbols.iter().len()];
         let mut lexemes = Vec::with_capacity(tokens.len());
         let mut pragmas = VecDeque::new();
-        for token in tokens {
+        for (at, token) in tokens.iter().enumerate() {
             let lexeme = match token.kind {
                 TokenKind::Ident(symbol) => *words[symbol.index()].get_or_insert_with(|| {
                     let text = symbols.text(symbol);
@@ -53,6 +53,19 @@ impl<'a> Parser<'a> {
                     pragmas.push_back((lexemes.len(), text, token.span));
                     continue;
                 }
+            };
+            let lexeme = match lexeme {
+                // Some drivers reserve these without underscores, and others leave them free.
+                Lexeme::Keyword(Keyword::Asm | Keyword::TypeOf, word)
+                    if !symbols.text(word).starts_with('_')
+                        && !matches!(
+                            tokens[at + 1].kind,
+                            TokenKind::Punct(Punct::LParen) | TokenKind::Ident(_)
+                        ) =>
+                {
+                    Lexeme::Name(word)
+                }
+                _ => lexeme,
             };
             lexemes.push((lexeme, token.span));
         }

@@ -7,7 +7,7 @@ use super::ast::{
     InitializerList, Specifiers, Storage,
 };
 use super::cursor::Lexeme;
-use super::keyword::Keyword;
+use super::keyword::{Feature, Keyword};
 use super::{Parsed, Parser, Piece, Role};
 use crate::diagnostic::Diagnostic;
 use crate::lex::Punct;
@@ -41,6 +41,9 @@ impl Parser<'_> {
         match self.peek() {
             Lexeme::Keyword(Keyword::StaticAssert, _) => {
                 return self.assertion().map(External::Assertion);
+            }
+            Lexeme::Keyword(Keyword::Asm, _) => {
+                return Err(self.unsupported(Feature::OuterAssembly));
             }
             Lexeme::Keyword(Keyword::Extension, _) => {}
             Lexeme::Name(_)
@@ -99,7 +102,11 @@ impl Parser<'_> {
 
     /// Reads a declarator, and brings its name into scope.
     fn declare(&mut self, specifiers: &Specifiers) -> Parsed<Declarator> {
-        let declarator = self.named_declarator()?;
+        let mut declarator = self.named_declarator()?;
+        if is_function(&declarator) && self.eat_keyword(Keyword::Asm) {
+            declarator.link_name = Some(self.parenthesized(Self::strings)?);
+            self.attributes(&mut declarator.attributes)?;
+        }
         let role = match specifiers.storage {
             Some((Storage::Typedef, _)) => Role::Type,
             _ => Role::Value,

@@ -116,8 +116,8 @@ impl Parser<'_> {
             ahead += 2;
         }
         self.at(Punct::Star)
-            || [self.peek_at(ahead + 1), self.peek_at(ahead + 2)]
-                == [Punct::RParen, Punct::LBrace].map(Lexeme::Punct)
+            || self.peek_at(ahead + 1) == Lexeme::Punct(Punct::RParen)
+                && self.peek_at(ahead + 2) == Lexeme::Punct(Punct::LBrace)
     }
 
     fn array_suffix(&mut self) -> Parsed<Derivation> {

@@ -99,7 +99,7 @@ impl Parser<'_> {
 
     /// Whether the current `(` holds a type, or a misspelling of one.
     fn at_cast(&self) -> bool {
-        match [1, 2, 3].map(|ahead| self.peek_at(ahead)) {
+        match [self.peek_at(1), self.peek_at(2), self.peek_at(3)] {
             [
                 Lexeme::Name(name),
                 Lexeme::Punct(Punct::RParen),
@@ -222,6 +222,11 @@ impl Parser<'_> {
                 let error =
                     Diagnostic::error(self.span(), format!("`{ty}` is a type, not a function"));
                 return Err(self.report(error.help(format!("put it in parentheses: `({ty})(…)`"))));
+            }
+            Lexeme::Keyword(Keyword::Unsupported(feature), word)
+                if self.symbols.text(word).starts_with('_') =>
+            {
+                return Err(self.unsupported(feature));
             }
             _ => return Err(self.expected("an expression")),
         };

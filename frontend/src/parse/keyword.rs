@@ -68,7 +68,9 @@ pub enum Feature {
     Pipes,
     Blocks,
     Complex,
-    Int128,
+    OtherIntegers,
+    LocalLabels,
+    OuterAssembly,
 }
 
 impl Feature {
@@ -77,7 +79,9 @@ impl Feature {
             Self::Pipes => "pipes",
             Self::Blocks => "blocks",
             Self::Complex => "complex types",
-            Self::Int128 => "128-bit integers",
+            Self::OtherIntegers => "integers of other widths than 8, 16, 32 and 64 bits",
+            Self::LocalLabels => "local labels",
+            Self::OuterAssembly => "`asm` statements outside functions",
         }
     }
 }
@@ -123,8 +127,13 @@ impl Keyword {
             "_Alignas" => Self::AlignAs,
             "pipe" if is_modern => Self::Unsupported(Feature::Pipes),
             "__block" => Self::Unsupported(Feature::Blocks),
-            "_Complex" | "_Imaginary" => Self::Unsupported(Feature::Complex),
-            "__int128" => Self::Unsupported(Feature::Int128),
+            "_Complex" | "_Imaginary" | "__real__" | "__imag__" => {
+                Self::Unsupported(Feature::Complex)
+            }
+            "__int128" | "__int128_t" | "__uint128_t" | "_BitInt" => {
+                Self::Unsupported(Feature::OtherIntegers)
+            }
+            "__label__" => Self::Unsupported(Feature::LocalLabels),
             "if" => Self::If,
             "else" => Self::Else,
             "for" => Self::For,

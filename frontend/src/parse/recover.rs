@@ -6,10 +6,14 @@ use super::cursor::Lexeme;
 use super::keyword::{Feature, Keyword, Word};
 use super::{Parsed, Parser, Reported};
 use crate::diagnostic::Diagnostic;
-use crate::lex::Punct;
+use crate::lex::{Punct, Symbol};
 use crate::source::Span;
 use crate::suggest::did_you_mean;
 use crate::{builtins, limits};
+
+const STATEMENT_KEYWORDS: &[&str] = &[
+    "if", "else", "for", "while", "do", "switch", "case", "return",
+];
 
 impl Parser<'_> {
     /// Ends the parse with one error if a brace has no partner, since all that follows the first
@@ -108,28 +112,12 @@ impl Parser<'_> {
     /// Reports a keyword at or before the current token that is free in C and was meant as a name.
     /// Where it is used so again, it then counts as one.
     pub(super) fn keyword_as_name(&mut self) -> Option<Reported> {
-        let is_used_as_name = |pair: &[(Lexeme, Span)]| matches!(pair, [_, (Lexeme::Punct(next), _), ..] if *next != Punct::Star);
-        let (at, word) =
-            (self.position.saturating_sub(1)..=self.position).find_map(|at| {
-                match self.lexemes[at].0 {
-                    Lexeme::Keyword(
-                        Keyword::Kernel
-                        | Keyword::Space(_)
-                        | Keyword::Access(_)
-                        | Keyword::Word(Word::Half)
-                        | Keyword::Unsupported(_),
-                        word,
-                    ) if is_used_as_name(&self.lexemes[at..])
-                        && !self.symbols.text(word).starts_with('_') =>
-                    {
-                        Some((at, word))
-                    }
-                    _ => None,
-                }
-            })?;
-        let (keyword, span) = self.lexemes[at];
+        let previous = self.position.saturating_sub(1);
+        let (at, word) = (self.misused_keyword(previous).map(|word| (previous, word)))
+            .or_else(|| Some((self.position, self.misused_keyword(self.position)?)))?;
+        let span = self.lexemes[at].1;
         for later in at..self.lexemes.len() {
-            if self.lexemes[later].0 == keyword && is_used_as_name(&self.lexemes[later..]) {
+            if self.misused_keyword(later) == Some(word) {
                 self.lexemes[later].0 = Lexeme::Name(word);
             }
         }
@@ -138,6 +126,28 @@ impl Parser<'_> {
             self.symbols.text(word)
         );
         Some(self.report(Diagnostic::error(span, message).help("choose another name")))
+    }
+
+    /// The word at `position`, if only OpenCL C reserves it and it stands where a name would.
+    fn misused_keyword(&self, position: usize) -> Option<Symbol> {
+        let [
+            (Lexeme::Keyword(keyword, word), _),
+            (Lexeme::Punct(next), _),
+            ..,
+        ] = self.lexemes[position..]
+        else {
+            return None;
+        };
+        let is_free_in_c = matches!(
+            keyword,
+            Keyword::Kernel
+                | Keyword::Space(_)
+                | Keyword::Access(_)
+                | Keyword::Word(Word::Half)
+                | Keyword::Unsupported(_)
+        );
+        (is_free_in_c && next != Punct::Star && !self.symbols.text(word).starts_with('_'))
+            .then_some(word)
     }
 
     /// Blames the latest error on the first word of its statement, if that is nearly a keyword.
@@ -153,8 +163,7 @@ impl Parser<'_> {
         let text = self.symbols.text(word);
         if self.roles.get(word).is_none()
             && builtins::Function::named(text).is_none()
-            && let Some(help) =
-                did_you_mean(text, "if else for while do switch case return".split(' '))
+            && let Some(help) = did_you_mean(text, STATEMENT_KEYWORDS)
             && let Some(latest) = self.errors.last_mut()
         {
             *latest =

@@ -60,8 +60,8 @@ impl Parser<'_> {
                     } else {
                         specifiers.base_span
                     };
-                    words.push(word);
-                    match arithmetic_type(&mut words) {
+                    add_word(&mut words, word);
+                    match arithmetic_type(&words) {
                         Some(base) if !is_second_type => specifiers.base = Some(base),
                         _ => return Err(self.second_type(&specifiers)),
                     }
@@ -145,7 +145,7 @@ impl Parser<'_> {
                 name.span,
                 format!("`{text}` is neither a type nor a qualifier"),
             );
-            error.help = did_you_mean(text, QUALIFIERS.split(' '));
+            error.help = did_you_mean(text, QUALIFIERS);
             return self.report(error);
         }
         let message = format!(
@@ -210,7 +210,9 @@ impl Parser<'_> {
     pub(super) fn attributes(&mut self, attributes: &mut Vec<Attribute>) -> Parsed<()> {
         while self.eat_keyword(Keyword::Attribute) {
             self.expect(Punct::LParen)?;
-            attributes.extend(self.arguments(Self::attribute)?.into_iter().flatten());
+            for attribute in self.arguments(Self::attribute)? {
+                attributes.extend(attribute);
+            }
             self.expect(Punct::RParen)?;
         }
         Ok(())
@@ -341,17 +343,44 @@ impl Parser<'_> {
 }
 
 /// What a misspelt word before a type may have been meant as.
-const QUALIFIERS: &str = "__kernel kernel __global global __local local __constant constant \
-    __private private __read_only read_only __write_only write_only const volatile unsigned signed \
-    static inline extern typedef";
+const QUALIFIERS: &[&str] = &[
+    "__kernel",
+    "kernel",
+    "__global",
+    "global",
+    "__local",
+    "local",
+    "__constant",
+    "constant",
+    "__private",
+    "private",
+    "__read_only",
+    "read_only",
+    "__write_only",
+    "write_only",
+    "const",
+    "volatile",
+    "unsigned",
+    "signed",
+    "static",
+    "inline",
+    "extern",
+    "typedef",
+];
 
-/// The type that `words` name, in any order. `long long` and `long double` are 64 bits wide, as
-/// no device has anything wider.
-fn arithmetic_type(words: &mut Vec<Word>) -> Option<Base> {
+/// Keeps `words` in order. As in clang, a repeated sign or `short` counts once.
+fn add_word(words: &mut Vec<Word>, word: Word) {
+    match words.binary_search(&word) {
+        Ok(_) if matches!(word, Word::Signed | Word::Unsigned | Word::Short) => {}
+        Ok(at) | Err(at) => words.insert(at, word),
+    }
+}
+
+/// The type that sorted `words` name. `long long` and `long double` are 64 bits wide, as no device
+/// has anything wider.
+fn arithmetic_type(words: &[Word]) -> Option<Base> {
     use Word::*;
-    words.sort_unstable();
-    words.dedup_by(|a, b| a == b && matches!(a, Signed | Unsigned | Short));
-    let (sign, rest) = match &words[..] {
+    let (sign, rest) = match words {
         [sign @ (Signed | Unsigned), rest @ ..] => (Some(*sign), rest),
         rest => (None, rest),
     };

@@ -1,13 +1,13 @@
 //! Finds the files that a source could include on some device, so that they can be embedded.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::rc::Rc;
 
 use super::Preprocessor;
 use super::definition::{Definition, parenthesized};
 use super::macros::Macro;
-use super::read::File;
-use crate::lex::{Lexeme, Symbol, TokenKind};
+use super::read::{File, Reader};
+use crate::lex::{self, Lexeme, Symbol, TokenKind};
 use crate::options::Options;
 use crate::source::{Files, Input, Span};
 use crate::stack::with_large_stack;
@@ -16,7 +16,7 @@ use crate::stack::with_large_stack;
 const COMBINATIONS: usize = 1024;
 
 /// Every file that `inputs` could include on any device, as `(path, bytes)` for
-/// [`Embedded`](crate::source::Embedded), in order of path.
+/// [`Embedded`](crate::source::Embedded), in the order in which they are found.
 ///
 /// Conditions are ignored, and an include that macros name is tried with each definition that
 /// those macros have anywhere. Files that are missing are left out.
@@ -25,44 +25,39 @@ pub fn includable_files(
     files: &dyn Files,
     options: &Options,
 ) -> Vec<(String, Vec<u8>)> {
-    let paths = with_large_stack(|| {
+    let mut includable = Vec::new();
+    if !inputs
+        .iter()
+        .any(|input| lex::mentions(&input.decoded(), "include"))
+    {
+        return includable;
+    }
+    with_large_stack(|| {
         let mut search = Search::new(Preprocessor::new(inputs, files, options));
         search.run();
-        let mut paths = found_paths(&search.preprocessor);
+        let Reader { tried, found, .. } = &mut search.preprocessor.reader;
         if search.has_computed_name {
             // The search can miss a macro whose own name is pasted together; a real run cannot.
             let mut real = Preprocessor::new(inputs, files, options);
             real.run();
-            paths.append(&mut found_paths(&real));
+            real.reader
+                .found
+                .retain(|file| !tried.contains_key(&file.path));
+            found.append(&mut real.reader.found);
         }
-        paths
+        for file in found {
+            if let Ok(Some(bytes)) = files.read(&file.path) {
+                includable.push((file.path.clone(), bytes.into_owned()));
+            }
+        }
     });
-    let with_bytes = |path: String| {
-        files
-            .read(&path)
-            .ok()
-            .flatten()
-            .map(|bytes| (path, bytes.into_owned()))
-    };
-    paths.into_iter().filter_map(with_bytes).collect()
-}
-
-fn found_paths(preprocessor: &Preprocessor<'_>) -> BTreeSet<String> {
-    preprocessor
-        .reader
-        .tried
-        .values()
-        .flatten()
-        .map(|file| file.path.clone())
-        .collect()
+    includable
 }
 
 struct Search<'a> {
     preprocessor: Preprocessor<'a>,
-    /// The inputs, then the files found so far.
-    files: Vec<Rc<File>>,
-    /// All the definitions of each name, in whichever branch they stand.
-    definitions: BTreeMap<Symbol, Vec<Rc<Definition>>>,
+    /// By symbol, all its definitions, in whichever branch they stand. It grows on demand.
+    definitions: Vec<Vec<Rc<Definition>>>,
     has_computed_name: bool,
 }
 
@@ -73,17 +68,10 @@ struct Request {
 }
 
 impl<'a> Search<'a> {
-    fn new(mut preprocessor: Preprocessor<'a>) -> Self {
-        let files = preprocessor
-            .reader
-            .open
-            .drain(..)
-            .map(|reading| reading.file)
-            .collect();
+    fn new(preprocessor: Preprocessor<'a>) -> Self {
         let mut search = Search {
             preprocessor,
-            files,
-            definitions: BTreeMap::new(),
+            definitions: Vec::new(),
             has_computed_name: false,
         };
         for define in &search.preprocessor.options.defines {
@@ -95,27 +83,28 @@ impl<'a> Search<'a> {
 
     fn run(&mut self) {
         let mut computed = Vec::new();
+        while let Some(input) = self.preprocessor.reader.open.pop() {
+            self.survey(&input.file, &mut computed);
+        }
         let mut surveyed = 0;
-        while surveyed < self.files.len() {
-            while let Some(file) = self.files.get(surveyed).cloned() {
+        loop {
+            while let Some(file) = self.preprocessor.reader.found.get(surveyed).cloned() {
                 surveyed += 1;
-                for request in self.survey(&file) {
-                    match request.operand.first().map(|first| first.kind) {
-                        Some(TokenKind::Ident(_)) => computed.push(request),
-                        _ => self.follow(&request),
-                    }
-                }
+                self.survey(&file, &mut computed);
             }
             // New files may hold new definitions, so these are all tried again.
             for request in &computed {
                 self.follow_with_each_definition(request);
             }
+            if surveyed == self.preprocessor.reader.found.len() {
+                break;
+            }
         }
         self.has_computed_name = !computed.is_empty();
     }
 
-    /// Notes the definitions in `file`, and gives what it asks for.
-    fn survey(&mut self, file: &Rc<File>) -> Vec<Request> {
+    /// Notes the definitions in `file` and follows its includes, except those that macros name.
+    fn survey(&mut self, file: &Rc<File>, computed: &mut Vec<Request>) {
         let mut operands = Vec::new();
         for (name, rest) in file.directives().filter_map(<[Lexeme]>::split_first) {
             match self.preprocessor.spelling(name) {
@@ -133,13 +122,22 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        operands
-            .into_iter()
-            .map(|operand| Request {
+        for operand in operands {
+            let request = Request {
                 includer: file.clone(),
                 operand: operand.to_vec(),
-            })
-            .collect()
+            };
+            match operand.first().map(|first| first.kind) {
+                Some(TokenKind::Ident(_)) => computed.push(request),
+                _ => self.follow(&request),
+            }
+        }
+    }
+
+    fn definitions_of(&self, name: Symbol) -> &[Rc<Definition>] {
+        self.definitions
+            .get(name.index())
+            .map_or(&[], Vec::as_slice)
     }
 
     fn add_definition(&mut self, operands: &[Lexeme]) {
@@ -147,7 +145,10 @@ impl<'a> Search<'a> {
         else {
             return;
         };
-        let known = self.definitions.entry(name).or_default();
+        while self.definitions.len() <= name.index() {
+            self.definitions.push(Vec::new());
+        }
+        let known = &mut self.definitions[name.index()];
         if known.len() < COMBINATIONS
             && !known
                 .iter()
@@ -167,13 +168,10 @@ impl<'a> Search<'a> {
             return;
         };
         for after_current in [false, true] {
-            if let Ok(Some(file)) =
-                self.preprocessor
-                    .find(&header, &request.includer, after_current)
-                && !self.files.iter().any(|known| Rc::ptr_eq(known, &file))
-            {
-                self.files.push(file);
-            }
+            // The reader keeps what is found.
+            let _ = self
+                .preprocessor
+                .find(&header, &request.includer, after_current);
         }
     }
 
@@ -183,8 +181,8 @@ impl<'a> Search<'a> {
             let mut rest = combination;
             for name in &names {
                 // One more choice than there are definitions: the name may be no macro at all.
-                let choices = self.definitions[name].len() + 1;
-                let definition = self.definitions[name].get(rest % choices).cloned();
+                let choices = self.definitions_of(*name).len() + 1;
+                let definition = self.definitions_of(*name).get(rest % choices).cloned();
                 self.preprocessor
                     .macros
                     .set(*name, definition.map(Macro::Defined));
@@ -200,25 +198,24 @@ impl<'a> Search<'a> {
     /// The macros that `operand` names, and those that they name in turn. Those with several
     /// definitions come first, so that the first combinations vary them.
     fn macros_behind(&self, operand: &[Lexeme]) -> Vec<Symbol> {
-        let mut names = BTreeSet::new();
-        let mut unseen: Vec<TokenKind> = operand.iter().map(|lexeme| lexeme.kind).collect();
-        while let Some(kind) = unseen.pop() {
-            if let TokenKind::Ident(name) = kind
-                && let Some(definitions) = self.definitions.get(&name)
-                && names.insert(name)
+        let (mut varying, mut constant) = (Vec::new(), Vec::new());
+        let mut is_seen = vec![false; self.definitions.len()];
+        let mut unseen = operand.to_vec();
+        while let Some(lexeme) = unseen.pop() {
+            if let TokenKind::Ident(name) = lexeme.kind
+                && let definitions @ [_, others @ ..] = self.definitions_of(name)
+                && !mem::replace(&mut is_seen[name.index()], true)
             {
-                unseen.extend(
-                    definitions
-                        .iter()
-                        .flat_map(|definition| &definition.body)
-                        .map(|piece| piece.lexeme.kind),
-                );
+                match others {
+                    [] => constant.push(name),
+                    _ => varying.push(name),
+                }
+                for definition in definitions {
+                    unseen.extend(definition.body.iter().map(|piece| piece.lexeme));
+                }
             }
         }
-        let (mut varying, constant): (Vec<_>, Vec<_>) = names
-            .into_iter()
-            .partition(|name| self.definitions[name].len() > 1);
-        varying.extend(constant);
+        varying.append(&mut constant);
         varying
     }
 }

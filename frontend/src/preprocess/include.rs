@@ -140,6 +140,7 @@ impl Preprocessor<'_> {
             )
         });
         self.reader.tried.insert(path, file.clone());
+        self.reader.found.extend(file.clone());
         Ok(file)
     }
 

@@ -1,6 +1,5 @@
 //! What each name stands for.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::builtin::Builtin;
@@ -22,23 +21,23 @@ pub(super) enum Macro {
 pub(super) struct Macros {
     /// By [`Symbol::index`].
     entries: Vec<Entry>,
-    /// What `#pragma push_macro` saved.
-    pub pushed: HashMap<Symbol, Vec<Option<Macro>>>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Entry {
     /// Predefined macros are looked for when their name is first met, so unused ones cost nothing.
     settled: bool,
     meaning: Option<Macro>,
     /// Its expansion is being read, within which it does not expand again.
     pub expanding: bool,
+    /// What `#pragma push_macro` saved.
+    pub pushed: Vec<Option<Macro>>,
 }
 
 impl Macros {
     pub fn entry(&mut self, name: Symbol) -> &mut Entry {
-        if name.index() >= self.entries.len() {
-            self.entries.resize(name.index() * 2 + 1, Entry::default());
+        while name.index() >= self.entries.len() {
+            self.entries.push(Entry::default());
         }
         &mut self.entries[name.index()]
     }

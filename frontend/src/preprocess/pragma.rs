@@ -52,11 +52,11 @@ impl Preprocessor<'_> {
             ("push_macro", _) => {
                 let name = self.quoted_name(rest)?;
                 let meaning = self.lookup(name);
-                self.macros.pushed.entry(name).or_default().push(meaning);
+                self.macros.entry(name).pushed.push(meaning);
             }
             ("pop_macro", _) => {
                 let name = self.quoted_name(rest)?;
-                let meaning = self.macros.pushed.get_mut(&name)?.pop()?;
+                let meaning = self.macros.entry(name).pushed.pop()?;
                 self.macros.set(name, meaning);
             }
             ("GCC", "error") => self.report(Diagnostic::error(span, self.spell(&rest[1..]))),

@@ -27,7 +27,7 @@ pub(super) fn definition(name: &str, options: &Options) -> Option<String> {
         "ATOMIC_VAR_INIT" if options.standard >= Standard::Cl20 => Some("(value) (value)".into()),
         _ => fixed(name)
             .map(str::to_owned)
-            .or_else(|| mathematical(name))
+            .or_else(|| mathematical(name)).or_else(|| of_integer_type(name, options))
             .or_else(|| of_target(name, options).map(|value| value.to_string()))
             .map(|value| format!(" {value}")),
     }
@@ -108,6 +108,40 @@ fn of_target(name: &str, options: &Options) -> Option<u32> {
     present.then_some(1)
 }
 
+/// `__INT32_TYPE__`, `__SIZE_MAX__` and their kin, from which headers build their own `stdint.h`.
+fn of_integer_type(name: &str, options: &Options) -> Option<String> {
+    let (ty, property) = name
+        .strip_prefix("__")?
+        .strip_suffix("__")?
+        .rsplit_once('_')?;
+    let bytes = match ty.strip_prefix('U').unwrap_or(ty) {
+        "INT8" => 1,
+        "INT16" => 2,
+        "INT32" => 4,
+        "INT64" => 8,
+        "INTPTR" | "PTRDIFF" | "SIZE" => options.target.address_bits / 8,
+        _ => return None,
+    };
+    let is_signed = !ty.starts_with('U') && ty != "SIZE";
+    let (sign, unsigned) = if is_signed {
+        ("signed", "")
+    } else {
+        ("unsigned", "U")
+    };
+    let (word, suffix) = match bytes {
+        1 => ("char", String::new()),
+        2 => ("short", String::new()),
+        4 => ("int", unsigned.to_owned()),
+        _ => ("long", format!("{unsigned}L")),
+    };
+    let greatest = u64::MAX >> (64 - 8 * bytes + u32::from(is_signed));
+    match property {
+        "TYPE" => Some(format!("{sign} {word}")),
+        "MAX" => Some(format!("{greatest}{suffix}")),
+        _ => None,
+    }
+}
+
 /// `M_PI` and its kin, as `double`, and with `_F` and `_H` as `float` and `half`.
 fn mathematical(name: &str) -> Option<String> {
     let name = name.strip_prefix("M_")?;
@@ -144,11 +178,14 @@ fn fixed(name: &str) -> Option<&'static str> {
         "CL_VERSION_2_0" => "200",
         "CL_VERSION_3_0" => "300",
 
-        "CHAR_BIT" => "8",
-        "CHAR_MAX" | "SCHAR_MAX" => "127",
+        "__SIZEOF_SHORT__" => "2",
+        "__SIZEOF_INT__" | "__SIZEOF_FLOAT__" => "4",
+        "__SIZEOF_LONG__" | "__SIZEOF_LONG_LONG__" | "__SIZEOF_DOUBLE__" => "8",
+        "CHAR_BIT" | "__CHAR_BIT__" => "8",
+        "CHAR_MAX" | "SCHAR_MAX" | "__SCHAR_MAX__" => "127",
         "CHAR_MIN" | "SCHAR_MIN" => "(-127 - 1)",
         "UCHAR_MAX" => "255",
-        "SHRT_MAX" => "32767",
+        "SHRT_MAX" | "__SHRT_MAX__" => "32767",
         "SHRT_MIN" => "(-32767 - 1)",
         "USHRT_MAX" => "65535",
         "INT_MAX" | "__INT_MAX__" => "2147483647",
@@ -169,7 +206,7 @@ fn fixed(name: &str) -> Option<&'static str> {
         "HALF_MIN" => "0x1.0p-14h",
         "HALF_EPSILON" => "0x1.0p-10h",
         "FLT_DIG" => "6",
-        "FLT_MANT_DIG" => "24",
+        "FLT_MANT_DIG" | "__FLT_MANT_DIG__" => "24",
         "FLT_MAX_10_EXP" => "+38",
         "FLT_MAX_EXP" => "+128",
         "FLT_MIN_10_EXP" => "-37",
@@ -178,7 +215,7 @@ fn fixed(name: &str) -> Option<&'static str> {
         "FLT_MIN" | "__FLT_MIN__" => "0x1.0p-126f",
         "FLT_EPSILON" | "__FLT_EPSILON__" => "0x1.0p-23f",
         "DBL_DIG" => "15",
-        "DBL_MANT_DIG" => "53",
+        "DBL_MANT_DIG" | "__DBL_MANT_DIG__" => "53",
         "DBL_MAX_10_EXP" => "+308",
         "DBL_MAX_EXP" => "+1024",
         "DBL_MIN_10_EXP" => "-307",

@@ -57,6 +57,8 @@ pub(super) struct Reader {
     pub open: Vec<Reading>,
     /// Every path that an include has tried, and what is there.
     pub tried: HashMap<String, Option<Rc<File>>>,
+    /// The files among them, in the order in which they were found.
+    pub found: Vec<Rc<File>>,
     /// The paths of the files that said `#pragma once`.
     pub once: HashSet<String>,
     pub includes: usize,

@@ -148,17 +148,14 @@ impl File {
         let next = starts
             .get(index + 1)
             .map_or(self.text.len(), |&next| next as usize);
-        start
-            ..start
-                + self.text[start as usize..next]
-                    .trim_end_matches(['\r', '\n'])
-                    .len() as u32
+        let line = self.text[start as usize..next].trim_end_matches(['\r', '\n']);
+        start..start + line.len() as u32
     }
 
     fn numbering(&self, line_index: usize) -> &Numbering {
-        &self.numberings[self
+        let started = self
             .numberings
-            .partition_point(|n| n.from_index <= line_index)
-            - 1]
+            .partition_point(|it| it.from_index <= line_index);
+        &self.numberings[started - 1]
     }
 }

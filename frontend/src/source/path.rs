@@ -8,11 +8,11 @@ pub(crate) fn join(directory: &str, path: &str) -> String {
         format!("{}/{path}", directory.trim_end_matches('/')).replace('\\', "/")
     };
     // Two leading slashes name a network share on Windows.
-    let root = &whole[..whole
-        .bytes()
-        .take(2)
-        .take_while(|&byte| byte == b'/')
-        .count()];
+    let root = match whole.as_bytes() {
+        [b'/', b'/', ..] => "//",
+        [b'/', ..] => "/",
+        _ => "",
+    };
     let mut parts: Vec<&str> = Vec::new();
     for part in whole.split('/') {
         match part {

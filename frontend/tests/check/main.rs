@@ -4,6 +4,7 @@ mod builtins;
 mod contract;
 mod invalid;
 mod limits;
+mod link;
 mod targets;
 mod valid;
 

@@ -72,9 +72,11 @@ fn addresses_have_the_width_of_the_device() {
 }
 
 #[test]
-fn a_vendors_function_exists_with_its_extension() {
+fn a_vendors_function_needs_its_extension_once_the_vendor_is_known() {
     let source = "uint f(uint x) { return amd_bitalign(x, x, 7); }";
     let mut options = Options::default();
+    unit(source, &options);
+    options.target.any_vendor = false;
     assert_eq!(
         errors(source, &options),
         ["`amd_bitalign` needs the extension cl_amd_media_ops, which the device lacks"]

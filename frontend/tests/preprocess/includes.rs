@@ -104,11 +104,11 @@ fn files_of_every_branch_are_includable() {
     let source = "#ifdef cl_khr_fp64\n#define KIND wide\n#else\n#include \"lib/other.h\"\n#include \"gone.h\"\n#endif
         #define S(x) #x\n#define H(x) S(x.h)\n#include H(KIND)\n#if 0 && __has_include(\"probed.h\")\n#endif";
     let all: &[(&str, &[u8])] = &[
-        ("lib/inner.h", b"#define KIND narrow"),
         ("lib/other.h", b"#include \"inner.h\""),
-        ("narrow.h", b"float"),
         ("probed.h", b""),
+        ("lib/inner.h", b"#define KIND narrow"),
         ("wide.h", b"double"),
+        ("narrow.h", b"float"),
         ("unused.h", b""),
     ];
     let found = includable_files(
@@ -121,6 +121,13 @@ fn files_of_every_branch_are_includable() {
         .map(|(path, bytes)| (path.as_str(), &bytes[..]))
         .collect();
     assert_eq!(found, all[..5]);
+}
+
+#[test]
+fn an_include_split_over_two_lines_is_includable() {
+    let inputs = [Input::text("main.cl", "#inc\\\nlude \"a.h\"")];
+    let found = includable_files(&inputs, &Embedded(&[("a.h", b"")]), &Options::default());
+    assert_eq!(found, [("a.h".to_owned(), Vec::new())]);
 }
 
 #[test]

@@ -24,5 +24,6 @@ pub fn of(device: &Device) -> Result<Target> {
         extensions: info.extensions.clone(),
         features: info.c_features.clone(),
         macros: profile.into_iter().collect(),
+        any_vendor: false,
     })
 }

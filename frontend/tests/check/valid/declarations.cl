@@ -51,3 +51,12 @@ spellings(int const global *restrict in, unsigned long long_, global Body out[],
     }
     out[0] = (Body){ .c = min };
 }
+
+typedef __SIZE_TYPE__ Size;
+typedef __INT16_TYPE__ Short;
+LAYOUT(Size, __SIZEOF_LONG__, 8); LAYOUT(Short, __SIZEOF_SHORT__, 2);
+HOLDS(__INT8_MAX__ == 127 && __UINT32_MAX__ + 1 == 0 && __SIZE_MAX__ == ULONG_MAX);
+HOLDS(__builtin_clz(8) == 28 && __builtin_clzl(8) == 60 && __builtin_ctz(8) + __builtin_popcount(-1) == 35);
+
+uint lane(void) __asm__("llvm." "lane") __attribute__((const));
+int free_words(int asm) { int typeof = asm; return typeof * asm; }

@@ -25,3 +25,9 @@ done:
 }
 
 void forwards(void) { return nothing(); }
+
+int within(int n) {
+    n = ({ again: if (--n > 9) goto again; ({ if (n) goto out; n; }); });
+out:
+    return n;
+}

@@ -1,0 +1,8 @@
+void f(int n) {
+    n = ({ first: n; }) + ({ goto first; n; });
+    goto second;
+    n = ({ second: n; });
+again:
+again:
+    goto agian;
+}
