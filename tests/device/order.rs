@@ -3,7 +3,8 @@
 use std::sync::{Mutex, RwLock};
 use std::thread;
 
-use clasp::{Buffer, Device, Queue, Result, Slice, kernel};
+use clasp::{Addressing, ChannelOrder, ChannelType, Filter, Image1dBuffer, Image2d, ImageFormat};
+use clasp::{Buffer, Device, Queue, Result, Sampler, Slice, kernel};
 use fastrand::Rng;
 
 #[kernel {
@@ -12,6 +13,11 @@ use fastrand::Rng;
         uint value = y[i];
         for (uint round = 0; round < rounds; round++) value = value * 31 + x[i];
         y[i] = value;
+    }
+
+    __kernel void peek(read_only image1d_buffer_t line, read_only image2d_t plane, sampler_t sampler, __global uint *red) {
+        red[0] = read_imageui(line, 3).x;
+        red[1] = read_imageui(plane, sampler, (int2)(9, 9)).x;
     }
 
     __kernel void permute(__global const uint *x, __global const uint *from, __global uint *y) {
@@ -93,6 +99,32 @@ fn row_08_handles_may_be_dropped_with_work_in_flight() -> Result<()> {
         Queue::on(y.device())?.download(&y)?,
         [mixed(5, 0, rounds); 8]
     );
+    Ok(())
+}
+
+#[test]
+fn row_08_images_and_samplers_may_be_dropped_before_their_kernel_runs() -> Result<()> {
+    let gpu = Queue::new()?;
+    let format = ImageFormat::new(ChannelOrder::Rgba, ChannelType::U8);
+    let (x, mut y, mut red) = (gpu.upload(&[5; 8])?, gpu.zeros(8)?, gpu.zeros(2)?);
+    let pixels = [1_u8, 2, 3, 4].map(|value| [value; 4]);
+    // In the first round, building `peek` gives the slow kernel time to end.
+    for _ in 0..2 {
+        let line = Image1dBuffer::upload(&gpu, format, 4, &pixels)?;
+        let plane = Image2d::upload(&gpu, format, [2, 2], &pixels)?;
+        let sampler = Sampler::new(&gpu, Addressing::ClampToEdge, Filter::Nearest)?;
+        let (x, y, rounds) = (&x, &mut y, slow_rounds(&gpu));
+        kernels::Mix { x, y, rounds }.launch(&gpu, 8)?;
+        let mut peek = kernels::Peek {
+            line: &line,
+            plane: &plane,
+            sampler: &sampler,
+            red: &mut red,
+        };
+        peek.launch(&gpu, 1)?;
+        drop((sampler, plane, line));
+        assert_eq!(gpu.download(&red)?, [4, 4]);
+    }
     Ok(())
 }
 

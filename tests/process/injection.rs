@@ -147,7 +147,7 @@ fn buffers() {
 #[test]
 fn images() {
     layer::child().run(|| {
-        fail_each_call(&[], |gpu, _| {
+        fail_each_call(&["clFinish"], |gpu, _| {
             Sampler::new(gpu, Addressing::Clamp, Filter::Nearest)?;
             let square = Image2d::upload(gpu, ImageFormat::RGBA8, [2, 2], &[1, 2, 3, 4])?;
             let mut row = Image1dBuffer::new(gpu, ImageFormat::RGBA8, 3)?;

@@ -37,6 +37,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
             setup::ensure_packages(&Vec::from_iter(packages))?;
             shell::run(cargo("test").args(EVERYTHING))?;
             let device_tests = executable("device")?;
+            with_poisoned_heap(&device_tests)?;
             on_oclgrind(&device_tests)?;
             on_rusticl(&device_tests)?;
             eprintln!("Running random kernels on Oclgrind");
@@ -58,6 +59,17 @@ fn executable(name: &str) -> Result<PathBuf> {
         })
         .find_map(|message| message["executable"].as_str().map(PathBuf::from))
         .with_context(|| format!("cargo did not build `{name}`"))
+}
+
+/// A driver that reads an object after we have released it then gives wrong results, not lucky ones.
+fn with_poisoned_heap(tests: &Path) -> Result<()> {
+    eprintln!("Running the device tests with freed memory overwritten");
+    let tunables = "glibc.malloc.tcache_count=0:glibc.malloc.perturb=165";
+    shell::run(
+        Command::new(tests)
+            .arg("--quiet")
+            .env("GLIBC_TUNABLES", tunables),
+    )
 }
 
 fn on_oclgrind(tests: &Path) -> Result<()> {

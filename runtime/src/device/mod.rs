@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub use info::{DeviceInfo, DeviceKind, ImageLimits, Version};
 
 use crate::Result;
-use crate::driver::{Context, DeviceId};
+use crate::driver::{Context, DeviceId, RawSampler, SamplerMode};
 use crate::memory::{PinnedMemory, Pool, Staging};
 use crate::sync::{lock, unique_id};
 
@@ -38,6 +38,8 @@ pub(crate) struct DeviceState {
     programs: OnceLock<Box<dyn Any + Send + Sync>>,
     pub(crate) pinned: PinnedMemory,
     pub(crate) staging: Option<Staging>,
+    /// One of each mode, kept for good: PoCL does not keep those of a kernel in flight.
+    samplers: Mutex<Vec<(SamplerMode, Arc<RawSampler>)>>,
     /// Made at first use: listing devices must not claim memory on each of them.
     context: OnceLock<Context>,
 }
@@ -53,6 +55,7 @@ impl Device {
             staging: Staging::new(&info),
             info,
             programs: OnceLock::new(),
+            samplers: Mutex::default(),
             context: OnceLock::new(),
         })))
     }
@@ -102,6 +105,16 @@ impl Device {
     pub(crate) fn programs<T: Any + Default + Send + Sync>(&self) -> &T {
         let table = self.0.programs.get_or_init(|| Box::new(T::default()));
         table.downcast_ref().expect("the table has one type")
+    }
+
+    pub(crate) fn sampler(&self, mode: SamplerMode) -> Result<Arc<RawSampler>> {
+        let mut samplers = lock(&self.0.samplers);
+        if let Some((_, sampler)) = samplers.iter().find(|(known, _)| *known == mode) {
+            return Ok(sampler.clone());
+        }
+        let sampler = Arc::new(RawSampler::new(self.context()?, mode)?);
+        samplers.push((mode, sampler.clone()));
+        Ok(sampler)
     }
 
     pub(crate) fn context(&self) -> Result<&Context> {

@@ -31,12 +31,13 @@ handle!(
     clReleaseSampler
 );
 
+/// Whether coordinates are normalised, the addressing mode, and the filter.
+pub(crate) type SamplerMode = (bool, ffi::cl_addressing_mode, ffi::cl_filter_mode);
+
 impl RawSampler {
     pub(crate) fn new(
         context: &Context,
-        normalized: bool,
-        addressing: u32,
-        filter: u32,
+        (normalized, addressing, filter): SamplerMode,
     ) -> Result<Self> {
         // SAFETY: the context is alive.
         unsafe {

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
 pub(crate) use event::Event;
-pub(crate) use image::{Pixels, Place, RawFormat, RawSampler};
+pub(crate) use image::{Pixels, Place, RawFormat, RawSampler, SamplerMode};
 pub(crate) use memory::{Blocking, Mem};
 pub(crate) use platform::{Context, DeviceId, Platform};
 pub(crate) use queue::{CommandQueue, Slot};

@@ -68,6 +68,8 @@ image_kind! {
 
 image_kind! {
     /// An `image1d_buffer_t`: far wider than an [`Image1d`] can be, but read without a sampler.
+    ///
+    /// Dropping it waits for the queues that have used it.
     Image1dBuffer, width: usize => [width]
 }
 

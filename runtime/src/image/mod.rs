@@ -35,6 +35,15 @@ struct State {
     extent: [usize; 3],
 }
 
+impl Drop for State {
+    fn drop(&mut self) {
+        // For a kernel in flight, PoCL keeps only the buffer of such an image, yet reads the image.
+        if self.buffer.is_some() {
+            self.allocation.order().finish();
+        }
+    }
+}
+
 impl Image {
     fn new(state: &State) -> &Self {
         // SAFETY: `Image` is a transparent wrapper of the slice.

@@ -1,12 +1,12 @@
 //! How kernels read between and beyond the pixels of an image.
 
 use std::fmt;
+use std::sync::Arc;
 
 use ocl::ffi;
 
 use super::create::image_limits;
 use crate::driver::RawSampler;
-use crate::sync::unique_id;
 use crate::{Device, Error, Queue, Result};
 
 /// What a read outside an image gives.
@@ -46,8 +46,7 @@ pub enum Filter {
 /// # Ok::<(), clasp::Error>(())
 /// ```
 pub struct Sampler {
-    raw: RawSampler,
-    id: u64,
+    raw: Arc<RawSampler>,
     device: Device,
     addressing: Addressing,
     filter: Filter,
@@ -88,10 +87,9 @@ impl Sampler {
             Filter::Nearest => ffi::CL_FILTER_NEAREST,
             Filter::Linear => ffi::CL_FILTER_LINEAR,
         };
-        let raw = RawSampler::new(device.context()?, normalized, raw_addressing, raw_filter)?;
+        let raw = device.sampler((normalized, raw_addressing, raw_filter))?;
         Ok(Self {
             raw,
-            id: unique_id(),
             device: device.clone(),
             addressing,
             filter,
@@ -121,10 +119,6 @@ impl Sampler {
 
     pub(crate) fn raw(&self) -> ffi::cl_sampler {
         self.raw.raw()
-    }
-
-    pub(crate) fn id(&self) -> u64 {
-        self.id
     }
 }
 

@@ -32,7 +32,7 @@ pub(crate) struct Inputs {
 pub(crate) struct Bound {
     form: Form,
     pub object: Object,
-    /// The allocation or sampler, or 0. Unlike its handle, its id is never reused.
+    /// The id of the allocation, whose handle may be reused; the handle of a sampler; or 0.
     pub id: u64,
     /// In bytes: where a view starts in its allocation, or a value in [`Inputs::words`].
     pub start: u64,
@@ -95,7 +95,7 @@ impl Bound {
             Kind::Sampler(sampler) => Bound {
                 form: Form::Shared,
                 object: Object(sampler.raw()),
-                id: sampler.id(),
+                id: sampler.raw().addr() as u64,
                 ..null
             },
         })

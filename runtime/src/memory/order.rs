@@ -117,6 +117,13 @@ impl Order {
         Ok(())
     }
 
+    /// Waits for all the work on the memory.
+    pub(crate) fn finish(&self) {
+        let state = lock(&self.state);
+        let users = state.uses.iter().map(|used| &used.queue);
+        users.chain(&state.owner).for_each(|queue| queue.drain());
+    }
+
     fn set_owner(&self, state: &mut State, queue: &Arc<CommandQueue>) {
         state.uses.clear();
         state.owner = Some(queue.clone());
