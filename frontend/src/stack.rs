@@ -1,8 +1,6 @@
 //! Room for the recursive stages, whatever thread calls them.
 
 use std::cell::Cell;
-use std::sync::Mutex;
-use std::{panic, thread};
 
 /// Enough for the nesting limits in an unoptimised build. Only the pages that get used cost memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -13,8 +11,8 @@ thread_local! {
 
 /// Runs `work` on a stack on which no source within the stated limits can overflow.
 ///
-/// It starts a thread, unless it is called from within itself. Where the system refuses that
-/// thread, `work` runs on the caller's stack, which suffices for all but absurdly nested sources.
+/// Calls within `work` stay on that stack. Where the system refuses one, `work` runs on the
+/// caller's, which suffices for all but absurdly nested sources.
 pub fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let mut work = Some(work);
     let mut result = None;
@@ -22,26 +20,41 @@ pub fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     result.expect("`run` calls its argument once")
 }
 
-/// Not generic, so that the thread machinery is compiled once.
+/// Not generic, so that the machinery is compiled once.
 fn run(work: &mut (dyn FnMut() + Send)) {
-    if HAS_LARGE_STACK.get() {
-        return work();
-    }
-    let work = Mutex::new(work);
-    let call = || work.lock().expect("the work runs once")();
-    thread::scope(|scope| {
-        let builder = thread::Builder::new()
-            .name("clasp front end".into())
-            .stack_size(STACK_BYTES);
-        let started = builder.spawn_scoped(scope, || {
-            HAS_LARGE_STACK.set(true);
-            call();
-        });
-        match started {
-            Ok(thread) => thread
-                .join()
-                .unwrap_or_else(|payload| panic::resume_unwind(payload)),
-            Err(_) => call(),
+    /// Clears the flag, also after a panic.
+    struct Leaving;
+
+    impl Drop for Leaving {
+        fn drop(&mut self) {
+            HAS_LARGE_STACK.set(false);
         }
-    });
+    }
+
+    let mut flagged = || {
+        HAS_LARGE_STACK.set(true);
+        let _leaving = Leaving;
+        work();
+    };
+    if HAS_LARGE_STACK.get() || on_new_stack(&mut flagged).is_err() {
+        work();
+    }
+}
+
+/// Starting a thread takes longer than checking a small kernel and loading its binary.
+#[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
+fn on_new_stack(work: &mut (dyn FnMut() + Send)) -> std::io::Result<()> {
+    let stack = corosensei::stack::DefaultStack::new(STACK_BYTES)?;
+    corosensei::on_stack(stack, work);
+    Ok(())
+}
+
+#[cfg(not(all(unix, any(target_arch = "x86_64", target_arch = "aarch64"))))]
+fn on_new_stack(work: &mut (dyn FnMut() + Send)) -> std::io::Result<()> {
+    use std::{panic, thread};
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        let ended = builder.spawn_scoped(scope, work)?.join();
+        ended.or_else(|payload| panic::resume_unwind(payload))
+    })
 }
