@@ -25,7 +25,8 @@ pub enum Slot {
     /// alignment, and 0 for a null pointer.
     Hidden(Input),
     /// A `ulong8`: from lane 0 the global size asked for, and from lane 4 the number of groups
-    /// that lie wholly within it, along each axis.
+    /// that lie wholly within it, along each axis. Lane 7 is lane 4 if only the first axis is
+    /// padded, and else 0.
     Grid,
     /// The buffer that holds the fault record: [`FAULT_BYTES`](super::FAULT_BYTES) zeros.
     Faults,

@@ -24,14 +24,26 @@ impl Tag {
     pub const SPACE: u32 = 7 << 6;
     /// The pointer is not null. Its base cannot show that: on some devices, zero is an address.
     pub const SET: u32 = 1 << 12;
+    /// The object is a kernel's buffer or local argument, whose length the entry point knows.
+    pub const ARGUMENT: u32 = 1 << 13;
+    pub const OBJECT: u32 = !0 << Self::OBJECT_SHIFT;
     /// Three bits from here hold the logarithm of the alignment that the failed access needs.
     const ALIGN_SHIFT: u32 = 9;
     /// The rest is the object's [`VariableId`] plus one, or zero.
-    const OBJECT_SHIFT: u32 = 13;
+    const OBJECT_SHIFT: u32 = 14;
 
     pub fn of(object: Option<VariableId>, space: Space, is_writable: bool) -> Self {
         let object = object.and_then(|id| (id.0 + 1).checked_mul(1 << Self::OBJECT_SHIFT));
         Tag(object.unwrap_or(0) | Self::SET | (space as u32) << 6 | u32::from(is_writable))
+    }
+
+    /// That of a kernel's pointer parameter.
+    pub fn of_argument(parameter: VariableId, space: Space, is_writable: bool) -> Self {
+        let tag = Self::of(Some(parameter), space, is_writable);
+        match tag.has(Self::OBJECT) {
+            true => Tag(tag.0 | Self::ARGUMENT),
+            false => tag,
+        }
     }
 
     /// What a check adds for an access with this alignment, of at most 128.

@@ -53,7 +53,7 @@ impl<'a> Printer<'a> {
             .then(|| self.leave(None) + ";");
         let head = hints(&function.hints) + &self.signature(id);
         let body = self.body(id);
-        self.finish(id, &head, Vec::new(), body, epilogue)
+        self.finish(id, &head, Vec::new(), body, Vec::from_iter(epilogue))
     }
 
     /// The definition of an entry point.
@@ -79,7 +79,7 @@ impl<'a> Printer<'a> {
         let is_masked = variant.is_masked(kernel);
         let mut prologue = self.state(kernel, is_masked);
         if is_masked {
-            prologue.extend(mask());
+            prologue.extend(mask(self.is_for_nvidia()));
         }
         for (position, &parameter) in function.parameters.iter().enumerate() {
             prologue.extend(match self.is_twin() {
@@ -88,10 +88,10 @@ impl<'a> Printer<'a> {
                 false => None,
             });
         }
-        let epilogue = self.is_twin().then(|| {
-            "clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));"
-                .into()
-        });
+        let epilogue = match self.is_twin() {
+            true => self.report(&function.parameters),
+            false => Vec::new(),
+        };
         self.finish(id, &head, prologue, body, epilogue)
     }
 
@@ -184,7 +184,7 @@ impl<'a> Printer<'a> {
         head: &str,
         prologue: Vec<String>,
         body: Lines<'a>,
-        epilogue: Option<String>,
+        epilogue: Vec<String>,
     ) -> String {
         let function = &self.unit[id];
         let mut lines = Lines::default();
@@ -201,7 +201,7 @@ impl<'a> Printer<'a> {
             lines.push(line);
         }
         lines.append(body);
-        if let Some(line) = epilogue {
+        for line in epilogue {
             lines.push(&line);
         }
         lines.close("}");
@@ -233,9 +233,13 @@ fn or_void(parameters: &[String]) -> String {
 
 /// The lines that end the work-items beyond the size asked for. The first test is the same for a
 /// whole group: a GPU then skips the second, and a CPU vectorises whole groups without a mask.
-fn mask() -> [String; 2] {
-    let is_edge =
-        [0, 1, 2].map(|axis| format!("((uint)get_group_id({axis}) >= (uint)grid.s{})", axis + 4));
+fn mask(is_for_nvidia: bool) -> [String; 2] {
+    let is_past = |axis, lane| format!("((uint)get_group_id({axis}) >= (uint)grid.s{lane})");
+    let is_edge = match is_for_nvidia {
+        // There, reading all three ids would slow a short kernel by a tenth.
+        true => vec![is_past(0, 7)],
+        false => vec![is_past(0, 4), is_past(1, 5), is_past(2, 6)],
+    };
     let is_padding = [0, 1, 2]
         .map(|axis| format!("(get_global_id({axis}) - get_global_offset({axis}) >= grid.s{axis})"));
     [

@@ -124,10 +124,16 @@ impl GridRules {
             return Err(self.uneven(asked, local, padded, dimensions));
         }
         let global @ [x, y, z] = if grid.rounds_up { padded } else { asked };
+        let whole @ [along_x, ..] = [0, 1, 2].map(|axis| global[axis] / local[axis]);
+        let if_alone = if padded[1..] == global[1..] {
+            along_x
+        } else {
+            0
+        };
         Ok(Some(Geometry {
             dimensions,
             global,
-            mask: [x, y, z, 0, x / local[0], y / local[1], z / local[2], 0],
+            mask: [x, y, z, 0, along_x, whole[1], whole[2], if_alone],
             padded,
             is_padded: padded != global,
             local,

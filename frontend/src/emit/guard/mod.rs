@@ -92,6 +92,8 @@ impl Printer<'_> {
             ("PIXEL", Tag::PIXEL),
             ("SPACES", Tag::SPACE),
             ("SET", Tag::SET),
+            ("ARGUMENT", Tag::ARGUMENT),
+            ("OBJECT", Tag::OBJECT),
             ("AVOIDS_BRANCHES", self.is_for_nvidia().into()),
         ];
         let mut text = String::new();

@@ -239,7 +239,7 @@ impl Printer<'_> {
             ty: element, space, ..
         } = self.unit.types.pointee(ty)?;
         let whole = Code::atom(format!("whole_{name}"));
-        let mut tag = number(Tag::of(Some(parameter), space, usage.is_writable).0);
+        let mut tag = number(Tag::of_argument(parameter, space, usage.is_writable).0);
         if space != Space::Local {
             let unset = whole.clone().choose(number(0u32), Code::atom("CLASP_SET"));
             tag = tag.binary(BinaryOp::Xor, unset);
@@ -266,6 +266,21 @@ impl Printer<'_> {
         ];
         let pointer = operation(space, "object", &arguments);
         Some(format!("{} = {pointer};", self.declare(ty, name)))
+    }
+
+    /// The end of a twin's entry point, where a work-item reports its first fault.
+    pub fn report(&self, parameters: &[VariableId]) -> Vec<String> {
+        let mut lines = vec!["clasp_end: if (state.fault.site != 0) {".to_owned()];
+        for &parameter in parameters {
+            if let Some(pointee) = self.unit.types.pointee(self.unit[parameter].ty.ty) {
+                let tag = number(Tag::of_argument(parameter, pointee.space, false).0);
+                let name = &self.names.variables[&parameter];
+                lines.push(format!("    clasp_complete(clasp, {tag}, length_{name});"));
+            }
+        }
+        let record = "(__global clasp_fault *)(faults + faults_start)";
+        lines.extend([format!("    clasp_report(clasp, {record});"), "}".into()]);
+        lines
     }
 }
 

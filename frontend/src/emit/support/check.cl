@@ -6,14 +6,24 @@ clasp_inline int clasp_judge(clasp_state *clasp, int is_fine, uint site, uint ta
         clasp->fault.site = keeps ? clasp->fault.site : site;
         clasp->fault.tag = keeps ? clasp->fault.tag : tag;
         clasp->fault.first = keeps ? clasp->fault.first : first;
+        keeps |= (tag & CLASP_ARGUMENT) != 0;
         clasp->fault.second = keeps ? clasp->fault.second : second;
         clasp->fault.third = keeps ? clasp->fault.third : third;
     }
     return is_fine;
 }
 
+// Completes the note of a fault, if that is in the argument with this tag.
+clasp_inline void clasp_complete(clasp_state *clasp, uint tag, ulong length) {
+    if ((clasp->fault.tag & CLASP_ARGUMENT) && ((clasp->fault.tag ^ tag) & CLASP_OBJECT) == 0) {
+        clasp->fault.second = clasp->fault.site >> 24;
+        clasp->fault.site &= 0xffffff;
+        clasp->fault.third = length;
+    }
+}
+
 clasp_inline void clasp_report(clasp_state *clasp, __global clasp_fault *record) {
-    if (clasp->fault.site != 0 && atomic_cmpxchg(&record->site, 0u, clasp->fault.site) == 0) {
+    if (atomic_cmpxchg(&record->site, 0u, clasp->fault.site) == 0) {
         record->tag = clasp->fault.tag;
         record->x = get_global_id(0);
         record->y = get_global_id(1);
@@ -31,7 +41,10 @@ clasp_inline int clasp_check(clasp_state *clasp, uint site, clasp_window window,
     uint needed = access & CLASP_WRITES ? CLASP_WRITABLE : 0;
     int is_allowed = (window.tag & (needed | CLASP_LOST)) == needed;
     int is_aligned = (align <= window.align) & (((window.skew + (uint)window.offset) & (align - 1)) == 0);
-    return clasp_judge(clasp, is_inside & is_allowed & is_aligned, site, window.tag | access, (ptrdiff_t)at, size, window.length);
+    // A short note takes half the registers: the size goes with the site, and the length is added at the end.
+    int is_short = ((window.tag & (CLASP_ARGUMENT | CLASP_MEMBER)) == CLASP_ARGUMENT) & (size < 256) & (site >> 24 == 0);
+    uint tag = (window.tag | access) & (is_short ? ~0u : ~CLASP_ARGUMENT);
+    return clasp_judge(clasp, is_inside & is_allowed & is_aligned, is_short ? site | (uint)size << 24 : site, tag, (ptrdiff_t)at, size, window.length);
 }
 
 clasp_inline int clasp_check_lane(clasp_state *clasp, uint site, ulong index, uint lanes) {

@@ -52,11 +52,13 @@ __kernel void guarded_images(__read_only image2d_t u_from, __write_only image2d_
     clasp_state state = {(size_t)grid.s0, (size_t)grid.s1, (size_t)grid.s2}, *clasp = &state;
     if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
         if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
-    uint tag_u_from = 36928u;
-    uint tag_u_to = 45120u;
+    uint tag_u_from = 69696u;
+    uint tag_u_to = 86080u;
 #line 6 "built_ins.cl"
     t1 = (t0 = u_at, t0), t3 = (t2 = u_pixel(clasp, u_from, tag_u_from, u_at.xy), t2), clasp_check_pixel(clasp, 20u, tag_u_to, 8u, t1.x, get_image_width(u_to), t1.y, get_image_height(u_to), t1.z, get_image_array_size(u_to)) ? (void)write_imagef(u_to, t1, t3) : (void)0, clasp_join();
-    clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    clasp_end: if (state.fault.site != 0) {
+        clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    }
 }
 
 #line 9 "built_ins.cl"
@@ -81,14 +83,19 @@ __kernel void guarded_memory(__global float *whole_u_x, __global int *whole_u_co
     int t17;
     volatile int t18;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
-    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 61505u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
-    clasp_global u_count = clasp_global_object((__global char *)whole_u_count + start_u_count, length_u_count, 69697u ^ (whole_u_count ? 0u : CLASP_SET), (uint)start_u_count & -4u, 128u);
-    clasp_local u_tile = clasp_local_object((__local char *)whole_u_tile, length_u_tile, 78017u, (uint)(size_t)whole_u_tile & -4u, 128u);
+    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 127041u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
+    clasp_global u_count = clasp_global_object((__global char *)whole_u_count + start_u_count, length_u_count, 143425u ^ (whole_u_count ? 0u : CLASP_SET), (uint)start_u_count & -4u, 128u);
+    clasp_local u_tile = clasp_local_object((__local char *)whole_u_tile, length_u_tile, 159937u, (uint)(size_t)whole_u_tile & -4u, 128u);
 #line 10 "built_ins.cl"
     event_t u_event = (t1 = (t0 = u_tile, t0), t3 = (t2 = u_x, t2), t5 = (t4 = (ulong)u_i, t4), async_work_group_copy((__local float *)clasp_local_bare(t1), (__global const float *)clasp_global_bare(t3), (!t5 || clasp_check(clasp, 28u, t1.window, 0u, clasp_span(t5, 1u, 4u), 4u, 1032u)) && (!t5 || clasp_check(clasp, 28u, t3.window, 0u, clasp_span(t5, 1u, 4u), 4u, 1024u)) ? t5 : (ulong)0, 0));
-    t7 = (t6 = clasp_private_object((__private char *)&u_event, sizeof(event_t), 94209u, 0u, 8u), t6), wait_group_events(!1 || clasp_check(clasp, 31u, t7.window, 0u, clasp_span(1, 1u, sizeof(event_t)), 1u, 8u) ? 1 : (int)0, (__private event_t *)clasp_private_bare(t7));
+    t7 = (t6 = clasp_private_object((__private char *)&u_event, sizeof(event_t), 184321u, 0u, 8u), t6), wait_group_events(!1 || clasp_check(clasp, 31u, t7.window, 0u, clasp_span(1, 1u, sizeof(event_t)), 1u, 8u) ? 1 : (int)0, (__private event_t *)clasp_private_bare(t7));
     float3 u_v = (t5 = (t4 = (ulong)u_i, t4), t1 = (t0 = u_tile, t0), t9 = (t8 = clasp_check(clasp, 36u, clasp_local_leap(t1, t5, 12u).window, 0u, 12u, 4u, 1024u) ? vload3(t5, (__local const float *)clasp_local_bare(t1)) : (float3)(0), clasp_join(), t8), t9);
     t11 = (t10 = u_i, t10), t16 = (t13 = (t12 = u_v.zz.x, t12), t3 = (t2 = clasp_global_move(u_x, u_i, 4u), t2), t15 = clasp_check(clasp, 42u, t3.window, 0u, 4u, 4u, 1032u) ? sincos(t13, (__global float *)clasp_global_bare(t3)) : sincos(t13, &t14), clasp_join(), t15), clasp_check_lane(clasp, 43u, t11, 3u) ? (void)(u_v[t11] = t16) : (void)0, clasp_join();
     printf("%s %d\n", "old", (t3 = (t2 = u_count, t2), t11 = (t10 = convert_int_sat_rte(u_v.x), t10), t18 = (t17 = clasp_check(clasp, 50u, t3.window, 0u, 4u, 4u, 1032u) ? atomic_add((__global volatile int *)clasp_global_bare(t3), t11) : (int)0, clasp_join(), t17), t18));
-    clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    clasp_end: if (state.fault.site != 0) {
+        clasp_complete(clasp, 127040u, length_u_x);
+        clasp_complete(clasp, 143424u, length_u_count);
+        clasp_complete(clasp, 159936u, length_u_tile);
+        clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    }
 }

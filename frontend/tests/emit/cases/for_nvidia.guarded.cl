@@ -23,9 +23,9 @@ __kernel void guarded_row_sum(__global const int *whole_u_starts, __global const
     clasp_global t1;
     float t2;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
-    clasp_global u_starts = clasp_global_object((__global char *)whole_u_starts + start_u_starts, length_u_starts, 12352u ^ (whole_u_starts ? 0u : CLASP_SET), (uint)start_u_starts & -4u, 128u);
-    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 20544u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
-    clasp_global u_y = clasp_global_object((__global char *)whole_u_y + start_u_y, length_u_y, 28737u ^ (whole_u_y ? 0u : CLASP_SET), (uint)start_u_y & -4u, 128u);
+    clasp_global u_starts = clasp_global_object((__global char *)whole_u_starts + start_u_starts, length_u_starts, 28736u ^ (whole_u_starts ? 0u : CLASP_SET), (uint)start_u_starts & -4u, 128u);
+    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 45120u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
+    clasp_global u_y = clasp_global_object((__global char *)whole_u_y + start_u_y, length_u_y, 61505u ^ (whole_u_y ? 0u : CLASP_SET), (uint)start_u_y & -4u, 128u);
 #line 2 "for_nvidia.cl"
     float u_sum = 0.0f;
     #pragma unroll 4
@@ -37,5 +37,10 @@ __kernel void guarded_row_sum(__global const int *whole_u_starts, __global const
 #line 4
     barrier((uint)CLK_GLOBAL_MEM_FENCE);
     t0 = clasp_global_move(u_y, 0, 4u), t2 = u_sum, clasp_check(clasp, 26u, t0.window, 0u, 4u, 4u, 1032u) ? (void)(*(__global float *)clasp_global_bare(t0) = t2) : (void)0;
-    clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    clasp_end: if (state.fault.site != 0) {
+        clasp_complete(clasp, 28736u, length_u_starts);
+        clasp_complete(clasp, 45120u, length_u_x);
+        clasp_complete(clasp, 61504u, length_u_y);
+        clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    }
 }

@@ -11,6 +11,8 @@
 #define CLASP_PIXEL 32u
 #define CLASP_SPACES 448u
 #define CLASP_SET 4096u
+#define CLASP_ARGUMENT 8192u
+#define CLASP_OBJECT 4294950912u
 #define CLASP_AVOIDS_BRANCHES 0u
 
 // A pointer may reach `length` bytes from its base, and points `offset` bytes past that.
@@ -35,14 +37,24 @@ clasp_inline int clasp_judge(clasp_state *clasp, int is_fine, uint site, uint ta
         clasp->fault.site = keeps ? clasp->fault.site : site;
         clasp->fault.tag = keeps ? clasp->fault.tag : tag;
         clasp->fault.first = keeps ? clasp->fault.first : first;
+        keeps |= (tag & CLASP_ARGUMENT) != 0;
         clasp->fault.second = keeps ? clasp->fault.second : second;
         clasp->fault.third = keeps ? clasp->fault.third : third;
     }
     return is_fine;
 }
 
+// Completes the note of a fault, if that is in the argument with this tag.
+clasp_inline void clasp_complete(clasp_state *clasp, uint tag, ulong length) {
+    if ((clasp->fault.tag & CLASP_ARGUMENT) && ((clasp->fault.tag ^ tag) & CLASP_OBJECT) == 0) {
+        clasp->fault.second = clasp->fault.site >> 24;
+        clasp->fault.site &= 0xffffff;
+        clasp->fault.third = length;
+    }
+}
+
 clasp_inline void clasp_report(clasp_state *clasp, __global clasp_fault *record) {
-    if (clasp->fault.site != 0 && atomic_cmpxchg(&record->site, 0u, clasp->fault.site) == 0) {
+    if (atomic_cmpxchg(&record->site, 0u, clasp->fault.site) == 0) {
         record->tag = clasp->fault.tag;
         record->x = get_global_id(0);
         record->y = get_global_id(1);
@@ -60,7 +72,10 @@ clasp_inline int clasp_check(clasp_state *clasp, uint site, clasp_window window,
     uint needed = access & CLASP_WRITES ? CLASP_WRITABLE : 0;
     int is_allowed = (window.tag & (needed | CLASP_LOST)) == needed;
     int is_aligned = (align <= window.align) & (((window.skew + (uint)window.offset) & (align - 1)) == 0);
-    return clasp_judge(clasp, is_inside & is_allowed & is_aligned, site, window.tag | access, (ptrdiff_t)at, size, window.length);
+    // A short note takes half the registers: the size goes with the site, and the length is added at the end.
+    int is_short = ((window.tag & (CLASP_ARGUMENT | CLASP_MEMBER)) == CLASP_ARGUMENT) & (size < 256) & (site >> 24 == 0);
+    uint tag = (window.tag | access) & (is_short ? ~0u : ~CLASP_ARGUMENT);
+    return clasp_judge(clasp, is_inside & is_allowed & is_aligned, is_short ? site | (uint)size << 24 : site, tag, (ptrdiff_t)at, size, window.length);
 }
 
 clasp_inline int clasp_check_lane(clasp_state *clasp, uint site, ulong index, uint lanes) {
@@ -129,11 +144,16 @@ __kernel void guarded_gather(__global const int *restrict whole_u_at, __global c
     clasp_state state = {(size_t)grid.s0, (size_t)grid.s1, (size_t)grid.s2}, *clasp = &state;
     if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
         if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
-    clasp_global u_at = clasp_global_object((__global char *)whole_u_at + start_u_at, length_u_at, 20544u ^ (whole_u_at ? 0u : CLASP_SET), (uint)start_u_at & -4u, 128u);
-    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 28736u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
-    clasp_global u_y = clasp_global_object((__global char *)whole_u_y + start_u_y, length_u_y, 36929u ^ (whole_u_y ? 0u : CLASP_SET), (uint)start_u_y & -4u, 128u);
+    clasp_global u_at = clasp_global_object((__global char *)whole_u_at + start_u_at, length_u_at, 45120u ^ (whole_u_at ? 0u : CLASP_SET), (uint)start_u_at & -4u, 128u);
+    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 61504u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
+    clasp_global u_y = clasp_global_object((__global char *)whole_u_y + start_u_y, length_u_y, 77889u ^ (whole_u_y ? 0u : CLASP_SET), (uint)start_u_y & -4u, 128u);
 #line 4 "gather.cl"
     int u_i = (int)(get_global_id(0) * (ulong)u_step);
     t0 = clasp_global_move(u_y, u_i, 4u), t3 = clasp_check(clasp, 27u, t0.window, 0u, 4u, 4u, 1032u), t4 = (t3 ? *(__global float *)clasp_global_bare(t0) : (float)0) + (float)2 * (t2 = clasp_global_move(u_x, clasp_quotient_int((t1 = clasp_global_move(u_at, u_i, 4u), clasp_check(clasp, 20u, t1.window, 0u, 4u, 4u, 1024u) ? *(__global const int *)clasp_global_bare(t1) : (int)0), u_step), 4u), clasp_check(clasp, 24u, t2.window, 0u, 4u, 4u, 1024u) ? *(__global const float *)clasp_global_bare(t2) : (float)0), t3 ? (void)(*(__global float *)clasp_global_bare(t0) = t4) : (void)0;
-    clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    clasp_end: if (state.fault.site != 0) {
+        clasp_complete(clasp, 45120u, length_u_at);
+        clasp_complete(clasp, 61504u, length_u_x);
+        clasp_complete(clasp, 77888u, length_u_y);
+        clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    }
 }

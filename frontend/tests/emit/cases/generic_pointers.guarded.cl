@@ -38,13 +38,17 @@ __kernel void guarded_generic_pointers(__global int *whole_u_x, __global atomic_
     clasp_state state = {(size_t)grid.s0, (size_t)grid.s1, (size_t)grid.s2}, *clasp = &state;
     if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
         if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
-    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 28737u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
-    clasp_global u_lock = clasp_global_object((__global char *)whole_u_lock + start_u_lock, length_u_lock, 36929u ^ (whole_u_lock ? 0u : CLASP_SET), (uint)start_u_lock & -4u, 128u);
+    clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 61505u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
+    clasp_global u_lock = clasp_global_object((__global char *)whole_u_lock + start_u_lock, length_u_lock, 77889u ^ (whole_u_lock ? 0u : CLASP_SET), (uint)start_u_lock & -4u, 128u);
 #line 4 "generic_pointers.cl"
     int u_own[2] = {0};
 #line 4
     int u_expected = 0;
-    u_set(clasp, u_i ? clasp_global_to_generic(u_x) : clasp_private_to_generic(clasp_private_object((__private char *)&u_own, 8u, 53249u, 0u, 4u)), u_i);
-    t0 = clasp_global_move(u_lock, u_i, 4u), t1 = clasp_private_object((__private char *)&u_expected, 4u, 61441u, 0u, 4u), t3 = (t2 = clasp_private_move(clasp_private_object((__private char *)&u_own, 8u, 53249u, 0u, 4u), 0, 4u), clasp_check(clasp, 28u, t2.window, 0u, 4u, 4u, 1024u) ? *(__private int *)clasp_private_bare(t2) : (int)0), (uchar)(clasp_check(clasp, 32u, t0.window, 0u, 4u, 4u, 1032u) && clasp_check(clasp, 32u, t1.window, 0u, 4u, 4u, 1032u) ? atomic_compare_exchange_strong_explicit((__global volatile atomic_int *)clasp_global_bare(t0), (__private int *)clasp_private_bare(t1), t3, memory_order_relaxed, memory_order_relaxed) : (uchar)0);
-    clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    u_set(clasp, u_i ? clasp_global_to_generic(u_x) : clasp_private_to_generic(clasp_private_object((__private char *)&u_own, 8u, 102401u, 0u, 4u)), u_i);
+    t0 = clasp_global_move(u_lock, u_i, 4u), t1 = clasp_private_object((__private char *)&u_expected, 4u, 118785u, 0u, 4u), t3 = (t2 = clasp_private_move(clasp_private_object((__private char *)&u_own, 8u, 102401u, 0u, 4u), 0, 4u), clasp_check(clasp, 28u, t2.window, 0u, 4u, 4u, 1024u) ? *(__private int *)clasp_private_bare(t2) : (int)0), (uchar)(clasp_check(clasp, 32u, t0.window, 0u, 4u, 4u, 1032u) && clasp_check(clasp, 32u, t1.window, 0u, 4u, 4u, 1032u) ? atomic_compare_exchange_strong_explicit((__global volatile atomic_int *)clasp_global_bare(t0), (__private int *)clasp_private_bare(t1), t3, memory_order_relaxed, memory_order_relaxed) : (uchar)0);
+    clasp_end: if (state.fault.site != 0) {
+        clasp_complete(clasp, 61504u, length_u_x);
+        clasp_complete(clasp, 77888u, length_u_lock);
+        clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    }
 }

@@ -53,7 +53,7 @@ static clasp_private u_dangling(clasp_state *clasp, int u_x) {
 #line 7 "records.cl"
     *clasp->kept0_u_cells = (struct clasp_wrapper0){{[1] = u_x}};
 #line 7
-    return clasp_private_object((__private char *)&(*clasp->kept0_u_cells).value, 8u, 28673u, 0u, 4u);
+    return clasp_private_object((__private char *)&(*clasp->kept0_u_cells).value, 8u, 53249u, 0u, 4u);
 }
 
 #line 9 "records.cl"
@@ -72,13 +72,16 @@ __kernel void guarded_records(__global struct u_Packed *whole_u_items, union u_E
     state.kept0_u_cells = &kept0_u_cells;
     if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
         if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
-    clasp_global u_items = clasp_global_object((__global char *)whole_u_items + start_u_items, length_u_items, 36929u ^ (whole_u_items ? 0u : CLASP_SET), (uint)start_u_items & -1u, 128u);
+    clasp_global u_items = clasp_global_object((__global char *)whole_u_items + start_u_items, length_u_items, 77889u ^ (whole_u_items ? 0u : CLASP_SET), (uint)start_u_items & -1u, 128u);
 #line 10 "records.cl"
     struct u_Cursor u_cursors[2] = {{.u_items = u_items, .u_is_set = (uchar)(u_i != 0)}};
-    clasp_private u_cursor = clasp_private_on_element(clasp_private_move(clasp_private_object((__private char *)&u_cursors, 96u, 61441u, 0u, 8u), u_i, 48u), 48u);
+    clasp_private u_cursor = clasp_private_on_element(clasp_private_move(clasp_private_object((__private char *)&u_cursors, 96u, 118785u, 0u, 8u), u_i, 48u), 48u);
     if ((t0 = u_cursor, (uchar)(clasp_check(clasp, 20u, t0.window, 40u, 1u, 1u, 0u) ? (uchar)(((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t0))->value.u_is_set != 0) : (uchar)0)) && (t1 = u_cursor, clasp_check(clasp, 19u, t1.window, 0u, 40u, 1u, 0u) ? ((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t1))->value.u_items : (clasp_global){0}).window.tag & CLASP_SET) {
 #line 12
-        t5 = clasp_global_move(clasp_global_member((t0 = u_cursor, t2 = clasp_check(clasp, 24u, t0.window, 0u, 40u, 1u, 8u), t3 = t2 ? ((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t0))->value.u_items : (clasp_global){0}, t4 = clasp_global_move(t3, 1, 9u), t2 ? (void)(((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t0))->value.u_items = t4) : (void)0, t3), 1u, 8u), u_i, 4u), t8 = (int)((uint)(int)(t7 = (t6 = clasp_constant_on_element(clasp_constant_move(clasp_constant_object((__constant char *)&u_words, 80u, 12416u, 0u, 8u), u_i, 40u), 40u), clasp_check(clasp, 31u, t6.window, 0u, 40u, 1u, 0u) ? ((__constant struct clasp_wrapper3 *)(__constant clasp_constant *)clasp_constant_bare(t6))->value : (clasp_constant){0}), (char)(clasp_check(clasp, 36u, t7.window, 0u, 1u, 1u, 0u) ? *(__constant char *)clasp_constant_bare(t7) : (char)0)) + (uint)(t1 = u_dangling(clasp, (int)u_either.u_low), clasp_check(clasp, 35u, t1.window, 0u, 4u, 4u, 1024u) ? *(__private int *)clasp_private_bare(t1) : (int)0)), clasp_check(clasp, 39u, t5.window, 0u, 4u, 1u, 8u) ? (void)(((__global struct clasp_wrapper2 *)(__global int *)clasp_global_bare(t5))->value = t8) : (void)0;
+        t5 = clasp_global_move(clasp_global_member((t0 = u_cursor, t2 = clasp_check(clasp, 24u, t0.window, 0u, 40u, 1u, 8u), t3 = t2 ? ((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t0))->value.u_items : (clasp_global){0}, t4 = clasp_global_move(t3, 1, 9u), t2 ? (void)(((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t0))->value.u_items = t4) : (void)0, t3), 1u, 8u), u_i, 4u), t8 = (int)((uint)(int)(t7 = (t6 = clasp_constant_on_element(clasp_constant_move(clasp_constant_object((__constant char *)&u_words, 80u, 20608u, 0u, 8u), u_i, 40u), 40u), clasp_check(clasp, 31u, t6.window, 0u, 40u, 1u, 0u) ? ((__constant struct clasp_wrapper3 *)(__constant clasp_constant *)clasp_constant_bare(t6))->value : (clasp_constant){0}), (char)(clasp_check(clasp, 36u, t7.window, 0u, 1u, 1u, 0u) ? *(__constant char *)clasp_constant_bare(t7) : (char)0)) + (uint)(t1 = u_dangling(clasp, (int)u_either.u_low), clasp_check(clasp, 35u, t1.window, 0u, 4u, 4u, 1024u) ? *(__private int *)clasp_private_bare(t1) : (int)0)), clasp_check(clasp, 39u, t5.window, 0u, 4u, 1u, 8u) ? (void)(((__global struct clasp_wrapper2 *)(__global int *)clasp_global_bare(t5))->value = t8) : (void)0;
     }
-    clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    clasp_end: if (state.fault.site != 0) {
+        clasp_complete(clasp, 77888u, length_u_items);
+        clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    }
 }

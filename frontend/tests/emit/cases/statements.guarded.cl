@@ -44,7 +44,7 @@ __kernel void guarded_jumps(__global int *whole_u_out, int u_n, ulong start_u_ou
     clasp_state state = {(size_t)grid.s0, (size_t)grid.s1, (size_t)grid.s2}, *clasp = &state;
     if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
         if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
-    clasp_global u_out = clasp_global_object((__global char *)whole_u_out + start_u_out, length_u_out, 20545u ^ (whole_u_out ? 0u : CLASP_SET), (uint)start_u_out & -4u, 128u);
+    clasp_global u_out = clasp_global_object((__global char *)whole_u_out + start_u_out, length_u_out, 45121u ^ (whole_u_out ? 0u : CLASP_SET), (uint)start_u_out & -4u, 128u);
 #line 8 "statements.cl"
     u_unset = (int)0;
     {
@@ -97,5 +97,8 @@ __kernel void guarded_jumps(__global int *whole_u_out, int u_n, ulong start_u_ou
     u_done:;
     (void)0;
     t5 = clasp_global_move(u_out, u_n, 4u), t6 = (int)((ulong)u_unset + 0ul), clasp_check(clasp, 68u, t5.window, 0u, 4u, 4u, 1032u) ? (void)(*(__global int *)clasp_global_bare(t5) = t6) : (void)0;
-    clasp_end: clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    clasp_end: if (state.fault.site != 0) {
+        clasp_complete(clasp, 45120u, length_u_out);
+        clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
+    }
 }
