@@ -73,25 +73,17 @@ impl Program {
         for diagnostic in &diagnostics {
             show(diagnostic, &sources);
         }
-        match (
-            compilation.unit,
-            diagnostics
-                .iter()
-                .filter(|diagnostic| diagnostic.is_error())
-                .count(),
-        ) {
-            (Some(unit), 0) => Ok(Program {
-                unit,
-                sources,
-                options,
-                kernels,
-            }),
-            (_, errors) => bail!(
-                "{} in {}",
-                counted(errors, "error"),
-                arguments.files.join(", ")
-            ),
-        }
+        let errors = diagnostics.iter().filter(|it| it.is_error()).count();
+        let (Some(unit), 0) = (compilation.unit, errors) else {
+            let files = arguments.files.join(", ");
+            bail!("{} in {files}", counted(errors, "error"));
+        };
+        Ok(Program {
+            unit,
+            sources,
+            options,
+            kernels,
+        })
     }
 
     pub fn name(&self, kernel: &Analysis) -> &str {

@@ -44,7 +44,13 @@ impl<'a> Report<'a> {
             };
         }
         let mut survey = kernel.survey(unit);
-        survey.sites.sort_by_key(|site| unit[site.site].span);
+        survey
+            .sites
+            .sort_by_key(|site| (unit[site.site].span, site.guarded_because));
+        // The accesses in a macro's body all have the span of its use.
+        survey
+            .sites
+            .dedup_by_key(|site| (unit[site.site].span, site.guarded_because));
         let accesses = survey.sites.iter().map(|site| Access {
             location: sources.locate(unit[site.site].span),
             text: one_line(sources.text(unit[site.site].span)),

@@ -205,6 +205,14 @@ fn inspect_shows_the_launcher_and_each_access() {
 }
 
 #[test]
+fn inspect_shows_the_accesses_of_a_macro_once() {
+    let source = "#define SWAP(p) { int t = p[0]; p[0] = p[1]; p[1] = t; }
+        kernel void f(global int *p) { SWAP(p) }";
+    let run = clasp("inspect f.cl", source);
+    assert_eq!(run.out.matches("`SWAP(p)`").count(), 1, "{}", run.out);
+}
+
+#[test]
 fn json_describes_parameters_as_clang_does() {
     let source = "
         typedef struct { int a; } Named; typedef Named Again; typedef struct Tag { int a; } Tagged;

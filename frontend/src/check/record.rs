@@ -129,12 +129,7 @@ impl Checker<'_> {
         declarators: &[ast::Declarator],
         is_last: bool,
     ) -> Checked<()> {
-        if let Some(span) = specifiers
-            .storage
-            .map(|it| it.1)
-            .or(specifiers.kernel)
-            .or(specifiers.inline)
-        {
+        if let Some(span) = specifiers.beyond_type() {
             return Err(self.advise(span, "a member cannot have this specifier", "remove it"));
         }
         let base = self.base_type(specifiers)?;

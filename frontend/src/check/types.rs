@@ -4,6 +4,7 @@ use super::expression::Operand;
 use super::names::{Entity, Wanted};
 use super::{Checked, Checker, Reported};
 use crate::builtins::{self, Predeclared};
+use crate::diagnostic::Diagnostic;
 use crate::ir::{ImageAccess, Qualified, Scalar, Space, Type, TypeId};
 use crate::lex::Symbol;
 use crate::limits;
@@ -61,12 +62,7 @@ impl Checker<'_> {
     /// The type in a cast or the like.
     pub(super) fn type_name(&mut self, name: &TypeName) -> Checked<Declared> {
         let specifiers = &name.specifiers;
-        if let Some(span) = specifiers
-            .storage
-            .map(|it| it.1)
-            .or(specifiers.kernel)
-            .or(specifiers.inline)
-        {
+        if let Some(span) = specifiers.beyond_type() {
             return Err(self.advise(
                 span,
                 "only a declaration can have this specifier",
@@ -99,6 +95,12 @@ impl Checker<'_> {
             Some(Base::Void) => Declared::plain(self.intern(Type::Void)),
             Some(Base::Scalar(scalar)) => {
                 Declared::plain(self.available(Type::Scalar(*scalar), span)?)
+            }
+            Some(Base::LongLong(scalar)) => {
+                let message = "`long long` has 64 bits here, although some drivers give it 128";
+                let help = "write `long`; `mul_hi` gives the upper half of a product";
+                self.report(Diagnostic::warning(span, message).help(help));
+                Declared::plain(self.scalar(*scalar))
             }
             Some(Base::Named(name)) => self.named_type(*name)?,
             Some(Base::Record(record)) => Declared::plain(self.record(record, span)?),

@@ -44,6 +44,14 @@ pub struct Specifiers {
     pub span: Span,
 }
 
+impl Specifiers {
+    /// A word that has no place in a type's name or in a member, such as `static`.
+    pub fn beyond_type(&self) -> Option<Span> {
+        let storage = self.storage.map(|(_, span)| span);
+        storage.or(self.kernel).or(self.inline)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Storage {
     Typedef,
@@ -66,6 +74,8 @@ pub struct Qualifiers {
 pub enum Base {
     Void,
     Scalar(Scalar),
+    /// `long long`, signed or not.
+    LongLong(Scalar),
     Named(Name),
     Record(Box<Record>),
     Enum(Box<Enum>),

@@ -376,8 +376,7 @@ fn add_word(words: &mut Vec<Word>, word: Word) {
     }
 }
 
-/// The type that sorted `words` name. `long long` and `long double` are 64 bits wide, as no device
-/// has anything wider.
+/// The type that sorted `words` name. `long double` is `double`, as no device has anything wider.
 fn arithmetic_type(words: &[Word]) -> Option<Base> {
     use Word::*;
     let (sign, rest) = match words {
@@ -395,7 +394,10 @@ fn arithmetic_type(words: &[Word]) -> Option<Base> {
         [Char] => integer(Scalar::Char, Scalar::UChar),
         [Short] | [Short, Int] => integer(Scalar::Short, Scalar::UShort),
         [] | [Int] => integer(Scalar::Int, Scalar::UInt),
-        [Long] | [Long, Int | Long] | [Long, Long, Int] => integer(Scalar::Long, Scalar::ULong),
+        [Long] | [Long, Int] => integer(Scalar::Long, Scalar::ULong),
+        [Long, Long] | [Long, Long, Int] => {
+            return Some(Base::LongLong(integer(Scalar::Long, Scalar::ULong)));
+        }
         _ if sign.is_some() => return None,
         [Void] => return Some(Base::Void),
         [Bool] => Scalar::Bool,

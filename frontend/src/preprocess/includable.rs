@@ -15,22 +15,17 @@ use crate::stack::with_large_stack;
 /// How many combinations of definitions are tried for one include that macros name.
 const COMBINATIONS: usize = 1024;
 
-/// Every file that `inputs` could include on any device, as `(path, bytes)` for
-/// [`Embedded`](crate::source::Embedded), in the order in which they are found.
+/// The path of every file that `inputs` could include on any device, in the order in which they
+/// are found.
 ///
 /// Conditions are ignored, and an include that macros name is tried with each definition that
 /// those macros have anywhere. Files that are missing are left out.
-pub fn includable_files(
-    inputs: &[Input<'_>],
-    files: &dyn Files,
-    options: &Options,
-) -> Vec<(String, Vec<u8>)> {
-    let mut includable = Vec::new();
+pub fn includable_files(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Vec<String> {
     if !inputs
         .iter()
         .any(|input| lex::mentions(&input.decoded(), "include"))
     {
-        return includable;
+        return Vec::new();
     }
     with_large_stack(|| {
         let mut search = Search::new(Preprocessor::new(inputs, files, options));
@@ -45,13 +40,8 @@ pub fn includable_files(
                 .retain(|file| !tried.contains_key(&file.path));
             found.append(&mut real.reader.found);
         }
-        for file in found {
-            if let Ok(Some(bytes)) = files.read(&file.path) {
-                includable.push((file.path.clone(), bytes.into_owned()));
-            }
-        }
-    });
-    includable
+        found.iter().map(|file| file.path.clone()).collect()
+    })
 }
 
 struct Search<'a> {

@@ -2,6 +2,7 @@
 
 use std::f64::consts;
 
+use crate::builtins;
 use crate::options::{Options, Standard};
 
 /// What would follow `#define NAME` for a predefined macro.
@@ -35,30 +36,20 @@ pub(super) fn definition(name: &str, options: &Options) -> Option<String> {
 
 /// Whether `name` is a macro whose value the specification leaves to the driver.
 pub(super) fn is_of_driver(name: &str, options: &Options) -> bool {
-    let Some(constant) = name.strip_prefix("CLK_") else {
-        return matches!(
-            name,
-            "NAN" | "INFINITY" | "HUGE_VAL" | "HUGE_VALF" | "FP_ILOGB0" | "FP_ILOGBNAN"
-        );
-    };
-    let among = |names: &str| {
-        names
-            .split_ascii_whitespace()
-            .any(|known| known == constant)
-    };
-    among(CLK_NAMES) || (options.standard >= Standard::Cl20 && among(CLK_NAMES_SINCE_2_0))
+    // The constants in lower case belong to enums.
+    name.starts_with(|first: char| first.is_ascii_uppercase())
+        && builtins::constant_named(name).is_some()
+        && (options.standard >= Standard::Cl20 || !CONSTANTS_SINCE_2_0.contains(&name))
 }
 
-const CLK_NAMES: &str = "
-    LOCAL_MEM_FENCE GLOBAL_MEM_FENCE NORMALIZED_COORDS_FALSE NORMALIZED_COORDS_TRUE
-    ADDRESS_NONE ADDRESS_CLAMP ADDRESS_CLAMP_TO_EDGE ADDRESS_REPEAT ADDRESS_MIRRORED_REPEAT
-    FILTER_NEAREST FILTER_LINEAR
-    R A RG RA RGB RGBA BGRA ARGB Rx RGx RGBx INTENSITY LUMINANCE DEPTH DEPTH_STENCIL
-    SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_INT24 UNORM_INT_101010
-    UNORM_SHORT_555 UNORM_SHORT_565 SIGNED_INT8 SIGNED_INT16 SIGNED_INT32
-    UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT";
-
-const CLK_NAMES_SINCE_2_0: &str = "IMAGE_MEM_FENCE ABGR sRGB sRGBx sRGBA sBGRA";
+const CONSTANTS_SINCE_2_0: &[&str] = &[
+    "CLK_IMAGE_MEM_FENCE",
+    "CLK_ABGR",
+    "CLK_sRGB",
+    "CLK_sRGBx",
+    "CLK_sRGBA",
+    "CLK_sBGRA",
+];
 
 /// What a device may have but clasp cannot read. A source that asks takes its other branch.
 const UNSUPPORTED: &[&str] = &[

@@ -3,7 +3,7 @@
 use clasp_frontend::ir::ExprKind;
 use clasp_frontend::options::{Options, Standard};
 
-use crate::{errors, unit};
+use crate::{errors, run, unit};
 
 fn without(extension: &str) -> Options {
     let mut options = Options::default();
@@ -69,6 +69,16 @@ fn addresses_have_the_width_of_the_device() {
         _Static_assert(sizeof(struct S) == 8 && sizeof(size_t) == 4, \"\");
         void f(global int *p) { _Static_assert(sizeof(p - p) + sizeof(get_global_id(0)) == 8, \"\"); }";
     unit(source, &options);
+}
+
+#[test]
+fn long_long_is_long_with_a_warning() {
+    let source = "_Static_assert(sizeof(unsigned long long int) == 8, \"\");";
+    let compilation = run(source, &Options::default());
+    assert!(compilation.unit.is_some());
+    assert!(
+        matches!(&compilation.diagnostics[..], [warning] if warning.message.contains("64 bits"))
+    );
 }
 
 #[test]

@@ -116,18 +116,23 @@ fn files_of_every_branch_are_includable() {
         &Embedded(all),
         &Options::default(),
     );
-    let found: Vec<_> = found
-        .iter()
-        .map(|(path, bytes)| (path.as_str(), &bytes[..]))
-        .collect();
-    assert_eq!(found, all[..5]);
+    assert_eq!(
+        found,
+        [
+            "lib/other.h",
+            "probed.h",
+            "lib/inner.h",
+            "wide.h",
+            "narrow.h"
+        ]
+    );
 }
 
 #[test]
 fn an_include_split_over_two_lines_is_includable() {
     let inputs = [Input::text("main.cl", "#inc\\\nlude \"a.h\"")];
     let found = includable_files(&inputs, &Embedded(&[("a.h", b"")]), &Options::default());
-    assert_eq!(found, [("a.h".to_owned(), Vec::new())]);
+    assert_eq!(found, ["a.h"]);
 }
 
 #[test]

@@ -142,7 +142,7 @@ impl<'a> Checker<'a, '_> {
         Some(Instance {
             types,
             defines,
-            includes: includes.into_iter().map(|(path, _)| path).collect(),
+            includes,
             bindings,
             kernels,
         })
