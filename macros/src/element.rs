@@ -1,9 +1,9 @@
 //! `#[derive(Element)]`.
 
-use proc_macro2::{TokenStream, TokenTree};
-use quote::quote;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Error, Field, Member, Result, parse_quote};
+use syn::{Data, DeriveInput, Error, Field, Generics, Member, Path, Result, parse_quote};
 
 use crate::crate_path;
 
@@ -26,31 +26,50 @@ pub fn derive(mut item: DeriveInput) -> Result<TokenStream> {
         parameter.bounds.push(parse_quote!(#clasp::Element));
     }
 
-    // Naming each field's shape is also what requires the field to be an element.
     let fields = fields.iter().enumerate().map(|(index, field)| {
         let (member, name) = match &field.ident {
             Some(ident) => (Member::from(ident.clone()), ident.unraw().to_string()),
             None => (Member::from(index), index.to_string()),
         };
-        let ty = &field.ty;
-        quote!(#clasp::__private::Field {
-            name: #name,
-            offset: ::core::mem::offset_of!(Self, #member),
-            shape: &<#ty as #clasp::Element>::SHAPE,
-        })
+        let offset = quote!(::core::mem::offset_of!(Self, #member));
+        field_shape(&clasp, &name, &offset, &field.ty)
     });
-    let ident = &item.ident;
+    let fields = fields.collect();
+    Ok(implementation(&clasp, &item.ident, &item.generics, fields))
+}
+
+/// `impl Element`, which is sound if `fields` holds the [`field_shape`] of every field.
+pub fn implementation(
+    clasp: &Path,
+    ident: &Ident,
+    generics: &Generics,
+    fields: TokenStream,
+) -> TokenStream {
     let name = ident.unraw().to_string();
-    let (parameters, arguments, where_clause) = item.generics.split_for_impl();
-    Ok(quote! {
+    let (parameters, arguments, where_clause) = generics.split_for_impl();
+    quote! {
         #[automatically_derived]
         unsafe impl #parameters #clasp::Element for #ident #arguments #where_clause {
-            const SHAPE: #clasp::__private::Shape = #clasp::__private::Shape::of::<Self>(
+            const SHAPE: &'static #clasp::__private::Shape = &#clasp::__private::Shape::of::<Self>(
                 #name,
-                #clasp::__private::Parts::Fields(&[#(#fields),*]),
+                #clasp::__private::Parts::Fields(&[#fields]),
             );
         }
-    })
+    }
+}
+
+/// One entry in a list of fields. It compiles only if `ty` is an element.
+pub fn field_shape(
+    clasp: &Path,
+    name: &str,
+    offset: &dyn ToTokens,
+    ty: &dyn ToTokens,
+) -> TokenStream {
+    quote!(#clasp::__private::Field {
+        name: #name,
+        offset: #offset,
+        shape: <#ty as #clasp::Element>::SHAPE,
+    },)
 }
 
 fn has_c_layout(item: &DeriveInput) -> bool {
@@ -62,7 +81,7 @@ fn has_c_layout(item: &DeriveInput) -> bool {
 }
 
 /// The path in `#[element(crate = path)]`.
-fn given_crate_path(item: &DeriveInput) -> Result<Option<syn::Path>> {
+fn given_crate_path(item: &DeriveInput) -> Result<Option<Path>> {
     let mut path = None;
     for attribute in item.attrs.iter().filter(|a| a.path().is_ident("element")) {
         attribute.parse_nested_meta(|option| {

@@ -79,7 +79,7 @@ impl Source {
 
 fn inline_input(text: String, start: Option<&Place>) -> Input<'static> {
     match start {
-        Some(start) => Input::text(start.file.clone(), text).starting_at_line(start.line as u32),
+        Some(start) => Input::text(&*start.file, text).starting_at_line(start.line as u32),
         None => Input::text(INLINE_NAME, text),
     }
 }

@@ -26,14 +26,14 @@ use shape::{Parts, Shape};
 pub unsafe trait Element: Copy + Send + Sync + 'static {
     /// What `types(…)` compares with the C type.
     #[doc(hidden)]
-    const SHAPE: Shape = Shape::of::<Self>("an opaque type", Parts::Opaque);
+    const SHAPE: &'static Shape = &Shape::of::<Self>("an opaque type", Parts::Opaque);
 }
 
 macro_rules! numbers {
     ($($number:ident)*) => {$(
         // SAFETY: every bit pattern is a number.
         unsafe impl Element for $number {
-            const SHAPE: Shape = Shape::of::<Self>(stringify!($number), Parts::Number);
+            const SHAPE: &'static Shape = &Shape::of::<Self>(stringify!($number), Parts::Number);
         }
     )*};
 }
@@ -42,7 +42,7 @@ numbers!(i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64);
 
 // SAFETY: an array consists of its elements and nothing else.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {
-    const SHAPE: Shape = Shape::array(&T::SHAPE, N);
+    const SHAPE: &'static Shape = &Shape::array(T::SHAPE, N);
 }
 
 /// The element whose bytes are all zero: the `Default` of generated types, which may be unions or

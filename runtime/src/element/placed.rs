@@ -44,7 +44,7 @@ impl<T: Element, const GAP: usize> Placed<T, GAP> {
 
 // SAFETY: it consists of bytes and an element.
 unsafe impl<T: Element, const GAP: usize> Element for Placed<T, GAP> {
-    const SHAPE: Shape = Shape::of::<Self>("Placed", Parts::Placed(&T::SHAPE, GAP));
+    const SHAPE: &'static Shape = &Shape::of::<Self>("Placed", Parts::Placed(T::SHAPE, GAP));
 }
 
 impl<T: Element, const GAP: usize> From<T> for Placed<T, GAP> {

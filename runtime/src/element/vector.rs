@@ -41,8 +41,8 @@ macro_rules! vector {
 
         // SAFETY: it consists of numbers and padding.
         unsafe impl Element for $name {
-            const SHAPE: Shape =
-                Shape::of::<Self>(stringify!($name), Parts::Elements(&$lane::SHAPE, $lanes));
+            const SHAPE: &'static Shape =
+                &Shape::of::<Self>(stringify!($name), Parts::Elements($lane::SHAPE, $lanes));
         }
 
         impl From<[$lane; $lanes]> for $name {

@@ -149,7 +149,7 @@ macro_rules! typed_arguments {
             }
 
             fn shape(&self) -> Option<Shape> {
-                Some(T::SHAPE)
+                Some(*T::SHAPE)
             }
         }
     )+};

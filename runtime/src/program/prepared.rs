@@ -23,19 +23,38 @@ use crate::{Device, Result};
 /// ```
 #[derive(Clone)]
 pub struct Prepared {
-    device: Device,
-    kernel: Arc<Kernel>,
+    kernel: String,
+    max_group_size: usize,
+    preferred_group_multiple: usize,
+    required_group_size: Option<[usize; 3]>,
+    local_memory: u64,
+    private_memory: u64,
+    /// Hides the kernel's type, all of which rustc would go through in each crate with a launcher.
+    build_guards: Arc<dyn Fn() -> Result<()> + Send + Sync>,
 }
 
 impl Prepared {
     pub(super) fn new(device: &Device, kernel: &Arc<Kernel>) -> Self {
         let (device, kernel) = (device.clone(), kernel.clone());
-        Prepared { device, kernel }
+        let required = kernel.rules.required;
+        Prepared {
+            kernel: kernel.analysed.name().to_owned(),
+            max_group_size: kernel.rules.group.items as usize,
+            preferred_group_multiple: kernel.rules.group.multiple as usize,
+            required_group_size: required.map(|sizes| sizes.map(|size| size as usize)),
+            local_memory: kernel.signature.local_bytes,
+            private_memory: kernel.analysed.analysis.reach.private_bytes,
+            build_guards: Arc::new(move || kernel.prepare_guards(&device)),
+        }
     }
 
     /// Builds the guarded twins too, so that no launch will wait for clasp to build one.
+    ///
+    /// # Errors
+    /// [`Error::Refused`](crate::Error::Refused) if the kernel has no safe launch, or a failure of
+    /// the build.
     pub fn with_guards(self) -> Result<Self> {
-        self.kernel.prepare_guards(&self.device)?;
+        (self.build_guards)()?;
         Ok(self)
     }
 
@@ -44,40 +63,39 @@ impl Prepared {
     /// NVIDIA and Rusticl promise less than they do, so there a launch may try up to the device's
     /// limit.
     pub fn max_group_size(&self) -> usize {
-        self.kernel.rules.group.items as usize
+        self.max_group_size
     }
 
     /// Groups run best if their size is a multiple of this.
     pub fn preferred_group_multiple(&self) -> usize {
-        self.kernel.rules.group.multiple as usize
+        self.preferred_group_multiple
     }
 
     /// The kernel's `reqd_work_group_size`.
     pub fn required_group_size(&self) -> Option<[usize; 3]> {
-        let required = self.kernel.rules.required;
-        required.map(|sizes| sizes.map(|size| size as usize))
+        self.required_group_size
     }
 
     /// The bytes of `__local` memory that a group takes beside its [`Local`](crate::Local) arguments.
     pub fn local_memory(&self) -> u64 {
-        self.kernel.signature.local_bytes
+        self.local_memory
     }
 
     /// The bytes of private variables that a work-item declares.
     pub fn private_memory(&self) -> u64 {
-        self.kernel.analysed.analysis.reach.private_bytes
+        self.private_memory
     }
 }
 
 impl fmt::Debug for Prepared {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Prepared")
-            .field("kernel", &self.kernel.analysed.name())
-            .field("max_group_size", &self.max_group_size())
-            .field("preferred_group_multiple", &self.preferred_group_multiple())
-            .field("required_group_size", &self.required_group_size())
-            .field("local_memory", &self.local_memory())
-            .field("private_memory", &self.private_memory())
-            .finish()
+            .field("kernel", &self.kernel)
+            .field("max_group_size", &self.max_group_size)
+            .field("preferred_group_multiple", &self.preferred_group_multiple)
+            .field("required_group_size", &self.required_group_size)
+            .field("local_memory", &self.local_memory)
+            .field("private_memory", &self.private_memory)
+            .finish_non_exhaustive()
     }
 }

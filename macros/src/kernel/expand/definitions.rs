@@ -6,10 +6,12 @@ use clasp_frontend::binding::{Body, Definition, Element, Member, Repr};
 use clasp_frontend::ir::Scalar;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Generics;
 use syn::spanned::Spanned;
 
 use super::types::{Choice, Types};
 use super::{Context, ident};
+use crate::element::{field_shape, implementation};
 
 pub fn expand(context: &Context<'_>, types: &Types<'_>) -> TokenStream {
     let mut tokens = TokenStream::new();
@@ -95,7 +97,7 @@ impl Definitions<'_> {
             definition.layout.align as usize,
         );
         let doc = format!("The C type `{}`, of {size} bytes.", definition.name);
-        let body = match &definition.body {
+        let (body, fields) = match &definition.body {
             Body::Record {
                 is_union,
                 repr,
@@ -103,19 +105,17 @@ impl Definitions<'_> {
             } => self.record(name, *is_union, *repr, members),
             Body::Enum { scalar, constants } => self.enumeration(name, *scalar, constants),
         };
-        let members = definition
-            .members()
-            .iter()
-            .map(|member| ident(&member.name));
-        let offsets = (definition.members().iter())
-            .map(|member| (member.offset - member.gap.unwrap_or(0)) as usize);
+        let element = implementation(clasp, name, &Generics::default(), fields);
+        let members = (definition.members().iter()).map(|member| ident(&member.name));
+        let offsets = definition.members().iter().map(field_offset);
         let message = format!("`{}` has another layout in OpenCL C", definition.name);
         quote! {
             #[doc = #doc]
-            #[derive(::core::clone::Clone, ::core::marker::Copy, #clasp::Element, #(#derives),*)]
-            #[element(crate = #clasp)]
+            #[derive(::core::clone::Clone, ::core::marker::Copy, #(#derives),*)]
             #[allow(dead_code, non_camel_case_types, non_snake_case, clippy::pub_underscore_fields)]
             #body
+
+            #element
 
             #[automatically_derived]
             impl ::core::default::Default for #name {
@@ -133,27 +133,22 @@ impl Definitions<'_> {
         }
     }
 
-    fn record(&self, name: &Ident, is_union: bool, repr: Repr, members: &[Member]) -> TokenStream {
+    /// The declaration of a struct or union, and the shapes of its fields.
+    fn record(
+        &self,
+        name: &Ident,
+        is_union: bool,
+        repr: Repr,
+        members: &[Member],
+    ) -> (TokenStream, TokenStream) {
         let (clasp, visibility) = (&self.context.clasp, self.context.visibility());
-        let fields = members.iter().map(|member| {
-            let (name, ty) = (
-                ident(&member.name),
-                self.types.tokens(self.instance, &member.element),
-            );
-            let ty = match (
-                member.gap.map(Literal::u64_unsuffixed),
-                repr,
-                &member.element,
-            ) {
-                (Some(gap), ..) => quote!(#clasp::Placed<#ty, #gap>),
-                (None, Repr::Packed(_), Element::Vector(..) | Element::Defined(_)) => {
-                    quote!(#clasp::__private::Packable<#ty>)
-                }
-                (None, ..) => ty,
-            };
+        let (mut fields, mut shapes) = (TokenStream::new(), TokenStream::new());
+        for member in members {
+            let (name, ty) = (ident(&member.name), self.field_type(member, repr));
             let doc = format!("At offset {}.", member.offset);
-            quote!(#[doc = #doc] pub #name: #ty)
-        });
+            fields.extend(quote!(#[doc = #doc] pub #name: #ty,));
+            shapes.extend(field_shape(clasp, &member.name, &field_offset(member), &ty));
+        }
         let repr: TokenStream = repr.to_string().parse().expect("a `Repr` prints as Rust");
         // Rust has no empty union.
         let keyword = if is_union && !members.is_empty() {
@@ -162,15 +157,30 @@ impl Definitions<'_> {
             quote!(struct)
         };
         let debug = is_union.then(|| opaque_debug(name));
-        quote!(#[repr(#repr)] #visibility #keyword #name { #(#fields),* } #debug)
+        let declaration = quote!(#[repr(#repr)] #visibility #keyword #name { #fields } #debug);
+        (declaration, shapes)
     }
 
+    fn field_type(&self, member: &Member, repr: Repr) -> TokenStream {
+        let clasp = &self.context.clasp;
+        let ty = self.types.tokens(self.instance, &member.element);
+        let gap = member.gap.map(Literal::u64_unsuffixed);
+        match (gap, repr, &member.element) {
+            (Some(gap), ..) => quote!(#clasp::Placed<#ty, #gap>),
+            (None, Repr::Packed(_), Element::Vector(..) | Element::Defined(_)) => {
+                quote!(#clasp::__private::Packable<#ty>)
+            }
+            (None, ..) => ty,
+        }
+    }
+
+    /// The declaration of an enum's newtype, and the shape of its field.
     fn enumeration(
         &self,
         name: &Ident,
         scalar: Scalar,
         constants: &[(String, i128)],
-    ) -> TokenStream {
+    ) -> (TokenStream, TokenStream) {
         let visibility = self.context.visibility();
         let number = self.types.tokens(self.instance, &Element::Number(scalar));
         let constants = constants.iter().map(|(constant, value)| {
@@ -178,14 +188,16 @@ impl Definitions<'_> {
             let (constant, value) = (ident(constant), Literal::i128_unsuffixed(*value));
             quote!(#[doc = #doc] pub const #constant: Self = Self(#value);)
         });
-        quote! {
+        let declaration = quote! {
             #[derive(::core::cmp::Eq, ::core::cmp::PartialOrd, ::core::cmp::Ord, ::core::hash::Hash)]
             #[repr(transparent)]
             #visibility struct #name(#[doc = "The value, which a kernel can set to any."] pub #number);
 
             #[allow(dead_code, non_upper_case_globals)]
             impl #name { #(#constants)* }
-        }
+        };
+        let shape = field_shape(&self.context.clasp, "0", &0_usize, &number);
+        (declaration, shape)
     }
 
     /// Constants that fail to evaluate where a type of `types(…)` differs from C.
@@ -202,7 +214,7 @@ impl Definitions<'_> {
                     self.types.tokens(self.instance, &element),
                 );
                 let difference =
-                    quote!(#clasp::__private::difference(&#c, &<#rust as #clasp::Element>::SHAPE));
+                    quote!(#clasp::__private::difference(#c, <#rust as #clasp::Element>::SHAPE));
                 let span = Span::call_site().located_at(mapping.ty.span());
                 checks.extend(quote_spanned! {span=>
                     const _: () = if let ::core::option::Option::Some(message) = #difference {
@@ -226,7 +238,7 @@ impl Definitions<'_> {
         let fields = definition.members().iter().map(|member| {
             let (name, offset) = (&member.name, member.offset as usize);
             let shape = self.shape(&member.element);
-            quote!(#clasp::__private::Field { name: #name, offset: #offset, shape: &#shape })
+            quote!(#clasp::__private::Field { name: #name, offset: #offset, shape: #shape })
         });
         let parts = match definition.body {
             Body::Record { .. } => quote!(Fields(&[#(#fields),*])),
@@ -239,7 +251,7 @@ impl Definitions<'_> {
         );
         quote! {
             #[allow(dead_code, non_upper_case_globals)]
-            const #constant: #clasp::__private::Shape = #clasp::__private::Shape {
+            const #constant: &#clasp::__private::Shape = &#clasp::__private::Shape {
                 name: #name,
                 size: #size,
                 align: #align,
@@ -255,7 +267,7 @@ impl Definitions<'_> {
             Element::Defined(name) => shape_ident(name).into_token_stream(),
             Element::Array(element, length) => {
                 let (element, length) = (self.shape(element), *length as usize);
-                quote!(const { #clasp::__private::Shape::array(&#element, #length) })
+                quote!(&const { #clasp::__private::Shape::array(#element, #length) })
             }
             Element::Number(_) | Element::Vector(..) => {
                 let ty = self.types.tokens(self.instance, element);
@@ -263,6 +275,11 @@ impl Definitions<'_> {
             }
         }
     }
+}
+
+/// A `Placed` field starts at the gap before its member.
+fn field_offset(member: &Member) -> usize {
+    (member.offset - member.gap.unwrap_or(0)) as usize
 }
 
 fn shape_ident(name: &str) -> Ident {

@@ -8,6 +8,7 @@ use quote::{format_ident, quote};
 
 use super::Context;
 use crate::crate_path::manifest_dir;
+use crate::kernel::check::Kernel;
 
 /// The static for the instance with this index.
 pub fn source_ident(instance: usize) -> Ident {
@@ -22,54 +23,55 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
     let specialized = context.arguments.specializations.iter();
     let specialized: Vec<String> = specialized.map(|value| value.name.to_string()).collect();
 
-    let statics = context
-        .instances
-        .iter()
-        .enumerate()
-        .map(|(index, instance)| {
-            let ident = source_ident(index);
-            let names = instance.defines.iter().map(|define| &define.name);
-            let values = instance.defines.iter().map(|define| &define.value);
-            let kernels = instance.kernels.iter().map(|kernel| {
-                let (name, signature) = (&kernel.name, &kernel.signature);
-                let (read_only, optional) = (&kernel.request.read_only, &kernel.request.optional);
-                quote!(#clasp::__private::Declared {
-                    name: #name,
-                    read_only: &[#(#read_only),*],
-                    optional: &[#(#optional),*],
-                    signature: #signature,
-                })
-            });
-            quote! {
-                static #ident: #clasp::__private::Source = #clasp::__private::Source {
-                    inputs: CLASP_INPUTS,
-                    includes: CLASP_INCLUDES,
-                    include_dirs: &[#(#include_dirs),*],
-                    defines: &[#((#names, #values)),*],
-                    standard: #standard,
-                    flags: #flags,
-                    specialized: &[#(#specialized),*],
-                    kernels: &[#(#kernels),*],
-                };
-            }
+    let (mut inputs, mut includes) = files(context);
+    let mut items = TokenStream::new();
+    // Each constant costs the compiler time, so there are some only where files would be repeated.
+    if context.instances.len() > 1 {
+        items = quote! {
+            const CLASP_INPUTS: &[#clasp::__private::Input] = #inputs;
+            const CLASP_INCLUDES: &[(&str, &[u8])] = #includes;
+        };
+        (inputs, includes) = (quote!(CLASP_INPUTS), quote!(CLASP_INCLUDES));
+    }
+    for (index, instance) in context.instances.iter().enumerate() {
+        let ident = source_ident(index);
+        let names = instance.defines.iter().map(|define| &define.name);
+        let values = instance.defines.iter().map(|define| &define.value);
+        let kernels = (instance.kernels.iter()).map(|kernel| declared(clasp, kernel));
+        items.extend(quote! {
+            static #ident: #clasp::__private::Source = #clasp::__private::Source {
+                inputs: #inputs,
+                includes: #includes,
+                include_dirs: &[#(#include_dirs),*],
+                defines: &[#((#names, #values)),*],
+                standard: #standard,
+                flags: #flags,
+                specialized: &[#(#specialized),*],
+                kernels: &[#(#kernels),*],
+            };
         });
+    }
+    items
+}
 
-    let inputs = context
-        .source
-        .inputs
-        .iter()
-        .map(|found| input(clasp, found));
-    let includes = context
-        .instances
-        .iter()
-        .flat_map(|instance| &instance.includes);
+fn declared(clasp: &syn::Path, kernel: &Kernel) -> TokenStream {
+    let (name, signature) = (&kernel.name, &kernel.signature);
+    let (read_only, optional) = (&kernel.request.read_only, &kernel.request.optional);
+    quote!(#clasp::__private::Declared {
+        name: #name,
+        read_only: &[#(#read_only),*],
+        optional: &[#(#optional),*],
+        signature: #signature,
+    })
+}
+
+/// The inputs, and the files that any instance can include.
+fn files(context: &Context<'_>) -> (TokenStream, TokenStream) {
+    let inputs = (context.source.inputs.iter()).map(|found| input(&context.clasp, found));
+    let includes = context.instances.iter().flat_map(|found| &found.includes);
     let paths: BTreeSet<&String> = includes.collect();
     let (paths, contents) = (paths.iter(), paths.iter().map(|path| embed(path)));
-    quote! {
-        const CLASP_INPUTS: &[#clasp::__private::Input] = &[#(#inputs),*];
-        const CLASP_INCLUDES: &[(&str, &[u8])] = &[#((#paths, #contents)),*];
-        #(#statics)*
-    }
+    (quote!(&[#(#inputs),*]), quote!(&[#((#paths, #contents)),*]))
 }
 
 fn input(clasp: &syn::Path, input: &Input<'_>) -> TokenStream {

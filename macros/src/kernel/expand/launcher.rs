@@ -9,6 +9,50 @@ use super::description::source_ident;
 use super::fields::Fields;
 use super::{Context, default_doc, generic, ident};
 
+// As `///` in `quote!`, each line would cost the user's build an attribute of its own.
+const LAUNCH_DOC: &str = "\
+Starts the kernel over `grid`, and returns without waiting for it. No work-item
+reads or writes outside the memory that it was given.
+
+# Errors
+The program does not build, the arguments or the grid do not suit the device, or
+a work-item is known to go out of bounds. Nothing has run then. A fault that
+only the run reveals is the error of the next wait for what it wrote.";
+
+const LAUNCH_UNCHECKED_DOC: &str = "\
+[`launch`](Self::launch) with neither proof nor guards.
+
+# Safety
+Every access must be aligned and lie inside its buffer, image or array, and
+every work-item of a group must reach each barrier.
+
+# Errors
+The program does not build, or the arguments or the grid do not suit the device.";
+
+const VERDICT_DOC: &str = "\
+Whether [`launch`](Self::launch) would run with guards. Nothing runs.
+
+# Errors
+Those of `launch`.";
+
+const PREPARE_LAUNCH_DOC: &str = "\
+Builds what [`launch`](Self::launch) would run, guards included. Nothing runs.
+
+# Errors
+Those of `launch`.";
+
+const PREPARE_DOC: &str = "\
+Builds the kernel now, not at its first launch, and returns its limits.
+
+# Errors
+The program does not build for the queue's device.";
+
+const PREPARE_WITH_DOC: &str = "\
+[`prepare`](Self::prepare) for other specialised values than the attribute gives.
+
+# Errors
+The program does not build for the queue's device with these values.";
+
 /// The struct for the kernel with this index, and the items that belong beside the description.
 pub fn expand(context: &Context<'_>, fields: &Fields, index: usize) -> (TokenStream, TokenStream) {
     let launcher = Launcher {
@@ -93,14 +137,7 @@ impl Launcher<'_> {
 
             #[allow(dead_code, deprecated)]
             impl #parameters #name #arguments #where_clause {
-                /// Starts the kernel over `grid`, and returns without waiting for it. No work-item
-                /// reads or writes outside the memory that it was given.
-                ///
-                /// # Errors
-                ///
-                /// The program does not build, the arguments or the grid do not suit the device, or
-                /// a work-item is known to go out of bounds. Nothing has run then. A fault that
-                /// only the run reveals is the error of the next wait for what it wrote.
+                #[doc = #LAUNCH_DOC]
                 pub fn launch(
                     &mut self,
                     queue: &#clasp::Queue,
@@ -109,16 +146,7 @@ impl Launcher<'_> {
                     #source.launch(#exclusive)
                 }
 
-                /// [`launch`](Self::launch) with neither proof nor guards.
-                ///
-                /// # Safety
-                ///
-                /// Every access must be aligned and lie inside its buffer, image or array, and
-                /// every work-item of a group must reach each barrier.
-                ///
-                /// # Errors
-                ///
-                /// The program does not build, or the arguments or the grid do not suit the device.
+                #[doc = #LAUNCH_UNCHECKED_DOC]
                 pub unsafe fn launch_unchecked(
                     &mut self,
                     queue: &#clasp::Queue,
@@ -127,11 +155,7 @@ impl Launcher<'_> {
                     unsafe { #source.launch_unchecked(#exclusive) }
                 }
 
-                /// Whether [`launch`](Self::launch) would run with guards. Nothing runs.
-                ///
-                /// # Errors
-                ///
-                /// Those of `launch`.
+                #[doc = #VERDICT_DOC]
                 pub fn verdict(
                     &self,
                     queue: &#clasp::Queue,
@@ -140,11 +164,7 @@ impl Launcher<'_> {
                     #source.verdict(#shared)
                 }
 
-                /// Builds what [`launch`](Self::launch) would run, guards included. Nothing runs.
-                ///
-                /// # Errors
-                ///
-                /// Those of `launch`.
+                #[doc = #PREPARE_LAUNCH_DOC]
                 pub fn prepare_launch(
                     &self,
                     queue: &#clasp::Queue,
@@ -167,11 +187,7 @@ impl Launcher<'_> {
             quote!(::core::convert::identity::<#ty>(#expr))
         }));
         let mut methods = quote! {
-            /// Builds the kernel now, not at its first launch, and returns its limits.
-            ///
-            /// # Errors
-            ///
-            /// The program does not build for the queue's device.
+            #[doc = #PREPARE_DOC]
             pub fn prepare(queue: &#clasp::Queue) -> #clasp::Result<#clasp::Prepared> {
                 #source.prepare(#index, queue, #given)
             }
@@ -188,11 +204,7 @@ impl Launcher<'_> {
         let types = values.iter().map(|value| &value.ty);
         let chosen = self.constants(names.iter().map(Ident::to_token_stream));
         methods.extend(quote! {
-            /// [`prepare`](Self::prepare) for other specialised values than the attribute gives.
-            ///
-            /// # Errors
-            ///
-            /// The program does not build for the queue's device with these values.
+            #[doc = #PREPARE_WITH_DOC]
             #[allow(clippy::too_many_arguments)]
             pub fn prepare_with(
                 queue: &#clasp::Queue,

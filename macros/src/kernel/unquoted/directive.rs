@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use proc_macro2::Span;
-
-use super::words::{Place, Word};
+use super::place::Reader;
+use super::words::Word;
 
 const DIRECTIVES: &[&str] = &[
     "define", "elif", "else", "endif", "error", "if", "ifdef", "ifndef", "include", "line",
@@ -72,25 +71,12 @@ pub fn measure(words: &[Word], is_in_attribute: &dyn Fn(&Word) -> bool) -> Direc
 
 /// How many `$x` follow `word` on its line of a `macro_rules!`; a repetition counts as any number.
 fn substitutions_after(word: &Word) -> usize {
-    let rest_of_line = || {
-        let (attribute, word) = (Place::covering(Span::call_site())?, word.place.as_ref()?);
-        let text = Span::call_site().source_text()?;
-        let line = text.lines().nth(word.line - attribute.line)?;
-        let first_column = if word.line == attribute.line {
-            attribute.column
-        } else {
-            1
-        };
-        Some(
-            line.chars()
-                .skip(word.end_column - first_column)
-                .collect::<String>(),
-        )
+    let Some(reader) = word.place.as_ref().and_then(Reader::after) else {
+        return 1;
     };
-    match rest_of_line() {
-        Some(rest) if rest.contains("$(") => usize::MAX,
-        Some(rest) => rest.matches('$').count(),
-        None => 1,
+    match reader.rest().lines().next().unwrap_or_default() {
+        rest if rest.contains("$(") => usize::MAX,
+        rest => rest.matches('$').count(),
     }
 }
 

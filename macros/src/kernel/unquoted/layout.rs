@@ -4,7 +4,8 @@ use proc_macro2::Span;
 
 use super::Unquoted;
 use super::directive::{self, Directive};
-use super::words::{Place, Word};
+use super::place::Place;
+use super::words::Word;
 
 pub fn lay_out(words: &[Word]) -> Unquoted {
     let attribute = Place::covering(Span::call_site());

@@ -6,6 +6,7 @@
 
 mod directive;
 mod layout;
+mod place;
 mod words;
 
 use std::ops::Range;
@@ -15,7 +16,7 @@ use clasp_frontend::source::Sources;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
-pub use words::Place;
+pub use place::Place;
 
 /// The text of unquoted C, and the token behind each part of it.
 pub struct Unquoted {

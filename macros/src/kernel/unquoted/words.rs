@@ -2,6 +2,8 @@
 
 use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
 
+use super::place::{Place, Reader};
+
 /// A token or a delimiter.
 pub struct Word {
     pub text: String,
@@ -13,57 +15,27 @@ pub struct Word {
     pub depth: usize,
 }
 
-/// Where a token lies in a file. Lines and columns count from 1.
-#[derive(Clone)]
-pub struct Place {
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
-    pub end_line: usize,
-    pub end_column: usize,
-}
-
-impl Place {
-    /// The place of `span`, unless that cannot be where `text` is written.
-    pub fn of(span: Span, text: &str) -> Option<Self> {
-        let place = Self::covering(span)?;
-        let fits = match text.matches('\n').count() {
-            0 => place.end() == (place.line, place.column + text.chars().count()),
-            lines => place.end_line == place.line + lines,
-        };
-        fits.then_some(place)
-    }
-
-    /// The place of `span`, however long it is.
-    pub fn covering(span: Span) -> Option<Self> {
-        let span = proc_macro::is_available().then(|| span.unwrap())?;
-        let end = span.end();
-        Some(Place {
-            file: span.file(),
-            line: span.line(),
-            column: span.column(),
-            end_line: end.line(),
-            end_column: end.column(),
-        })
-    }
-
-    pub fn start(&self) -> (usize, usize) {
-        (self.line, self.column)
-    }
-
-    pub fn end(&self) -> (usize, usize) {
-        (self.end_line, self.end_column)
-    }
-
-    pub fn contains(&self, inner: &Place) -> bool {
-        self.start() <= inner.start() && inner.end() <= self.end() && self.file == inner.file
-    }
-}
-
 pub fn flatten(tokens: TokenStream) -> Vec<Word> {
     let mut words = Vec::new();
     append(tokens, 0, &mut words);
+    locate(&mut words);
     words
+}
+
+/// Asking the compiler for every place would take longer than checking the C. So the words are
+/// looked up in the text of the attribute, up to the first that is not written there.
+fn locate(words: &mut [Word]) {
+    let mut reader = None;
+    for (index, word) in words.iter_mut().enumerate() {
+        word.place = reader
+            .as_mut()
+            .and_then(|r: &mut Reader| r.read(&word.text));
+        if word.place.is_none() {
+            word.place = Place::of(word.span, &word.text);
+            let first = word.place.as_ref().filter(|_| index == 0);
+            reader = first.and_then(Reader::after);
+        }
+    }
 }
 
 fn append(tokens: TokenStream, depth: usize, words: &mut Vec<Word>) {
@@ -98,9 +70,9 @@ fn append(tokens: TokenStream, depth: usize, words: &mut Vec<Word>) {
 
 fn word(text: String, span: Span, depth: usize) -> Word {
     Word {
-        place: Place::of(span, &text),
         text,
         span,
+        place: None,
         is_joint: false,
         depth,
     }
