@@ -8,7 +8,12 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure, whose text names the cause and what to do about it.
 ///
-/// The process stays alive, the queue usable, and other buffers untouched.
+/// The process stays alive, the queue usable, and other buffers untouched. `Debug` prints the same
+/// text as `Display`. The wording may change; match on the variants and their numbers.
+///
+/// Any call that reaches the driver can fail with [`Driver`](Self::Driver), and any that is given
+/// memory of another device with [`WrongDevice`](Self::WrongDevice). The documentation of each
+/// call lists only its other errors.
 ///
 /// ```
 /// let gpu = clasp::Queue::new()?;
@@ -156,10 +161,15 @@ pub enum Error {
     },
 
     /// An option of a program, or an environment variable, is not understood.
-    #[error("{0}")]
-    Option(String),
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Setting {
+        /// What is wrong, and what would work.
+        problem: String,
+    },
 
-    /// The source has errors when it is read with this device's macros and the specialised values.
+    /// The source has errors when it is read with this device's macros and the specialised values,
+    /// or needs an extension that the device lacks.
     #[error("the source does not compile for `{device}`:\n{diagnostics}")]
     #[non_exhaustive]
     Source {
@@ -294,6 +304,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn setting(problem: String) -> Self {
+        Self::Setting { problem }
+    }
+
     pub(crate) fn invalid(operation: &'static str, reason: impl Into<String>) -> Self {
         Self::Invalid {
             operation,
@@ -302,7 +316,7 @@ impl Error {
     }
 }
 
-/// Shows the message, since this is what `unwrap` and a `main` that returns the error print.
+// The message, since this is what `unwrap` and a `main` that returns the error print.
 impl std::fmt::Debug for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         std::fmt::Display::fmt(self, f)

@@ -33,6 +33,7 @@ pub struct Grid {
 
 impl Grid {
     /// A grid of this size, whose local size clasp chooses.
+    #[must_use]
     pub fn new(size: impl GridSize) -> Self {
         Grid {
             global: size.sizes(),
@@ -74,7 +75,7 @@ impl Grid {
     message = "`{Self}` is not the size of a grid",
     note = "give `n`, `[w, h]` or `[w, h, d]` of `usize`, `u32` or `i32`"
 )]
-pub trait GridSize {
+pub trait GridSize: Sealed {
     #[doc(hidden)]
     fn sizes(self) -> Sizes;
 }
@@ -89,6 +90,7 @@ pub trait IntoGrid: Sealed {
     fn into_grid(self) -> Grid;
 }
 
+/// Outside code cannot name this trait, and so cannot implement those that need it.
 pub trait Sealed {}
 
 impl Sealed for Grid {}
@@ -128,8 +130,7 @@ macro_rules! grid_sizes {
 
 grid_sizes!(usize, u32, i32);
 
-/// One number per dimension, as the user gave them. Outside code cannot name this type, which
-/// seals [`GridSize`].
+/// One number per dimension, as the user gave them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Sizes {
     values: [u64; 3],

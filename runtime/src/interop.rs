@@ -25,6 +25,9 @@ impl Queue {
     /// assert_eq!(Queue::from_ocl(&theirs)?.device(), gpu.device());
     /// # Ok::<(), clasp::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the queue runs out of order.
     pub fn from_ocl(queue: &ocl::Queue) -> Result<Self> {
         let commands = CommandQueue::adopt(queue)?;
         if !commands.is_in_order()? {
@@ -56,6 +59,10 @@ impl Queue {
     /// The buffer is initialised, and its flags allow what is done with it. Other code uses it only
     /// through this queue, or finishes before clasp's next use; and not at all while it is
     /// [mapped](Self::map). No other [`Buffer`] holds any of its memory.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the buffer is of another context, or lies in host memory that is not
+    /// aligned to 128 bytes.
     pub unsafe fn adopt<T: Element + OclPrm>(&self, buffer: &ocl::Buffer<T>) -> Result<Buffer<T>> {
         let mem = Mem::adopt(buffer.as_core())?;
         if mem.value::<usize>(ffi::CL_MEM_CONTEXT)? != self.device().context()?.raw().addr() {
@@ -79,6 +86,9 @@ impl Queue {
     /// # Safety
     /// Other code uses the buffer only through this queue, or finishes before clasp's next use; and
     /// not at all while it is [mapped](Self::map).
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the buffer is empty.
     pub unsafe fn lend<T: Element + OclPrm>(&self, buffer: &Buffer<T>) -> Result<ocl::Buffer<T>> {
         if buffer.is_empty() {
             return Err(Error::invalid("lend", "`ocl` has no empty buffers"));

@@ -1,4 +1,47 @@
 //! Typed, bounds-safe launchers for OpenCL C kernels.
+//!
+//! [`#[kernel]`](kernel) checks OpenCL C at compile time, and makes a struct with one field for
+//! each parameter. Its `launch` is safe: each access is proved to stay inside its buffer, or else
+//! is checked as the kernel runs.
+//!
+//! ```
+//! use clasp::{Queue, kernel};
+//!
+//! #[kernel {
+//!     __kernel void saxpy(float a, __global const float *x, __global float *y) {
+//!         size_t i = get_global_id(0);
+//!         y[i] += a * x[i];
+//!     }
+//! }]
+//! struct Saxpy;
+//!
+//! let gpu = Queue::new()?;
+//! let x = gpu.upload(&[1.0, 2.0, 3.0])?;
+//! let mut y = gpu.zeros(3)?;
+//! let mut saxpy = Saxpy { a: 2.0, x: &x, y: &mut y };
+//! assert!(saxpy.launch(&gpu, 4).is_err()); // `y[3]` does not exist, so nothing runs
+//! saxpy.launch(&gpu, 3)?;
+//! assert_eq!(gpu.download(&y)?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), clasp::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | choose a device, and move data to and from it | [`Device`], [`Queue`] |
+//! | hold data there | [`Buffer`], [`Slice`], [`Image2d`], [`Element`](trait@Element), [`Float4`] |
+//! | shape a launch | [`Grid`], [`Local`], [`Prepared`], [`tune`] |
+//! | see how a launch is kept in bounds | [`Verdict`], [`Violation`] |
+//! | overlap transfers with kernels | [`Transfer`], [`Pinned`] |
+//! | run source that is known only at run time | [`Program`] |
+//! | share queues and buffers with [`ocl`] or C | [`Queue::from_ocl`], [`Slice::as_raw`] |
+//!
+//! The manual is in the repository's `docs` folder.
+//!
+//! # Features
+//!
+//! - `lazy-loading`, on by default, finds the OpenCL library at run time, so that building needs
+//!   none. Without it, clasp links `-lOpenCL`.
+//! - `mint` adds conversions between the vector types and those of `mint`.
 
 mod cache;
 mod compile;
@@ -61,11 +104,31 @@ pub use tune::tune;
 ///
 /// The source is unquoted C, a string (`#[kernel(r#"…"#)]`) or files (`#[kernel(path = "f.cl")]`).
 /// On `struct Name;` the attribute yields that launcher, and on `mod name {}` one for each kernel.
-/// A launcher has the methods `launch`, `launch_unchecked`, `verdict` and `prepare`.
 ///
-/// The options are `name`, `include`, `define`, `std`, `options`, `read_only`, `optional`, `types`,
-/// `generic`, `specialize` and `crate`. The manual's page `docs/reference.md` describes them, and
-/// the field type for each kind of parameter.
+/// | Method of a launcher | Does |
+/// |---|---|
+/// | `launch(&mut self, &queue, grid)` | starts the kernel over a [grid](IntoGrid), within its memory |
+/// | `unsafe launch_unchecked(&mut self, &queue, grid)` | the same with no proof and no guards |
+/// | `verdict(&self, &queue, grid)` | gives the [`Verdict`] of that launch, and runs nothing |
+/// | `prepare(&queue)` | builds now, and gives the kernel's [limits](Prepared) |
+///
+/// Options follow the string or path, or stand in further `#[kernel(…)]` attributes:
+///
+/// ```
+/// #[clasp::kernel("__kernel void add(__global T *a, __global T *b) { *b += *a * STEP; }")]
+/// #[kernel(read_only(a), generic(T = [f32, i32]), specialize(STEP: u8 = 1))]
+/// struct Add<T>;
+///
+/// let queue = clasp::Queue::new()?;
+/// let (a, mut b) = (queue.upload(&[2])?, queue.upload(&[1])?);
+/// Add::<i32> { a: &a, b: &mut b, STEP: 10 }.launch(&queue, 1)?;
+/// assert_eq!(queue.download(&b)?, [21]);
+/// # Ok::<(), clasp::Error>(())
+/// ```
+///
+/// The others are `name`, `include`, `define`, `std`, `options`, `optional`, `types` and `crate`.
+/// The manual's page `docs/reference.md` describes them all, and the field type for each kind of
+/// parameter.
 pub use clasp_macros::kernel;
 
 /// Implements [`Element`](trait@Element) for a `#[repr(C)]` struct or union of elements.

@@ -114,15 +114,12 @@ fn a_prepared_launch_builds_nothing() {
         let queue = Queue::new()?;
         let (at, mut y) = (queue.zeros(1)?, queue.zeros(1)?);
         let mut gather = Gather { at: &at, y: &mut y };
-        assert_eq!(builds(|| gather.prepare_launch(&queue, 1))?, 2);
+        // The plain text, the twin for the accesses that depend on data, and that for all.
+        let prepare = || Gather::prepare(&queue)?.with_guards().map(drop);
+        assert_eq!(builds(prepare)?, 3);
         assert_eq!(
             events::during(|| gather.launch(&queue, 1))?,
             ["guarded launch"]
-        );
-        // Only the twin that checks everything is left to build.
-        assert_eq!(
-            builds(|| Gather::prepare(&queue)?.with_guards().map(drop))?,
-            1
         );
         queue.finish()
     });

@@ -88,7 +88,7 @@ fn rejection(device: &Device, diagnostics: &[Diagnostic], sources: &Sources) -> 
 
 /// Parses the language version and the compiler flags.
 pub(crate) fn options(standard: &str, flags: &str) -> Result<Options> {
-    let invalid = |error: InvalidOption| Error::Option(error.to_string());
+    let invalid = |error: InvalidOption| Error::setting(error.to_string());
     Ok(Options {
         standard: standard.parse().map_err(invalid)?,
         flags: flags.parse().map_err(invalid)?,

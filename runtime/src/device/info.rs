@@ -31,7 +31,7 @@ pub struct Version {
 }
 
 /// A device's names, abilities and limits. Sizes of memory are in bytes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
     /// The device's name.
@@ -64,7 +64,7 @@ pub struct DeviceInfo {
     pub little_endian: bool,
     /// The number of cores or multiprocessors.
     pub compute_units: u32,
-    /// Their highest clock rate.
+    /// Their highest clock rate, in MHz.
     pub clock_mhz: u32,
     /// The most work-items in a group.
     pub max_work_group_size: usize,
@@ -89,7 +89,7 @@ pub struct DeviceInfo {
 }
 
 /// A device's limits on images, in pixels.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ImageLimits {
     /// The largest 2-D image. The width also holds for 1-D images.

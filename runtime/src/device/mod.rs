@@ -10,10 +10,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 pub use info::{DeviceInfo, DeviceKind, ImageLimits, Version};
 
-use crate::Result;
 use crate::driver::{Context, DeviceId, RawSampler, SamplerMode};
 use crate::memory::{PinnedMemory, Pool, Staging};
 use crate::sync::{lock, unique_id};
+use crate::{Error, Result};
 
 /// A GPU, CPU or accelerator. All its queues share its buffers and programs.
 ///
@@ -115,6 +115,20 @@ impl Device {
         let sampler = Arc::new(RawSampler::new(self.context()?, mode)?);
         samplers.push((mode, sampler.clone()));
         Ok(sampler)
+    }
+
+    /// The size of `len` elements, if one allocation can hold them.
+    pub(crate) fn allocation_size(&self, len: usize, element_bytes: usize) -> Result<usize> {
+        let limit = self.info().max_allocation.min(isize::MAX as u64);
+        let bytes = len
+            .checked_mul(element_bytes)
+            .filter(|&bytes| bytes as u64 <= limit);
+        bytes.ok_or_else(|| Error::TooLarge {
+            len,
+            element_bytes,
+            limit,
+            device: self.name().to_owned(),
+        })
     }
 
     pub(crate) fn context(&self) -> Result<&Context> {

@@ -11,8 +11,11 @@ use crate::sync::lock;
 use crate::{Error, Result};
 
 impl Device {
-    /// Every device of every platform, in the drivers' order. Having none is an error that says
-    /// what to install.
+    /// Every device of every platform, in the drivers' order.
+    ///
+    /// # Errors
+    /// [`Error::NoLibrary`], [`Error::NoPlatform`] or [`Error::NoDevice`], which say what to
+    /// install.
     pub fn all() -> Result<Vec<Self>> {
         // Kept for the life of the process, so that a program is built only once per device.
         static DEVICES: Mutex<Vec<Device>> = Mutex::new(Vec::new());
@@ -28,6 +31,9 @@ impl Device {
     ///
     /// `CLASP_DEVICE` overrides the choice. It is an index into [`Device::all`], or part of a
     /// device's or platform's name, in any case.
+    ///
+    /// # Errors
+    /// Those of [`all`](Self::all), and [`Error::NoSuchDevice`] if `CLASP_DEVICE` matches none.
     pub fn best() -> Result<Self> {
         let devices = Self::all()?;
         let wanted = std::env::var_os("CLASP_DEVICE").unwrap_or_default();

@@ -24,14 +24,16 @@ pub(crate) enum Blocking {
 impl Mem {
     /// An uninitialised buffer in page-locked host memory.
     pub(crate) fn pinned(context: &Context, bytes: usize) -> Result<Self> {
-        let flags = ffi::CL_MEM_READ_WRITE | ffi::CL_MEM_ALLOC_HOST_PTR;
-        // SAFETY: no host memory is passed.
-        unsafe { create!(clCreateBuffer(context.raw(), flags, bytes, ptr::null_mut())) }.map(Self)
+        Self::with_flags(context, bytes, ffi::CL_MEM_ALLOC_HOST_PTR)
     }
 
     /// An uninitialised buffer.
     pub(crate) fn buffer(context: &Context, bytes: usize) -> Result<Self> {
-        let flags = ffi::CL_MEM_READ_WRITE;
+        Self::with_flags(context, bytes, 0)
+    }
+
+    fn with_flags(context: &Context, bytes: usize, flags: ffi::cl_mem_flags) -> Result<Self> {
+        let flags = ffi::CL_MEM_READ_WRITE | flags;
         // SAFETY: no host memory is passed.
         unsafe { create!(clCreateBuffer(context.raw(), flags, bytes, ptr::null_mut())) }.map(Self)
     }

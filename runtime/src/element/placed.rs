@@ -17,7 +17,7 @@ use super::{Element, zeroed};
 /// ```
 #[derive(Clone, Copy)]
 #[repr(C, packed)]
-pub struct Placed<T: Element, const GAP: usize> {
+pub struct Placed<T, const GAP: usize> {
     gap: [u8; GAP],
     value: T,
 }

@@ -10,12 +10,12 @@ use super::shape::{Parts, Shape};
 
 /// Declares one vector type. Every function is `#[inline]`, so that unused ones cost no code.
 macro_rules! vector {
-    ($name:ident, $lane:ident, $lanes:literal, $bytes:tt $(, $mint:ident)?) => {
+    ($name:ident, $lane:ident [$($derive:ident)*], $lanes:literal, $bytes:tt $(, $mint:ident)?) => {
         #[doc = concat!("An OpenCL C vector of ", $lanes, " `", stringify!($lane), "`, ")]
         #[doc = concat!("whose size and alignment are ", $bytes, " bytes.")]
         ///
         /// It converts to and from an array of its lanes, and dereferences to one.
-        #[derive(Clone, Copy, Default, PartialEq)]
+        #[derive(Clone, Copy, Default, PartialEq $(, $derive)*)]
         #[repr(C, align($bytes))]
         pub struct $name([$lane; $lanes]);
 
@@ -108,25 +108,26 @@ macro_rules! vector {
 }
 
 /// Declares the vectors of 2, 3, 4, 8 and 16 lanes, each given with its size in bytes.
+/// The traits in brackets are derived too.
 macro_rules! vectors {
-    ($lane:ident: $v2:ident $b2:tt, $v3:ident $b3:tt, $v4:ident $b4:tt,
+    ($lane:ident $derives:tt: $v2:ident $b2:tt, $v3:ident $b3:tt, $v4:ident $b4:tt,
      $v8:ident $b8:tt, $v16:ident $b16:tt) => {
-        vector!($v2, $lane, 2, $b2, Vector2);
-        vector!($v3, $lane, 3, $b3, Vector3);
-        vector!($v4, $lane, 4, $b4, Vector4);
-        vector!($v8, $lane, 8, $b8);
-        vector!($v16, $lane, 16, $b16);
+        vector!($v2, $lane $derives, 2, $b2, Vector2);
+        vector!($v3, $lane $derives, 3, $b3, Vector3);
+        vector!($v4, $lane $derives, 4, $b4, Vector4);
+        vector!($v8, $lane $derives, 8, $b8);
+        vector!($v16, $lane $derives, 16, $b16);
     };
 }
 
-vectors!(i8: Char2 2, Char3 4, Char4 4, Char8 8, Char16 16);
-vectors!(u8: Uchar2 2, Uchar3 4, Uchar4 4, Uchar8 8, Uchar16 16);
-vectors!(i16: Short2 4, Short3 8, Short4 8, Short8 16, Short16 32);
-vectors!(u16: Ushort2 4, Ushort3 8, Ushort4 8, Ushort8 16, Ushort16 32);
-vectors!(i32: Int2 8, Int3 16, Int4 16, Int8 32, Int16 64);
-vectors!(u32: Uint2 8, Uint3 16, Uint4 16, Uint8 32, Uint16 64);
-vectors!(i64: Long2 16, Long3 32, Long4 32, Long8 64, Long16 128);
-vectors!(u64: Ulong2 16, Ulong3 32, Ulong4 32, Ulong8 64, Ulong16 128);
-vectors!(f16: Half2 4, Half3 8, Half4 8, Half8 16, Half16 32);
-vectors!(f32: Float2 8, Float3 16, Float4 16, Float8 32, Float16 64);
-vectors!(f64: Double2 16, Double3 32, Double4 32, Double8 64, Double16 128);
+vectors!(i8 [Eq Hash]: Char2 2, Char3 4, Char4 4, Char8 8, Char16 16);
+vectors!(u8 [Eq Hash]: Uchar2 2, Uchar3 4, Uchar4 4, Uchar8 8, Uchar16 16);
+vectors!(i16 [Eq Hash]: Short2 4, Short3 8, Short4 8, Short8 16, Short16 32);
+vectors!(u16 [Eq Hash]: Ushort2 4, Ushort3 8, Ushort4 8, Ushort8 16, Ushort16 32);
+vectors!(i32 [Eq Hash]: Int2 8, Int3 16, Int4 16, Int8 32, Int16 64);
+vectors!(u32 [Eq Hash]: Uint2 8, Uint3 16, Uint4 16, Uint8 32, Uint16 64);
+vectors!(i64 [Eq Hash]: Long2 16, Long3 32, Long4 32, Long8 64, Long16 128);
+vectors!(u64 [Eq Hash]: Ulong2 16, Ulong3 32, Ulong4 32, Ulong8 64, Ulong16 128);
+vectors!(f16 []: Half2 4, Half3 8, Half4 8, Half8 16, Half16 32);
+vectors!(f32 []: Float2 8, Float3 16, Float4 16, Float8 32, Float16 64);
+vectors!(f64 []: Double2 16, Double3 32, Double4 32, Double8 64, Double16 128);

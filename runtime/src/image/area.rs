@@ -10,7 +10,7 @@ use crate::{Error, Result};
 
 /// A part of an image: `..` for all of it, or one range for each of its dimensions, such as
 /// `[0..64, 16..32]` for columns and rows.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Area {
     ranges: [Range<usize>; 3],
     /// 0 for the whole image.

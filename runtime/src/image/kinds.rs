@@ -14,6 +14,10 @@ macro_rules! image_kind {
 
         impl $name {
             /// An image whose bytes are all zero.
+            ///
+            /// # Errors
+            /// [`Error::Invalid`](crate::Error::Invalid) if the device has no such image: of this
+            /// format, this large, or empty.
             pub fn new(queue: &Queue, format: ImageFormat, $size: $size_type) -> Result<Self> {
                 let operation = concat!(stringify!($name), "::new");
                 let zero = |image: &mut Image| queue.zero_image(image);

@@ -21,6 +21,9 @@ use crate::driver::Mem;
 use crate::memory::{Allocation, Region};
 
 /// An image of any kind: what [`Image2d`] and its like deref to, and what transfers take.
+///
+/// A transfer fails with [`Error::Invalid`](crate::Error::Invalid) if its [`Area`] does not lie
+/// within the image, or its two sides differ in size.
 // A slice of one, so that `mem::swap` cannot put a 3-D image into an `Image2d`.
 #[repr(transparent)]
 pub struct Image([State]);

@@ -55,6 +55,10 @@ pub struct Sampler {
 
 impl Sampler {
     /// A sampler whose coordinates count pixels.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if `addressing` needs [normalised](Self::normalized) coordinates, or the
+    /// device has no images.
     pub fn new(queue: &Queue, addressing: Addressing, filter: Filter) -> Result<Self> {
         if matches!(addressing, Addressing::Repeat | Addressing::MirroredRepeat) {
             let reason =

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use crate::element::shape::Shape;
 use crate::memory::Region;
-use crate::{Buffer, Element, Image, Sampler, Slice};
+use crate::{Buffer, Element, Image, Sampler, Slice, View, ViewMut};
 
 /// The argument for a `__local` pointer: scratch memory that the work-items of a group share.
 ///
@@ -59,18 +59,22 @@ impl<T> fmt::Debug for Local<T> {
 }
 
 /// A null pointer of length 0, for a buffer parameter of a [`Program`](crate::Program).
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Null;
 
-/// Something that a kernel can take. This trait is sealed.
+/// Something that [`Call::arg`](crate::Call::arg) can give to a kernel. This trait is sealed.
 ///
 /// | Parameter | Argument |
 /// |---|---|
 /// | a value | an [`Element`] |
-/// | a `__global` or `__constant` pointer | a reference to a [`Slice`] or [`Buffer`], an `Option` of one, or [`Null`] |
+/// | a `__global` or `__constant` pointer | a reference to a [`Slice`], [`Buffer`] or view, an `Option` of one, or [`Null`] |
 /// | a `__local` pointer | a [`Local`] |
 /// | an image or a sampler | a reference to one |
-pub trait Argument {
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take `{Self}`",
+    note = "give a `clasp::Element`, a `Local`, or a reference to a buffer, view, image or sampler"
+)]
+pub trait Argument: Send + Sync {
     #[doc(hidden)]
     fn given(&self) -> Given<'_>;
 
@@ -166,6 +170,9 @@ typed_arguments! {
     &mut Slice<T> => |slice| buffer(slice, true);
     &Buffer<T> => |slice| buffer(slice, false);
     &mut Buffer<T> => |slice| buffer(slice, true);
+    &View<'_, T> => |slice| buffer(slice, false);
+    &ViewMut<'_, T> => |slice| buffer(slice, false);
+    &mut ViewMut<'_, T> => |slice| buffer(slice, true);
     Local<T> => |local| Kind::Local { bytes: (local.len as u64).saturating_mul(size_of::<T>() as u64) };
 }
 

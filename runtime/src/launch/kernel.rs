@@ -138,21 +138,6 @@ impl Kernel {
         Ok(Verdict::Proved)
     }
 
-    /// Builds the twin that this launch would run, if it needs one.
-    pub fn prepare_launch(
-        &self,
-        device: &Device,
-        grid: &Grid,
-        arguments: &[&dyn Argument],
-    ) -> Result<()> {
-        let state = &mut *lock(&self.state);
-        let arguments = Loan::pretended(arguments);
-        if self.bind(state, device, grid, &arguments, Safety::Checked)? {
-            self.choose_twin(state, device, grid, Safety::Checked)?;
-        }
-        Ok(())
-    }
-
     /// Builds twins for every launch to come.
     pub fn prepare_guards(&self, device: &Device) -> Result<()> {
         self.analysed.check_not_refused()?;

@@ -89,7 +89,7 @@ pub(crate) fn is_guarding_all() -> Result<bool> {
     let read = || match env::var_os("CLASP_GUARD").unwrap_or_default() {
         setting if setting == "all" => Ok(true),
         setting if ["", "0", "off", "none"].iter().any(|word| setting == *word) => Ok(false),
-        setting => Err(Error::Option(format!(
+        setting => Err(Error::setting(format!(
             "CLASP_GUARD is {setting:?}; set it to `all`, or leave it unset"
         ))),
     };

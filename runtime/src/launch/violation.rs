@@ -21,7 +21,7 @@ use crate::{Error, SourceLine};
 /// assert!(!violation.ran());
 /// # Ok::<(), clasp::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
     pub(super) kernel: String,
     pub(super) kind: ViolationKind,

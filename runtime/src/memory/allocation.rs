@@ -4,9 +4,9 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Region;
 use super::order::Order;
 use super::pool::Block;
+use super::region::{Region, Sharing};
 use crate::driver::{CommandQueue, Mem};
 use crate::fault::Marks;
 use crate::sync::unique_id;
@@ -68,7 +68,7 @@ impl Allocation {
             allocation: self,
             offset: 0,
             bytes,
-            sharing: super::region::Sharing::Exclusive,
+            sharing: Sharing::Exclusive,
         }
     }
 

@@ -5,10 +5,11 @@ use std::ops::{Deref, DerefMut, Range};
 use std::sync::{Arc, Mutex, Weak};
 use std::{fmt, slice};
 
+use super::element_size;
 use crate::driver::{self, CommandQueue, Mem};
 use crate::range::contains;
 use crate::sync::lock;
-use crate::{Device, Result};
+use crate::{Device, Element, Result};
 
 /// A host array that transfers at the full speed of the bus, made by
 /// [`Queue::pinned`](crate::Queue::pinned). It derefs to `[T]`.
@@ -32,10 +33,10 @@ pub struct Pinned<T> {
     element: PhantomData<T>,
 }
 
-impl<T: crate::Element> Pinned<T> {
+impl<T: Element> Pinned<T> {
     /// `len` elements whose bytes are all zero.
     pub(crate) fn zeros(device: &Device, len: usize) -> Result<Self> {
-        let bytes = device.allocation_size(len, super::element_size::<T>())?;
+        let bytes = device.allocation_size(len, element_size::<T>())?;
         let block = PinnedBlock::new(device, bytes + align_of::<T>())?;
         let offset = block.address.addr().wrapping_neg() % align_of::<T>();
         // SAFETY: the block has room for the elements after the offset.
@@ -62,6 +63,18 @@ impl<T> DerefMut for Pinned<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as in `deref`; and this value owns the block.
         unsafe { slice::from_raw_parts_mut(self.block.address.add(self.offset).cast(), self.len) }
+    }
+}
+
+impl<T> AsRef<[T]> for Pinned<T> {
+    fn as_ref(&self) -> &[T] {
+        self
+    }
+}
+
+impl<T> AsMut<[T]> for Pinned<T> {
+    fn as_mut(&mut self) -> &mut [T] {
+        self
     }
 }
 

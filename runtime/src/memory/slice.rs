@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 use std::ptr;
 
+use super::region::Sharing;
 use super::{Region, View, ViewMut};
 use crate::{Device, Element, Error, Result};
 
@@ -76,21 +77,33 @@ impl<T> Slice<T> {
     }
 
     /// A view of the elements in `range`.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] if `range` does not lie within the slice.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
         self.part(range).map(View::new)
     }
 
     /// A writable view of the elements in `range`.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] if `range` does not lie within the slice.
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
         self.part(range).map(ViewMut::new)
     }
 
     /// Views of the elements before `mid`, and of the rest.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] if `mid` is past the end.
     pub fn split_at(&self, mid: usize) -> Result<(View<'_, T>, View<'_, T>)> {
         Ok((self.slice(..mid)?, self.slice(mid..)?))
     }
 
     /// Writable views of the elements before `mid`, and of the rest.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] if `mid` is past the end.
     pub fn split_at_mut(&mut self, mid: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
         Ok((
             ViewMut::new(self.part(..mid)?),
@@ -107,6 +120,9 @@ impl<T> Slice<T> {
     /// assert_eq!([query.len(), key.len(), scores.len()], [16, 16, 64]);
     /// # Ok::<(), clasp::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] if the parts together are longer than the slice.
     pub fn split_mut<const N: usize>(&mut self, lens: [usize; N]) -> Result<[ViewMut<'_, T>; N]> {
         let mut parts = [self.region(); N];
         let mut start = 0_usize;
@@ -118,7 +134,18 @@ impl<T> Slice<T> {
         Ok(parts.map(ViewMut::new))
     }
 
-    /// The same bytes as elements of `U`. They must be a whole number of those, and aligned.
+    /// The same bytes as elements of `U`.
+    ///
+    /// ```
+    /// let gpu = clasp::Queue::new()?;
+    /// let x = gpu.upload(&[1.0_f32])?;
+    /// let bits = x.cast::<u32>()?;
+    /// assert_eq!(gpu.download(&bits)?, [1.0_f32.to_bits()]);
+    /// # Ok::<(), clasp::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Cast`] unless the bytes are a whole number of `U`, and aligned for it.
     pub fn cast<U: Element>(&self) -> Result<View<'_, U>> {
         self.region_of::<U>().map(View::new)
     }
@@ -131,6 +158,22 @@ impl<T> Slice<T> {
     /// A view to read and a view to write, both of the whole slice, to run a kernel in place.
     ///
     /// Launching with both is an error if either parameter is `restrict`.
+    ///
+    /// ```
+    /// #[clasp::kernel {
+    ///     __kernel void negate(__global const int *from, __global int *to) {
+    ///         to[get_global_id(0)] = -from[get_global_id(0)];
+    ///     }
+    /// }]
+    /// struct Negate;
+    ///
+    /// let gpu = clasp::Queue::new()?;
+    /// let mut x = gpu.upload(&[1, 2])?;
+    /// let (from, mut to) = x.in_place();
+    /// Negate { from: &from, to: &mut to }.launch(&gpu, 2)?;
+    /// assert_eq!(gpu.download(&x)?, [-1, -2]);
+    /// # Ok::<(), clasp::Error>(())
+    /// ```
     pub fn in_place(&mut self) -> (View<'_, T>, ViewMut<'_, T>) {
         (View::new(self.alias()), ViewMut::new(self.alias()))
     }
@@ -144,7 +187,7 @@ impl<T> Slice<T> {
 
     fn alias(&self) -> Region<'_> {
         Region {
-            sharing: super::region::Sharing::Aliased,
+            sharing: Sharing::Aliased,
             ..self.region()
         }
     }

@@ -59,6 +59,11 @@ impl<'a> Call<'a> {
     }
 
     /// Enqueues the kernel, proved or guarded so that no work-item leaves its memory.
+    ///
+    /// # Errors
+    /// [`Error::Argument`], [`Error::Grid`] or [`Error::KernelLimit`] if the launch does not suit
+    /// the kernel or the device, [`Error::Violation`] if a work-item is known to go out of bounds,
+    /// and [`Error::Refused`] if the kernel has no safe launch. Nothing has run then.
     pub fn launch(&mut self, queue: &Queue, grid: impl IntoGrid) -> Result<()> {
         let kernel = self.kernel;
         kernel.launch(queue, &grid.into_grid(), &mut self.exclusive(queue)?)

@@ -108,19 +108,6 @@ impl Source {
             .verdict(device, grid, arguments)
     }
 
-    pub fn prepare_launch(
-        &'static self,
-        kernel: usize,
-        queue: &Queue,
-        grid: &Grid,
-        constants: &[Constant],
-        arguments: &[&dyn Argument],
-    ) -> Result<()> {
-        let device = queue.device();
-        self.kernel(kernel, device, constants)?
-            .prepare_launch(device, grid, arguments)
-    }
-
     pub fn prepare(
         &'static self,
         kernel: usize,

@@ -43,11 +43,17 @@ pub struct Program {
 
 impl Program {
     /// Checks and builds `source` for the device of `queue`. Includes are read from the disk.
+    ///
+    /// # Errors
+    /// [`Error::Source`] for mistakes in the source, and [`Error::Build`] if the driver rejects it.
     pub fn from_source(queue: &Queue, source: &str) -> Result<Self> {
         Self::with_options(queue, source, &ProgramOptions::new())
     }
 
     /// [`from_source`](Self::from_source) with options.
+    ///
+    /// # Errors
+    /// Those of `from_source`, and [`Error::Setting`] for an option that is not understood.
     pub fn with_options(queue: &Queue, source: &str, options: &ProgramOptions) -> Result<Self> {
         with_large_stack(|| Self::build(queue.device().clone(), source, options))
     }
@@ -111,7 +117,7 @@ fn requests(unit: &Unit, read_only: &[String]) -> Result<Vec<Request>> {
     };
     let is_unknown = |name: &&String| unit.kernels().all(|id| find(&unit[id], name).is_none());
     if let Some(unknown) = read_only.iter().find(is_unknown) {
-        return Err(Error::Option(format!(
+        return Err(Error::setting(format!(
             "`read_only` names `{unknown}`, which is no `__global` pointer parameter of a kernel"
         )));
     }

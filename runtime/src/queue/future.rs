@@ -15,11 +15,19 @@ use crate::sync::lock;
 /// It was enqueued when it was made, and goes on without being polled. It borrows nothing, and the
 /// queue keeps its host data until the device is done: dropping or forgetting it is safe.
 ///
+/// Its errors are those of the blocking call of the same name.
+///
 /// ```
 /// async fn round_trip(gpu: &clasp::Queue, data: Vec<u8>) -> clasp::Result<Vec<u8>> {
 ///     let buffer = gpu.upload_async(data).await?;
 ///     gpu.download_async(&buffer).await
 /// }
+///
+/// // With no executor:
+/// let gpu = clasp::Queue::new()?;
+/// let buffer = gpu.upload_async(vec![1, 2]).wait()?;
+/// assert_eq!(gpu.download_async(&buffer).wait()?, [1, 2]);
+/// # Ok::<(), clasp::Error>(())
 /// ```
 #[must_use = "the transfer goes on regardless, but its data and its errors arrive here"]
 pub struct Transfer<T>(Arc<Shared<T>>);

@@ -7,6 +7,7 @@ mod waiter;
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use future::{Marker, Transfer};
 use throttle::Throttle;
@@ -49,6 +50,9 @@ struct State {
 
 impl Queue {
     /// A queue on [the best device](Device::best).
+    ///
+    /// # Errors
+    /// Those of [`Device::best`].
     pub fn new() -> Result<Self> {
         Self::on(&Device::best()?)
     }
@@ -88,7 +92,9 @@ impl Queue {
 
     /// Waits for all the work enqueued so far.
     ///
-    /// The first bounds fault of that work is the error, unless a read has reported it already.
+    /// # Errors
+    /// [`Error::Violation`](crate::Error::Violation) for the first bounds fault of that work,
+    /// unless a read has reported it already.
     pub fn finish(&self) -> Result<()> {
         let faults = self.0.faults.finish();
         faults.and(self.0.commands.finish())
@@ -106,7 +112,10 @@ impl Queue {
     /// println!("filled in {time:?}");
     /// # Ok::<(), clasp::Error>(())
     /// ```
-    pub fn time<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<std::time::Duration> {
+    ///
+    /// # Errors
+    /// That of `work`. Bounds faults are left for reads and for [`finish`](Self::finish).
+    pub fn time<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<Duration> {
         self.0.commands.finish()?;
         let lap = self.0.stopwatch.start();
         work()?;

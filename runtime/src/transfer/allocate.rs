@@ -1,7 +1,7 @@
 //! New buffers, which are never left uninitialised.
 
 use crate::memory::{Allocation, Region, element_size};
-use crate::{Buffer, Device, Element, Error, Pinned, Queue, Result};
+use crate::{Buffer, Element, Error, Pinned, Queue, Result};
 
 impl Queue {
     /// A new buffer that holds a copy of `data`.
@@ -12,16 +12,25 @@ impl Queue {
     /// assert_eq!(x.len(), 3);
     /// # Ok::<(), clasp::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] past the device's largest allocation.
     pub fn upload<T: Element>(&self, data: &[T]) -> Result<Buffer<T>> {
         self.allocate(data.len(), &mut |region| self.write_region(region, data))
     }
 
     /// A new buffer of `len` elements whose bytes are all zero.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] past the device's largest allocation.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
         self.allocate(len, &mut |region| self.zero(region))
     }
 
     /// A new [pinned](Pinned) host array of `len` elements whose bytes are all zero.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] past the device's largest allocation.
     pub fn pinned<T: Element>(&self, len: usize) -> Result<Pinned<T>> {
         self.retry_if_out_of_memory(|| Pinned::zeros(self.device(), len))
     }
@@ -62,21 +71,5 @@ impl Queue {
             }
             result => result,
         }
-    }
-}
-
-impl Device {
-    /// The size of `len` elements, if one allocation can hold them.
-    pub(crate) fn allocation_size(&self, len: usize, element_bytes: usize) -> Result<usize> {
-        let limit = self.info().max_allocation.min(isize::MAX as u64);
-        let bytes = len
-            .checked_mul(element_bytes)
-            .filter(|&bytes| bytes as u64 <= limit);
-        bytes.ok_or_else(|| Error::TooLarge {
-            len,
-            element_bytes,
-            limit,
-            device: self.name().to_owned(),
-        })
     }
 }

@@ -18,6 +18,9 @@ const PIECE_BYTES: usize = 64 << 20;
 
 impl Queue {
     /// Copies `from` over a slice of the same length on the same device. The two may overlap.
+    ///
+    /// # Errors
+    /// [`Error::LengthMismatch`](crate::Error::LengthMismatch) if the lengths differ.
     pub fn copy<T: Element>(&self, from: &Slice<T>, to: &mut Slice<T>) -> Result<()> {
         check_lengths("copy", from.len(), to.len())?;
         let (from, to) = (from.region(), to.region());
@@ -37,6 +40,9 @@ impl Queue {
     /// Copies `from`, on any device, over a slice of the same length on this queue's device.
     ///
     /// Between two devices the data passes through the host, which waits for the work on `from`.
+    ///
+    /// # Errors
+    /// [`Error::LengthMismatch`](crate::Error::LengthMismatch) if the lengths differ.
     pub fn copy_across<T: Element>(&self, from: &Slice<T>, to: &mut Slice<T>) -> Result<()> {
         if from.device() == self.device() {
             return self.copy(from, to);

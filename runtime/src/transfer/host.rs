@@ -12,19 +12,24 @@ use crate::{Element, Queue, Result, Slice};
 impl Queue {
     /// Waits for the work on `from`, and gives its elements.
     ///
-    /// If a guarded launch that they depend on went out of bounds, that is the error.
-    ///
     /// ```
     /// let gpu = clasp::Queue::new()?;
     /// let x = gpu.upload(&[1, 2, 3])?;
     /// assert_eq!(gpu.download(&x.slice(1..)?)?, [2, 3]);
     /// # Ok::<(), clasp::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// [`Error::Violation`](crate::Error::Violation), once, if a guarded launch that the elements
+    /// depend on went out of bounds.
     pub fn download<T: Element>(&self, from: &Slice<T>) -> Result<Vec<T>> {
         self.reporting_faults(from.region(), || self.fetch(from.region()))
     }
 
     /// Like [`download`](Self::download), into a host slice of the same length.
+    ///
+    /// # Errors
+    /// Those of `download`, and [`Error::LengthMismatch`](crate::Error::LengthMismatch).
     pub fn read<T: Element>(&self, from: &Slice<T>, to: &mut [T]) -> Result<()> {
         check_lengths("read", from.len(), to.len())?;
         // SAFETY: `to` is as long as the region, and any bytes are valid elements.
@@ -33,6 +38,19 @@ impl Queue {
     }
 
     /// Copies `from` over a device slice of the same length.
+    ///
+    /// ```
+    /// let gpu = clasp::Queue::new()?;
+    /// let mut x = gpu.zeros(3)?;
+    /// gpu.write(&mut x.slice_mut(1..)?, &[7, 8])?;
+    /// let mut host = [1; 3];
+    /// gpu.read(&x, &mut host)?;
+    /// assert_eq!(host, [0, 7, 8]);
+    /// # Ok::<(), clasp::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::LengthMismatch`](crate::Error::LengthMismatch) if the lengths differ.
     pub fn write<T: Element>(&self, to: &mut Slice<T>, from: &[T]) -> Result<()> {
         check_lengths("write", from.len(), to.len())?;
         self.write_region(to.region(), from)

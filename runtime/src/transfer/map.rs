@@ -20,6 +20,10 @@ impl Queue {
     /// assert_eq!(gpu.map(&x, |x| x.iter().sum::<u32>())?, 7);
     /// # Ok::<(), clasp::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// Those of [`download`](Self::download), and [`Error::Invalid`] for a view from
+    /// [`in_place`](Slice::in_place) or [`alias_mut`](Slice::alias_mut).
     pub fn map<T: Element, R>(&self, from: &Slice<T>, look: impl FnOnce(&[T]) -> R) -> Result<R> {
         let Some(mapping) = Mapping::new::<T>(self, "map", from.region().read())? else {
             return Ok(look(&self.download(from)?));

@@ -10,7 +10,7 @@ use crate::profile::Label;
 use crate::{Buffer, Element, Pinned, Queue, Result, Slice, Transfer};
 
 /// Host memory that a transfer can own: a `Vec<T>`, or a [`Pinned<T>`], which on a GPU is faster
-/// and overlaps better with kernels.
+/// and overlaps better with kernels. This trait is sealed.
 pub trait HostArray<T>: DerefMut<Target = [T]> + Send + 'static + sealed::StaysInPlace {}
 
 impl<T: Element> HostArray<T> for Vec<T> {}

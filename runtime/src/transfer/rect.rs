@@ -21,7 +21,7 @@ use crate::{Element, Error, Queue, Result, Slice};
 /// assert_eq!(corner, [2, 3, 5, 6]);
 /// # Ok::<(), clasp::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rect {
     columns: Range<usize>,
     rows: Range<usize>,
@@ -30,7 +30,7 @@ pub struct Rect {
 
 impl Rect {
     /// These columns of these rows, in a matrix whose rows have `row_len` elements.
-    pub fn new(columns: Range<usize>, rows: Range<usize>, row_len: usize) -> Self {
+    pub const fn new(columns: Range<usize>, rows: Range<usize>, row_len: usize) -> Self {
         Self {
             columns,
             rows,
@@ -79,6 +79,10 @@ impl Rect {
 
 impl Queue {
     /// Waits for the work on `from`, and copies a rectangle of it to `to`, row after row.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the rectangle does not lie within the slice, and
+    /// [`Error::LengthMismatch`] if the host slice is not as long as the rectangle.
     pub fn read_rect<T: Element>(&self, from: &Slice<T>, rect: Rect, to: &mut [T]) -> Result<()> {
         check_lengths(
             "read_rect",
@@ -101,6 +105,9 @@ impl Queue {
     }
 
     /// Copies `from`, row after row, over a rectangle of `to`.
+    ///
+    /// # Errors
+    /// As for [`read_rect`](Self::read_rect).
     pub fn write_rect<T: Element>(&self, to: &mut Slice<T>, rect: Rect, from: &[T]) -> Result<()> {
         check_lengths(
             "write_rect",

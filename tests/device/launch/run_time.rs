@@ -50,6 +50,21 @@ fn arguments_are_bound_by_name_and_launches_are_safe() -> Result<()> {
 }
 
 #[test]
+fn views_are_arguments_and_a_call_can_change_threads() -> Result<()> {
+    let queue = Queue::new()?;
+    let program = Program::from_source(&queue, SOURCE)?;
+    let mut data = queue.upload(&[3.0_f32, 1.0])?;
+    {
+        let (x, mut y) = data.split_at_mut(1)?;
+        let saxpy = program.kernel("saxpy")?.arg("a", 2.0_f32);
+        let mut saxpy = saxpy.arg("x", &x).arg("y", &mut y);
+        std::thread::scope(|scope| scope.spawn(|| saxpy.launch(&queue, 1)).join().unwrap())?;
+    }
+    assert_eq!(queue.download(&data)?, [3.0, 7.0]);
+    Ok(())
+}
+
+#[test]
 fn structs_vectors_local_memory_null_and_bytes_are_passed() -> Result<()> {
     let queue = Queue::new()?;
     let program = Program::from_source(&queue, SOURCE)?;

@@ -35,12 +35,6 @@ Whether [`launch`](Self::launch) would run with guards. Nothing runs.
 # Errors
 Those of `launch`.";
 
-const PREPARE_LAUNCH_DOC: &str = "\
-Builds what [`launch`](Self::launch) would run, guards included. Nothing runs.
-
-# Errors
-Those of `launch`.";
-
 const PREPARE_DOC: &str = "\
 Builds the kernel now, not at its first launch, and returns its limits.
 
@@ -162,15 +156,6 @@ impl Launcher<'_> {
                     grid: impl #clasp::IntoGrid,
                 ) -> #clasp::Result<#clasp::Verdict> {
                     #source.verdict(#shared)
-                }
-
-                #[doc = #PREPARE_LAUNCH_DOC]
-                pub fn prepare_launch(
-                    &self,
-                    queue: &#clasp::Queue,
-                    grid: impl #clasp::IntoGrid,
-                ) -> #clasp::Result<()> {
-                    #source.prepare_launch(#shared)
                 }
 
                 #prepare
