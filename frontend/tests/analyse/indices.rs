@@ -61,6 +61,10 @@ fn conditions_bound_expressions() {
         "if (i >= n) goto end; x[i] = 0; end:;",
         "size_t j = get_global_id(0) - 1; if (i > 0 && i <= n) x[j] = 0;",
         "int j = get_global_id(0) - 1; if (j >= 0 && j < n) x[j] = 0;",
+        "if (i < n) x[i + (i < n - 1)] = x[i - (i > 0)];",
+        "if (i < n && (i + 1) % 4 == 0) x[i] = x[i - 3];",
+        "if (i < n) x[hadd(i, n - 1)] = x[abs_diff((uint)i, (uint)n - 1)];",
+        "x[mul_hi(i * 2654435761u, (uint)n)] = 0;",
         "if (i < n) x[mad24(i / 10, 10, i % 10)] = 0;",
         "int2 p = (int2)(i, s) + 1; if (all(p <= n)) x[p.x - 1] = 0;",
     ] {
@@ -196,4 +200,20 @@ fn an_access_that_data_may_skip_is_guarded_not_rejected() {
     let source =
         "kernel void f(global int *y, global const int *stop) { if (stop[0]) return; y[5] = 0; }";
     assert_eq!(kernel(source).judge(&[5, 1]), guarded(&["y[5] = 0"]));
+}
+
+#[test]
+fn a_partner_stays_in_its_block() {
+    kernel("kernel void f(global int *x, uint j) { x[get_global_id(0) ^ j] = 0; }")
+        .over(&[3 * 1024], &[])
+        .fits_exactly(&[3 * 1024, 511], &[0]);
+}
+
+#[test]
+fn a_long_hash_costs_only_its_own_precision() {
+    let rounds = "a = (a >> 3 ^ b) + (c | a >> 7); b ^= a & c >> 2; c += a >> 1;".repeat(100);
+    let source = format!(
+        "kernel void f(global uint *x) {{ uint a = x[0], b = x[1], c = x[2]; {rounds} x[c & 255] = 0; }}"
+    );
+    assert_eq!(kernel(&source).judge(&[256]), Judged::Proved);
 }

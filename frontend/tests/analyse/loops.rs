@@ -48,6 +48,7 @@ fn loops_that_data_steers_keep_their_bounds() {
         "int lo = 0, hi = n; while (lo < hi) { int mid = (lo + hi) / 2; if (x[mid] < 5) lo = mid + 1; else hi = mid; }",
         "int kept = 0; for (int i = 0; i < n; i++) if (x[0]) x[kept++] = 0;",
         "int best = 0; for (int i = 1; i < n; i++) if (x[0] > i) best = i; x[best] = 0;",
+        "int j = x[0] >> 8; while (j < 0) j += n; while (j >= n) j -= n; x[j] = 0;",
         "int j = n - 1; while (j > 0 && x[0]) { x[j] = 1; j--; }",
     ] {
         let mut search = kernel(&format!("kernel void f(global int *x, int n) {{ {body} }}"));
@@ -98,4 +99,34 @@ fn a_clamped_stencil_is_proved() {
     )
     .over(&[40, 30], &[])
     .fits_exactly(&[1200, 1200, 49, 40, 30, 3], &[0, 1, 2]);
+}
+
+/// A driver may delete such a loop, so its test proves nothing.
+#[test]
+fn a_loop_that_may_not_end_may_be_left_anyhow() {
+    for body in [
+        "while (n) x[0]++; x[j] = 0;",
+        "for (;;) x[0]++; x[j] = 0;",
+        "while (j >= n) x[0]; x[j] = 0;",
+        "for (bool done = false; !done;) if (j < n) { x[j] = 0; done = true; }",
+        "for (;;) { if (j >= n) continue; x[j] = 0; break; }",
+        "for (j = 50; j >= n; j -= n / 16); x[j] = 0;",
+    ] {
+        let source = format!("kernel void f(global int *x, uint n) {{ uint j = x[0]; {body} }}");
+        let judged = kernel(&source).judge(&[10, 10]);
+        assert_eq!(judged, guarded(&["x[j] = 0"]), "{body}");
+    }
+}
+
+#[test]
+fn a_loop_that_may_not_end_keeps_the_tests_that_it_passes() {
+    for body in [
+        "for (;;) { uint j = atomic_inc(x); if (j >= n) break; x[j] = 0; }",
+        "uint h = 0; while (x[h] != 7) { if (!x[h]) return; h = (h + 1) % n; } x[h] = 1;",
+        "for (float t = 0; t < 9; t += 0.1f) { int j = t; if (j >= 0 && j < n) x[j] = 0; }",
+    ] {
+        let mut spin = kernel(&format!("kernel void f(global int *x, int n) {{ {body} }}"));
+        assert_eq!(spin.judge(&[10, 10]), Judged::Proved, "{body}");
+        assert_ne!(spin.judge(&[9, 10]), Judged::Proved, "{body}");
+    }
 }

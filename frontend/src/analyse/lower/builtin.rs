@@ -310,6 +310,11 @@ impl Lowering<'_> {
                 );
                 self.defined_if(is_defined, size)
             }
+            ("abs_diff", &[a, b]) if !self.type_of(a).is_signed() => self.difference(ty, a, b),
+            ("hadd", &[a, b]) if ty.size() < 8 => self.high_part(BinaryOp::Add, a, b, 1),
+            ("mul_hi", &[a, b]) if ty.size() < 8 => {
+                self.high_part(BinaryOp::Multiply, a, b, 8 * ty.size())
+            }
             ("mul24", &[a, b]) => self.product_of_24_bits(a, b),
             ("mad24", &[a, b, c]) => {
                 let product = self.product_of_24_bits(a, b);
@@ -349,6 +354,15 @@ impl Lowering<'_> {
             self.wrapping(BinaryOp::Subtract, a, b),
         );
         self.select(is_less, up, down)
+    }
+
+    /// The whole result of an operator on values of at most 32 bits, less its low bits.
+    fn high_part(&mut self, op: BinaryOp, a: Temp, b: Temp, low_bits: u64) -> Temp {
+        let ty = self.type_of(a);
+        let [a, b] = [a, b].map(|value| self.convert(Scalar::integer(8, ty.is_signed()), value));
+        let whole = self.wrapping(op, a, b);
+        let high = self.wrapping_with(BinaryOp::ShiftRight, whole, low_bits.into());
+        self.convert(ty, high)
     }
 
     fn product_of_24_bits(&mut self, a: Temp, b: Temp) -> Temp {

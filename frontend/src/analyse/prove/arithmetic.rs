@@ -9,6 +9,9 @@ use super::{Proof, Risk, Value};
 use crate::analyse::slice::Temp;
 use crate::ir::{BinaryOp, CompareOp, ExprId, Scalar};
 
+/// A longer sum is no index but a hash or the like, and is known only by its range.
+const MAX_TERMS: usize = 24;
+
 impl Proof<'_> {
     /// The form that equals a temporary.
     pub(super) fn exact(&mut self, known: &mut Knowledge, temp: Temp) -> Linear {
@@ -207,6 +210,11 @@ impl Proof<'_> {
             self.fail(&Knowledge::default(), site, Risk::Arithmetic, Vec::new());
         }
         match result {
+            Some(value) if value.form.terms.len() > MAX_TERMS && value.form.is_small() => {
+                let form = self.unwrap(known, &value, ty);
+                let range = self.bounds_in(known, &form, ty);
+                Value::exact(self.atoms.fresh(range, self.atoms.is_uniform(&form)))
+            }
             Some(value) if value.form.is_small() => value,
             Some(value) if value.form.terms.is_empty() => {
                 Value::exact(value.form.constant.apply(Operation::Wrap(ty), Num::ZERO))
@@ -419,7 +427,7 @@ impl Proof<'_> {
             .max(quotients.greatest.peek().unsigned_abs())
             > MAX_MAGNITUDE
         {
-            let is_uniform = self.atoms.is_uniform(&rest);
+            let is_uniform = self.atoms.is_uniform(&x);
             let [quotient, remainder] = [Range::new(-1 << 64, 1 << 64), Range::new(0, divisor - 1)]
                 .map(|range| self.atoms.fresh(range, is_uniform));
             return (quotient.into(), remainder.into());
@@ -433,7 +441,9 @@ impl Proof<'_> {
         );
         let remainder = Atom(quotient.0 + 1);
         if is_new {
-            note_zero(known, rest - Linear::from(quotient) * divisor - remainder);
+            let left = rest - Linear::from(quotient) * divisor;
+            note_zero(known, left.clone() - remainder);
+            self.atoms.all[remainder.0].meaning = Meaning::Equal(left);
         }
         (whole + quotient, remainder.into())
     }

@@ -43,6 +43,8 @@ pub enum Meaning {
     Test(Constraint),
     /// It is the form, wrapped into a type with this many values.
     Wrapped(Linear, i128),
+    /// It equals the form, which is worth a second look once it has only one value.
+    Equal(Linear),
     /// It is the value at this position of whichever way was taken.
     Choice(Rc<Choice>, usize),
 }
@@ -69,7 +71,25 @@ pub struct AtomInfo {
 /// The atoms of one proof, and the effort that it may still spend.
 pub struct Atoms {
     pub all: Vec<AtomInfo>,
-    fuel: Cell<usize>,
+    /// For following the steps. A proof that runs out of it is void.
+    pub fuel: Budget,
+    /// For combining facts. A proof that runs out of it goes on with ranges alone.
+    pub patience: Budget,
+}
+
+/// Effort, in units of about one step.
+pub struct Budget(Cell<usize>);
+
+impl Budget {
+    /// Takes effort away, and tells whether there was any left.
+    pub fn spend(&self, effort: usize) -> bool {
+        self.0.set(self.0.get().saturating_sub(effort));
+        self.0.get() > 0
+    }
+
+    pub fn refill(&self, effort: usize) {
+        self.0.set(effort);
+    }
 }
 
 impl std::ops::Index<Atom> for Atoms {
@@ -83,7 +103,8 @@ impl Atoms {
     pub fn new(fuel: usize) -> Self {
         Self {
             all: Vec::new(),
-            fuel: Cell::new(fuel),
+            fuel: Budget(fuel.into()),
+            patience: Budget(fuel.into()),
         }
     }
 
@@ -107,15 +128,5 @@ impl Atoms {
 
     pub fn is_uniform(&self, form: &Linear) -> bool {
         form.atoms().all(|atom| self[atom].is_uniform)
-    }
-
-    /// Takes effort from the budget, and tells whether there was any left.
-    pub fn spend(&self, effort: usize) -> bool {
-        self.fuel.set(self.fuel.get().saturating_sub(effort));
-        self.fuel.get() > 0
-    }
-
-    pub fn refuel(&self, fuel: usize) {
-        self.fuel.set(fuel);
     }
 }

@@ -173,6 +173,17 @@ impl Proof<'_> {
                 };
                 known.note(Linear::from(atom) + cleared - one);
             }
+            // As in `i ^ 8`: the bits above the smaller operand are those of the larger.
+            let (larger, smaller) = match x_greatest.peek() > y_greatest.peek() {
+                true => (x, y_greatest),
+                false => (y, x_greatest),
+            };
+            let block = power_above(smaller);
+            if block.peek() <= x_greatest.peek().max(y_greatest.peek()).min(1 << 30) {
+                let start = self.divide_down(known, larger, block).0 * block;
+                known.note(Linear::from(atom) - &start);
+                known.note(start + (block - 1) - atom);
+            }
         }
         Some(Value::exact(atom))
     }

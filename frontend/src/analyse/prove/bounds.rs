@@ -77,7 +77,7 @@ impl Knowledge {
             form: form.clone(),
             scale: Num::ONE,
         };
-        if form.terms.is_empty() || self.facts.is_empty() {
+        if form.terms.is_empty() || self.facts.is_empty() || !atoms.patience.spend(0) {
             return self.value_of(atoms, &start);
         }
         let derivation = unrecorded(|| self.search(atoms, &start, goal));
@@ -108,6 +108,9 @@ impl Knowledge {
             let Some(next) = next.filter(|_| goal.is_none_or(|goal| best.0 > goal)) else {
                 break;
             };
+            if !atoms.patience.spend(self.facts.len() / 8) {
+                break;
+            }
             let (_, estimate, derivation) = open.swap_remove(next);
             for (position, fact) in self.facts.iter().enumerate().rev() {
                 for &(atom, factor) in &fact.terms {
@@ -123,7 +126,10 @@ impl Knowledge {
                     };
                     if is_opposite
                         && is_new()
-                        && atoms.spend(1)
+                        && atoms.patience.spend(
+                            1 + (estimate.form.terms.len() + fact.terms.len()) / 2
+                                + open.len() / 64,
+                        )
                         && let Some(next) = estimate.cancel(fact, atom)
                     {
                         let value = self.value_of(atoms, &next).peek();

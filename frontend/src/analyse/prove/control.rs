@@ -12,7 +12,7 @@ impl<'a> Proof<'a> {
     /// The state after the steps; `None` if no work-item gets there.
     pub(super) fn run(&mut self, steps: &'a [Step], mut state: State) -> Option<State> {
         for step in steps {
-            if !self.atoms.spend(1) {
+            if !self.atoms.fuel.spend(1) {
                 return None;
             }
             match step {
@@ -83,19 +83,28 @@ impl<'a> Proof<'a> {
         then: &'a [Step],
         otherwise: &'a [Step],
     ) -> Option<State> {
+        // A run that never ends goes on past a way out; any other turn may be the deleted one.
+        let doubted = (self.doubted).filter(|_| self.subject.slice.ends_loops[condition.0]);
+        let is_trusted = |other_side: &[Step]| {
+            doubted.is_none_or(|end| matches!(other_side, [Step::Exit(label)] if label.0 <= end.0))
+        };
         let condition = self.exact(&mut state.known, condition);
-        if let Some(condition) = condition.as_constant() {
+        if let (Some(condition), None) = (condition.as_constant(), doubted) {
             return self.run(if condition == 0 { otherwise } else { then }, state);
         }
-        self.atoms.spend(state.vars.len() / 16);
+        self.atoms.fuel.spend(state.weight());
         let holds = Constraint::NonZero(condition);
         let is_uniform = self.is_uniform_test(&state.known, &holds);
         let mut sides = vec![
-            (holds.negated(), state.clone(), otherwise),
-            (holds, state, then),
+            (
+                is_trusted(then).then(|| holds.negated()),
+                state.clone(),
+                otherwise,
+            ),
+            (is_trusted(otherwise).then_some(holds), state, then),
         ];
         sides.retain_mut(|(constraint, state, _)| {
-            state.known.assume(&self.atoms, constraint.clone()).is_ok()
+            (constraint.take()).is_none_or(|holds| state.known.assume(&self.atoms, holds).is_ok())
         });
         self.enter(None, sides.len() > 1 && !is_uniform && !self.is_probing());
         let ends = sides

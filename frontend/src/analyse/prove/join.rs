@@ -15,7 +15,9 @@ impl Proof<'_> {
         if states.len() <= 1 {
             return states.pop();
         }
-        self.atoms.spend(states.len() * states[0].vars.len() / 16);
+        self.atoms
+            .fuel
+            .spend(states.iter().map(State::weight).sum());
         let mut vars = vec![None; states[0].vars.len()];
         let mut differing = Vec::new();
         for (position, joined) in vars.iter_mut().enumerate() {

@@ -15,8 +15,13 @@ const MAX_CONSEQUENCE_DEPTH: usize = 48;
 /// The most ways of a choice that a proof goes through one by one.
 const MAX_CASES: usize = 4;
 
+/// The most choices, one within another, that a bound is split over.
+const MAX_SPLITS: usize = 4;
+
 /// The path cannot be taken.
 pub struct Infeasible;
+
+type Learnt = Result<(), Infeasible>;
 
 #[derive(Clone, Default)]
 pub struct Knowledge {
@@ -59,6 +64,11 @@ impl Knowledge {
         }
     }
 
+    /// The effort of copying it.
+    pub fn weight(&self) -> usize {
+        (self.ranges.len() + self.facts.len() + self.definitions.len() + self.settled.len()) / 32
+    }
+
     pub fn defined(&self, kind: DefinitionKind, operands: &[Linear; 2]) -> Option<Atom> {
         let is_match = |known: &&Rc<Definition>| {
             known.kind == kind
@@ -88,7 +98,13 @@ impl Knowledge {
     /// Keeps what also holds on another path.
     pub fn meet(&mut self, other: &Self) {
         fn keep_shared<T>(own: &mut Vec<Rc<T>>, other: &[Rc<T>]) {
-            own.retain(|item| other.iter().any(|shared| Rc::ptr_eq(item, shared)));
+            // Both are mostly in the same order, so each search starts where the last one ended.
+            let mut next = 0;
+            own.retain(|item| {
+                let mut positions = (next..other.len()).chain(0..next);
+                let found = positions.find(|position| Rc::ptr_eq(item, &other[*position]));
+                found.inspect(|position| next = position + 1).is_some()
+            });
         }
         self.ranges.retain_mut(|(atom, range)| {
             let found = other.ranges.binary_search_by_key(atom, |(own, _)| *own);
@@ -102,52 +118,46 @@ impl Knowledge {
         self.settled.retain(|atom| other.settled.contains(atom));
     }
 
-    /// Whether a form is surely not negative, if need be by going through the ways of up to
-    /// `splits` of the choices in it.
-    pub fn proves_by_cases(&self, atoms: &Atoms, form: &Linear, splits: usize) -> bool {
-        let open_choice = |(atom, _): &(Atom, Num)| match &atoms[*atom].meaning {
+    /// Whether a form is surely not negative, if need be by going through the cases of some of
+    /// the choices and tests in it.
+    pub fn proves_by_cases(&self, atoms: &Atoms, form: &Linear) -> bool {
+        self.proves_with_splits(atoms, form, MAX_SPLITS)
+    }
+
+    fn proves_with_splits(&self, atoms: &Atoms, form: &Linear, splits: usize) -> bool {
+        if self.proves(atoms, form) {
+            return true;
+        }
+        if splits == 0 || !form.is_small() || !atoms.patience.spend(self.weight()) {
+            return false;
+        }
+        let holds_if = |values: &[(Atom, Linear)], learn: &dyn Fn(&mut Learning<'_>) -> Learnt| {
+            let mut known = self.clone();
+            learn(&mut Learning::new(&mut known, atoms)).is_err()
+                || known.proves_with_splits(atoms, &form.substitute(values), splits - 1)
+        };
+        let split = |&(atom, _): &(Atom, Num)| match &atoms[atom].meaning {
             Meaning::Choice(choice, _)
                 if choice.ways.len() <= MAX_CASES && !self.settled.contains(&choice.atoms[0]) =>
             {
-                Some(choice)
+                Some(choice.ways.iter().all(|way| {
+                    let values = way.values.iter().map(|(value, _)| value.clone());
+                    let values: Vec<_> = choice.atoms.iter().copied().zip(values).collect();
+                    holds_if(&values, &|learning| learning.take(choice, way))
+                }))
             }
+            Meaning::Test(_) => Some([Num::ZERO, Num::ONE].into_iter().all(|value| {
+                holds_if(&[(atom, value.into())], &|learning| {
+                    learning.narrow(atom, Some(value), Some(value))
+                })
+            })),
             _ => None,
         };
-        let holds_on = |choice: &Choice, way: &Way| {
-            let mut known = self.clone();
-            let values: Vec<_> = choice
-                .atoms
-                .iter()
-                .zip(&way.values)
-                .map(|(atom, (value, _))| (*atom, value.clone()))
-                .collect();
-            Learning {
-                known: &mut known,
-                atoms,
-                depth: 0,
-            }
-            .take(choice, way)
-            .is_err()
-                || known.proves_by_cases(atoms, &form.substitute(&values), splits - 1)
-        };
-        self.proves(atoms, form)
-            || (splits > 0
-                && form.is_small()
-                && form
-                    .terms
-                    .iter()
-                    .rev()
-                    .find_map(open_choice)
-                    .is_some_and(|choice| choice.ways.iter().all(|way| holds_on(choice, way))))
+        form.terms.iter().rev().find_map(split) == Some(true)
     }
 
-    pub fn assume(&mut self, atoms: &Atoms, constraint: Constraint) -> Result<(), Infeasible> {
-        Learning {
-            known: self,
-            atoms,
-            depth: 0,
-        }
-        .assume(constraint)
+    pub fn assume(&mut self, atoms: &Atoms, constraint: Constraint) -> Learnt {
+        Learning::new(self, atoms).assume(constraint)
     }
 }
 
@@ -165,9 +175,17 @@ struct Learning<'a> {
     depth: usize,
 }
 
-impl Learning<'_> {
-    fn assume(&mut self, constraint: Constraint) -> Result<(), Infeasible> {
-        if !constraint.form().is_small() || !self.atoms.spend(1) {
+impl<'a> Learning<'a> {
+    fn new(known: &'a mut Knowledge, atoms: &'a Atoms) -> Self {
+        Self {
+            known,
+            atoms,
+            depth: 0,
+        }
+    }
+
+    fn assume(&mut self, constraint: Constraint) -> Learnt {
+        if !constraint.form().is_small() || !self.atoms.fuel.spend(1) {
             return Ok(());
         }
         match constraint {
@@ -189,7 +207,7 @@ impl Learning<'_> {
         }
     }
 
-    fn non_negative(&mut self, form: Linear) -> Result<(), Infeasible> {
+    fn non_negative(&mut self, form: Linear) -> Learnt {
         if self.known.proves(self.atoms, &(-form.clone() - 1)) {
             return Err(Infeasible);
         }
@@ -218,12 +236,7 @@ impl Learning<'_> {
         Ok(())
     }
 
-    fn narrow(
-        &mut self,
-        atom: Atom,
-        least: Option<Num>,
-        greatest: Option<Num>,
-    ) -> Result<(), Infeasible> {
+    fn narrow(&mut self, atom: Atom, least: Option<Num>, greatest: Option<Num>) -> Learnt {
         let old = self.known.range(self.atoms, atom);
         // Either bound is sound, so which one is kept need not be recorded.
         let least = least.filter(|least| least.peek() > old.least.peek());
@@ -252,7 +265,7 @@ impl Learning<'_> {
         result
     }
 
-    fn follow(&mut self, atom: Atom, range: Range) -> Result<(), Infeasible> {
+    fn follow(&mut self, atom: Atom, range: Range) -> Learnt {
         let atoms = self.atoms;
         match &atoms[atom].meaning {
             Meaning::Test(constraint) if range.least >= 1 => self.assume(constraint.clone()),
@@ -267,6 +280,10 @@ impl Learning<'_> {
                 }
                 Ok(())
             }
+            // As in `(i + 1) % 4 == 0`, which makes the quotient at least one.
+            Meaning::Equal(form) if range.least.peek() == range.greatest.peek() => {
+                self.equate(atom, form)
+            }
             Meaning::Choice(choice, position) if !self.known.settled.contains(&choice.atoms[0]) => {
                 self.choose(choice, *position, range)
             }
@@ -275,7 +292,7 @@ impl Learning<'_> {
     }
 
     /// If only one way gives a value in the range, all that held on it holds now.
-    fn choose(&mut self, choice: &Choice, position: usize, range: Range) -> Result<(), Infeasible> {
+    fn choose(&mut self, choice: &Choice, position: usize, range: Range) -> Learnt {
         let mut possible = choice.ways.iter().filter(|way| {
             let value = way.values[position].1;
             value.least <= range.greatest && range.least <= value.greatest
@@ -287,8 +304,9 @@ impl Learning<'_> {
         self.take(choice, way)
     }
 
-    fn take(&mut self, choice: &Choice, way: &Way) -> Result<(), Infeasible> {
-        self.known.settled.push(choice.atoms[0]);
+    fn take(&mut self, choice: &Choice, way: &Way) -> Learnt {
+        push_recent(&mut self.known.settled, choice.atoms[0]);
+        self.atoms.fuel.spend(4 * way.known.weight());
         for fact in &way.known.facts {
             if !self.known.facts.iter().any(|known| Rc::ptr_eq(known, fact)) {
                 push_recent(&mut self.known.facts, fact.clone());
@@ -307,7 +325,7 @@ impl Learning<'_> {
         Ok(())
     }
 
-    fn equate(&mut self, atom: Atom, form: &Linear) -> Result<(), Infeasible> {
+    fn equate(&mut self, atom: Atom, form: &Linear) -> Learnt {
         let range = self.known.range(self.atoms, atom);
         let is_constant =
             range.least.peek() == range.greatest.peek() && range.least == range.greatest;

@@ -3,6 +3,9 @@
 //! A variable that grows by a constant each round is its start plus that constant times the
 //! number of rounds. Any other gets an atom. Invariants over those are guessed, and a guess stays
 //! only if it holds on entry and, given all the guesses that stay, again after a round.
+//!
+//! A driver may delete a loop that never ends, and run on into what follows. So unless a loop is
+//! shown to end, one more round is run in which the conditions that lead out of it prove nothing.
 
 use super::atoms::Range;
 use super::knowledge::Knowledge;
@@ -13,6 +16,9 @@ use crate::analyse::slice::{Loop, changed_by};
 
 /// Enough to halve any integer down to zero.
 const MAX_UNROLLED_ROUNDS: usize = 66;
+
+/// More rounds than any loop runs.
+const ENDLESS: i128 = 1 << 64;
 
 /// What stands for every round of a loop.
 struct Summary {
@@ -147,7 +153,7 @@ impl<'a> Proof<'a> {
         repeat: &'a Loop,
         carried: Vec<(usize, Linear, Option<Num>)>,
     ) {
-        let rounds = self.atoms.fresh(Range::new(0, 1 << 64), true);
+        let rounds = self.atoms.fresh(Range::new(0, ENDLESS), true);
         let carried = (carried.into_iter())
             .map(|(var, start, stride)| {
                 let atom = self.atoms.fresh(
@@ -173,7 +179,7 @@ impl<'a> Proof<'a> {
 
         let (exits, failures) = (self.exits.len(), self.failures.len());
         let (mut has_counted, mut has_measured) = (false, false);
-        while self.atoms.spend(1) {
+        while self.atoms.fuel.spend(1) {
             self.exits.truncate(exits);
             self.failures.truncate(failures);
             let Some((round, mut is_stable)) = self.round(&mut summary, repeat) else {
@@ -198,8 +204,30 @@ impl<'a> Proof<'a> {
                 is_stable &= !self.guess(&mut summary, guesses);
             }
             if is_stable {
-                return self.count_rounds(exits, summary.rounds, &round.known);
+                self.count_rounds(exits, summary.rounds, &round.known);
+                if !(self.is_probing() || self.doubted.is_some() || self.ends(&summary, &round)) {
+                    self.doubted = Some(repeat.end);
+                    self.round(&mut summary, repeat);
+                    self.doubted = None;
+                    if self.exits.len() == exits {
+                        self.exits.push((repeat.end, summary.entry));
+                    }
+                }
+                return;
             }
+        }
+    }
+
+    /// Whether a loop surely ends: its rounds are bounded, or each moves one of the variables that
+    /// only ever move one way.
+    fn ends(&self, summary: &Summary, round: &Round) -> bool {
+        let proves = |form: &Linear| round.known.proves_by_cases(&self.atoms, form);
+        proves(&(Linear::from(ENDLESS - 1) - summary.rounds)) || {
+            let moves = round.next[1..].iter().filter_map(|(atom, next)| {
+                let growth = next.clone() - *atom;
+                [-growth.clone(), growth].into_iter().find(proves)
+            });
+            proves(&moves.fold(Linear::from(-1), |sum, moved| sum + moved))
         }
     }
 
@@ -306,8 +334,9 @@ impl<'a> Proof<'a> {
         summary.invariants.len() > before
     }
 
-    /// A variable with a stride does not wrap around, now or in the next step. One without only
-    /// grows, by one at most, or only shrinks, or keeps its sign, or trades values with another.
+    /// A variable with a stride does not wrap around, now or in the next step, or stops at zero.
+    /// One without only grows, by one at most, or only shrinks, or keeps its sign, or trades values
+    /// with another.
     fn first_guesses(&self, summary: &Summary) -> Vec<Linear> {
         let type_of = |carried: &Carried| self.subject.slice.vars[carried.var];
         let start_of = |carried: &Carried| summary.entry.known.bounds(&self.atoms, &carried.start);
@@ -321,11 +350,12 @@ impl<'a> Proof<'a> {
             let (least, greatest) = type_of(carried).range();
             if let Some(stride) = carried.stride {
                 let room = if stride > 0 {
-                    Linear::from(greatest) - value
+                    Linear::from(greatest) - &value
                 } else {
-                    value - least
+                    value.clone() - least
                 };
                 guesses.extend([room.clone() - stride.abs(), room]);
+                guesses.extend((stride < 0).then_some(value));
                 continue;
             }
             let growth = value.clone() - &carried.start;

@@ -12,9 +12,6 @@ use crate::analyse::slice::{
 };
 use crate::ir::{BinaryOp, ExprId, Scalar};
 
-/// The most choices, one within another, that a bound is split over.
-const MAX_SPLITS: usize = 4;
-
 /// Forms that should not be negative, but may be. There are none if something else is wrong.
 type Unmet = Vec<Linear>;
 
@@ -56,7 +53,7 @@ impl Proof<'_> {
     fn require(&self, known: &Knowledge, needs: [Linear; 2]) -> Result<(), Unmet> {
         let unmet: Unmet = needs
             .into_iter()
-            .filter(|need| !known.proves_by_cases(&self.atoms, need, MAX_SPLITS))
+            .filter(|need| !known.proves_by_cases(&self.atoms, need))
             .collect();
         if unmet.is_empty() { Ok(()) } else { Err(unmet) }
     }

@@ -84,7 +84,7 @@ pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Optio
     let fuel = if unroll == Unroll::All {
         20_000
     } else {
-        400_000
+        250_000
     };
     let mut proof = Proof {
         subject,
@@ -97,6 +97,7 @@ pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Optio
         exits: Vec::new(),
         long_loops: Vec::new(),
         probed: Vec::new(),
+        doubted: None,
         failures: Vec::new(),
         reached: Vec::new(),
     };
@@ -106,7 +107,7 @@ pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Optio
         known: Knowledge::default(),
     };
     proof.run(&subject.slice.steps, start);
-    if !proof.atoms.spend(0) {
+    if !proof.atoms.fuel.spend(0) {
         return None;
     }
     let mut outcome = Outcome {
@@ -140,6 +141,8 @@ struct Proof<'a> {
     long_loops: Vec<&'a Loop>,
     /// The variables of a loop that is being run only to see how they change.
     probed: Vec<usize>,
+    /// The end of a loop that is being run as if the driver had deleted it.
+    doubted: Option<Label>,
     failures: Vec<Failure>,
     reached: Vec<ExprId>,
 }
@@ -174,6 +177,13 @@ impl Value {
 struct State {
     vars: Vec<Option<Value>>,
     known: Knowledge,
+}
+
+impl State {
+    /// The effort of copying it.
+    fn weight(&self) -> usize {
+        self.vars.len() / 16 + self.known.weight()
+    }
 }
 
 struct Frame {

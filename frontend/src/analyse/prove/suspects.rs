@@ -11,7 +11,8 @@ const FUEL: usize = 20_000;
 impl Proof<'_> {
     /// The last and the first work-item that each failure leaves possible.
     pub(super) fn suspects(&self) -> Vec<[u64; 3]> {
-        self.atoms.refuel(FUEL);
+        self.atoms.fuel.refill(FUEL);
+        self.atoms.patience.refill(FUEL);
         let mut suspects = Vec::new();
         let failures = self
             .failures

@@ -39,6 +39,8 @@ pub struct Slice {
     pub labels: usize,
     pub windows: Vec<Window>,
     pub has_barrier: bool,
+    /// Whether each [`Temp`] has a say in when some loop ends. Known once the slice is pruned.
+    pub ends_loops: Vec<bool>,
 }
 
 #[derive(Debug)]

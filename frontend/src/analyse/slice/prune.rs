@@ -5,16 +5,8 @@ use super::{Flow, Op, Slice, Step, Var};
 /// Removes the steps that no check depends on. Arithmetic on data loses its claim not to
 /// overflow, which no proof could back: the emitter makes it wrap.
 pub fn prune(slice: &mut Slice, flow: &Flow) {
-    let mut live = Live {
-        temps: vec![false; slice.temps.len()],
-        vars: vec![false; slice.vars.len()],
-        labels: vec![false; slice.labels],
-        needs_uniformity: slice.has_barrier,
-        changed: true,
-    };
-    while std::mem::take(&mut live.changed) {
-        live.mark(&slice.steps);
-    }
+    slice.ends_loops = Live::of(slice, Goal::Loops).temps;
+    let live = Live::of(slice, Goal::Checks);
     // The prover copies all variables at each branch, so the dead ones give up their numbers.
     let mut kept = Vec::new();
     let numbers: Vec<Var> = (slice.vars.iter().zip(&live.vars))
@@ -31,16 +23,40 @@ pub fn prune(slice: &mut Slice, flow: &Flow) {
     live.sweep(&mut slice.steps, &numbers, flow);
 }
 
+/// The steps that are live for their own sake.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Checks,
+    Loops,
+}
+
 struct Live {
+    goal: Goal,
     temps: Vec<bool>,
     vars: Vec<bool>,
     labels: Vec<bool>,
-    /// Only barriers care whether an opaque value is the same throughout a group.
-    needs_uniformity: bool,
+    /// Whether the operands of an opaque value matter. Among checks, only barriers care whether
+    /// it is the same throughout a group.
+    follows_opaque: bool,
     changed: bool,
 }
 
 impl Live {
+    fn of(slice: &Slice, goal: Goal) -> Self {
+        let mut live = Self {
+            goal,
+            temps: vec![false; slice.temps.len()],
+            vars: vec![false; slice.vars.len()],
+            labels: vec![false; slice.labels],
+            follows_opaque: goal == Goal::Loops || slice.has_barrier,
+            changed: true,
+        };
+        while std::mem::take(&mut live.changed) {
+            live.mark(&slice.steps);
+        }
+        live
+    }
+
     /// Marks what the live steps need, and tells whether there are any.
     fn mark(&mut self, steps: &[Step]) -> bool {
         let mut any = false;
@@ -57,7 +73,7 @@ impl Live {
                     Op::Read(var) => {
                         self.changed |= !std::mem::replace(&mut self.vars[var.0], true)
                     }
-                    Op::Opaque(_) if !self.needs_uniformity => {}
+                    Op::Opaque(_) if !self.follows_opaque => {}
                     _ => op.for_each_operand(|operand| self.temps[operand.0] = true),
                 }
                 true
@@ -66,7 +82,7 @@ impl Live {
                 self.temps[temp.0] = true;
                 true
             }
-            Step::Check(_, check) => {
+            Step::Check(_, check) if self.goal == Goal::Checks => {
                 check
                     .operands()
                     .iter()
@@ -83,10 +99,10 @@ impl Live {
                 self.changed |= is_live && !std::mem::replace(&mut self.labels[label.0], true);
                 is_live
             }
-            Step::Loop(repeat) => self.mark(&repeat.body),
+            Step::Loop(repeat) => self.mark(&repeat.body) || self.goal == Goal::Loops,
             Step::Forget(var) => self.vars[var.0],
             Step::Exit(label) => self.labels[label.0],
-            Step::Let(..) | Step::Set(..) | Step::Escape(_) => false,
+            Step::Let(..) | Step::Set(..) | Step::Check(..) | Step::Escape(_) => false,
         }
     }
 
@@ -95,7 +111,7 @@ impl Live {
             Step::Let(temp, op) => {
                 match op {
                     Op::Read(var) => *var = numbers[var.0],
-                    Op::Opaque(_) if !self.needs_uniformity => *op = Op::Unknown,
+                    Op::Opaque(_) if !self.follows_opaque => *op = Op::Unknown,
                     Op::Binary(.., site) if flow[*temp].is_data => *site = None,
                     _ => {}
                 }
