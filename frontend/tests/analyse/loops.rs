@@ -130,3 +130,39 @@ fn a_loop_that_may_not_end_keeps_the_tests_that_it_passes() {
         assert_ne!(spin.judge(&[9, 10]), Judged::Proved, "{body}");
     }
 }
+
+#[test]
+fn an_overrun_in_or_after_a_long_loop_is_found() {
+    for body in [
+        "for (int i = 0; i < n; i++) x[i] = 0;",
+        "for (uint i = n; i-- > 0;) x[n - 1 - i] = 0;",
+        "for (size_t i = get_global_id(0); i < n; i += get_global_size(0)) x[i] = 0;",
+        "for (global int *p = x; p != x + n; ++p) *p = 0;",
+        "for (int i = 0; i < n / 1000; i++) for (int j = 0; j < 1000; j++) x[i * 1000 + j] = 0;",
+        "for (int i = 0; i < 2 * n; i++) if (i >= n) x[i - n] = 0;",
+        "uint h = 1; for (uint i = 0; i < n; i++) { h = h * 31 + i * 2654435761u; x[h & 1] = x[i]; }",
+        "for (int i = 0; i < n; i++) if (i % 3 == 1 || x[0]) x[1] = 0; x[n - 1] = 0;",
+    ] {
+        println!("{body}");
+        kernel(&format!("kernel void f(global int *x, int n) {{ {body} }}"))
+            .over(&[8], &[])
+            .fits_exactly(&[50_000_000, 50_000_000], &[0]);
+    }
+}
+
+/// Each of these is valid, but too hard to prove.
+#[test]
+fn a_leap_passes_no_round_that_goes_another_way() {
+    for body in [
+        "for (int i = 0; i < n; i++) { if (i * i == 250000) break; x[i] = 0; }",
+        "for (int i = 0; i < n; i++) { if (i == 500) break; x[i] = 0; }",
+        "for (int i = 0, j = 0; i < n; i++, j++) { if (i == 500) j -= n; x[max(j, 0)] = 0; }",
+        "for (int i = 0; i < n; i++) { if (select(1, 0, i - 500)) break; x[i] = 0; }",
+        "ushort c = 65000; for (int i = 0; i < n; i++) { if (c++ < 9) break; x[i] = 0; }",
+        "int j = 0; for (int i = 0; i < n; i++) { for (int k = i; k < 500; k += 500) j++; x[j] = 0; }",
+    ] {
+        let source = format!("kernel void f(global int *x, int n) {{ {body} }}");
+        let judged = kernel(&source).judge(&[1000, 40_000]);
+        assert!(!matches!(judged, Judged::Rejected(..)), "{body}");
+    }
+}

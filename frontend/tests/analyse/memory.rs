@@ -82,9 +82,58 @@ fn an_array_member_confines_its_pointer() {
 }
 
 #[test]
-fn a_variable_behind_a_pointer_is_not_followed() {
-    let source = "void set(int *p) { *p = 9; } kernel void f(global int *y) { int i = 0; set(&i); y[i] = 0; }";
-    assert_eq!(kernel(source).judge(&[1]), guarded(&["y[i] = 0"]));
+fn a_variable_that_is_lent_to_a_helper_is_followed() {
+    let helpers = "typedef struct { global int *data; int size, spare[2]; } Row;
+        void set(int *p, int value) { *p = value; }
+        void twice(int *p, int *q) { set(p, 4); *q += *p + 1; }
+        void clear_last(const Row *row) { row->data[row->size - 1] = row->spare[1]; }
+        int next(int *p) { return ++*p; }";
+    for body in [
+        "set(&i, 9); y[i] = 0;",
+        "twice(&i, &i); y[i] = 0;",
+        "Row row = {y, 10}; clear_last(&row);",
+        "while (i < 9) y[next(&i)] = 0;",
+        "y[9] = next(&i) + next(&i);",
+    ] {
+        println!("{body}");
+        kernel(&format!(
+            "{helpers} kernel void f(global int *y) {{ int i = 0; {body} }}"
+        ))
+        .fits_exactly(&[10], &[0]);
+    }
+}
+
+#[test]
+fn a_variable_that_a_pointer_may_reach_unseen_is_not_followed() {
+    for (helper, call) in [
+        ("void g(int *p) { p[0] = 9; }", "g(&i)"),
+        ("void g(int *p) { int *q = p; *q = 9; }", "g(&i)"),
+        ("void g(int *p) { *(char *)p = 9; }", "g(&i)"),
+        ("void g(const int *p) { *(int *)p = 9; }", "g(&i)"),
+        (
+            "void g(int *p, int *q) { p = q; *p = 9; }",
+            "int j; g(&j, &i)",
+        ),
+        ("int *g(int *p) { return p; }", "*g(&i) = 9"),
+        (
+            "void h(int **p) { **p = 9; } void g(int *p) { h(&p); }",
+            "g(&i)",
+        ),
+        (
+            "void h(int *p) { frexp(256.f, p); } void g(int *p) { h(p); }",
+            "g(&i)",
+        ),
+        ("void g(int *p) { *p = 9; }", "int j; g(y ? &i : &j)"),
+        ("int g(int *p) { return *p = 9; }", "i += g(&i) * 0"),
+    ] {
+        let source =
+            format!("{helper} kernel void f(global int *y) {{ int i = 0; {call}; y[i] = 0; }}");
+        assert_eq!(
+            kernel(&source).judge(&[1]),
+            guarded(&["y[i] = 0"]),
+            "{source}"
+        );
+    }
 }
 
 #[test]

@@ -95,8 +95,8 @@ impl<'a> Lowering<'a> {
                 }
             }
             ExprKind::Call(function, arguments) => {
-                let arguments = self.operands(arguments);
-                self.inline(*function, arguments)
+                let values = self.operands(arguments);
+                self.inline(*function, values, arguments)
             }
             ExprKind::Builtin(builtin, arguments) => self.builtin(id, builtin, arguments),
             ExprKind::Statements(body, value) => {
@@ -158,6 +158,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn forbid_clash(&mut self, first: usize, middle: usize, clash: fn(bool, bool) -> bool) {
+        if self.after_last_write <= first {
+            return;
+        }
         let (earlier, later) = self.uses[first..].split_at(middle - first);
         if later.iter().any(|(b, b_writes)| {
             earlier

@@ -4,15 +4,17 @@ mod build;
 mod builtin;
 mod cells;
 mod expr;
+mod lending;
 mod place;
 mod stmt;
 mod table;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
+use self::lending::Loan;
 use super::launch::Input;
 use super::slice::{Label, Length, Op, Slice, Step, Temp, Var, Window, WindowKind};
-use crate::ir::{self, ExprKind, FunctionId, Node, Root, Scalar, Space, Type, Unit, VariableId};
+use crate::ir::{ExprId, FunctionId, Scalar, Space, Type, Unit, VariableId};
 
 /// Values and blocks after which inlining stops, and the kernel is guarded throughout.
 const MAX_SIZE: usize = 400_000;
@@ -35,6 +37,24 @@ pub struct Lowered {
 
 /// Lowers a kernel that is not recursive. `functions` are all that it reaches.
 pub fn lower(unit: &Unit, functions: &[FunctionId], is_writable: &[bool]) -> Lowered {
+    let addressed = lending::addressed(unit, functions, true);
+    let lowered = lower_with(unit, functions[0], is_writable, &addressed);
+    if lowered.obstacle.is_none() {
+        return lowered;
+    }
+    // In `next(&seed) + next(&seed)` the order matters only if `seed` is followed.
+    match lending::addressed(unit, functions, false) {
+        more if more == addressed => lowered,
+        more => lower_with(unit, functions[0], is_writable, &more),
+    }
+}
+
+fn lower_with(
+    unit: &Unit,
+    kernel: FunctionId,
+    is_writable: &[bool],
+    addressed: &[bool],
+) -> Lowered {
     let mut lowering = Lowering {
         unit,
         out: Lowered {
@@ -43,22 +63,22 @@ pub fn lower(unit: &Unit, functions: &[FunctionId], is_writable: &[bool]) -> Low
             is_complete: true,
         },
         steps: Vec::new(),
-        addressed: addressed_variables(unit, functions),
+        addressed,
         homes: HashMap::new(),
         jumps: Jumps::default(),
         scope: Var(0),
         depth: 0,
         may_skip_declarations: false,
         uses: Vec::new(),
+        after_last_write: 0,
     };
     lowering.window(Length::Fixed(0), None, 1, WindowKind::Static, true);
-    let kernel = functions[0];
     let arguments = (unit[kernel].parameters.iter().enumerate())
         .map(|(position, parameter)| {
             lowering.argument(position as u16, *parameter, is_writable[position])
         })
         .collect();
-    lowering.inline(kernel, arguments);
+    lowering.inline(kernel, arguments, &[]);
     lowering.out.slice.steps = lowering.steps;
     lowering.out
 }
@@ -68,15 +88,17 @@ struct Lowering<'a> {
     out: Lowered,
     /// The innermost list of steps.
     steps: Vec<Step>,
-    addressed: HashSet<VariableId>,
+    addressed: &'a [bool],
     homes: HashMap<VariableId, Home>,
     jumps: Jumps<'a>,
     /// The first variable of the current scope.
     scope: Var,
     depth: usize,
     may_skip_declarations: bool,
-    /// Each use of a variable in the current statement, and whether it writes.
+    /// Each use of a variable so far, and whether it writes.
     uses: Vec<(Var, bool)>,
+    /// None of the uses from this one on writes.
+    after_last_write: usize,
 }
 
 /// Where a variable's value is kept.
@@ -84,6 +106,8 @@ struct Lowering<'a> {
 struct Home {
     /// Its cells, unless a pointer could change them.
     cells: Option<Vec<Var>>,
+    /// For a pointer parameter, the cells of the variable that is lent to it.
+    borrowed: Option<Vec<Var>>,
     /// Its memory, once something needs that.
     window: Option<usize>,
     scope: Var,
@@ -143,7 +167,16 @@ impl Lowering<'_> {
         }
     }
 
-    fn inline(&mut self, id: FunctionId, arguments: Vec<Value>) -> Value {
+    /// The cells that a pointer surely points to.
+    fn lent_cells(&self, pointer: ExprId) -> Option<Vec<Var>> {
+        match Loan::in_expr(self.unit, pointer)? {
+            Loan::Of(variable) => self.homes.get(&variable)?.cells.clone(),
+            Loan::From(parameter) => self.homes.get(&parameter)?.borrowed.clone(),
+        }
+    }
+
+    /// `sources` are the expressions that the arguments came from.
+    fn inline(&mut self, id: FunctionId, arguments: Vec<Value>, sources: &[ExprId]) -> Value {
         let function = &self.unit[id];
         let Some(body) = function.body.as_ref().filter(|_| self.has_room()) else {
             self.abandon();
@@ -162,16 +195,25 @@ impl Lowering<'_> {
         let outer = (
             std::mem::replace(&mut self.jumps, jumps),
             std::mem::replace(&mut self.scope, scope),
-            std::mem::take(&mut self.uses),
         );
+        let first_use = self.uses.len();
         self.block(end, |this| {
             for (parameter, value) in function.parameters.iter().zip(arguments) {
                 this.declare(*parameter);
                 this.initialise(*parameter, &value);
             }
+            for (parameter, source) in function.parameters.iter().zip(sources) {
+                let cells = this.lent_cells(*source);
+                this.homes.entry(*parameter).or_default().borrowed = cells;
+            }
             this.statements(body, None);
         });
-        (self.jumps, self.scope, self.uses) = outer;
+        (self.jumps, self.scope) = outer;
+        // Only its uses of lent variables can clash with the caller's.
+        let mut uses = self.uses.split_off(first_use);
+        uses.retain(|(var, _)| *var < scope);
+        self.uses.append(&mut uses);
+        self.after_last_write = self.after_last_write.min(self.uses.len());
         self.read(&result)
     }
 
@@ -218,28 +260,4 @@ impl Lowering<'_> {
         });
         windows.len() - 1
     }
-}
-
-/// The variables whose cells a pointer can reach. A pointer confined to an array member reaches
-/// none, since arrays have no cells.
-fn addressed_variables(unit: &Unit, functions: &[FunctionId]) -> HashSet<VariableId> {
-    let mut addressed = HashSet::new();
-    for body in functions
-        .iter()
-        .filter_map(|function| unit[*function].body.as_ref())
-    {
-        unit.walk(body, &mut |node| {
-            if let Node::Expr(expr) = node
-                && let ExprKind::Address(place) = &unit[expr].kind
-                && let Root::Variable(variable) = place.root
-            {
-                let is_confined_array = matches!(unit.types[place.ty.ty], Type::Array(..))
-                    && matches!(place.path.last(), Some(ir::Step::Member(record, index)) if unit.types.confines(*record, *index));
-                if !is_confined_array {
-                    addressed.insert(variable);
-                }
-            }
-        });
-    }
-    addressed
 }

@@ -42,7 +42,7 @@ enum Part {
 impl<'a> Lowering<'a> {
     pub(super) fn declare(&mut self, id: VariableId) {
         let variable = &self.unit[id];
-        let is_tracked = variable.ty.space == Space::Private && !self.addressed.contains(&id);
+        let is_tracked = variable.ty.space == Space::Private && !self.addressed[id.0 as usize];
         let cells = is_tracked.then(|| self.vars_for(variable.ty.ty));
         self.steps
             .extend(cells.iter().flatten().map(|var| Step::Forget(*var)));
@@ -56,6 +56,7 @@ impl<'a> Lowering<'a> {
             id,
             Home {
                 cells,
+                borrowed: None,
                 window: None,
                 scope: self.scope,
                 has_known_start,
@@ -170,7 +171,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn target(&mut self, site: ExprId, place: &'a Place, writes: bool) -> Target<'a> {
         let unit = self.unit;
         let first_use = self.uses.len();
-        let (base, whole) = match &place.root {
+        let (mut base, whole) = match &place.root {
             Root::Variable(id) => {
                 let variable = &unit[*id];
                 let base = match (
@@ -233,6 +234,7 @@ impl<'a> Lowering<'a> {
                     writes,
                 }),
             ));
+            base = self.lent_cells(*address).map_or(base, Base::Cells);
         }
         Target { place, base, whole }
     }
@@ -279,6 +281,7 @@ impl<'a> Lowering<'a> {
         };
         let vars: Vec<Var> = positions.iter().map(|position| vars[*position]).collect();
         self.uses.extend(vars.iter().map(|var| (*var, true)));
+        self.after_last_write = self.uses.len();
         if let Part::Cells(_) = part {
             return self.write(&vars, value);
         }

@@ -1,7 +1,8 @@
 //! Runs a slice for one work-item. A value that depends on data is unknown, and whatever an
 //! unknown condition controls is skipped, since it is not sure to run.
 
-use super::Grid;
+use super::leap::Trend;
+use super::{Grid, Pace};
 use crate::analyse::launch::{ALLOCATION_ALIGN, Input, Launch};
 use crate::analyse::prove::{Subject, widen};
 use crate::analyse::slice::{
@@ -24,11 +25,14 @@ pub struct Item<'a> {
     grid: Grid,
     id: [u64; 3],
     temps: Vec<Option<i128>>,
-    vars: Vec<Option<i128>>,
+    pub(super) vars: Vec<Option<i128>>,
     /// What a pointer's window number means here: the slice's windows, then the members met.
     regions: Vec<Region>,
     barriers: Barriers,
     fuel: usize,
+    pace: Pace,
+    /// Present during the trial round of a leap.
+    pub(super) trend: Option<Trend>,
 }
 
 /// A window, placed in its whole object.
@@ -43,7 +47,7 @@ struct Region {
 }
 
 /// Why a list of steps does not run to its end.
-enum Stop {
+pub enum Stop {
     Exit(Label),
     /// The work-item may have left for the end of this block, or of one within it.
     MayExit(Label),
@@ -59,6 +63,7 @@ impl<'a> Item<'a> {
         grid: Grid,
         id: [u64; 3],
         fuel: usize,
+        pace: Pace,
     ) -> Result<(Barriers, usize), Violation> {
         let slice = subject.slice;
         let regions = (slice.windows.iter().enumerate()).map(|(object, window)| {
@@ -85,9 +90,11 @@ impl<'a> Item<'a> {
             regions: regions.collect(),
             barriers: Barriers {
                 sites: Vec::new(),
-                is_complete: true,
+                is_complete: pace == Pace::Stepwise,
             },
             fuel,
+            pace,
+            trend: None,
         };
         match item.steps(&slice.steps) {
             Err(Stop::Violation(site, kind)) => {
@@ -103,7 +110,7 @@ impl<'a> Item<'a> {
         Ok((item.barriers, fuel - item.fuel + 1 + slice.temps.len() / 16))
     }
 
-    fn steps(&mut self, steps: &[Step]) -> Result<(), Stop> {
+    pub(super) fn steps(&mut self, steps: &[Step]) -> Result<(), Stop> {
         self.fuel = self
             .fuel
             .checked_sub(1 + steps.len())
@@ -111,9 +118,20 @@ impl<'a> Item<'a> {
         for step in steps {
             match step {
                 Step::Let(temp, op) => {
-                    self.temps[temp.0] = self.evaluate(self.subject.slice.temps[temp.0], op)
+                    let ty = self.subject.slice.temps[temp.0];
+                    self.temps[temp.0] = self.evaluate(ty, op);
+                    if let Some(trend) = &mut self.trend
+                        && trend.follow(*temp, ty, op, &self.temps).is_none()
+                    {
+                        self.temps[temp.0] = None;
+                    }
                 }
-                Step::Set(var, temp) => self.vars[var.0] = self.temps[temp.0],
+                Step::Set(var, temp) => {
+                    self.vars[var.0] = self.temps[temp.0];
+                    if let Some(trend) = &mut self.trend {
+                        trend.set(*var, *temp);
+                    }
+                }
                 Step::Forget(var) => self.vars[var.0] = None,
                 Step::Check(site, Check::Barrier { whole_group: true })
                     if self.barriers.is_complete =>
@@ -124,6 +142,11 @@ impl<'a> Item<'a> {
                     .breach(check)
                     .map_or(Ok(()), |kind| Err(Stop::Violation(*site, kind)))?,
                 Step::Escape(_) => {}
+                Step::If(condition, ..)
+                    if (self.trend.as_ref()).is_some_and(|trend| trend.slope(*condition) != 0) =>
+                {
+                    self.skip(step, None)?
+                }
                 Step::If(condition, then, otherwise) => match self.temps[condition.0] {
                     Some(condition) => self.steps(if condition == 0 { otherwise } else { then })?,
                     None => self.skip(step, None)?,
@@ -136,6 +159,10 @@ impl<'a> Item<'a> {
                     result => result?,
                 },
                 Step::Exit(label) => return Err(Stop::Exit(*label)),
+                Step::Loop(_) if self.trend.is_some() => self.skip(step, None)?,
+                Step::Loop(repeat) if self.pace == Pace::Leaping && !repeat.is_geometric => {
+                    self.hurry(repeat)?
+                }
                 Step::Loop(repeat) => loop {
                     self.steps(&repeat.body)?;
                 },

@@ -4,6 +4,7 @@
 //! the launch is then guarded.
 
 mod item;
+mod leap;
 
 use std::collections::HashMap;
 
@@ -16,7 +17,16 @@ use super::violation::{Violation, ViolationKind};
 pub const THOROUGH: usize = 300_000;
 pub const QUICK: usize = 10_000;
 
-/// Tries the suspects, the corners of the grid, and then as many work-items as is cheap.
+/// How a work-item goes through its loops.
+#[derive(Clone, Copy, PartialEq)]
+enum Pace {
+    /// Round by round, which finds the first violation and every barrier.
+    Stepwise,
+    /// Passing over rounds, which gets further.
+    Leaping,
+}
+
+/// Tries the suspects and the corners of the grid, and then as many work-items as is cheap.
 pub fn find(
     subject: Subject<'_>,
     launch: &dyn Launch,
@@ -39,43 +49,45 @@ pub fn find(
         launch,
         grid,
         longest: HashMap::new(),
-        fuel,
-        item_fuel: fuel / 3 * 2,
     };
 
     let corners = (0..8)
         .rev()
         .map(|corner| grid.at(|axis| (corner >> axis & 1) * grid.size[axis].saturating_sub(1)));
-    let mut tried = Vec::new();
-    for suspect in suspects
-        .iter()
-        .copied()
-        .chain(corners)
-        .filter(|id| grid.contains(*id))
-    {
+    let mut likely = Vec::new();
+    for suspect in suspects.iter().copied().chain(corners) {
+        if !grid.contains(suspect) {
+            continue;
+        }
         let first = grid.group_start(suspect);
         let last = [0, 1, 2].map(|axis| first[axis] + (group_size[axis] - 1));
         for id in [suspect, first, last] {
-            if grid.contains(id) && !tried.contains(&id) {
-                tried.push(id);
-                search.run(id)?;
+            if grid.contains(id) && !likely.contains(&id) {
+                likely.push(id);
             }
         }
     }
-    search.fuel = fuel / 5;
-    let [width, height, depth] = grid.size;
-    for position in 0..width.saturating_mul(height).saturating_mul(depth) {
-        if search.fuel == 0 {
-            break;
-        }
-        let place = [
-            position % width,
-            position / width % height,
-            position / width / height,
-        ];
-        search.run(grid.at(|axis| place[axis]))?;
-    }
-    Ok(())
+    let Some(&likeliest) = likely.first() else {
+        return Ok(());
+    };
+    search.run(&mut likely.iter().copied(), fuel, Pace::Stepwise)?;
+    search.run(&mut ids(grid.offset, grid.size), fuel / 5, Pace::Stepwise)?;
+    search.run(&mut likely.iter().copied(), fuel / 2, Pace::Leaping)?;
+    // Where a group shares out a tile, any of its work-items may get the last element.
+    let mut group = ids(grid.group_start(likeliest), group_size);
+    search.run(&mut group, fuel, Pace::Leaping)
+}
+
+/// The ids in a box, in order.
+fn ids(first: [u64; 3], [width, height, depth]: [u64; 3]) -> impl Iterator<Item = [u64; 3]> {
+    (0..width.saturating_mul(height).saturating_mul(depth)).map(move |position| {
+        let (row, x) = (position / width, position % width);
+        [
+            first[0] + x,
+            first[1] + row % height,
+            first[2] + row / height,
+        ]
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -109,27 +121,36 @@ struct Search<'a> {
     grid: Grid,
     /// For each group, the work-item of which most barriers are known.
     longest: HashMap<[u64; 3], ([u64; 3], Barriers)>,
-    fuel: usize,
-    /// One work-item with a long loop must leave some for the next.
-    item_fuel: usize,
 }
 
 impl Search<'_> {
-    fn run(&mut self, id: [u64; 3]) -> Result<(), Violation> {
-        if self.fuel == 0 {
-            return Ok(());
+    fn run(
+        &mut self,
+        ids: &mut dyn Iterator<Item = [u64; 3]>,
+        mut fuel: usize,
+        pace: Pace,
+    ) -> Result<(), Violation> {
+        // One work-item with a long loop must leave some for the next.
+        let share = fuel / 3 * 2;
+        while let Some(id) = ids.next().filter(|_| fuel > 0) {
+            let (barriers, spent) = Item::run(
+                self.subject,
+                self.launch,
+                self.grid,
+                id,
+                fuel.min(share),
+                pace,
+            )?;
+            fuel = fuel.saturating_sub(spent);
+            if self.subject.slice.has_barrier {
+                self.compare(id, barriers)?;
+            }
         }
-        let (barriers, spent) = Item::run(
-            self.subject,
-            self.launch,
-            self.grid,
-            id,
-            self.fuel.min(self.item_fuel),
-        )?;
-        self.fuel = self.fuel.saturating_sub(spent);
-        if !self.subject.slice.has_barrier {
-            return Ok(());
-        }
+        Ok(())
+    }
+
+    /// Checks that a work-item meets the same barriers as the others of its group.
+    fn compare(&mut self, id: [u64; 3], barriers: Barriers) -> Result<(), Violation> {
         let (other, known) = self
             .longest
             .entry(self.grid.group_start(id))
