@@ -87,13 +87,15 @@ impl<'a> Comparison<'a> {
         }
 
         let mut seconds = vec![Vec::new(); count];
+        let (mut order, mut random) = (Vec::from_iter(0..count), fastrand::Rng::with_seed(1));
         let start = Instant::now();
         for round in 0..self.rounds.unwrap_or(MAX_ROUNDS) {
             if self.rounds.is_none() && round >= MIN_ROUNDS && start.elapsed() > BUDGET {
                 break;
             }
-            // Each round starts with another contender, since going first is not free.
-            for contender in (0..count).map(|turn| (round + turn) % count) {
+            // A contender pays for the heap and the caches that the one before it leaves.
+            random.shuffle(&mut order);
+            for &contender in &order {
                 seconds[contender].push(self.sample(contender)?);
             }
         }
@@ -118,6 +120,7 @@ impl<'a> Comparison<'a> {
 mod tests {
     use super::*;
     use std::cell::RefCell;
+    use std::collections::BTreeSet;
 
     #[test]
     fn contenders_warm_up_and_then_take_turns() {
@@ -129,14 +132,19 @@ mod tests {
                 Ok(Duration::from_secs(calls.borrow().len() as u64))
             }
         };
-        let comparison = Comparison::new("job").rounds(2).batch(2);
+        let comparison = Comparison::new("job").rounds(8).batch(2);
         let measured = comparison
             .self_timed("a", job('a'))
             .self_timed("b", job('b'))
             .measure()
             .unwrap();
-        assert_eq!(*calls.borrow(), "ababba");
-        assert_eq!(measured.contenders[0].1.0, [1.5, 3.0]);
-        assert_eq!(measured.contenders[1].1.0, [2.0, 2.5]);
+        let calls = calls.take();
+        let rounds: BTreeSet<_> = calls.as_bytes().chunks(2).collect();
+        assert_eq!(rounds, [&b"ab"[..], b"ba"].into());
+        for ((_, samples), letter) in measured.contenders.iter().zip(['a', 'b']) {
+            let timed = calls.match_indices(letter).skip(1);
+            let expected = timed.map(|(call, _)| (call + 1) as f64 / 2.0);
+            assert_eq!(samples.0, Vec::from_iter(expected));
+        }
     }
 }
