@@ -108,6 +108,9 @@ impl Printer<'_> {
     }
 
     fn repeat(&mut self, span: Span, repeat: &Loop, mut pragmas: Vec<String>) {
+        if pragmas.is_empty() && self.needs_unrolling(repeat) {
+            return self.unrolled(span, repeat);
+        }
         let needs_scope = repeat.start.len() > 1;
         let start = match &repeat.start[..] {
             [] => None,
@@ -121,8 +124,7 @@ impl Printer<'_> {
         let condition = repeat.condition.map(|test| self.condition(test).whole());
         let step = repeat.step.map(|step| self.effect(step).whole());
 
-        let hint = repeat.unroll_hint.or_else(|| self.unroll_count(repeat));
-        match hint.filter(|_| pragmas.is_empty()) {
+        match repeat.unroll_hint.filter(|_| pragmas.is_empty()) {
             Some(0) => pragmas.push("unroll".to_owned()),
             Some(count) => pragmas.push(format!("unroll {count}")),
             None => {}
@@ -145,6 +147,29 @@ impl Printer<'_> {
         if needs_scope {
             self.frame.lines.close("}");
         }
+    }
+
+    /// A loop with its test at the bottom. The driver unrolls only those, and does not move a test
+    /// there that the twin's pointers make look long.
+    fn unrolled(&mut self, span: Span, repeat: &Loop) {
+        let test = |printer: &mut Self| match repeat.condition {
+            Some(test) => printer.condition(test),
+            None => Code::atom("1"),
+        };
+        self.frame.lines.open("{");
+        self.statements(&repeat.start);
+        let head = match repeat.tests_last {
+            true => "{".to_owned(),
+            false => format!("if ({}) {{", test(self).whole()),
+        };
+        let step = Vec::from_iter(repeat.step.map(|step| self.effect(step)));
+        let tail = format!("}} while ({});", test(self).after(step).whole());
+        self.frame.lines.mark(self.sources, span);
+        self.frame.lines.open(&head);
+        self.frame.lines.push("#pragma unroll 4");
+        self.block(span, "do {", &repeat.body, &tail);
+        self.frame.lines.close("}");
+        self.frame.lines.close("}");
     }
 
     /// A `return`, without its semicolon.

@@ -50,18 +50,18 @@ impl Printer<'_> {
         self.options.target.supports("cl_nv_pragma_unroll")
     }
 
-    /// How far to unroll a short loop that its checks make look too long to the driver.
-    pub fn unroll_count(&self, repeat: &Loop) -> Option<u64> {
-        const COUNT: u64 = 4;
+    /// Whether a loop is so short that the driver would unroll it, but for its checks.
+    pub fn needs_unrolling(&self, repeat: &Loop) -> bool {
         const MOST_EXPRESSIONS: usize = 60;
         let unit = self.unit;
+        let (Some(test), None, true) = (repeat.condition, repeat.unroll_hint, self.is_for_nvidia())
+        else {
+            return false;
+        };
         // A constant count is better left to the driver, which may unroll all of it.
-        let is_open = matches!(
-            unit[repeat.condition?].kind,
-            ExprKind::Compare(_, _, bound) if unit.literal(bound).is_none()
-        );
-        if !self.is_for_nvidia() || !is_open {
-            return None;
+        if !matches!(unit[test].kind, ExprKind::Compare(_, _, bound) if unit.literal(bound).is_none())
+        {
+            return false;
         }
         let (mut expressions, mut has_check, mut is_simple) = (0, false, true);
         unit.walk(&repeat.body, &mut |node| match node {
@@ -75,7 +75,11 @@ impl Printer<'_> {
                 };
             }
         });
-        (has_check && is_simple && expressions <= MOST_EXPRESSIONS).then_some(COUNT)
+        // The test is printed twice, and the step moves, which statements within them cannot bear.
+        for expr in repeat.step.into_iter().chain([test]) {
+            unit.walk_expr(expr, &mut |node| is_simple &= matches!(node, Node::Expr(_)));
+        }
+        has_check && is_simple && expressions <= MOST_EXPRESSIONS
     }
 
     /// The types of a twin that the user's own are made of.

@@ -21,22 +21,30 @@ typedef struct {
 __kernel void guarded_row_sum(__global const int *whole_u_starts, __global const float *whole_u_x, __global float *whole_u_y, ulong start_u_starts, ulong length_u_starts, ulong start_u_x, ulong length_u_x, ulong start_u_y, ulong length_u_y, __global char *faults, ulong faults_start) {
     clasp_global t0;
     clasp_global t1;
-    float t2;
+    clasp_global t2;
+    float t3;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
     clasp_global u_starts = clasp_global_object((__global char *)whole_u_starts + start_u_starts, length_u_starts, 28736u ^ (whole_u_starts ? 0u : CLASP_SET), (uint)start_u_starts & -4u, 128u);
     clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 45120u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
     clasp_global u_y = clasp_global_object((__global char *)whole_u_y + start_u_y, length_u_y, 61505u ^ (whole_u_y ? 0u : CLASP_SET), (uint)start_u_y & -4u, 128u);
 #line 2 "for_nvidia.cl"
     float u_sum = 0.0f;
-    #pragma unroll 4
+    {
 #line 3
-    for (int u_k = (t0 = clasp_global_move(u_starts, 0, 4u), clasp_check(clasp, 5u, t0.window, 0u, 4u, 4u, 1024u) ? *(__global const int *)clasp_global_bare(t0) : (int)0); u_k < (t1 = clasp_global_move(u_starts, 1, 4u), clasp_check(clasp, 9u, t1.window, 0u, 4u, 4u, 1024u) ? *(__global const int *)clasp_global_bare(t1) : (int)0); u_k = (int)((uint)u_k + (uint)1)) {
+        int u_k = (t0 = clasp_global_move(u_starts, 0, 4u), clasp_check(clasp, 5u, t0.window, 0u, 4u, 4u, 1024u) ? *(__global const int *)clasp_global_bare(t0) : (int)0);
 #line 3
-        u_sum += (t0 = clasp_global_move(u_x, u_k, 4u), clasp_check(clasp, 17u, t0.window, 0u, 4u, 4u, 1024u) ? *(__global const float *)clasp_global_bare(t0) : (float)0);
+        if (u_k < (t1 = clasp_global_move(u_starts, 1, 4u), clasp_check(clasp, 9u, t1.window, 0u, 4u, 4u, 1024u) ? *(__global const int *)clasp_global_bare(t1) : (int)0)) {
+            #pragma unroll 4
+#line 3
+            do {
+#line 3
+                u_sum += (t0 = clasp_global_move(u_x, u_k, 4u), clasp_check(clasp, 17u, t0.window, 0u, 4u, 4u, 1024u) ? *(__global const float *)clasp_global_bare(t0) : (float)0);
+            } while (u_k = (int)((uint)u_k + (uint)1), u_k < (t2 = clasp_global_move(u_starts, 1, 4u), clasp_check(clasp, 9u, t2.window, 0u, 4u, 4u, 1024u) ? *(__global const int *)clasp_global_bare(t2) : (int)0));
+        }
     }
 #line 4
     barrier((uint)CLK_GLOBAL_MEM_FENCE);
-    t0 = clasp_global_move(u_y, 0, 4u), t2 = u_sum, clasp_check(clasp, 26u, t0.window, 0u, 4u, 4u, 1032u) ? (void)(*(__global float *)clasp_global_bare(t0) = t2) : (void)0;
+    t0 = clasp_global_move(u_y, 0, 4u), t3 = u_sum, clasp_check(clasp, 26u, t0.window, 0u, 4u, 4u, 1032u) ? (void)(*(__global float *)clasp_global_bare(t0) = t3) : (void)0;
     clasp_end: if (state.fault.site != 0) {
         clasp_complete(clasp, 28736u, length_u_starts);
         clasp_complete(clasp, 45120u, length_u_x);
