@@ -48,6 +48,13 @@ struct PrivateAndUnused;
 #[kernel(path = "kernels/arithmetic.cl", define(scaled(x) = x), optional(b))]
 mod private_and_unused {}
 
+#[no_implicit_prelude]
+mod without_the_prelude {
+    #[::clasp::kernel { enum E { X }; union U { enum E e; }; __kernel void f(__global union U *u) {} }]
+    #[kernel(optional(u), specialize(N: u32 = 1))]
+    struct Launcher;
+}
+
 /// The user's own type.
 #[derive(Clone, Copy, Debug, Element)]
 #[repr(C)]

@@ -29,7 +29,7 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
     if context.instances.len() > 1 {
         items = quote! {
             const CLASP_INPUTS: &[#clasp::__private::Input] = #inputs;
-            const CLASP_INCLUDES: &[(&str, &[u8])] = #includes;
+            const CLASP_INCLUDES: &[(&::core::primitive::str, &[::core::primitive::u8])] = #includes;
         };
         (inputs, includes) = (quote!(CLASP_INPUTS), quote!(CLASP_INCLUDES));
     }

@@ -119,7 +119,7 @@ impl Launcher<'_> {
             .specializations
             .iter()
             .map(|value| &value.name);
-        let constants = self.constants(specialized.map(|name| quote!(self.#name)));
+        let constants = constants(specialized.map(|name| quote!(self.#name)));
         let start = quote!(#index, queue, &#clasp::IntoGrid::into_grid(grid), #constants);
         let shared = quote!(#start, &[#(&self.#names),*]);
         let exclusive = quote!(#start, &mut [#(#clasp::__private::Loan::of(&mut self.#names)),*]);
@@ -167,7 +167,7 @@ impl Launcher<'_> {
     fn prepare(&self) -> TokenStream {
         let (clasp, index, source) = (&self.context.clasp, self.index, self.source());
         let values = &self.context.arguments.specializations;
-        let given = self.constants(values.iter().map(|value| {
+        let given = constants(values.iter().map(|value| {
             let (ty, expr) = (&value.ty, &value.expr);
             quote!(::core::convert::identity::<#ty>(#expr))
         }));
@@ -187,7 +187,7 @@ impl Launcher<'_> {
             .map(|value| ident(&namespace.claim(&value.name.to_string().to_lowercase())))
             .collect();
         let types = values.iter().map(|value| &value.ty);
-        let chosen = self.constants(names.iter().map(Ident::to_token_stream));
+        let chosen = constants(names.iter().map(Ident::to_token_stream));
         methods.extend(quote! {
             #[doc = #PREPARE_WITH_DOC]
             #[allow(clippy::too_many_arguments)]
@@ -234,11 +234,11 @@ impl Launcher<'_> {
         let function = generic::member(self.context, &ident("source"));
         quote!(#function())
     }
+}
 
-    fn constants(&self, values: impl Iterator<Item = TokenStream>) -> TokenStream {
-        let clasp = &self.context.clasp;
-        quote!(&[#(#clasp::__private::Constant::from(#values)),*])
-    }
+/// The specialised values as a slice of the runtime's constants.
+fn constants(values: impl Iterator<Item = TokenStream>) -> TokenStream {
+    quote!(&[#(::core::convert::Into::into(#values)),*])
 }
 
 /// The user's parameters, with the lifetime and the bounds that the fields need.

@@ -121,8 +121,8 @@ impl Arguments {
         };
         self.option(&key, input).map_err(|error| {
             // syn says only which token it expected.
-            let is_syntax = ["expected", "unexpected"].map(|w| error.to_string().starts_with(w));
-            match is_syntax.contains(&true) {
+            let text = error.to_string();
+            match text.starts_with("expected") || text.starts_with("unexpected") {
                 true => Error::new(error.span(), format!("{error}, as in `{usage}`")),
                 false => error,
             }
