@@ -16,8 +16,6 @@ mod usage;
 mod violation;
 mod witness;
 
-use std::collections::HashMap;
-
 pub use decide::{Checks, Decision, Prover};
 pub use launch::{Input, Launch};
 pub use reach::Reach;
@@ -61,10 +59,20 @@ impl Analysis {
     /// Analyses a kernel. `read_only` lists the positions of pointers that lack `const` but are
     /// lent only for reading.
     pub fn new(unit: &Unit, kernel: FunctionId, read_only: &[usize]) -> Self {
-        with_large_stack(|| Self::build(unit, kernel, read_only))
+        with_large_stack(|| Self::unpruned(unit, kernel, read_only).pruned())
     }
 
-    fn build(unit: &Unit, kernel: FunctionId, read_only: &[usize]) -> Self {
+    /// Only the diagnostics and the refusal, which take less work.
+    pub fn review(
+        unit: &Unit,
+        kernel: FunctionId,
+        read_only: &[usize],
+    ) -> (Vec<Diagnostic>, Option<Refusal>) {
+        let analysis = with_large_stack(|| Self::unpruned(unit, kernel, read_only));
+        (analysis.diagnostics, analysis.reach.refusal)
+    }
+
+    fn unpruned(unit: &Unit, kernel: FunctionId, read_only: &[usize]) -> Self {
         let Scan {
             reach,
             sites,
@@ -94,33 +102,52 @@ impl Analysis {
             samples: Vec::new(),
         };
         let mut parameters: Vec<ParameterUse> = is_writable.iter().map(parameter).collect();
-        let mut diagnostics =
-            usage::note_accesses(unit, &mut slice, &flow, &mut parameters, is_followed);
+        let mut diagnostics = usage::note_accesses(
+            unit,
+            kernel,
+            &mut slice,
+            &flow,
+            &mut parameters,
+            is_followed,
+        );
         diagnostics.extend(
             flow.divergent_barriers(&slice)
                 .into_iter()
                 .map(|site| usage::divergent_barrier(unit, site)),
         );
 
-        let all_arithmetic = arithmetic(&slice);
-        slice::prune(&mut slice, &flow);
-        // An inlined expression has many copies, and is proved only if all of them are.
-        let is_provable = is_followed && obstacle.is_none();
-        let kept = arithmetic(&slice)
-            .into_iter()
-            .filter(|(site, copies)| is_provable && all_arithmetic[site] == *copies);
         Self {
             kernel,
             reach,
             parameters,
             diagnostics,
-            needs_initialised_memory: may_use_unset_memory(&slice, &flow),
+            needs_initialised_memory: true,
             sites,
             slice,
             flow,
             obstacle,
-            proved_arithmetic: decide::sorted(kept.map(|(site, _)| site)),
+            proved_arithmetic: Vec::new(),
         }
+    }
+
+    fn pruned(mut self) -> Self {
+        let all = arithmetic(&self.slice);
+        slice::prune(&mut self.slice, &self.flow);
+        self.needs_initialised_memory = may_use_unset_memory(&self.slice, &self.flow);
+        if self.is_provable() {
+            // An inlined expression has many copies, and is proved only if all of them are.
+            for kept in arithmetic(&self.slice).chunk_by(ExprId::eq) {
+                let (site, first) = (kept[0], all.partition_point(|other| *other < kept[0]));
+                if all.get(first + kept.len()) != Some(&site) {
+                    self.proved_arithmetic.push(site);
+                }
+            }
+        }
+        self
+    }
+
+    fn is_provable(&self) -> bool {
+        self.obstacle.is_none() && self.reach.refusal.is_none()
     }
 
     /// Whether the plain text must give an expression a result for all operands, because no
@@ -144,7 +171,7 @@ impl Analysis {
             tells_group: self.reach.tells_group,
             size_t: unit.types.size_t,
         };
-        (self.obstacle.is_none() && self.reach.refusal.is_none()).then_some(subject)
+        self.is_provable().then_some(subject)
     }
 }
 
@@ -158,14 +185,15 @@ fn is_writable(unit: &Unit, parameter: VariableId) -> bool {
     }
 }
 
-/// How many copies there are of each expression that the driver may take to be defined.
-fn arithmetic(slice: &Slice) -> HashMap<ExprId, usize> {
-    let mut copies = HashMap::new();
+/// Each copy of each expression that the driver may take to be defined, in order.
+fn arithmetic(slice: &Slice) -> Vec<ExprId> {
+    let mut copies = Vec::new();
     slice::walk(&slice.steps, &mut |step| {
         if let Step::Let(_, Op::Binary(.., Some(site))) = step {
-            *copies.entry(*site).or_default() += 1;
+            copies.push(*site);
         }
     });
+    copies.sort_unstable();
     copies
 }
 

@@ -1,7 +1,5 @@
 //! What a kernel and the functions that it calls use, whatever the launch.
 
-use std::collections::HashSet;
-
 use super::refusal::{self, Refusal};
 use crate::ir::{
     Effect, ExprId, ExprKind, FunctionId, Node, Query, Root, Scope, Space, Step, StmtKind, Unit,
@@ -34,7 +32,8 @@ pub(super) struct Scan<'a> {
     pub reach: Reach,
     /// The accesses.
     pub sites: Vec<ExprId>,
-    variables: HashSet<VariableId>,
+    /// Whether each variable has been counted.
+    is_counted: Vec<bool>,
     /// The functions being scanned, outermost first.
     callers: Vec<FunctionId>,
     pub is_recursive: bool,
@@ -47,7 +46,7 @@ impl<'a> Scan<'a> {
             unit,
             reach: Reach::default(),
             sites: Vec::new(),
-            variables: HashSet::new(),
+            is_counted: vec![false; unit.variables.len()],
             callers: Vec::new(),
             is_recursive: false,
             largest_temporary: 0,
@@ -122,7 +121,7 @@ impl<'a> Scan<'a> {
     }
 
     fn variable(&mut self, id: VariableId) {
-        if !self.variables.insert(id) {
+        if std::mem::replace(&mut self.is_counted[id.0 as usize], true) {
             return;
         }
         let (unit, variable) = (self.unit, &self.unit[id]);
@@ -184,7 +183,6 @@ impl<'a> Scan<'a> {
                     Effect::WorkGroup | Effect::SubGroup | Effect::Unknown => {
                         self.reach.tells_group = true
                     }
-
                     _ => {}
                 }
             }

@@ -67,6 +67,12 @@ pub(super) fn of_expr(unit: &Unit, expr: &Expr) -> Option<Refusal> {
         ExprKind::Builtin(builtin, arguments) if builtin.effect == Effect::Print => {
             of_printf(unit, arguments)?.into()
         }
+        ExprKind::Builtin(builtin, arguments)
+            if builtin.name.starts_with("__builtin_nan")
+                && literal(unit, arguments[0]).is_none() =>
+        {
+            format!("`{}` reads a string that is not a literal", builtin.name)
+        }
         ExprKind::Builtin(builtin, _)
             if types.pointee(expr.ty).is_some() && builtin.effect != Effect::ToSpace =>
         {
@@ -114,22 +120,22 @@ fn has_same_shape(types: &Types, a: TypeId, b: TypeId) -> bool {
     }
 }
 
+/// The text of an argument that points to the start of a string literal.
+fn literal(unit: &Unit, argument: ExprId) -> Option<&[u8]> {
+    match &unit[unit.without_conversions(argument)].kind.place()?.root {
+        Root::String(text) if unit.types.pointee(unit[argument].ty).is_some() => Some(text),
+        _ => None,
+    }
+}
+
 /// A driver's `printf` follows the format, not the arguments. A number of the wrong type only
 /// prints nonsense, unless it shifts what a later `%s` takes for a pointer.
 fn of_printf(unit: &Unit, arguments: &[ExprId]) -> Option<&'static str> {
-    let literal = |argument: ExprId| match unit[unit.without_conversions(argument)]
-        .kind
-        .place()
-        .map(|place| &place.root)
-    {
-        Some(Root::String(text)) if unit.types.pointee(unit[argument].ty).is_some() => Some(text),
-        _ => None,
-    };
-    let Some(format) = arguments.first().and_then(|format| literal(*format)) else {
+    let Some(format) = arguments.first().and_then(|format| literal(unit, *format)) else {
         return Some("the format of this `printf` is not a string literal");
     };
     let mismatch = Some("the format of this `printf` does not match its arguments");
-    let (mut arguments, mut rest, mut is_in_step) = (arguments[1..].iter(), &format[..], true);
+    let (mut arguments, mut rest, mut is_in_step) = (arguments[1..].iter(), format, true);
     while let Some(start) = rest.iter().position(|byte| *byte == b'%') {
         rest = &rest[start + 1..];
         let Some(end) = rest
@@ -164,7 +170,7 @@ fn of_printf(unit: &Unit, arguments: &[ExprId]) -> Option<&'static str> {
             _ => 4,
         };
         match (conversion, unit.types.lanes(unit[argument].ty)) {
-            (b's', _) if literal(argument).is_none() => {
+            (b's', _) if literal(unit, argument).is_none() => {
                 return Some("this `printf` prints a string that is not a literal");
             }
             (b's', _) if is_in_step => {}

@@ -1,11 +1,9 @@
 //! How a kernel uses its arguments and variables, and the mistakes that show in that.
 
-use std::collections::HashSet;
-
 use super::launch::ALLOCATION_ALIGN;
 use super::slice::{Access, Check, Flow, Length, Op, Slice, Step, WindowKind, walk};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{ExprId, Sample, Scope, Space, Unit};
+use crate::ir::{ExprId, FunctionId, Sample, Scope, Space, Unit};
 
 /// How a kernel uses one parameter.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +19,7 @@ pub struct ParameterUse {
 /// Notes what each access may do to its windows, and reports those that write where they cannot.
 pub(super) fn note_accesses(
     unit: &Unit,
+    kernel: FunctionId,
     slice: &mut Slice,
     flow: &Flow,
     parameters: &mut [ParameterUse],
@@ -31,7 +30,7 @@ pub(super) fn note_accesses(
     walk(&steps, &mut |step| match step {
         Step::Check(site, Check::Memory(access)) => {
             // Where pointers are not followed, one that depends on data may point anywhere.
-            let error = forbidden_write(unit, slice, flow, *site, access)
+            let error = forbidden_write(unit, kernel, slice, flow, *site, access)
                 .filter(|_| is_followed || !flow[access.pointer.window].is_data);
             errors
                 .extend(error.filter(|error| errors.iter().all(|known| known.span != error.span)));
@@ -68,11 +67,19 @@ pub(super) fn note_accesses(
     });
     slice.steps = steps;
     // A variable has a window for each call of its function, but the twin may give them one place.
-    let written: HashSet<_> = (slice.windows.iter().filter(|window| window.is_written))
-        .map(|window| window.object)
-        .collect();
+    let mut is_written = vec![false; unit.variables.len()];
+    for window in &slice.windows {
+        if let Some(object) = window.object {
+            is_written[object.0 as usize] |= window.is_written;
+        }
+    }
     for window in &mut slice.windows {
-        window.table.take_if(|_| written.contains(&window.object));
+        if window
+            .object
+            .is_some_and(|object| is_written[object.0 as usize])
+        {
+            window.table = None;
+        }
         if let Length::Argument(position) = window.length {
             parameters[usize::from(position)].may_write |= window.is_written;
         }
@@ -103,6 +110,7 @@ fn note_access(unit: &Unit, slice: &mut Slice, flow: &Flow, access: &Access) {
 /// The error for a write that can only go to arguments that are lent for reading.
 fn forbidden_write(
     unit: &Unit,
+    kernel: FunctionId,
     slice: &Slice,
     flow: &Flow,
     site: ExprId,
@@ -122,6 +130,13 @@ fn forbidden_write(
         _ if pointee.is_const => (
             "`const`",
             format!("a cast does not make it writable: remove `const` from `{name}`"),
+        ),
+        _ if unit.kernels().count() > 1 => (
+            "`read_only`",
+            format!(
+                "`{}` writes it: remove `{name}` from `read_only(…)`, or name it there for single kernels, as in `kernel_name.{name}`",
+                unit[kernel].name
+            ),
         ),
         _ => (
             "`read_only`",

@@ -48,6 +48,8 @@ fn loops_that_data_steers_keep_their_bounds() {
         "int lo = 0, hi = n; while (lo < hi) { int mid = (lo + hi) / 2; if (x[mid] < 5) lo = mid + 1; else hi = mid; }",
         "int kept = 0; for (int i = 0; i < n; i++) if (x[0]) x[kept++] = 0;",
         "int best = 0; for (int i = 1; i < n; i++) if (x[0] > i) best = i; x[best] = 0;",
+        "int side = 0; for (int i = 0; i < n; i++) { x[side * (n - 1)] = 0; side ^= 1; }",
+        "int j = 0; for (int i = 0; i < 5 * n; i++) { x[j] = 0; if (++j == n) j = 0; }",
         "int j = x[0] >> 8; while (j < 0) j += n; while (j >= n) j -= n; x[j] = 0;",
         "int j = n - 1; while (j > 0 && x[0]) { x[j] = 1; j--; }",
     ] {

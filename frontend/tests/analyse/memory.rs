@@ -114,6 +114,7 @@ fn a_variable_that_a_pointer_may_reach_unseen_is_not_followed() {
             "void g(int *p, int *q) { p = q; *p = 9; }",
             "int j; g(&j, &i)",
         ),
+        ("void g(int *restrict p) { *p = 9; }", "g(&i)"),
         ("int *g(int *p) { return p; }", "*g(&i) = 9"),
         (
             "void h(int **p) { **p = 9; } void g(int *p) { h(&p); }",

@@ -34,6 +34,10 @@ fn what_cannot_be_followed_is_refused() {
             "not a literal",
         ),
         (
+            "kernel void f(global char *s) { __builtin_nanf(s); }",
+            "not a literal",
+        ),
+        (
             "kernel void f() { printf(\"%d %d\", 1); }",
             "does not match",
         ),

@@ -40,10 +40,8 @@ fn whole_variable(place: &Place) -> Option<VariableId> {
 /// For each variable, whether a pointer that is not followed can reach its cells.
 pub fn addressed(unit: &Unit, functions: &[FunctionId], follows_loans: bool) -> Vec<bool> {
     let mut addressed = vec![false; unit.variables.len()];
-    // The pointer variables that do more than borrow. A compiler may exploit a false `restrict`.
-    let mut keeps: Vec<bool> = (unit.variables.iter())
-        .map(|variable| variable.is_restrict || !follows_loans)
-        .collect();
+    // The pointer variables that do more than borrow.
+    let mut keeps = vec![!follows_loans; unit.variables.len()];
     // For each expression, the last pass in which its parent only borrowed it.
     let mut borrowed = vec![0; unit.exprs.len()];
     for pass in 1.. {
@@ -58,7 +56,8 @@ pub fn addressed(unit: &Unit, functions: &[FunctionId], follows_loans: bool) -> 
             };
             if let ExprKind::Call(function, arguments) = kind {
                 for (parameter, argument) in unit[*function].parameters.iter().zip(arguments) {
-                    if !keeps[parameter.0 as usize] {
+                    // A compiler may exploit a `restrict` that is not true.
+                    if !keeps[parameter.0 as usize] && !unit[*parameter].is_restrict {
                         borrow(*argument);
                     }
                 }

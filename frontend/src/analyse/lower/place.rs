@@ -44,13 +44,14 @@ impl<'a> Lowering<'a> {
         let variable = &self.unit[id];
         let is_tracked = variable.ty.space == Space::Private && !self.addressed[id.0 as usize];
         let cells = is_tracked.then(|| self.vars_for(variable.ty.ty));
-        self.steps
-            .extend(cells.iter().flatten().map(|var| Step::Forget(*var)));
+        let vars = cells.as_deref().unwrap_or_default();
+        vars.iter()
+            .for_each(|var| self.steps.push(Step::Forget(*var)));
         let has_known_start = !self.may_skip_declarations;
         if let (Type::Record(_), Scope::Block) = (self.unit.types[variable.ty.ty], variable.scope)
             && !(has_known_start && variable.initializer.is_some())
         {
-            self.out.slice.unset_members.extend(cells.iter().flatten());
+            self.out.slice.unset_members.extend_from_slice(vars);
         }
         self.homes.insert(
             id,

@@ -7,7 +7,7 @@
 //! A driver may delete a loop that never ends, and run on into what follows. So unless a loop is
 //! shown to end, one more round is run in which the conditions that lead out of it prove nothing.
 
-use super::atoms::Range;
+use super::atoms::{Meaning, Range};
 use super::knowledge::Knowledge;
 use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
@@ -197,7 +197,12 @@ impl<'a> Proof<'a> {
             if !is_perfect && !std::mem::replace(&mut has_counted, true) {
                 // A first guess may have failed only for want of these.
                 let guesses = self.guesses_on_rounds(&summary, &round.known);
-                is_stable &= !self.guess(&mut summary, [guesses, first_guesses.clone()].concat());
+                let guesses = [
+                    guesses,
+                    self.guesses_on_tests(&summary),
+                    first_guesses.clone(),
+                ];
+                is_stable &= !self.guess(&mut summary, guesses.concat());
             }
             if is_stable && !std::mem::replace(&mut has_measured, true) {
                 let guesses = self.guesses_on_ranges(&summary, &round);
@@ -335,8 +340,8 @@ impl<'a> Proof<'a> {
     }
 
     /// A variable with a stride does not wrap around, now or in the next step, or stops at zero.
-    /// One without only grows, by one at most, or only shrinks, or keeps its sign, or trades values
-    /// with another.
+    /// One without only grows, by one at most, or only shrinks, or keeps its sign, or is a
+    /// flag, or trades values with another.
     fn first_guesses(&self, summary: &Summary) -> Vec<Linear> {
         let type_of = |carried: &Carried| self.subject.slice.vars[carried.var];
         let start_of = |carried: &Carried| summary.entry.known.bounds(&self.atoms, &carried.start);
@@ -364,6 +369,7 @@ impl<'a> Proof<'a> {
                 -growth.clone(),
                 growth,
                 value.clone(),
+                Linear::from(1) - &value,
             ]);
             let (own, kin) = (
                 start_of(carried),
@@ -401,6 +407,21 @@ impl<'a> Proof<'a> {
                     .into_iter()
                     .flat_map(|form| [form.clone() - 1, form]),
             );
+        }
+        guesses
+    }
+
+    /// A variable without a stride may stop at what it is tested to equal, as in a ring buffer.
+    fn guesses_on_tests(&self, summary: &Summary) -> Vec<Linear> {
+        let mut guesses = Vec::new();
+        for tested in &self.atoms.all[summary.rounds.0..] {
+            if let Meaning::Test(Constraint::Zero(form) | Constraint::NonZero(form)) =
+                &tested.meaning
+                && let Some(last) = form.atoms().last()
+                && summary.unstrided().any(|carried| carried.atom == last)
+            {
+                guesses.extend([form.clone(), -form.clone()]);
+            }
         }
         guesses
     }

@@ -194,9 +194,9 @@ fn describe(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Kernel {
     let function = &unit[request.kernel];
-    let analysis = Analysis::new(unit, request.kernel, &request.read_only);
-    diagnostics.extend_from_slice(&analysis.diagnostics);
-    let refusal = analysis.reach.refusal.as_ref().map(|refusal| {
+    let (found, refusal) = Analysis::review(unit, request.kernel, &request.read_only);
+    diagnostics.extend(found);
+    let refusal = refusal.map(|refusal| {
         let (file, line) = sources.file_and_line(refusal.span);
         format!("{} ({file}:{line})", refusal.reason)
     });
