@@ -1,9 +1,10 @@
 //! Evidence that a safe launch stays inside its buffers, and changes no valid result.
 //!
-//! Both checks run their kernels in child processes, so that they can set a child's environment,
+//! All checks run their kernels in child processes, so that they can set a child's environment,
 //! read what its driver prints, and outlive a crash.
 
 mod as_written;
+mod barriers;
 mod launch;
 mod oclgrind;
 mod piglit;
@@ -14,9 +15,11 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 const USAGE: &str = "usage:
-  clasp-soundness piglit DIRECTORY [ONE_IN]  piglit's program tests; with ONE_IN, a sample
-  clasp-soundness random FIRST_SEED KERNELS  random kernels, judged by Oclgrind
-  clasp-soundness show SEED                  the source of one random kernel";
+  clasp-soundness piglit DIRECTORY [ONE_IN]    piglit's program tests; with ONE_IN, a sample
+  clasp-soundness random FIRST_SEED KERNELS    random kernels, judged by Oclgrind
+  clasp-soundness show SEED                    the source of one of them
+  clasp-soundness barriers FIRST_SEED KERNELS  random jumps around barriers, compared with Oclgrind
+  clasp-soundness show-barriers SEED           the source of one of them";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -28,6 +31,13 @@ fn main() -> Result<()> {
             print!("{}", random::Kernel::generate(seed.parse()?).source);
             Ok(())
         }
+        ["barriers", first, kernels] => barriers::run(first.parse()?, kernels.parse()?),
+        ["show-barriers", seed] => {
+            print!("{}", barriers::kernel(seed.parse()?));
+            Ok(())
+        }
+        [barriers::EXPECTED_CHILD, seed] => barriers::expected_child(seed.parse()?),
+        [barriers::FOUND_CHILD, seed, validity] => barriers::found_child(seed.parse()?, validity),
         [piglit::CHILD, way, file, ref tests @ ..] => piglit::child(way, Path::new(file), tests),
         [random::CHILD, first, kernels] => random::child(first.parse()?, kernels.parse()?),
         [random::BAD_CHILD] => random::bad_child(),

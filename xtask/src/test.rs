@@ -41,7 +41,10 @@ pub fn run(arguments: &[String]) -> Result<()> {
             on_oclgrind(&device_tests)?;
             on_rusticl(&device_tests)?;
             eprintln!("Running random kernels on Oclgrind");
-            shell::run(Command::new(executable("clasp-soundness")?).args(["random", "0", "10"]))
+            let soundness = executable("clasp-soundness")?;
+            shell::run(Command::new(&soundness).args(["random", "0", "10"]))?;
+            eprintln!("Running random jumps around barriers");
+            shell::run(Command::new(&soundness).args(["barriers", "0", "12"]))
         }
         _ => bail!("usage: cargo xtask test [--all]"),
     }
