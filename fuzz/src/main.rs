@@ -19,10 +19,11 @@ fn run(bytes: &[u8]) {
     let (main, header) = bytes.split_at(split.unwrap_or(bytes.len()));
     let (inputs, files) = ([Input::file("main.cl", main)], Embedded(&[("h", header)]));
     let standards = [Standard::Cl12, Standard::Cl20, Standard::Cl30];
-    let options = Options {
+    let mut options = Options {
         standard: standards[bytes.len() % standards.len()],
         ..Options::default()
     };
+    options.target.has_fragile_barriers = bytes.len() % 2 == 1;
 
     includable_files(&inputs, &files, &options);
     let compilation = compile(&inputs, &files, &options);

@@ -156,12 +156,11 @@ impl Analysis {
         self.proved_arithmetic.binary_search(&expr).is_err()
     }
 
-    /// The alignment that proofs take a variable to have.
-    pub fn alignment(&self, variable: VariableId) -> u64 {
-        let windows = self.slice.windows.iter().filter(|window| {
-            window.object == Some(variable) && matches!(window.length, Length::Fixed(_))
-        });
-        windows.map(|window| window.align).max().unwrap_or(1)
+    /// The alignments that proofs take variables to have.
+    pub(crate) fn alignments(&self) -> impl Iterator<Item = (VariableId, u64)> {
+        let windows = self.slice.windows.iter();
+        let fixed = windows.filter(|window| matches!(window.length, Length::Fixed(_)));
+        fixed.filter_map(|window| Some((window.object?, window.align)))
     }
 
     fn subject(&self, unit: &Unit) -> Option<Subject<'_>> {

@@ -46,7 +46,7 @@ impl Checker<'_> {
             Some(function) if candidates.is_empty() => self.call_builtin(function, call?),
             Some(function) => {
                 let (call, own) = (call?, candidates.len());
-                candidates.append(&mut self.builtin_overloads(function));
+                candidates.append(&mut self.builtin_overloads(function, &call.arguments));
                 // Some drivers let the program's overloads hide the built-in ones, and others do not.
                 if let Err(Failure::Ambiguous(..)) = self.resolve(&candidates, &call.arguments) {
                     candidates.truncate(own);
@@ -99,7 +99,7 @@ impl Checker<'_> {
         match function.family.effect {
             Effect::Print => self.call_printf(call),
             Effect::ToSpace => self.call_to_space(call),
-            _ => self.call_best(&self.builtin_overloads(function), call),
+            _ => self.call_best(&self.builtin_overloads(function, &call.arguments), call),
         }
     }
 
@@ -143,7 +143,7 @@ impl Checker<'_> {
                 let builtin = function.describe(call.name, signature, binding);
                 (
                     ExprKind::Builtin(Box::new(builtin), call.arguments),
-                    self.available(result, call.name_span)?,
+                    self.intern(result),
                 )
             }
         };
@@ -165,7 +165,7 @@ impl Checker<'_> {
             }) => Type::Scalar(Scalar::integer(self.unit.types.size_t.size(), is_signed)),
             _ => return Err(self.undeclared(name, Wanted::Function)),
         };
-        let (ty, call) = (self.available(ty, name.span)?, call?);
+        let (ty, call) = (self.intern(ty), call?);
         match call.arguments[..] {
             [value] => self.reinterpret(value, ty, call.span),
             _ => Err(self.report(count_error(&call, "1 argument"))),

@@ -93,7 +93,7 @@ impl Checker<'_> {
 
     /// The name of the type, if the host has no fixed way to pass a value of it.
     pub(super) fn device_only_type(&self, declared: Declared) -> Option<String> {
-        let element = self.innermost_element(declared.ty);
+        let element = self.unit.types.innermost(declared.ty);
         match self.unit.types[element] {
             Type::Scalar(Scalar::Bool) | Type::Event | Type::Pointer(_) => {
                 Some(self.describe(element))

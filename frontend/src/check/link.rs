@@ -38,7 +38,7 @@ impl Checker<'_> {
         let function = builtins::Function::named(&declared.name)
             .filter(|function| function.family.needs.is_met(self.options))?;
         let callee = self
-            .resolve(&self.builtin_overloads(function), arguments)
+            .resolve(&self.builtin_overloads(function, arguments), arguments)
             .ok()?;
         let Callee::Builtin(_, signature, binding) = callee else {
             return None;

@@ -116,8 +116,8 @@ impl Features {
             standard => standard == Standard::Cl20,
         };
         Self {
-            double: supports("cl_khr_fp64") || supports("cl_amd_fp64"),
-            half: supports("cl_khr_fp16"),
+            double: options.target.has(Scalar::Double),
+            half: options.target.has(Scalar::Half),
             generic_pointers: optional("__opencl_c_generic_address_space"),
             global_variables: optional("__opencl_c_program_scope_global_variables"),
             read_write_images: optional("__opencl_c_read_write_images"),

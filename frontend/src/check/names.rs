@@ -140,11 +140,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn needs_extension(&mut self, span: Span, what: &str, extension: &str) -> Reported {
-        self.advise(
-            span,
-            format!("{what} needs the extension {extension}, which the device lacks"),
-            format!("use it only under `#ifdef {extension}`, or choose a device that has it"),
-        )
+        self.report(Diagnostic::missing_extension(span, what, extension))
     }
 
     fn remedy(&self, name: Name, wanted: Wanted) -> Option<String> {

@@ -71,8 +71,21 @@ impl Checker<'_> {
         }
     }
 
-    /// The overloads of a built-in that the device has.
-    pub(super) fn builtin_overloads(&self, function: builtins::Function) -> Vec<Callee> {
+    /// The overloads of a built-in that the device has. One for a type that it lacks counts only if
+    /// an argument has that type already, and so keeps its kernel from being built.
+    pub(super) fn builtin_overloads(
+        &self,
+        function: builtins::Function,
+        arguments: &[ExprId],
+    ) -> Vec<Callee> {
+        let types = &self.unit.types;
+        let is_given = |scalar| {
+            arguments.iter().any(|&argument| {
+                let ty = self.unit[argument].ty;
+                let ty = types.pointee(ty).map_or(ty, |pointee| pointee.ty);
+                matches!(types[ty], Type::Scalar(given) | Type::Vector(given, _) | Type::Atomic(given) if given == scalar)
+            })
+        };
         let mut overloads = Vec::new();
         for signature in function.family.signatures {
             if !signature.needs.is_met(self.options) {
@@ -82,7 +95,7 @@ impl Checker<'_> {
             for &scalar in signature
                 .scalars
                 .iter()
-                .filter(|it| self.features.has(**it))
+                .filter(|it| self.features.has(**it) || is_given(**it))
             {
                 for &width in signature.widths {
                     let binding = function.binding(scalar, width, self.unit.types.size_t);

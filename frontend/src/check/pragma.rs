@@ -23,7 +23,7 @@ impl Checker<'_> {
         match words[..] {
             ["OPENCL", "EXTENSION", "cl_khr_fp16", switch]
             | ["OPENCL", "EXTENSION", "all", switch @ "disable"] => {
-                state.enables_half = switch == "enable" && self.features.half;
+                state.enables_half = switch == "enable";
             }
             // The IR holds the layouts that result; a driver would apply this to other structs.
             ["pack", ref arguments @ ..] => {

@@ -216,7 +216,7 @@ impl Checker<'_> {
         let mut symbols = name.map_or(Vec::new(), |name| vec![name.symbol]);
         let mut has_const_member = declared.is_const;
         let mut device_only = self.device_only_type(declared).map(|ty| (span, ty));
-        if let Type::Record(inner) = self.unit.types[self.innermost_element(declared.ty)] {
+        if let Type::Record(inner) = self.unit.types[self.unit.types.innermost(declared.ty)] {
             let inner = &self.records[inner.0 as usize];
             has_const_member |= inner.has_const_member;
             device_only = inner.device_only_member.clone();

@@ -1,5 +1,7 @@
 //! Statements.
 
+use std::mem;
+
 use super::jump::Switch;
 use super::{Checked, Checker, Reported};
 use crate::ir::{Assembly, ExprId, ExprKind, Loop, Stmt, StmtKind, Type};
@@ -104,6 +106,11 @@ impl Checker<'_> {
 
     fn repetition(&mut self, repeat: &ast::Loop) -> Checked<Box<Loop>> {
         let unroll_hint = self.unroll_hint(&repeat.attributes);
+        // Compilers disagree on where a `break` in the head leads, so none may stand there.
+        let around = (
+            mem::take(&mut self.body().loops),
+            mem::take(&mut self.body().switches),
+        );
         let start = self.statements(repeat.start.as_slice());
         let condition = repeat
             .condition
@@ -111,6 +118,7 @@ impl Checker<'_> {
             .map(|it| self.condition(it))
             .transpose();
         let step = repeat.step.as_ref().map(|it| self.value(it)).transpose();
+        (self.body().loops, self.body().switches) = around;
         self.body().loops += 1;
         let body = self.block(&repeat.body);
         self.body().loops -= 1;

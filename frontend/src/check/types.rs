@@ -93,9 +93,7 @@ impl Checker<'_> {
         let span = specifiers.base_span;
         let base = match &specifiers.base {
             Some(Base::Void) => Declared::plain(self.intern(Type::Void)),
-            Some(Base::Scalar(scalar)) => {
-                Declared::plain(self.available(Type::Scalar(*scalar), span)?)
-            }
+            Some(Base::Scalar(scalar)) => Declared::plain(self.intern(Type::Scalar(*scalar))),
             Some(Base::LongLong(scalar)) => {
                 let message = "`long long` has 64 bits here, although some drivers give it 128";
                 let help = "write `long`; `mul_hi` gives the upper half of a product";
@@ -130,7 +128,7 @@ impl Checker<'_> {
             None => {}
         }
         match builtins::type_named(text, self.options.standard) {
-            Some(Predeclared::Type(ty)) => self.available(ty, name.span).map(Declared::plain),
+            Some(Predeclared::Type(ty)) => Ok(Declared::plain(self.intern(ty))),
             Some(Predeclared::Address {
                 is_signed,
                 is_atomic,
@@ -148,23 +146,6 @@ impl Checker<'_> {
             }
             None => Err(self.undeclared(name, Wanted::Type)),
         }
-    }
-
-    /// `ty`, if the device has it. Every device can point to a `half`.
-    pub(super) fn available(&mut self, ty: Type, span: Span) -> Checked<TypeId> {
-        let id = self.intern(ty);
-        let extension = match ty {
-            Type::Scalar(Scalar::Double)
-            | Type::Vector(Scalar::Double, _)
-            | Type::Atomic(Scalar::Double)
-                if !self.features.double =>
-            {
-                "cl_khr_fp64"
-            }
-            Type::Vector(Scalar::Half, _) if !self.features.half => "cl_khr_fp16",
-            _ => return Ok(id),
-        };
-        Err(self.needs_extension(span, &format!("`{}`", self.describe(id)), extension))
     }
 
     /// Reports a value of type `half` where that is only a storage format.
@@ -193,7 +174,7 @@ impl Checker<'_> {
             if self
                 .unit
                 .types
-                .pointee(self.innermost_element(declared.ty))
+                .pointee(self.unit.types.innermost(declared.ty))
                 .is_none()
             {
                 return Err(self.advise(
@@ -388,12 +369,5 @@ impl Checker<'_> {
             }
             _ => Ok(()),
         }
-    }
-
-    pub(super) fn innermost_element(&self, mut ty: TypeId) -> TypeId {
-        while let Type::Array(element, _) = self.unit.types[ty] {
-            ty = element;
-        }
-        ty
     }
 }

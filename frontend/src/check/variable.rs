@@ -146,7 +146,7 @@ impl Checker<'_> {
                 name.span,
             )?;
         }
-        self.require_half_enabled(self.innermost_element(declared.ty), name.span)?;
+        self.require_half_enabled(self.unit.types.innermost(declared.ty), name.span)?;
         let (scope, ty) = self.storage(specifiers, name, declared)?;
         let earlier = self.redeclared(name, ty, scope, is_extern)?;
         let id = match earlier {

@@ -11,6 +11,8 @@ impl Printer<'_> {
         if self.stateful.contains(&function) {
             passed.push(Code::atom("clasp"));
         }
+        let hidden = self.barrier_parameters(function).into_iter();
+        passed.extend(hidden.map(|(_, argument)| argument));
         for &argument in arguments {
             passed.push(self.expr(argument));
             if self.is_twin() && matches!(self.unit.type_of(argument), Type::Image(..)) {
@@ -108,22 +110,9 @@ impl Printer<'_> {
             true => format!("clasp->size{axis}"),
             false => format!("{name}({axis})"),
         };
-        let is_size = matches!(
-            query,
-            Query::GlobalSize | Query::LocalSize | Query::GroupCount
-        );
         // Not every driver answers for a fourth dimension as the specification says.
-        let beyond = literal(is_size.into(), self.unit.types.size_t);
+        let beyond = literal(query.beyond_grid().into(), self.unit.types.size_t);
         match self.unit.literal(dimension) {
-            // PoCL 3.1 miscompiles a loop with a barrier that asks for a size in its condition.
-            Some(axis @ 0..3) if is_size && !is_padded && self.reached.has_barrier => {
-                let variable = format!("{}{axis}", name.trim_start_matches("get_"));
-                let declaration = format!("size_t {variable} = {};", answer(axis));
-                if !self.frame.declarations.contains(&declaration) {
-                    self.frame.declarations.push(declaration);
-                }
-                Code::atom(variable)
-            }
             Some(axis @ 0..3) => Code::atom(answer(axis)),
             Some(_) => beyond,
             None => {

@@ -9,6 +9,9 @@ impl Printer<'_> {
     pub fn expr(&mut self, id: ExprId) -> Code {
         let unit = self.unit;
         let ty = unit[id].ty;
+        if let Some(value) = self.evaluated(id) {
+            return value;
+        }
         if self.is_guarding()
             && let Some(code) = self.pointer_operation(id)
         {
@@ -68,6 +71,7 @@ impl Printer<'_> {
     /// An expression whose value is not used.
     pub fn effect(&mut self, id: ExprId) -> Code {
         match &self.unit[id].kind {
+            _ if self.evaluated(id).is_some() => self.expr(id),
             ExprKind::Assign(place, value) => self.assign(id, place, *value, false),
             ExprKind::Update(update) => self.update(id, update, false),
             ExprKind::Comma(first, second) => self.effect(*first).then(self.effect(*second)),

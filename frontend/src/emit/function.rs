@@ -10,16 +10,32 @@ use super::printer::{Frame, Printer};
 use super::storage::{own_qualifiers, writable};
 use super::types::qualifier;
 use crate::analyse::{Analysis, Input};
-use crate::ir::{FunctionId, Space, Stmt, StmtKind, Type, VariableId};
+use crate::ir::{FunctionId, Space, Stmt, StmtKind, Type, TypeId, VariableId};
 
 impl<'a> Printer<'a> {
-    /// The head of a function that is called.
-    pub fn signature(&self, id: FunctionId) -> String {
+    /// The declaration of a function that is called.
+    pub fn prototype(&self, id: FunctionId) -> String {
+        let (function, mut text) = (&self.unit[id], self.signature(id));
+        // One without a body is the driver's, whose linker must find it.
+        if function.body.is_none() {
+            if let Some(name) = &function.link_name {
+                text += &format!(" __asm__({name})");
+            }
+            if function.is_overloadable {
+                text += " __attribute__((overloadable))";
+            }
+        }
+        text + ";\n"
+    }
+
+    fn signature(&self, id: FunctionId) -> String {
         let function = &self.unit[id];
         let mut parameters = Vec::new();
         if self.stateful.contains(&id) {
             parameters.push("clasp_state *clasp".to_owned());
         }
+        let hidden = self.barrier_parameters(id).into_iter();
+        parameters.extend(hidden.map(|(parameter, _)| parameter.to_owned()));
         for &parameter in &function.parameters {
             let (variable, name) = (&self.unit[parameter], &self.names.variables[&parameter]);
             let mut qualifiers = self.parameter_qualifiers(parameter);
@@ -45,12 +61,12 @@ impl<'a> Printer<'a> {
 
     /// The definition of a function that is called.
     pub fn function(&mut self, id: FunctionId) -> String {
-        self.enter(id, self.reaching(id).collect(), false);
+        self.enter(id, self.reaching[&id].clone(), false);
         let function = &self.unit[id];
         let last = function.body.as_deref().and_then(<[Stmt]>::last);
         let returns = last.is_some_and(|last| matches!(last.kind, StmtKind::Return(_)));
-        let epilogue = (!returns && self.unit.types[function.result] != Type::Void)
-            .then(|| self.leave(None) + ";");
+        let falls_off = !returns && self.result().is_some() && !self.plan.stepped.contains(&id);
+        let epilogue = falls_off.then(|| self.leave(None) + ";");
         let head = hints(&function.hints) + &self.signature(id);
         let body = self.body(id);
         self.finish(id, &head, Vec::new(), body, Vec::from_iter(epilogue))
@@ -88,6 +104,7 @@ impl<'a> Printer<'a> {
                 false => None,
             });
         }
+        prologue.extend(self.barrier_prologue(kernel));
         let epilogue = match self.is_twin() {
             true => self.report(&function.parameters),
             false => Vec::new(),
@@ -152,6 +169,12 @@ impl<'a> Printer<'a> {
         lines
     }
 
+    /// The type of the value that the current function returns, if it has one.
+    pub fn result(&self) -> Option<TypeId> {
+        let result = self.frame.function.map(|id| self.unit[id].result);
+        result.filter(|&ty| self.unit.types[ty] != Type::Void)
+    }
+
     fn enter(&mut self, id: FunctionId, kernels: Vec<&'a Analysis>, is_entry: bool) {
         self.frame = Frame {
             function: Some(id),
@@ -174,7 +197,11 @@ impl<'a> Printer<'a> {
             }
         }
         let statements = function.body.as_deref().unwrap_or_default();
-        self.function_body(id, &statements[opening_pragmas(statements).count()..]);
+        let statements = &statements[opening_pragmas(statements).count()..];
+        match self.plan.stepped.contains(&id) {
+            true => self.body_in_steps(statements, self.result()),
+            false => self.statements(statements),
+        }
         mem::take(&mut self.frame.lines)
     }
 
@@ -210,7 +237,7 @@ impl<'a> Printer<'a> {
 }
 
 /// The pragmas that open a body. Some, such as `FP_CONTRACT`, must come before any declaration.
-fn opening_pragmas(body: &[Stmt]) -> impl Iterator<Item = &String> {
+pub(super) fn opening_pragmas(body: &[Stmt]) -> impl Iterator<Item = &String> {
     body.iter().map_while(|stmt| match &stmt.kind {
         StmtKind::Pragma(text) if matches!(pragma::classify(text), Pragma::Other) => Some(text),
         _ => None,

@@ -5,15 +5,16 @@
 //! were not proved. One printer writes both; `guard/` holds what only the twin needs.
 
 mod arithmetic;
+mod barriers;
 mod call;
 mod code;
 mod entry;
 mod expr;
+mod extensions;
 mod fault;
 mod function;
 mod guard;
 mod initializer;
-mod joins;
 mod lifetime;
 mod lines;
 mod names;
@@ -27,6 +28,7 @@ mod storage;
 mod types;
 
 pub use entry::{Entry, Slot, Variant, entry};
+pub use extensions::missing_type;
 pub use fault::{FAULT_BYTES, decode_fault};
 
 use crate::analyse::{Analysis, Checks};

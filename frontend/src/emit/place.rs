@@ -68,7 +68,7 @@ impl Printer<'_> {
             return lvalue.assign(value).after(steps);
         }
         let value = self.keep(place.ty.ty, value, &mut steps);
-        let store = self.only_if(checks, lvalue.assign(value.clone()));
+        let store = Self::only_if(checks, lvalue.assign(value.clone()));
         if !is_used {
             return store.after(steps);
         }
@@ -115,7 +115,7 @@ impl Printer<'_> {
             return old.after(steps);
         }
         new = self.keep(ty, new, &mut steps);
-        let store = self.only_if(checks, lvalue.assign(new.clone()));
+        let store = Self::only_if(checks, lvalue.assign(new.clone()));
         if !is_used {
             return store.after(steps);
         }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Source;
+use super::barriers::{Plan, Steps};
 use super::code::Code;
 use super::guard::Layouts;
 use super::lines::Lines;
@@ -23,12 +24,15 @@ pub(super) struct Printer<'a> {
     /// The sites to check, if this is a twin.
     pub checks: Option<&'a Checks>,
     pub reached: Reached,
+    /// The kernels that reach each function.
+    pub reaching: HashMap<FunctionId, Vec<&'a Analysis>>,
+    /// The alignment that any proof takes each variable to have.
+    pub alignments: Vec<u64>,
     pub names: Names,
     pub layouts: Layouts<'a>,
     /// The functions that are given the work-item's state, `clasp`.
     pub stateful: HashSet<FunctionId>,
-    /// The functions that have a barrier, also in what they call.
-    pub waiting: HashSet<FunctionId>,
+    pub plan: Plan,
     /// Where the variables live that are not declared where the user did.
     pub homes: HashMap<VariableId, Home>,
     pub lifted: Vec<Lifted>,
@@ -46,8 +50,8 @@ pub(super) struct Frame<'a> {
     /// The kernels that reach it.
     pub kernels: Vec<&'a Analysis>,
     pub is_entry: bool,
-    /// Whether a `return` must go through the mark at the end of the function.
-    pub is_past_barriers: bool,
+    /// Set if it is printed in steps.
+    pub steps: Option<Steps>,
     /// The declarations that open it.
     pub declarations: Vec<String>,
     pub lines: Lines<'a>,
@@ -66,7 +70,19 @@ impl<'a> Printer<'a> {
         checks: Option<&'a Checks>,
     ) -> Self {
         let unit = source.unit;
-        let reached = Reached::new(unit, kernels.iter().map(|kernel| kernel.kernel));
+        let ids: Vec<_> = kernels.iter().map(|kernel| kernel.kernel).collect();
+        let reached = Reached::new(unit, &ids);
+        let mut reaching: HashMap<_, Vec<_>> = HashMap::new();
+        let mut alignments = vec![1; unit.variables.len()];
+        for &kernel in kernels {
+            for &function in &kernel.reach.functions {
+                reaching.entry(function).or_default().push(kernel);
+            }
+            for (VariableId(variable), align) in kernel.alignments() {
+                let assumed = &mut alignments[variable as usize];
+                *assumed = align.max(*assumed);
+            }
+        }
         let mut printer = Printer {
             unit,
             sources: source.sources,
@@ -76,8 +92,10 @@ impl<'a> Printer<'a> {
             names: Names::new(unit, &reached),
             layouts: Layouts::new(&unit.types, &reached.records, checks.is_some()),
             reached,
+            reaching,
+            alignments,
             stateful: HashSet::new(),
-            waiting: HashSet::new(),
+            plan: Plan::default(),
             homes: HashMap::new(),
             lifted: Vec::new(),
             wrappers: Vec::new(),
@@ -85,24 +103,25 @@ impl<'a> Printer<'a> {
             frame: Frame::default(),
         };
         printer.stateful = printer.find_stateful();
-        printer.waiting = printer.reached.with_callers(|_, body| body.has_barrier);
+        if source.options.target.has_fragile_barriers {
+            let groups_are_whole = !matches!(checks, Some(Checks::All));
+            printer.plan = Plan::new(unit, &printer.reached, checks.is_some(), groups_are_whole);
+        }
         printer
     }
 
     fn find_stateful(&self) -> HashSet<FunctionId> {
         self.reached.with_callers(|id, body| {
-            let is_masked = || self.reaching(id).any(|kernel| !kernel.reach.tells_group);
+            let is_masked = || {
+                self.reaching[&id]
+                    .iter()
+                    .any(|kernel| !kernel.reach.tells_group)
+            };
             let is_local = |&variable: &VariableId| self.unit[variable].ty.space == Space::Local;
             self.is_twin()
                 || (body.asks_global_size && is_masked())
                 || (body.is_called && body.variables.iter().any(is_local))
         })
-    }
-
-    /// The kernels that reach `function`.
-    pub fn reaching(&self, function: FunctionId) -> impl Iterator<Item = &'a Analysis> + use<'a> {
-        let kernels = self.kernels.iter().copied();
-        kernels.filter(move |kernel| kernel.reach.functions.contains(&function))
     }
 
     pub fn is_twin(&self) -> bool {

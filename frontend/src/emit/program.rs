@@ -6,19 +6,7 @@ use super::entry::Variant;
 use super::lines::Lines;
 use super::pragma::{self, Pragma};
 use super::printer::Printer;
-use crate::ir::{FunctionId, Item, Scalar};
-
-/// Extensions that the checker takes for granted, with what in a text shows that it needs them.
-const IMPLIED_EXTENSIONS: &[(&str, &str)] = &[
-    ("cl_khr_3d_image_writes", "__write_only image3d_t"),
-    ("cl_khr_global_int32_base_atomics", "atom_"),
-    ("cl_khr_global_int32_extended_atomics", "atom_"),
-    ("cl_khr_local_int32_base_atomics", "atom_"),
-    ("cl_khr_local_int32_extended_atomics", "atom_"),
-    ("cl_khr_int64_base_atomics", "atom_"),
-    ("cl_khr_int64_extended_atomics", "atom_"),
-    ("cl_khr_subgroups", "sub_group"),
-];
+use crate::ir::{FunctionId, Item};
 
 impl Printer<'_> {
     pub fn program(mut self) -> String {
@@ -28,7 +16,7 @@ impl Printer<'_> {
         let mut prototypes = String::new();
         for (&id, body) in &self.reached.functions {
             if body.is_called {
-                prototypes += &format!("{};\n", self.signature(id));
+                prototypes += &self.prototype(id);
             }
         }
         self.enable_implied_extensions(&definitions);
@@ -59,33 +47,6 @@ impl Printer<'_> {
         ];
         let sections: Vec<_> = sections.into_iter().filter(|s| !s.is_empty()).collect();
         sections.join("\n")
-    }
-
-    /// Enables an extension for the whole program.
-    pub fn enable(&mut self, extension: &str) {
-        self.require(extension, |_| {
-            format!("#pragma OPENCL EXTENSION {extension} : enable\n")
-        });
-    }
-
-    fn enable_implied_extensions(&mut self, text: &str) {
-        let uses = |scalar| self.reached.scalars.contains(&scalar);
-        let has_wide_atomics = ["atomic_long", "atomic_ulong", "atomic_double"]
-            .iter()
-            .any(|name| text.contains(name));
-        let by_type = [
-            ("cl_khr_int64_base_atomics", has_wide_atomics),
-            ("cl_khr_int64_extended_atomics", has_wide_atomics),
-            ("cl_khr_fp64", uses(Scalar::Double)),
-            ("cl_khr_fp16", uses(Scalar::Half)),
-        ];
-        let by_text = IMPLIED_EXTENSIONS.iter();
-        let by_text = by_text.map(|&(extension, sign)| (extension, text.contains(sign)));
-        for (extension, is_needed) in by_type.into_iter().chain(by_text) {
-            if is_needed && self.options.target.supports(extension) {
-                self.enable(extension);
-            }
-        }
     }
 
     /// Functions and entry points, in source order among the pragmas that govern them.
@@ -150,7 +111,7 @@ impl Printer<'_> {
             let value = self.declare_member(ty, "", "value", align);
             text += &format!("struct clasp_wrapper{index} {{ {value}; }};\n");
         }
-        if !self.stateful.is_empty() {
+        if self.is_twin() || !self.stateful.is_empty() {
             text += "typedef struct {\n    size_t size0, size1, size2;\n";
             if self.is_twin() {
                 text += "    clasp_fault fault;\n";

@@ -6,6 +6,7 @@ use crate::ir::{
     Effect, ExprId, ExprKind, FunctionId, Node, Query, RecordId, Root, Scalar, Scope, Space,
     StmtKind, Type, TypeId, Unit, Variable, VariableId,
 };
+use crate::source::Span;
 
 #[derive(Default)]
 pub(super) struct Reached {
@@ -14,9 +15,13 @@ pub(super) struct Reached {
     pub globals: Vec<VariableId>,
     /// Each after those that its definition needs.
     pub records: Vec<RecordId>,
-    pub scalars: HashSet<Scalar>,
+    /// The first place that needs `double`.
+    pub double: Option<Span>,
+    /// The first place that needs `half` as more than a storage format.
+    pub half_value: Option<Span>,
+    pub has_half: bool,
     /// The address spaces that pointers point into.
-    pub spaces: HashSet<Space>,
+    pub spaces: Vec<Space>,
     /// Whether any work-item waits for others.
     pub has_barrier: bool,
 }
@@ -29,7 +34,6 @@ pub(super) struct Body {
     /// The variables that it declares, without those that move to program scope.
     pub variables: Vec<VariableId>,
     pub asks_global_size: bool,
-    pub has_barrier: bool,
 }
 
 /// Whether a variable is declared at program scope in the emitted text.
@@ -38,7 +42,7 @@ pub(super) fn is_global(variable: &Variable) -> bool {
 }
 
 impl Reached {
-    pub fn new(unit: &Unit, kernels: impl Iterator<Item = FunctionId>) -> Self {
+    pub fn new(unit: &Unit, kernels: &[FunctionId]) -> Self {
         let mut scan = Scan {
             unit,
             reached: Reached::default(),
@@ -46,7 +50,7 @@ impl Reached {
             seen_types: HashSet::new(),
             pointees: Vec::new(),
         };
-        let mut pending: Vec<_> = kernels.map(|kernel| (kernel, false)).collect();
+        let mut pending: Vec<_> = kernels.iter().map(|&kernel| (kernel, false)).collect();
         while let Some((id, is_called)) = pending.pop() {
             if !scan.reached.functions.contains_key(&id) {
                 let body = scan.function(id);
@@ -56,8 +60,8 @@ impl Reached {
             let body = scan.reached.functions.entry(id).or_default();
             body.is_called |= is_called;
         }
-        while let Some(pointee) = scan.pointees.pop() {
-            scan.ty(pointee);
+        while let Some((pointee, at)) = scan.pointees.pop() {
+            scan.ty(pointee, at);
         }
         scan.reached
     }
@@ -88,15 +92,15 @@ struct Scan<'a> {
     seen_globals: HashSet<VariableId>,
     seen_types: HashSet<TypeId>,
     /// Types that may be defined later than the pointers to them.
-    pointees: Vec<TypeId>,
+    pointees: Vec<(TypeId, Span)>,
 }
 
 impl Scan<'_> {
     fn function(&mut self, id: FunctionId) -> Body {
         let (unit, mut body) = (self.unit, Body::default());
-        self.ty(unit[id].result);
+        self.value(unit[id].result, unit[id].span);
         for &parameter in &unit[id].parameters {
-            self.ty(unit[parameter].ty.ty);
+            self.value(unit[parameter].ty.ty, unit[parameter].span);
         }
         let statements = unit[id].body.as_deref().unwrap_or_default();
         unit.walk(statements, &mut |node| match node {
@@ -104,7 +108,7 @@ impl Scan<'_> {
                 if let StmtKind::Declare(variable) = stmt.kind
                     && !is_global(&unit[variable])
                 {
-                    self.ty(unit[variable].ty.ty);
+                    self.value(unit[variable].ty.ty, unit[variable].span);
                     body.variables.push(variable);
                 }
             }
@@ -114,10 +118,7 @@ impl Scan<'_> {
                     ExprKind::Call(callee, _) => body.callees.push(*callee),
                     ExprKind::Builtin(builtin, _) => match builtin.effect {
                         Effect::Query(Query::GlobalSize) => body.asks_global_size = true,
-                        Effect::WorkGroup | Effect::SubGroup => {
-                            body.has_barrier = true;
-                            self.reached.has_barrier = true;
-                        }
+                        Effect::WorkGroup | Effect::SubGroup => self.reached.has_barrier = true,
                         _ => {}
                     },
                     _ => {}
@@ -129,10 +130,10 @@ impl Scan<'_> {
 
     fn expr(&mut self, expr: ExprId) {
         let unit = self.unit;
-        self.ty(unit[expr].ty);
+        self.value(unit[expr].ty, unit[expr].span);
         match unit[expr].kind.place().map(|place| &place.root) {
             Some(&Root::Variable(variable)) if is_global(&unit[variable]) => self.global(variable),
-            Some(&Root::Literal(ty, _)) => self.ty(ty),
+            Some(&Root::Literal(ty, _)) => self.ty(ty, unit[expr].span),
             _ => {}
         }
     }
@@ -142,7 +143,7 @@ impl Scan<'_> {
             return;
         }
         let unit = self.unit;
-        self.ty(unit[variable].ty.ty);
+        self.value(unit[variable].ty.ty, unit[variable].span);
         if let Some(initializer) = &unit[variable].initializer {
             unit.walk_initializer(initializer, &mut |node| {
                 if let Node::Expr(expr) = node {
@@ -153,26 +154,42 @@ impl Scan<'_> {
         self.reached.globals.push(variable);
     }
 
-    fn ty(&mut self, ty: TypeId) {
+    /// The type of a variable or an expression.
+    fn value(&mut self, ty: TypeId, at: Span) {
+        self.ty(ty, at);
+        let types = &self.unit.types;
+        if self.reached.has_half && types[types.innermost(ty)] == Type::Scalar(Scalar::Half) {
+            self.reached.half_value.get_or_insert(at);
+        }
+    }
+
+    fn ty(&mut self, ty: TypeId, at: Span) {
         if !self.seen_types.insert(ty) {
             return;
         }
         let types = &self.unit.types;
         match types[ty] {
             Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Atomic(scalar) => {
-                self.reached.scalars.insert(scalar);
-            }
-            Type::Pointer(pointee) => {
-                self.reached.spaces.insert(pointee.space);
-                match types[pointee.ty] {
-                    Type::Record(_) => self.pointees.push(pointee.ty),
-                    _ => self.ty(pointee.ty),
+                self.reached.has_half |= scalar == Scalar::Half;
+                if scalar == Scalar::Double {
+                    self.reached.double.get_or_insert(at);
+                } else if let Type::Vector(Scalar::Half, _) = types[ty] {
+                    self.reached.half_value.get_or_insert(at);
                 }
             }
-            Type::Array(element, _) => self.ty(element),
+            Type::Pointer(pointee) => {
+                if !self.reached.spaces.contains(&pointee.space) {
+                    self.reached.spaces.push(pointee.space);
+                }
+                match types[pointee.ty] {
+                    Type::Record(_) => self.pointees.push((pointee.ty, at)),
+                    _ => self.ty(pointee.ty, at),
+                }
+            }
+            Type::Array(element, _) => self.ty(element, at),
             Type::Record(id) => {
                 for member in &types[id].members {
-                    self.ty(member.ty);
+                    self.ty(member.ty, at);
                 }
                 self.reached.records.push(id);
             }

@@ -1,6 +1,6 @@
 //! Statements.
 
-use std::mem;
+use std::{mem, ptr};
 
 use super::arithmetic::literal;
 use super::code::{Code, list};
@@ -8,16 +8,13 @@ use super::lines::Lines;
 use super::names::label;
 use super::pragma::{self, Pragma};
 use super::printer::Printer;
-use crate::ir::{Assembly, ExprId, ExprKind, Loop, Scalar, Stmt, StmtKind, Type};
+use crate::ir::{Assembly, ExprId, ExprKind, Loop, Scalar, Stmt, StmtKind};
 use crate::source::Span;
 
 impl Printer<'_> {
     pub fn statements(&mut self, body: &[Stmt]) {
         let mut loop_pragmas = Vec::new();
-        for (index, stmt) in body.iter().enumerate() {
-            if index > 0 && self.needs_join_before(&body[index - 1], stmt) {
-                self.mark_join();
-            }
+        for stmt in body {
             match &stmt.kind {
                 StmtKind::Pragma(text) => match pragma::classify(text) {
                     Pragma::Loop => {
@@ -42,19 +39,10 @@ impl Printer<'_> {
             StmtKind::Loop(repeat) => return self.repeat(stmt.span, repeat, loop_pragmas),
             StmtKind::Switch(value, body) => {
                 let head = format!("switch ({}) {{", self.condition(*value).whole());
-                self.frame.lines.mark(self.sources, stmt.span);
-                self.frame.lines.open(&head);
-                self.branch(body);
-                return self.frame.lines.close("}");
+                return self.block(stmt.span, &head, body, "}");
             }
             StmtKind::Declare(_) | StmtKind::Expr(_) => self.clause(stmt),
-            StmtKind::Case(None) => Some("default:".to_owned()),
-            StmtKind::Case(Some((first, last))) if first == last => {
-                Some(format!("case {}:", case(*first)))
-            }
-            StmtKind::Case(Some((first, last))) => {
-                Some(format!("case {} ... {}:", case(*first), case(*last)))
-            }
+            StmtKind::Case(values) => Some(case_label(*values)),
             StmtKind::Label(name) => Some(format!("{}:", label(name))),
             StmtKind::Goto(name) => Some(format!("goto {}", label(name))),
             StmtKind::Break => Some("break".to_owned()),
@@ -63,7 +51,7 @@ impl Printer<'_> {
             StmtKind::Assembly(assembly) => Some(self.assembly(assembly)),
             StmtKind::Pragma(_) => None,
         };
-        if let Some(line) = line {
+        if let Some(line) = self.detour(stmt).or(line) {
             self.frame.lines.mark(self.sources, stmt.span);
             self.frame.lines.push(&(line + ";"));
         }
@@ -89,7 +77,7 @@ impl Printer<'_> {
         let head = format!("if ({}) {{", self.condition(condition).whole());
         self.frame.lines.mark(self.sources, span);
         self.frame.lines.open(&head);
-        self.branch(then);
+        self.statements(then);
         // A long chain of `else if` must stay flat: drivers limit the depth of braces.
         while let [next] = otherwise
             && let StmtKind::If(condition, then, rest) = &next.kind
@@ -97,12 +85,12 @@ impl Printer<'_> {
             let head = format!("}} else if ({}) {{", self.condition(*condition).whole());
             self.frame.lines.mark(self.sources, next.span);
             self.frame.lines.reopen(&head);
-            self.branch(then);
+            self.statements(then);
             otherwise = rest;
         }
         if !otherwise.is_empty() {
             self.frame.lines.reopen("} else {");
-            self.branch(otherwise);
+            self.statements(otherwise);
         }
         self.frame.lines.close("}");
     }
@@ -110,6 +98,11 @@ impl Printer<'_> {
     fn repeat(&mut self, span: Span, repeat: &Loop, mut pragmas: Vec<String>) {
         if pragmas.is_empty() && self.needs_unrolling(repeat) {
             return self.unrolled(span, repeat);
+        }
+        let is_fenced =
+            self.frame.steps.is_none() && self.plan.fenced.contains(&ptr::from_ref(repeat));
+        if is_fenced {
+            self.fence();
         }
         let needs_scope = repeat.start.len() > 1;
         let start = match &repeat.start[..] {
@@ -143,9 +136,18 @@ impl Printer<'_> {
                 (format!("for ({}) {{", clauses.join("; ")), "}".into())
             }
         };
-        self.block(span, &head, &repeat.body, &tail);
+        self.frame.lines.mark(self.sources, span);
+        self.frame.lines.open(&head);
+        self.statements(&repeat.body);
+        if is_fenced && self.plan.waits(self.unit, &repeat.body) {
+            self.fence();
+        }
+        self.frame.lines.close(&tail);
         if needs_scope {
             self.frame.lines.close("}");
+        }
+        if is_fenced {
+            self.fence();
         }
     }
 
@@ -174,20 +176,20 @@ impl Printer<'_> {
 
     /// A `return`, without its semicolon.
     pub fn leave(&mut self, value: Option<ExprId>) -> String {
-        let result = self.frame.function.map(|id| self.unit[id].result);
-        let result = result.filter(|&ty| self.unit.types[ty] != Type::Void);
-        let leave = if self.frame.is_past_barriers {
-            "goto clasp_past_barriers"
-        } else if self.frame.is_entry && self.is_twin() {
-            "goto clasp_end"
-        } else {
-            "return"
+        let (effect, value) = match (value, self.result()) {
+            (Some(value), Some(_)) => (None, Some(self.expr(value))),
+            (None, Some(ty)) => (None, Some(self.zero(ty))),
+            (nothing, None) => (nothing.map(|nothing| self.effect(nothing)), None),
         };
-        match (value, result) {
-            (Some(value), Some(_)) => format!("return {}", self.expr(value).whole()),
-            (None, Some(ty)) => format!("return {}", self.zero(ty)),
-            (Some(nothing), None) => format!("{}; {leave}", self.effect(nothing).whole()),
-            (None, None) => leave.to_owned(),
+        let leave = match (&self.frame.steps, value) {
+            (Some(steps), value) => steps.leave(value),
+            (None, Some(value)) => format!("return {}", value.whole()),
+            (None, None) if self.frame.is_entry && self.is_twin() => "goto clasp_end".to_owned(),
+            (None, None) => "return".to_owned(),
+        };
+        match effect {
+            Some(effect) => format!("{}; {leave}", effect.whole()),
+            None => leave,
         }
     }
 
@@ -230,6 +232,15 @@ impl Printer<'_> {
         };
         let sections = sections[..=used.unwrap_or(0)].join(" : ");
         format!("__asm__{volatile}({sections})")
+    }
+}
+
+/// `case` with a range of values, or `default`.
+pub(super) fn case_label(values: Option<(i128, i128)>) -> String {
+    match values {
+        None => "default:".to_owned(),
+        Some((first, last)) if first == last => format!("case {}:", case(first)),
+        Some((first, last)) => format!("case {} ... {}:", case(first), case(last)),
     }
 }
 

@@ -49,7 +49,7 @@ impl Printer<'_> {
             };
             let is_hoisted = ty.space == Space::Local
                 || (is_pointed_to && escapes.from_block && unit[id].scope == Scope::Block)
-                || (skippable.contains(&id) && self.must_initialise(ty.ty));
+                || (skippable.contains(&id) && self.must_outlast_jumps(function, ty.ty));
 
             let align = self.alignment_of(id);
             if is_lifted && !self.homes.contains_key(&id) {
@@ -137,8 +137,8 @@ impl Printer<'_> {
 
     /// The alignment that a variable is declared with.
     pub fn alignment_of(&self, id: VariableId) -> u64 {
-        let assumed = self.kernels.iter().map(|kernel| kernel.alignment(id));
-        assumed.fold(self.layouts.of(self.unit[id].ty.ty).align, u64::max)
+        let own = self.layouts.of(self.unit[id].ty.ty).align;
+        own.max(self.alignments[id.0 as usize])
     }
 
     fn alignment(&self, ty: TypeId, align: u64) -> String {
@@ -159,6 +159,12 @@ impl Printer<'_> {
             Type::Array(..) | Type::Record(_) => kernels.any(|k| k.needs_initialised_memory),
             _ => true,
         }
+    }
+
+    /// In steps, a jump back leaves every scope, and an initializer may run ahead of its declaration.
+    fn must_outlast_jumps(&self, function: FunctionId, ty: TypeId) -> bool {
+        let is_aggregate = matches!(self.unit.types[ty], Type::Array(..) | Type::Record(_));
+        self.must_initialise(ty) || (is_aggregate && self.plan.stepped.contains(&function))
     }
 
     /// What holds a variable: the variable itself, or its box.

@@ -343,6 +343,14 @@ impl Types {
         }
     }
 
+    /// What an array, of any number of dimensions, is made of; any other type itself.
+    pub(crate) fn innermost(&self, mut ty: TypeId) -> TypeId {
+        while let Type::Array(element, _) = self[ty] {
+            ty = element;
+        }
+        ty
+    }
+
     /// Whether `ty`, or any member or element of it, passes `test`. Pointers are not followed.
     pub fn contains(&self, ty: TypeId, test: impl Fn(Type) -> bool) -> bool {
         self.search(ty, &test)

@@ -1,8 +1,9 @@
 //! What the front end knows of a device.
 
 use super::{Define, Standard};
+use crate::ir::Scalar;
 
-/// The properties of a device that a source can see.
+/// The properties of a device that a source can see, or that its text must suit.
 ///
 /// The default is a full-featured 64-bit device of no vendor.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +25,8 @@ pub struct Target {
     /// Whether the vendor is not yet known. Every vendor's functions may then be called, although
     /// the macros of their extensions are not defined.
     pub any_vendor: bool,
+    /// Whether the driver miscompiles barriers under conditions, as PoCL does for a CPU.
+    pub has_fragile_barriers: bool,
 }
 
 impl Target {
@@ -33,6 +36,15 @@ impl Target {
             .iter()
             .chain(&self.features)
             .any(|supported| supported == name)
+    }
+
+    /// Whether the device can compute with a type.
+    pub(crate) fn has(&self, scalar: Scalar) -> bool {
+        match scalar {
+            Scalar::Double => self.supports("cl_khr_fp64") || self.supports("cl_amd_fp64"),
+            Scalar::Half => self.supports("cl_khr_fp16"),
+            _ => true,
+        }
     }
 }
 
@@ -48,6 +60,7 @@ impl Default for Target {
             features: list(FEATURES),
             macros: Vec::new(),
             any_vendor: true,
+            has_fragile_barriers: false,
         }
     }
 }

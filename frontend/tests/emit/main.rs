@@ -124,6 +124,23 @@ fn for_nvidia() {
 }
 
 #[test]
+fn for_pocl() {
+    let mut options = Options::default();
+    options.target.has_fragile_barriers = true;
+    check("for_pocl", &options);
+}
+
+#[test]
+fn a_twin_of_no_kernel_compiles_and_the_drivers_functions_keep_their_names() {
+    let source = r#"__attribute__((overloadable)) int g(int);
+        __attribute__((overloadable)) int g(float);
+        uint lane(void) __asm__("vendor.lane");
+        __kernel void refused(__global int *p) { *p = g(1) + g(1.0f) + lane(); }"#;
+    let [plain, _] = texts(Input::text("refused.cl", source), &Options::default());
+    assert!(plain.contains(r#"__asm__("vendor.lane")"#), "{plain}");
+}
+
+#[test]
 fn long_chains_stay_within_clangs_nesting_limit() {
     let sum = vec!["x * x"; 300].join(" + ");
     let branches: String = (0..300)
@@ -138,6 +155,10 @@ fn long_chains_stay_within_clangs_nesting_limit() {
 #[test]
 fn oddities_compile() {
     let source = include_str!("cases/oddities.cl");
-    let [_, guarded] = texts(Input::text("oddities.cl", source), &Options::default());
-    assert!(guarded.contains("void guarded_a("), "the kernel is refused");
+    let mut options = Options::default();
+    for has_fragile_barriers in [false, true] {
+        options.target.has_fragile_barriers = has_fragile_barriers;
+        let [_, guarded] = texts(Input::text("oddities.cl", source), &options);
+        assert!(guarded.contains("void guarded_a("), "the kernel is refused");
+    }
 }

@@ -4,6 +4,7 @@
 //! a kernel that has one is never shown to them.
 
 use clasp_frontend::analyse::Analysis;
+use clasp_frontend::emit;
 use clasp_frontend::ir::{Space, Type};
 
 use super::Checked;
@@ -16,6 +17,8 @@ const GUARDED_POINTER_GROWTH: u64 = 8;
 
 pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis) -> Result<()> {
     let (unit, reach, info) = (&checked.unit, &analysis.reach, device.info());
+    let missing = emit::missing_type(checked.for_emitter(), analysis.kernel);
+    checked.accept(device, missing.as_slice())?;
     let kernel = &unit[analysis.kernel];
     let types = kernel.parameters.iter().map(|&id| unit[id].ty.ty);
     let within = |what, given: u64, limit: u64, remedy| match given <= limit {

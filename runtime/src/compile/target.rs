@@ -2,7 +2,7 @@
 
 use clasp_frontend::options::{Define, Target};
 
-use crate::{Device, Error, Result};
+use crate::{Device, DeviceKind, Error, Result};
 
 pub fn of(device: &Device) -> Result<Target> {
     let info = device.info();
@@ -25,5 +25,7 @@ pub fn of(device: &Device) -> Result<Target> {
         features: info.c_features.clone(),
         macros: profile.into_iter().collect(),
         any_vendor: false,
+        has_fragile_barriers: info.kind == DeviceKind::Cpu
+            && info.platform == "Portable Computing Language",
     })
 }

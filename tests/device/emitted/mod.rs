@@ -1,5 +1,6 @@
 //! The texts that the driver compiles: they mean what the source does, and the twin's checks hold.
 
+mod barriers;
 mod checks;
 mod meaning;
 

@@ -1,6 +1,6 @@
 //! The front end's second run, with the device's macros and the specialised values.
 
-use clasp::{Error, Queue, Result, kernel};
+use clasp::{Error, Program, Queue, Result, kernel};
 
 use super::assert_fails;
 
@@ -97,6 +97,26 @@ fn row_16_double_needs_its_extension() -> Result<()> {
         assert_eq!(result.and_then(|()| queue.download(&x))?, [1.0 / 3.0]);
     } else {
         assert_fails(result, &["`double`", "cl_khr_fp64", queue.device().name()]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_kernel_with_a_type_that_the_device_lacks_fails_alone() -> Result<()> {
+    let queue = Queue::new()?;
+    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        __kernel void with_double(__global float *y) { *y = sqrt((double)*y); }
+        __kernel void with_half(__global float *y) { *y = (half)*y; }
+        __kernel void with_float(__global float *y) { *y = *y / 2; }";
+    let program = Program::from_source(&queue, source)?;
+    let mut y = queue.upload(&[4.0f32])?;
+    let mut launch = |name| program.kernel(name)?.arg("y", &mut y).launch(&queue, 1);
+    launch("with_float")?;
+    for (name, extension) in [("with_double", "cl_khr_fp64"), ("with_half", "cl_khr_fp16")] {
+        match queue.device().info().supports(extension) {
+            true => launch(name)?,
+            false => assert_fails(launch(name), &[extension, queue.device().name()]),
+        }
     }
     Ok(())
 }

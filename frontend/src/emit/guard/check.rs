@@ -36,19 +36,24 @@ impl Printer<'_> {
     }
 
     /// Evaluates `effect` only if the checks pass.
-    pub fn only_if(&mut self, checks: Vec<Code>, effect: Code) -> Code {
-        let choice = Self::all(checks).choose(effect.cast("void"), Code::atom("0").cast("void"));
-        self.joined(choice, None)
+    pub fn only_if(checks: Vec<Code>, effect: Code) -> Code {
+        Self::all(checks).choose(effect.cast("void"), Code::atom("0").cast("void"))
     }
 
     /// `value` if the checks pass, else zero.
     pub fn if_allowed(&mut self, checks: Vec<Code>, ty: TypeId, value: Code) -> Code {
         match self.unit.types[ty] {
             _ if checks.is_empty() => value,
-            Type::Void => self.only_if(checks, value),
+            Type::Void => Self::only_if(checks, value),
+            // `?:` takes no events.
+            Type::Event => {
+                let mut steps = Vec::new();
+                let event = self.keep(ty, self.zero(ty), &mut steps);
+                steps.push(Self::only_if(checks, event.clone().assign(value)));
+                event.after(steps)
+            }
             _ => {
                 let value = self.choose(ty, Self::all(checks), value, self.zero(ty));
-                let value = self.joined(value, Some(ty));
                 self.hidden(ty, value)
             }
         }
@@ -210,7 +215,7 @@ impl Printer<'_> {
                 let allowed = call(&values);
                 let spare = pointee(arguments[pointer]).map_or(ty, |pointee| pointee.ty);
                 values[pointer] = self.temporary(spare).prefix("&");
-                self.joined(Self::all(checks).choose(allowed, call(&values)), Some(ty))
+                Self::all(checks).choose(allowed, call(&values))
             }
             _ => self.if_allowed(checks, ty, call(&values)),
         };

@@ -36,7 +36,7 @@ impl<'a> Layouts<'a> {
         };
         let mut offsets = Vec::new();
         for member in &record.members {
-            if let Type::Record(inner) = types[self.innermost(member.ty)] {
+            if let Type::Record(inner) = types[types.innermost(member.ty)] {
                 self.grow(inner);
             }
             let Layout { size, align } = self.of(member.ty);
@@ -52,14 +52,6 @@ impl<'a> Layouts<'a> {
         }
         whole.size = round_up(whole.size, whole.align);
         self.grown.insert(id, (whole, offsets));
-    }
-
-    /// What an array, of any number of dimensions, is made of; any other type itself.
-    pub fn innermost(&self, mut ty: TypeId) -> TypeId {
-        while let Type::Array(element, _) = self.types[ty] {
-            ty = element;
-        }
-        ty
     }
 
     pub fn of(&self, ty: TypeId) -> Layout {

@@ -136,13 +136,13 @@ impl Printer<'_> {
             return moved;
         }
         // An offset that has wrapped around could land in the middle of a pointer, and forge one.
-        let element = self.size_of(self.layouts.innermost(pointee.ty));
+        let element = self.size_of(self.unit.types.innermost(pointee.ty));
         operation(pointee.space, "on_element", &[moved, element])
     }
 
     /// Only the driver knows the size of an event.
     pub(super) fn size_of(&self, ty: TypeId) -> Code {
-        match self.unit.types[self.layouts.innermost(ty)] {
+        match self.unit.types[self.unit.types.innermost(ty)] {
             Type::Event => Code::atom(format!("sizeof({})", self.type_name(ty))),
             _ => number(self.layouts.of(ty).size),
         }

@@ -6,3 +6,4 @@ again:
 again:
     goto agian;
 }
+void head(int n) { while (n) for (; ({ if (n) break; n; });) n--; }

@@ -37,10 +37,9 @@ __constant sampler_t u_nearest = clasp_sampler(CLK_NORMALIZED_COORDS_FALSE | CLK
 static float4 u_pixel(clasp_state *clasp, __read_only image2d_t u_from, uint tag_u_from, int2 u_at) {
     volatile int2 t0;
     int2 t1;
-    float4 t2;
-    volatile float4 t3;
+    volatile float4 t2;
 #line 3 "built_ins.cl"
-    return (t1 = (t0 = u_at, t0), t3 = (t2 = clasp_check_pixel(clasp, 9u, tag_u_from, 0u, t1.x, get_image_width(u_from), t1.y, get_image_height(u_from), 0u, 1u) ? read_imagef(u_from, t1) : (float4)(0), clasp_join(), t2), t3) + read_imagef(u_from, u_nearest, u_at);
+    return (t1 = (t0 = u_at, t0), t2 = clasp_check_pixel(clasp, 9u, tag_u_from, 0u, t1.x, get_image_width(u_from), t1.y, get_image_height(u_from), 0u, 1u) ? read_imagef(u_from, t1) : (float4)(0), t2) + read_imagef(u_from, u_nearest, u_at);
 }
 
 #line 5 "built_ins.cl"
@@ -55,7 +54,7 @@ __kernel void guarded_images(__read_only image2d_t u_from, __write_only image2d_
     uint tag_u_from = 69696u;
     uint tag_u_to = 86080u;
 #line 6 "built_ins.cl"
-    t1 = (t0 = u_at, t0), t3 = (t2 = u_pixel(clasp, u_from, tag_u_from, u_at.xy), t2), clasp_check_pixel(clasp, 20u, tag_u_to, 8u, t1.x, get_image_width(u_to), t1.y, get_image_height(u_to), t1.z, get_image_array_size(u_to)) ? (void)write_imagef(u_to, t1, t3) : (void)0, clasp_join();
+    t1 = (t0 = u_at, t0), t3 = (t2 = u_pixel(clasp, u_from, tag_u_from, u_at.xy), t2), clasp_check_pixel(clasp, 20u, tag_u_to, 8u, t1.x, get_image_width(u_to), t1.y, get_image_height(u_to), t1.z, get_image_array_size(u_to)) ? (void)write_imagef(u_to, t1, t3) : (void)0;
     clasp_end: if (state.fault.site != 0) {
         clasp_report(clasp, (__global clasp_fault *)(faults + faults_start));
     }
@@ -71,17 +70,14 @@ __kernel void guarded_memory(__global float *whole_u_x, __global int *whole_u_co
     ulong t5;
     volatile clasp_private t6;
     clasp_private t7;
-    float3 t8;
-    volatile float3 t9;
-    volatile int t10;
-    int t11;
-    volatile float t12;
+    volatile float3 t8;
+    volatile int t9;
+    int t10;
+    volatile float t11;
+    float t12;
     float t13;
     float t14;
-    float t15;
-    float t16;
-    int t17;
-    volatile int t18;
+    volatile int t15;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
     clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 127041u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
     clasp_global u_count = clasp_global_object((__global char *)whole_u_count + start_u_count, length_u_count, 143425u ^ (whole_u_count ? 0u : CLASP_SET), (uint)start_u_count & -4u, 128u);
@@ -89,9 +85,9 @@ __kernel void guarded_memory(__global float *whole_u_x, __global int *whole_u_co
 #line 10 "built_ins.cl"
     event_t u_event = (t1 = (t0 = u_tile, t0), t3 = (t2 = u_x, t2), t5 = (t4 = (ulong)u_i, t4), async_work_group_copy((__local float *)clasp_local_bare(t1), (__global const float *)clasp_global_bare(t3), (!t5 || clasp_check(clasp, 28u, t1.window, 0u, clasp_span(t5, 1u, 4u), 4u, 1032u)) && (!t5 || clasp_check(clasp, 28u, t3.window, 0u, clasp_span(t5, 1u, 4u), 4u, 1024u)) ? t5 : (ulong)0, 0));
     t7 = (t6 = clasp_private_object((__private char *)&u_event, sizeof(event_t), 184321u, 0u, 8u), t6), wait_group_events(!1 || clasp_check(clasp, 31u, t7.window, 0u, clasp_span(1, 1u, sizeof(event_t)), 1u, 8u) ? 1 : (int)0, (__private event_t *)clasp_private_bare(t7));
-    float3 u_v = (t5 = (t4 = (ulong)u_i, t4), t1 = (t0 = u_tile, t0), t9 = (t8 = clasp_check(clasp, 36u, clasp_local_leap(t1, t5, 12u).window, 0u, 12u, 4u, 1024u) ? vload3(t5, (__local const float *)clasp_local_bare(t1)) : (float3)(0), clasp_join(), t8), t9);
-    t11 = (t10 = u_i, t10), t16 = (t13 = (t12 = u_v.zz.x, t12), t3 = (t2 = clasp_global_move(u_x, u_i, 4u), t2), t15 = clasp_check(clasp, 42u, t3.window, 0u, 4u, 4u, 1032u) ? sincos(t13, (__global float *)clasp_global_bare(t3)) : sincos(t13, &t14), clasp_join(), t15), clasp_check_lane(clasp, 43u, t11, 3u) ? (void)(u_v[t11] = t16) : (void)0, clasp_join();
-    printf("%s %d\n", "old", (t3 = (t2 = u_count, t2), t11 = (t10 = convert_int_sat_rte(u_v.x), t10), t18 = (t17 = clasp_check(clasp, 50u, t3.window, 0u, 4u, 4u, 1032u) ? atomic_add((__global volatile int *)clasp_global_bare(t3), t11) : (int)0, clasp_join(), t17), t18));
+    float3 u_v = (t5 = (t4 = (ulong)u_i, t4), t1 = (t0 = u_tile, t0), t8 = clasp_check(clasp, 36u, clasp_local_leap(t1, t5, 12u).window, 0u, 12u, 4u, 1024u) ? vload3(t5, (__local const float *)clasp_local_bare(t1)) : (float3)(0), t8);
+    t10 = (t9 = u_i, t9), t14 = (t12 = (t11 = u_v.zz.x, t11), t3 = (t2 = clasp_global_move(u_x, u_i, 4u), t2), clasp_check(clasp, 42u, t3.window, 0u, 4u, 4u, 1032u) ? sincos(t12, (__global float *)clasp_global_bare(t3)) : sincos(t12, &t13)), clasp_check_lane(clasp, 43u, t10, 3u) ? (void)(u_v[t10] = t14) : (void)0;
+    printf("%s %d\n", "old", (t3 = (t2 = u_count, t2), t10 = (t9 = convert_int_sat_rte(u_v.x), t9), t15 = clasp_check(clasp, 50u, t3.window, 0u, 4u, 4u, 1032u) ? atomic_add((__global volatile int *)clasp_global_bare(t3), t10) : (int)0, t15));
     clasp_end: if (state.fault.site != 0) {
         clasp_complete(clasp, 127040u, length_u_x);
         clasp_complete(clasp, 143424u, length_u_count);

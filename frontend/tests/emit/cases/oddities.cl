@@ -55,3 +55,7 @@ kernel __attribute__((vec_type_hint(float4), work_group_size_hint(8,1,1))) void 
     for (int x = 0; x < 2; x++) { int in[2] = {x}; int *q; q = in; i += *q; } do ; while (0); for (;;) break;
     i = get_global_size(i) + get_local_size(i) + get_num_groups(0) + get_work_dim() + get_group_id(5);
 }
+kernel void chained(global int *p, local int *l) {
+    event_t e[2]; e[0] = async_work_group_copy(l, p, 4, 0); e[1] = async_work_group_copy(p, l, 4, e[0]);
+    if (*p) wait_group_events(2, e);
+}

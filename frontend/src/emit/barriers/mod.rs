@@ -1,0 +1,86 @@
+//! Barriers in the only shapes that PoCL compiles right. Other drivers get them as written.
+//!
+//! PoCL runs the code between two barriers as a loop over the group. Wherever code that has passed
+//! a barrier meets code that has not, it copies the rest of the kernel for each way in, and sends
+//! all work-items into the copy that the first one took. So in
+//! `if (n) { barrier(…); if (l > 1) return; } y[l] = 1;` it writes for every `l`. It also adds
+//! barriers of its own to loops, which does the same harm to a loop under a condition.
+//!
+//! The rule here is that **no barrier stands under a condition**, other than that of a loop with a
+//! barrier on either side of it. `plan` finds the kernels that are written so already. The others
+//! are printed *in steps*: every work-item goes through every barrier, and skips the code between
+//! them that is not on its way. `statements` and `expressions` do that.
+
+mod expressions;
+mod plan;
+mod shape;
+mod statements;
+
+pub(super) use plan::Plan;
+pub(super) use statements::Steps;
+
+use super::code::Code;
+use super::printer::Printer;
+use crate::analyse::Analysis;
+use crate::ir::{FunctionId, Space};
+
+impl Printer<'_> {
+    /// A barrier that no optimiser moves a branch across, or merges with another.
+    pub fn fence(&mut self) {
+        self.require("clasp_fence", |_| {
+            include_str!("../support/fence.cl").into()
+        });
+        self.frame.lines.push("clasp_fence();");
+    }
+
+    /// The lines that come right before the body of `kernel`.
+    pub fn barrier_prologue(&mut self, kernel: &Analysis) -> Vec<String> {
+        let (id, mut lines) = (kernel.kernel, Vec::new());
+        if !self.options.target.has_fragile_barriers {
+            return lines;
+        }
+        let bodies = kernel
+            .reach
+            .functions
+            .iter()
+            .map(|id| &self.reached.functions[id]);
+        let mut shared: Vec<_> = (bodies.flat_map(|body| &body.variables))
+            .filter(|&&variable| self.unit[variable].ty.space == Space::Local)
+            .map(|&variable| self.variable(variable))
+            .collect();
+        if self.plan.voting.contains(&id) {
+            lines.push("__local uint clasp_votes[1];".to_owned());
+            shared.push(Code::atom("clasp_votes"));
+        }
+        // PoCL makes a `__local` variable private if each work-item writes it before reading it,
+        // unless its address escapes. The test goes away once the size is known.
+        for variable in shared {
+            let escape = format!(r#"__asm__ volatile("" : : "r"({}))"#, variable.prefix("&"));
+            lines.push(format!("if (!get_local_size(0)) {escape};"));
+        }
+        if self.plan.stepped.contains(&id) {
+            lines.push("uint clasp_skip = 0;".to_owned());
+        }
+        if self.plan.with_stray_loops.contains(&id) {
+            self.require("clasp_part_ways", |_| {
+                include_str!("../support/part_ways.cl").into()
+            });
+            lines.push("clasp_part_ways();".to_owned());
+        }
+        lines
+    }
+
+    /// The hidden parameters of `function`, each with what the current function passes for it.
+    pub fn barrier_parameters(&self, function: FunctionId) -> Vec<(&'static str, Code)> {
+        let mut parameters = Vec::new();
+        if self.plan.voting.contains(&function) {
+            parameters.push(("__local uint *clasp_votes", Code::atom("clasp_votes")));
+        }
+        if self.plan.stepped.contains(&function) {
+            // A work-item that skips a call enters it as one that has returned.
+            let skips = self.frame.steps.as_ref().map_or("0", |_| "!!clasp_skip");
+            parameters.push(("uint clasp_skip", Code::atom(skips)));
+        }
+        parameters
+    }
+}

@@ -1,0 +1,91 @@
+//! Barriers under conditions that a group shares, which PoCL miscompiles as they are written.
+
+use clasp::{Device, Grid, Result};
+
+use super::run;
+
+const PRELUDE: &str = "
+    #define WAIT barrier(CLK_LOCAL_MEM_FENCE)
+    int late(int early, int l) { if (early) return 0; WAIT; if (l > 1) return 0; return 1; }";
+
+/// Runs `body` on one group of 64, with `l` as the local id, `yes` as 1 and `two` as 2. It runs a
+/// second time with `l` from memory, and so with guards.
+fn check(body: &str, expected: [i32; 8]) -> Result<()> {
+    let ids = Vec::from_iter(0..64);
+    for l in ["get_local_id(0)", "in[get_local_id(0)]"] {
+        let start = format!("int l = {l}, yes = get_num_groups(0), two = 2 * yes;");
+        let run = run(PRELUDE, &(start + body), &ids, Grid::new(64).local(64))?;
+        assert_eq!(run.out, expected, "{body}, with l = {l}");
+        assert!(run.fault.is_none(), "{body}, with l = {l}");
+    }
+    Ok(())
+}
+
+const FIRST_TWO: [i32; 8] = [1, 1, 0, 0, 0, 0, 0, 0];
+
+#[test]
+fn a_jump_after_a_conditional_barrier_is_each_work_items_own() -> Result<()> {
+    for body in [
+        "if (yes) { WAIT; if (l > 1) return; } out[l] = 1;",
+        "if (yes) { WAIT; if (l > 1) goto end; } out[l] = 1; end:;",
+        "for (int i = 0; i < two; i++) { WAIT; if (i && l > 1) return; } out[l] = 1;",
+        "for (int i = 0; i < two; i++) { if (i) WAIT; if (l > 1) continue; out[l] = i; }",
+        "switch (two) { case 2: WAIT; if (l > 1) break; default: out[l] = 1; }",
+        "back: if (yes) WAIT; if (--two) goto back; if (l < 2) out[l] = 1;",
+    ] {
+        check(body, FIRST_TWO)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn so_is_a_test_after_a_barrier_within_an_expression() -> Result<()> {
+    for body in [
+        "if (yes ? (WAIT, l < 2) : l < 1) out[l] = 1;",
+        "if (!yes || (WAIT, l < 2)) out[l] = 1;",
+        "if (late(!yes, l)) out[l] = 1;",
+    ] {
+        check(body, FIRST_TWO)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn and_one_after_a_loop_to_which_the_driver_adds_barriers() -> Result<()> {
+    let body = "WAIT;
+        if (yes) { for (int i = 0; i < 64; i++) two += in[i] / yes; if (l > 1) return; }
+        out[l] = two > 0;";
+    check(body, FIRST_TWO)
+}
+
+#[test]
+fn a_loop_keeps_its_rounds_when_its_condition_has_a_call() -> Result<()> {
+    let body = "__local int sums[64];
+        sums[l] = 1;
+        for (int s = 1; s < min(32 * two, 64); s *= 2) {
+            WAIT;
+            if (l % (2u * s) == 0) sums[l] += sums[l + s];
+        }
+        if (l < 8) out[l] = sums[l];";
+    check(body, [64, 1, 2, 1, 4, 1, 2, 1])
+}
+
+#[test]
+fn a_local_flag_is_shared_although_all_write_it_first() -> Result<()> {
+    let body = "__local int flag;
+        flag = 0; WAIT;
+        if (l == 5) flag = 1;
+        WAIT;
+        if (l < 2) out[l] = flag;";
+    check(body, FIRST_TWO)
+}
+
+#[test]
+fn a_barrier_that_nobody_meets_may_stand_where_work_items_differ() -> Result<()> {
+    // Mesa's CPU device cuts this loop short.
+    if Device::best()?.name().contains("llvmpipe") {
+        return Ok(());
+    }
+    let body = "for (int i = 0; i < l && l < 8; i++) { if (!yes) WAIT; out[l]++; }";
+    check(body, [0, 1, 2, 3, 4, 5, 6, 7])
+}
