@@ -48,6 +48,12 @@ pub enum Input {
     ImageExtent(u16, u8),
 }
 
+impl Input {
+    pub(super) fn is_value(self) -> bool {
+        matches!(self, Self::Value { .. })
+    }
+}
+
 /// All that can be asked about a launch of one kernel, in a form that can go to another thread.
 pub(super) struct Snapshot(HashMap<Input, u64>);
 

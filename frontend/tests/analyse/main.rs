@@ -71,19 +71,23 @@ impl Kernel {
     }
 
     /// Each argument is a scalar's value, a buffer's elements (-1 for null), or an image's side.
-    fn judge(&mut self, arguments: &[i64]) -> Judged {
+    fn describe<'a>(&self, arguments: &'a [i64]) -> Described<'a> {
         let parameters = &self.unit[self.analysis.kernel].parameters;
         let element_size = |parameter: &VariableId| {
             let pointee = self.unit.types.pointee(self.unit[*parameter].ty.ty);
             pointee.map_or(1, |pointee| self.unit.types.layout(pointee.ty).size)
         };
-        let launch = Described {
+        Described {
             global: self.global,
             local: self.local,
             start: self.start,
             arguments,
             element_sizes: parameters.iter().map(element_size).collect(),
-        };
+        }
+    }
+
+    fn judge(&mut self, arguments: &[i64]) -> Judged {
+        let launch = self.describe(arguments);
         match self.prover.decide(&self.unit, &self.analysis, &launch) {
             Ok(Decision::Proved) => Judged::Proved,
             Ok(Decision::Guarded {

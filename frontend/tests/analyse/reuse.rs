@@ -12,7 +12,7 @@ fn agrees_with(source: &str, global: u64, is_valid: impl Fn(i64, i64, i64) -> bo
             .wrapping_add(1);
         ((state >> 33) % limit) as i64
     };
-    let mut valid = 0;
+    let (mut valid, mut allowed) = (0, 0);
     for _ in 0..600 {
         let (length, a, b) = (below(80), below(14) - 2, below(12) + 1);
         let judged = kernel.judge(&[length, a, b]);
@@ -21,8 +21,17 @@ fn agrees_with(source: &str, global: u64, is_valid: impl Fn(i64, i64, i64) -> bo
             is_valid(length, a, b),
             "{length}, {a}, {b}: {judged:?}"
         );
-        valid += i32::from(judged == Judged::Proved);
+        if judged == Judged::Proved {
+            valid += 1;
+            let (a, b) = (below(14) - 2, below(12) + 1);
+            let arguments = [length, a, b];
+            if kernel.prover.allows_values(&kernel.describe(&arguments)) {
+                assert!(is_valid(length, a, b), "{length}, then {a}, {b}");
+                allowed += 1;
+            }
+        }
     }
+    assert!(allowed > 0, "no proof allowed other values");
     assert!(
         (50..550).contains(&valid),
         "only one side was tried: {valid}"

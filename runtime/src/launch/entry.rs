@@ -17,15 +17,13 @@ pub(crate) struct Entry {
     pub limits: KernelLimits,
     /// The most work-items in a group that the driver may accept.
     pub most_items: u64,
-    /// The positions of the by-value arguments.
-    values: Vec<usize>,
-    /// Those of the buffers, images and samplers, with the id that each was last set to.
+    /// The positions of the by-value arguments, with the id that each was last set to.
+    values: Vec<(usize, u64)>,
+    /// Likewise for the buffers, images and samplers.
     objects: Vec<(usize, u64)>,
     /// The other driver arguments, with the number or id that each was last set to.
     rest: Vec<(usize, Slot, u64)>,
-    /// The by-value arguments as they were last set.
-    words: Vec<u64>,
-    /// Likewise, the argument that describes a padded grid.
+    /// The argument that describes a padded grid, as it was last set.
     grid: [u64; 8],
     /// False before the first launch, and after a failure halfway through the arguments.
     is_known: bool,
@@ -52,7 +50,7 @@ impl Entry {
         let (mut values, mut objects, mut rest) = (Vec::new(), Vec::new(), Vec::new());
         for (index, slot) in entry.slots.into_iter().enumerate() {
             match parameters.get(index).map(|parameter| &parameter.takes) {
-                Some(Takes::Value { .. }) => values.push(index),
+                Some(Takes::Value { .. }) => values.push((index, 0)),
                 Some(Takes::Local { .. }) | None => rest.push((index, slot, 0)),
                 Some(_) => objects.push((index, 0)),
             }
@@ -64,7 +62,6 @@ impl Entry {
             values,
             objects,
             rest,
-            words: Vec::new(),
             grid: [0; 8],
             is_known: false,
         })
@@ -82,9 +79,6 @@ impl Entry {
         command: driver::Slot<'_>,
     ) -> Result<()> {
         let is_known = replace(&mut self.is_known, false);
-        if !is_known {
-            self.words.clone_from(&inputs.words);
-        }
         self.set_values(inputs, is_known)?;
         for (position, last) in &mut self.objects {
             let bound = &inputs.bound[*position];
@@ -143,15 +137,12 @@ impl Entry {
 
     #[inline(always)]
     fn set_values(&mut self, inputs: &Inputs, is_known: bool) -> Result<()> {
-        for &position in &self.values {
-            let bound = &inputs.bound[position];
-            let (now, mut has_changed) = (&inputs.words[bound.words()], !is_known);
-            for (before, &now) in self.words[bound.words()].iter_mut().zip(now) {
-                has_changed |= replace(before, now) != now;
-            }
-            if has_changed {
+        for (position, last) in &mut self.values {
+            let bound = &inputs.bound[*position];
+            if replace(last, bound.id) != bound.id || !is_known {
+                let (words, size) = (&inputs.words[bound.words()], bound.length as usize);
                 // SAFETY: the parameter takes a value of this size.
-                unsafe { self.kernel.set_value(position, now, bound.length as usize) }?;
+                unsafe { self.kernel.set_value(*position, words, size) }?;
             }
         }
         Ok(())

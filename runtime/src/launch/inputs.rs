@@ -1,6 +1,6 @@
 //! The arguments and the grid of one launch as plain numbers, for the prover and for the driver.
 
-use std::mem::MaybeUninit;
+use std::mem::{MaybeUninit, replace};
 use std::ops::Range;
 
 use clasp_frontend::analyse::{Input, Launch};
@@ -32,7 +32,8 @@ pub(crate) struct Inputs {
 pub(crate) struct Bound {
     form: Form,
     pub object: Object,
-    /// The id of the allocation, whose handle may be reused; the handle of a sampler; or 0.
+    /// Changes whenever the driver must be told: the id of an allocation, whose handle may be
+    /// reused; the handle of a sampler; or how often a value has changed.
     pub id: u64,
     /// In bytes: where a view starts in its allocation, or a value in [`Inputs::words`].
     pub start: u64,
@@ -114,9 +115,25 @@ impl Bound {
         first..first + (self.length as usize).div_ceil(WORD)
     }
 
+    /// Copies a value to its place in `words`, and counts a change.
+    #[inline(always)]
+    fn store(&mut self, words: &mut [u64], bytes: &[MaybeUninit<u8>]) {
+        let mut put =
+            |at: usize, new: u64| self.id += u64::from(replace(&mut words[at], new) != new);
+        let first = self.start as usize / WORD;
+        match bytes.len() {
+            // The usual sizes are spelt out, so that they need no loop and no call of `memcpy`.
+            4 => put(first, word(&bytes[..4])),
+            WORD => put(first, word(&bytes[..WORD])),
+            _ => (first..)
+                .zip(bytes.chunks(WORD))
+                .for_each(|(at, part)| put(at, word(part))),
+        }
+    }
+
     pub fn overlaps(&self, other: &Bound) -> bool {
         let end = (self.start + self.length).min(other.start + other.length);
-        self.id != 0 && self.id == other.id && self.start.max(other.start) < end
+        self.id == other.id && self.start.max(other.start) < end
     }
 }
 
@@ -151,7 +168,7 @@ impl Inputs {
     pub fn set(&mut self, position: usize, given: &Kind<'_>) {
         let bound = &mut self.bound[position];
         if let Kind::Value(bytes) = given {
-            store(&mut self.words[bound.words()], bytes);
+            bound.store(&mut self.words, bytes);
         } else if let Some(new) = Bound::of(given) {
             *bound = new;
         }
@@ -160,24 +177,28 @@ impl Inputs {
     /// Notes the by-value `arguments`, and tells whether the others are those noted before.
     #[inline]
     pub fn change_values(&mut self, arguments: &[Loan<'_>]) -> bool {
-        let mut pairs = self.bound.iter().zip(arguments);
-        self.bound.len() == arguments.len()
-            && pairs.all(|(bound, Loan(given))| match *given {
-                Kind::Value(bytes) => {
-                    let fits = bound.form == Form::Value && bound.length == bytes.len() as u64;
-                    if fits {
-                        store(&mut self.words[bound.words()], bytes);
-                    }
-                    fits
+        if self.bound.len() != arguments.len() {
+            return false;
+        }
+        for (bound, Loan(given)) in self.bound.iter_mut().zip(arguments) {
+            if let Kind::Buffer { region, is_mutable } = *given {
+                if bound.form != Form::of_reference(is_mutable)
+                    || bound.id != region.id()
+                    || bound.start != region.offset() as u64
+                    || bound.length != region.bytes() as u64
+                {
+                    return false;
                 }
-                Kind::Buffer { region, is_mutable } => {
-                    bound.form == Form::of_reference(is_mutable)
-                        && bound.id == region.id()
-                        && bound.start == region.offset() as u64
-                        && bound.length == region.bytes() as u64
-                }
-                _ => bound.is(given),
-            })
+            } else if let Kind::Value(bytes) = *given
+                && bound.form == Form::Value
+                && bound.length == bytes.len() as u64
+            {
+                bound.store(&mut self.words, bytes);
+            } else if !bound.is(given) {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline]
@@ -191,33 +212,24 @@ impl Inputs {
     }
 }
 
-/// Copies a value in. Its padding becomes arbitrary but initialised bytes.
-#[inline]
-fn store(words: &mut [u64], bytes: &[MaybeUninit<u8>]) {
-    assert!(bytes.len() <= size_of_val(words));
-    let to = words.as_mut_ptr().cast::<MaybeUninit<u8>>();
-    // SAFETY: `to` has room for `bytes`, and the two are borrowed separately.
-    let copy = |len| unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), len) };
-    // The usual sizes are spelt out, so that they need no call of `memcpy`.
-    match bytes.len() {
-        // A whole word is written, since a wider read of a narrow write stalls.
-        4 => {
-            let mut word = [MaybeUninit::new(0); WORD];
-            word[..4].copy_from_slice(bytes);
-            // SAFETY: `to` has room for a word, since it has room for `bytes`.
-            unsafe { to.cast::<[MaybeUninit<u8>; WORD]>().write(word) }
-        }
-        WORD => copy(WORD),
-        len => copy(len),
-    }
+/// At most a word of a value, zero-extended. Its padding becomes arbitrary but initialised bytes.
+#[inline(always)]
+fn word(bytes: &[MaybeUninit<u8>]) -> u64 {
+    let mut word = [MaybeUninit::new(0); WORD];
+    word[..bytes.len()].copy_from_slice(bytes);
+    // SAFETY: the two have one size, and neither need be initialised. It is written as a whole,
+    // since a wide read of narrow writes stalls.
+    let mut word: MaybeUninit<u64> = unsafe { std::mem::transmute(word) };
     // Rust has no `freeze`, but the compiler must assume that this wrote every byte.
     #[cfg(not(any(target_arch = "powerpc", target_arch = "powerpc64")))]
     // SAFETY: there is no instruction.
     unsafe {
-        std::arch::asm!("/* {0} */", in(reg) to, options(nostack, preserves_flags));
+        std::arch::asm!("/* {0} */", in(reg) word.as_mut_ptr(), options(nostack, preserves_flags));
     }
     #[cfg(any(target_arch = "powerpc", target_arch = "powerpc64"))]
-    std::hint::black_box(to);
+    std::hint::black_box(word.as_mut_ptr());
+    // SAFETY: see above.
+    unsafe { word.assume_init() }
 }
 
 impl Launch for Inputs {

@@ -122,7 +122,7 @@ impl Source {
     }
 
     /// The kernel at `position`, built at the first call for these `constants` on `device`.
-    #[inline]
+    #[inline(always)]
     fn kernel<'a>(
         &'static self,
         position: usize,
@@ -130,7 +130,8 @@ impl Source {
         constants: &[Constant],
     ) -> Result<&'a Arc<Kernel>> {
         let mut hasher = QuickHasher(0);
-        (ptr::from_ref(self), constants).hash(&mut hasher);
+        hasher.write_usize(ptr::from_ref(self).addr());
+        Constant::hash_slice(constants, &mut hasher);
         let instance = device.programs::<Shelf<Instance>>().find_or_add(
             hasher.finish(),
             |instance| ptr::eq(instance.source, self) && instance.constants == constants,
@@ -182,6 +183,7 @@ impl Source {
 
 impl Instance {
     #[cold]
+    #[inline(never)]
     fn build(&self, device: &Device) -> Result<&Kernels> {
         let _building = lock(&self.building);
         if let Some(kernels) = self.kernels.get() {

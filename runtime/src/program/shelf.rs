@@ -20,6 +20,7 @@ impl<T> Default for Shelf<T> {
 
 impl<T> Shelf<T> {
     /// The value with this `hash` that `is_wanted`, which `make` makes if there is none.
+    #[inline(always)]
     pub fn find_or_add(
         &self,
         mut hash: u64,

@@ -14,20 +14,34 @@ impl Queue {
     ///
     /// While the memory stays on this queue and no fault can have reached it, this takes no lock,
     /// allocates nothing and makes no event.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn submit<'a>(
         &self,
         label: Label<'_>,
         accesses: impl Iterator<Item = Access<'a>> + Clone,
         enqueue: impl FnOnce(Slot<'_>) -> Result<()>,
     ) -> Result<()> {
-        self.run(label, accesses.clone(), false, enqueue)?;
-        if accesses
-            .clone()
-            .any(|access| !access.region.allocation.marks.is_empty())
-        {
-            spread_faults(accesses, &mut Suspects::default());
+        let needs_care = |access: Access<'_>| {
+            self.is_shared(access) || !access.region.allocation.marks.is_empty()
+        };
+        if self.is_timed() || accesses.clone().any(needs_care) {
+            return self.submit_with_care(label, accesses, enqueue);
         }
+        self.0.throttle.admit(self.commands())?;
+        enqueue(self.commands().slot())?;
+        self.announce(accesses)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn submit_with_care<'a>(
+        &self,
+        label: Label<'_>,
+        accesses: impl Iterator<Item = Access<'a>> + Clone,
+        enqueue: impl FnOnce(Slot<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.run(label, accesses.clone(), false, enqueue)?;
+        spread_faults(accesses, &mut Suspects::default());
         Ok(())
     }
 
@@ -63,7 +77,6 @@ impl Queue {
         Ok(done.expect("an event was asked for"))
     }
 
-    #[inline]
     fn run<'a>(
         &self,
         label: Label<'_>,
@@ -72,14 +85,11 @@ impl Queue {
         enqueue: impl FnOnce(Slot<'_>) -> Result<()>,
     ) -> Result<Option<Arc<Event>>> {
         let commands = self.commands();
-        let is_shared =
-            |access: &Access<'_>| !access.region.allocation.order().is_owned_by(commands);
-
         self.0.throttle.admit(commands)?;
-        for access in accesses.clone().filter(is_shared) {
+        for access in accesses.clone().filter(|&access| self.is_shared(access)) {
             self.wait_for_other_queues(access)?;
         }
-        let event = if self.0.traced || self.0.stopwatch.is_running() {
+        let event = if self.is_timed() {
             Some(self.run_timed(label, enqueue)?)
         } else if wants_event {
             Some(Arc::new(commands.with_event(enqueue)?))
@@ -87,10 +97,27 @@ impl Queue {
             enqueue(commands.slot())?;
             None
         };
-        for access in accesses.filter(is_shared) {
-            self.announce_to_other_queues(access)?;
+        self.announce(accesses).map(|()| event)
+    }
+
+    #[inline]
+    fn is_timed(&self) -> bool {
+        self.0.traced || self.0.stopwatch.is_running()
+    }
+
+    #[inline]
+    fn is_shared(&self, access: Access<'_>) -> bool {
+        let order = access.region.allocation.order();
+        !order.is_owned_by(self.commands())
+    }
+
+    /// After a command. Another queue may have taken a share in its memory meanwhile.
+    #[inline(always)]
+    fn announce<'a>(&self, accesses: impl Iterator<Item = Access<'a>> + Clone) -> Result<()> {
+        match accesses.clone().any(|access| self.is_shared(access)) {
+            true => self.announce_to_other_queues(accesses),
+            false => Ok(()),
         }
-        Ok(event)
     }
 
     pub(crate) fn check_device(&self, region: Region<'_>) -> Result<()> {
@@ -114,13 +141,18 @@ impl Queue {
     }
 
     #[cold]
-    fn announce_to_other_queues(&self, Access { region, write }: Access<'_>) -> Result<()> {
-        let announced = region
-            .allocation
-            .order()
-            .after(self.commands(), region.range(), write);
-        // A command that the others cannot wait for must be over.
-        announced.inspect_err(|_| self.commands().drain())
+    #[inline(never)]
+    fn announce_to_other_queues<'a>(
+        &self,
+        accesses: impl Iterator<Item = Access<'a>>,
+    ) -> Result<()> {
+        for Access { region, write } in accesses.filter(|&access| self.is_shared(access)) {
+            let order = region.allocation.order();
+            let announced = order.after(self.commands(), region.range(), write);
+            // A command that the others cannot wait for must be over.
+            announced.inspect_err(|_| self.commands().drain())?;
+        }
+        Ok(())
     }
 
     #[cold]

@@ -47,7 +47,7 @@ impl Operation {
     pub fn apply(self, a: i128, b: i128) -> Option<i128> {
         match self {
             Self::Add => a.checked_add(b),
-            Self::Multiply => a.checked_mul(b),
+            Self::Multiply => product(a, b),
             Self::DivideDown => a.checked_div_euclid(b).filter(|_| b > 0),
             Self::Least => Some(a.min(b)),
             Self::Greatest => Some(a.max(b)),
@@ -58,6 +58,15 @@ impl Operation {
             Self::LeadingZeros(ty) => Some(slice::leading_zeros(ty, a)),
             Self::Binary(op, ty) => op.apply(ty, a, b),
         }
+    }
+}
+
+/// A checked product of 128 bits is slow, and few factors are that wide.
+#[inline]
+fn product(a: i128, b: i128) -> Option<i128> {
+    match (i64::try_from(a), i64::try_from(b)) {
+        (Ok(a), Ok(b)) => Some(i128::from(a) * i128::from(b)),
+        _ => a.checked_mul(b),
     }
 }
 
@@ -137,16 +146,17 @@ impl Tape {
             let position = pinned.iter().position(|(known, _)| *known == input)?;
             Some(pinned.swap_remove(position).1)
         });
-        let (pinned_values, pinned) =
-            (pinned.into_iter()).partition(|(input, _)| matches!(input, Input::Value { .. }));
+        let (pinned_values, pinned) = (pinned.into_iter()).partition(|(input, _)| input.is_value());
         let mut conditions = Conditions {
             grid,
             pinned_values,
             pinned,
             inputs: Vec::new(),
+            value_inputs: 0,
             derived: Vec::new(),
             values: Vec::new(),
             is_current: false,
+            has_held: false,
         };
         let mut moved = vec![0; self.nodes.len()];
         let needed = || {
@@ -155,10 +165,15 @@ impl Tape {
                 .enumerate()
                 .filter(|(id, _)| is_needed[*id])
         };
-        for (id, (node, bounds)) in needed() {
-            if let Node::Input(input, ty) = *node {
-                moved[id] = conditions.inputs.len();
-                conditions.inputs.push((input, ty, *bounds));
+        for is_value in [true, false] {
+            for (id, (node, bounds)) in needed() {
+                if let Node::Input(input, ty) = *node
+                    && input.is_value() == is_value
+                {
+                    moved[id] = conditions.inputs.len();
+                    conditions.inputs.push((input, ty, *bounds));
+                    conditions.value_inputs += usize::from(is_value);
+                }
             }
         }
         for (id, (node, bounds)) in needed() {
@@ -221,7 +236,7 @@ fn read(launch: &impl Launch, input: Input) -> u64 {
 
 #[inline(always)]
 fn are_unchanged(pinned: &[(Input, u64)], launch: &impl Launch) -> bool {
-    (pinned.iter()).all(|&(input, value)| read(launch, input) == value)
+    pinned.is_empty() || (pinned.iter()).all(|&(input, value)| read(launch, input) == value)
 }
 
 /// The launches for which a proof holds.
@@ -231,11 +246,15 @@ pub struct Conditions {
     grid: [Option<u64>; GRID_INPUTS.len()],
     pinned_values: Vec<(Input, u64)>,
     pinned: Vec<(Input, u64)>,
+    /// The inputs that may vary. The first `value_inputs` are within by-value arguments.
     inputs: Vec<(Input, Scalar, (i128, i128))>,
+    value_inputs: usize,
     derived: Vec<(Node, (i128, i128))>,
     /// The inputs and derived values of the last launch, and whether they met the bounds.
     values: Vec<i128>,
     is_current: bool,
+    /// Whether `hold_for` said yes when it was last asked, and so has taken all the inputs.
+    has_held: bool,
 }
 
 impl Conditions {
@@ -246,16 +265,27 @@ impl Conditions {
         for (pinned, input) in self.grid.iter().zip(GRID_INPUTS) {
             has_moved |= pinned.is_some_and(|value| launch.get(input) != value);
         }
-        !has_moved && are_unchanged(&self.pinned, launch) && self.hold_for_values(launch)
+        self.has_held = !has_moved
+            && are_unchanged(&self.pinned, launch)
+            && self.replay(self.inputs.len(), launch);
+        self.has_held
     }
 
-    /// The same, if it held for a launch that differs only in by-value arguments.
+    /// The same, for a launch that differs from the last only in by-value arguments.
     #[inline]
     pub fn hold_for_values(&mut self, launch: &impl Launch) -> bool {
+        self.has_held && self.replay(self.value_inputs, launch)
+    }
+
+    /// Checks the pinned values, and takes the first `count` of the inputs from `launch`.
+    #[inline(always)]
+    fn replay(&mut self, count: usize, launch: &impl Launch) -> bool {
         if !are_unchanged(&self.pinned_values, launch) {
             return false;
         }
-        for ((input, ty, (least, greatest)), last) in self.inputs.iter().zip(&mut self.values) {
+        for ((input, ty, (least, greatest)), last) in
+            self.inputs[..count].iter().zip(&mut self.values)
+        {
             let value = widen(read(launch, *input), *ty);
             if value < *least || value > *greatest {
                 return false;
@@ -284,7 +314,8 @@ impl Conditions {
                     base,
                     scale,
                     offset,
-                } => self.values[base].checked_mul(scale)?.checked_add(offset)?,
+                } => product(self.values[base], scale)?.checked_add(offset)?,
+                Node::Apply(Operation::Add, a, b) => self.values[a].checked_add(self.values[b])?,
                 Node::Apply(operation, a, b) => operation.apply(self.values[a], self.values[b])?,
             };
             self.values[id] = Some(value).filter(|value| (least..=greatest).contains(&value))?;
