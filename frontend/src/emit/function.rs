@@ -196,7 +196,7 @@ impl<'a> Printer<'a> {
                 self.frame.lines.push(&copy);
             }
         }
-        let statements = function.body.as_deref().unwrap_or_default();
+        let statements = function.statements();
         let statements = &statements[opening_pragmas(statements).count()..];
         match self.plan.stepped.contains(&id) {
             true => self.body_in_steps(statements, self.result()),
@@ -217,7 +217,7 @@ impl<'a> Printer<'a> {
         let mut lines = Lines::default();
         lines.mark(self.sources, function.span);
         lines.open(&format!("{head} {{"));
-        for text in opening_pragmas(function.body.as_deref().unwrap_or_default()) {
+        for text in opening_pragmas(function.statements()) {
             lines.push(&format!("#pragma {text}"));
         }
         for line in mem::take(&mut self.frame)

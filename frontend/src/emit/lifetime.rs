@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use crate::ir::{
-    ExprKind, FunctionId, Node, Root, Space, Stmt, StmtKind, Type, TypeId, Types, Unit, VariableId,
+    ExprId, ExprKind, FunctionId, Node, Root, Space, Stmt, StmtKind, Type, TypeId, Types, Unit,
+    VariableId,
 };
 
 /// The variables that may be read before their declaration has given them a value.
@@ -15,7 +16,9 @@ pub(super) fn skippable(unit: &Unit, body: &[Stmt]) -> HashSet<VariableId> {
             && let Some(initializer) = &unit[id].initializer
         {
             unit.walk_initializer(initializer, &mut |node| {
-                skippable.extend(named(unit, node).filter(|&named| named == id));
+                if matches!(node, Node::Expr(expr) if named(unit, expr) == Some(id)) {
+                    skippable.insert(id);
+                }
             });
         }
     });
@@ -54,8 +57,8 @@ fn declared(node: Node<'_>) -> Option<VariableId> {
     }
 }
 
-fn named(unit: &Unit, node: Node<'_>) -> Option<VariableId> {
-    let Node::Expr(expr) = node else { return None };
+/// The variable that `expr` reads, writes or points to.
+pub(super) fn named(unit: &Unit, expr: ExprId) -> Option<VariableId> {
     match unit[expr].kind.place()?.root {
         Root::Variable(id) => Some(id),
         _ => None,
@@ -79,10 +82,10 @@ impl Escapes {
             from_function: holds_private_pointer(types, function.result)
                 || parameters.any(|&parameter| can_store_pointer(types, unit[parameter].ty.ty)),
         };
-        unit.walk(function.body.as_deref().unwrap_or_default(), &mut |node| {
+        unit.walk(function.statements(), &mut |node| {
             let Node::Expr(expr) = node else { return };
             match &unit[expr].kind {
-                ExprKind::Address(_) => escapes.pointed_to.extend(named(unit, node)),
+                ExprKind::Address(_) => escapes.pointed_to.extend(named(unit, expr)),
                 ExprKind::Assign(..) | ExprKind::Statements(..) => {
                     escapes.from_block |= holds_private_pointer(types, unit[expr].ty);
                 }

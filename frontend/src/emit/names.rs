@@ -43,20 +43,20 @@ impl Names {
         for &id in &reached.globals {
             variables.insert(id, program.fresh(&unit[id].name));
         }
-        for (&id, body) in &reached.functions {
+        for (id, body) in reached.functions() {
             // A function without a body can only be the driver's.
             let name = match unit[id].body {
                 Some(_) => program.fresh(&unit[id].name),
                 None => unit[id].name.clone(),
             };
             functions.insert(id, name);
-            for &variable in body.variables.iter().filter(|_| body.is_called) {
+            for &variable in body.variables.iter().filter(|_| body.is_called()) {
                 if unit[variable].ty.space == Space::Local {
                     variables.insert(variable, program.fresh(&unit[variable].name));
                 }
             }
         }
-        for (&id, body) in &reached.functions {
+        for (id, body) in reached.functions() {
             let mut scope = Scope {
                 outer: Some(&program),
                 ..Scope::default()

@@ -111,7 +111,8 @@ impl<'a> Printer<'a> {
     }
 
     fn find_stateful(&self) -> HashSet<FunctionId> {
-        self.reached.with_callers(|id, body| {
+        self.reached.with_callers(&|id| {
+            let body = &self.reached[id];
             let is_masked = || {
                 self.reaching[&id]
                     .iter()
@@ -120,7 +121,7 @@ impl<'a> Printer<'a> {
             let is_local = |&variable: &VariableId| self.unit[variable].ty.space == Space::Local;
             self.is_twin()
                 || (body.asks_global_size && is_masked())
-                || (body.is_called && body.variables.iter().any(is_local))
+                || (body.is_called() && body.variables.iter().any(is_local))
         })
     }
 

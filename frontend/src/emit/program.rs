@@ -14,8 +14,8 @@ impl Printer<'_> {
         let definitions = self.definitions();
         let globals = self.globals();
         let mut prototypes = String::new();
-        for (&id, body) in &self.reached.functions {
-            if body.is_called {
+        for (id, body) in self.reached.functions() {
+            if body.is_called() {
                 prototypes += &self.prototype(id);
             }
         }
@@ -51,16 +51,12 @@ impl Printer<'_> {
 
     /// Functions and entry points, in source order among the pragmas that govern them.
     fn definitions(&mut self) -> String {
-        let functions = self.reached.functions.iter();
-        let called: Vec<_> = functions
-            .filter(|(_, body)| body.is_called)
-            .map(|(&id, _)| id)
-            .collect();
+        let mut called = self.reached.functions();
+        called.retain(|&(id, body)| body.is_called() && self.unit[id].body.is_some());
+        let called: Vec<_> = called.iter().map(|&(id, _)| id).collect();
         let mut texts: HashMap<FunctionId, Vec<String>> = HashMap::new();
         for id in called {
-            if self.unit[id].body.is_some() {
-                texts.insert(id, vec![self.function(id)]);
-            }
+            texts.insert(id, vec![self.function(id)]);
         }
         for &kernel in self.kernels {
             let variants: &[Variant] = match (self.is_twin(), kernel.reach.tells_group) {

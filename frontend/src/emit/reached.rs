@@ -1,6 +1,7 @@
 //! What the chosen kernels reach. Nothing else is emitted, so it cannot fail on the device.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
+use std::ops::Index;
 
 use crate::ir::{
     Effect, ExprId, ExprKind, FunctionId, Node, Query, RecordId, Root, Scalar, Scope, Space,
@@ -10,7 +11,8 @@ use crate::source::Span;
 
 #[derive(Default)]
 pub(super) struct Reached {
-    pub functions: BTreeMap<FunctionId, Body>,
+    /// By [`FunctionId`], for those that are reached.
+    bodies: Vec<Option<Body>>,
     /// The variables that stand at program scope, each after those that its initializer names.
     pub globals: Vec<VariableId>,
     /// Each after those that its definition needs.
@@ -29,7 +31,7 @@ pub(super) struct Reached {
 /// What a function does.
 #[derive(Default)]
 pub(super) struct Body {
-    pub is_called: bool,
+    callers: Vec<FunctionId>,
     pub callees: Vec<FunctionId>,
     /// The variables that it declares, without those that move to program scope.
     pub variables: Vec<VariableId>,
@@ -50,15 +52,19 @@ impl Reached {
             seen_types: HashSet::new(),
             pointees: Vec::new(),
         };
-        let mut pending: Vec<_> = kernels.iter().map(|&kernel| (kernel, false)).collect();
-        while let Some((id, is_called)) = pending.pop() {
-            if !scan.reached.functions.contains_key(&id) {
+        scan.reached
+            .bodies
+            .resize_with(unit.functions.len(), || None);
+        let mut pending: Vec<_> = kernels.iter().map(|&kernel| (kernel, None)).collect();
+        while let Some((id, caller)) = pending.pop() {
+            let known = scan.reached.bodies[id.0 as usize].take();
+            let mut body = known.unwrap_or_else(|| {
                 let body = scan.function(id);
-                pending.extend(body.callees.iter().map(|&callee| (callee, true)));
-                scan.reached.functions.insert(id, body);
-            }
-            let body = scan.reached.functions.entry(id).or_default();
-            body.is_called |= is_called;
+                pending.extend(body.callees.iter().map(|&callee| (callee, Some(id))));
+                body
+            });
+            body.callers.extend(caller);
+            scan.reached.bodies[id.0 as usize] = Some(body);
         }
         while let Some((pointee, at)) = scan.pointees.pop() {
             scan.ty(pointee, at);
@@ -66,23 +72,40 @@ impl Reached {
         scan.reached
     }
 
+    /// The functions, in the order of their ids.
+    pub fn functions(&self) -> Vec<(FunctionId, &Body)> {
+        let bodies = (0..).map(FunctionId).zip(&self.bodies);
+        bodies
+            .filter_map(|(id, body)| Some((id, body.as_ref()?)))
+            .collect()
+    }
+
     /// The functions that pass `test`, and all that call them, directly or not.
-    pub fn with_callers(&self, test: impl Fn(FunctionId, &Body) -> bool) -> HashSet<FunctionId> {
-        let mut callers: HashMap<_, Vec<_>> = HashMap::new();
-        let mut pending = Vec::new();
-        for (&id, body) in &self.functions {
-            pending.extend(test(id, body).then_some(id));
-            for &callee in &body.callees {
-                callers.entry(callee).or_default().push(id);
-            }
-        }
+    pub fn with_callers(&self, test: &dyn Fn(FunctionId) -> bool) -> HashSet<FunctionId> {
+        let mut pending: Vec<_> = self.functions().iter().map(|&(id, _)| id).collect();
+        pending.retain(|&id| test(id));
         let mut found = HashSet::new();
         while let Some(id) = pending.pop() {
             if found.insert(id) {
-                pending.extend(callers.get(&id).into_iter().flatten());
+                pending.extend(&self[id].callers);
             }
         }
         found
+    }
+}
+
+impl Index<FunctionId> for Reached {
+    type Output = Body;
+
+    fn index(&self, id: FunctionId) -> &Body {
+        let body = self.bodies[id.0 as usize].as_ref();
+        body.expect("only functions that are reached are printed")
+    }
+}
+
+impl Body {
+    pub fn is_called(&self) -> bool {
+        !self.callers.is_empty()
     }
 }
 
@@ -102,7 +125,7 @@ impl Scan<'_> {
         for &parameter in &unit[id].parameters {
             self.value(unit[parameter].ty.ty, unit[parameter].span);
         }
-        let statements = unit[id].body.as_deref().unwrap_or_default();
+        let statements = unit[id].statements();
         unit.walk(statements, &mut |node| match node {
             Node::Stmt(stmt) => {
                 if let StmtKind::Declare(variable) = stmt.kind

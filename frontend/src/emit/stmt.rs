@@ -1,6 +1,6 @@
 //! Statements.
 
-use std::{mem, ptr};
+use std::mem;
 
 use super::arithmetic::literal;
 use super::code::{Code, list};
@@ -33,10 +33,15 @@ impl Printer<'_> {
         self.release_temporaries();
         let line = match &stmt.kind {
             StmtKind::Block(body) => return self.block(stmt.span, "{", body, "}"),
+            StmtKind::If(condition, then, otherwise) if self.is_fenced(stmt) => {
+                return self.fenced_branches(stmt.span, *condition, [then, otherwise]);
+            }
             StmtKind::If(condition, then, otherwise) => {
                 return self.branches(stmt.span, *condition, then, otherwise);
             }
-            StmtKind::Loop(repeat) => return self.repeat(stmt.span, repeat, loop_pragmas),
+            StmtKind::Loop(repeat) => {
+                return self.repeat(stmt.span, repeat, loop_pragmas, self.is_fenced(stmt));
+            }
             StmtKind::Switch(value, body) => {
                 let head = format!("switch ({}) {{", self.condition(*value).whole());
                 return self.block(stmt.span, &head, body, "}");
@@ -66,7 +71,7 @@ impl Printer<'_> {
         }
     }
 
-    fn block(&mut self, span: Span, head: &str, body: &[Stmt], tail: &str) {
+    pub fn block(&mut self, span: Span, head: &str, body: &[Stmt], tail: &str) {
         self.frame.lines.mark(self.sources, span);
         self.frame.lines.open(head);
         self.statements(body);
@@ -95,12 +100,10 @@ impl Printer<'_> {
         self.frame.lines.close("}");
     }
 
-    fn repeat(&mut self, span: Span, repeat: &Loop, mut pragmas: Vec<String>) {
+    fn repeat(&mut self, span: Span, repeat: &Loop, mut pragmas: Vec<String>, is_fenced: bool) {
         if pragmas.is_empty() && self.needs_unrolling(repeat) {
             return self.unrolled(span, repeat);
         }
-        let is_fenced =
-            self.frame.steps.is_none() && self.plan.fenced.contains(&ptr::from_ref(repeat));
         if is_fenced {
             self.fence();
         }

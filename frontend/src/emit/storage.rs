@@ -34,9 +34,9 @@ impl Printer<'_> {
     /// Decides where the variables of the current function live.
     pub fn settle_variables(&mut self, function: FunctionId) {
         let unit = self.unit;
-        let body = &self.reached.functions[&function];
-        let (is_called, variables) = (body.is_called, body.variables.clone());
-        let statements = unit[function].body.as_deref().unwrap_or_default();
+        let body = &self.reached[function];
+        let (is_called, variables) = (body.is_called(), body.variables.clone());
+        let statements = unit[function].statements();
         let skippable = skippable(unit, statements);
         let escapes = Escapes::new(unit, function);
 

@@ -72,6 +72,13 @@ pub struct Unit {
     pub items: Vec<Item>,
 }
 
+impl Function {
+    /// The statements of its body, or none.
+    pub(crate) fn statements(&self) -> &[Stmt] {
+        self.body.as_deref().unwrap_or_default()
+    }
+}
+
 impl Unit {
     /// The kernels that have a body, in the order of their definitions.
     pub fn kernels(&self) -> impl Iterator<Item = FunctionId> + '_ {

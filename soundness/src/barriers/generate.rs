@@ -34,7 +34,8 @@ struct Generator {
     rng: Rng,
     helpers: usize,
     names: usize,
-    /// Whether barriers stand only where kernels usually have them: in the open, and in loops.
+    /// Whether barriers stand only where kernels usually have them: in the open, and in loops or
+    /// branches that whole groups take.
     is_orderly: bool,
 }
 
@@ -175,7 +176,7 @@ impl Generator {
     fn branches(&mut self, outer: &Scope) -> String {
         let (condition, parts) = self.condition(outer);
         let mut scope = outer.clone();
-        scope.is_parted |= parts || self.is_orderly;
+        scope.is_parted |= parts || (self.is_orderly && self.rng.u8(..3) == 0);
         let mut text = format!("if {condition} {{\n{}}}", self.block(&scope));
         if self.rng.u8(..3) == 0 {
             text += &format!(" else {{\n{}}}", self.block(&scope));

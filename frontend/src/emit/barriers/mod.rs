@@ -6,23 +6,27 @@
 //! `if (n) { barrier(…); if (l > 1) return; } y[l] = 1;` it writes for every `l`. It also adds
 //! barriers of its own to loops, which does the same harm to a loop under a condition.
 //!
-//! The rule here is that **no barrier stands under a condition**, other than that of a loop with a
-//! barrier on either side of it. `plan` finds the kernels that are written so already. The others
-//! are printed *in steps*: every work-item goes through every barrier, and skips the code between
-//! them that is not on its way. `statements` and `expressions` do that.
+//! The rule here is that **a barrier can be avoided only by a whole group, from fence to fence**.
+//! `plan` finds the kernels that need no more than fences around their loops and branches. The
+//! others are printed *in steps*: every work-item goes through every barrier, and skips the code
+//! between them that is not on its way. `statements` and `expressions` do that.
 
 mod expressions;
 mod plan;
 mod shape;
 mod statements;
+mod survey;
 
 pub(super) use plan::Plan;
 pub(super) use statements::Steps;
 
+use std::ptr;
+
 use super::code::Code;
 use super::printer::Printer;
 use crate::analyse::Analysis;
-use crate::ir::{FunctionId, Space};
+use crate::ir::{ExprId, FunctionId, Space, Stmt};
+use crate::source::Span;
 
 impl Printer<'_> {
     /// A barrier that no optimiser moves a branch across, or merges with another.
@@ -33,17 +37,34 @@ impl Printer<'_> {
         self.frame.lines.push("clasp_fence();");
     }
 
+    pub fn is_fenced(&self, stmt: &Stmt) -> bool {
+        self.frame.steps.is_none() && self.plan.fenced.contains(&ptr::from_ref(stmt))
+    }
+
+    /// An `if` with a fence on either side of it, and at either end of its `sides`.
+    pub fn fenced_branches(&mut self, span: Span, condition: ExprId, sides: [&[Stmt]; 2]) {
+        self.fence();
+        let head = format!("if ({}) {{", self.condition(condition).whole());
+        for (head, side) in [&head, "else {"].into_iter().zip(sides) {
+            self.frame.lines.mark(self.sources, span);
+            self.frame.lines.open(head);
+            if !side.is_empty() {
+                self.fence();
+                self.block(span, "{", side, "}");
+                self.fence();
+            }
+            self.frame.lines.close("}");
+        }
+        self.fence();
+    }
+
     /// The lines that come right before the body of `kernel`.
     pub fn barrier_prologue(&mut self, kernel: &Analysis) -> Vec<String> {
         let (id, mut lines) = (kernel.kernel, Vec::new());
         if !self.options.target.has_fragile_barriers {
             return lines;
         }
-        let bodies = kernel
-            .reach
-            .functions
-            .iter()
-            .map(|id| &self.reached.functions[id]);
+        let bodies = kernel.reach.functions.iter().map(|&id| &self.reached[id]);
         let mut shared: Vec<_> = (bodies.flat_map(|body| &body.variables))
             .filter(|&&variable| self.unit[variable].ty.space == Space::Local)
             .map(|&variable| self.variable(variable))

@@ -1,17 +1,20 @@
 //! Questions about the shape of control flow.
 
+use std::collections::HashSet;
 use std::slice;
 
+use crate::emit::lifetime::named;
 use crate::ir::{
-    BinaryOp, ExprId, ExprKind, FunctionId, Initializer, Loop, Node, Root, Stmt, StmtKind, Type,
-    Unit, VariableId,
+    BinaryOp, ExprId, ExprKind, Initializer, Loop, Node, Stmt, StmtKind, Type, Unit, VariableId,
 };
 
 /// Whether `body` has no branches but those of counted loops.
 pub fn is_straight(unit: &Unit, body: &[Stmt]) -> bool {
-    !contains(unit, body, |node| match node {
+    !contains(unit, body, &|node| match node {
         Node::Stmt(stmt) => match &stmt.kind {
-            StmtKind::Loop(repeat) => !is_counted(unit, repeat),
+            StmtKind::Loop(repeat) => {
+                counter(unit, repeat, &|part| is_constant_operation(unit, part)).is_none()
+            }
             StmtKind::Declare(_) | StmtKind::Expr(_) | StmtKind::Block(_) => false,
             StmtKind::Pragma(_) => false,
             _ => true,
@@ -20,48 +23,59 @@ pub fn is_straight(unit: &Unit, body: &[Stmt]) -> bool {
     })
 }
 
-/// Whether the head of a loop alone, and with constants alone, sets the number of its rounds.
-pub fn is_counted(unit: &Unit, repeat: &Loop) -> bool {
-    let ([start], Some(condition), Some(step)) = (&repeat.start[..], repeat.condition, repeat.step)
-    else {
-        return false;
-    };
-    let (counter, first) = match start.kind {
-        StmtKind::Declare(counter) => match unit[counter].initializer {
-            Some(Initializer::Value(first)) => (counter, first),
-            _ => return false,
+/// The counter of a loop whose head alone sets its rounds, with operations that are all `known`.
+pub fn counter(unit: &Unit, repeat: &Loop, known: &dyn Fn(ExprId) -> bool) -> Option<VariableId> {
+    let [
+        Stmt {
+            kind: StmtKind::Declare(counter),
+            ..
         },
-        _ => return false,
+    ] = repeat.start[..]
+    else {
+        return None;
     };
-    let changes_counter = |node: Node<'_>| {
-        matches!(node, Node::Expr(expr)
-            if names(unit, expr, counter) && !matches!(unit[expr].kind, ExprKind::Load(_)))
+    let Some(Initializer::Value(first)) = unit[counter].initializer else {
+        return None;
     };
-    let needs_more = |node: Node<'_>| match node {
-        Node::Expr(expr) => !names(unit, expr, counter) && !is_constant_operation(unit, expr),
-        Node::Stmt(_) => true,
+    let counts = |expr| {
+        is_made_of(unit, expr, &|part| {
+            known(part) || named(unit, part) == Some(counter)
+        })
     };
-    is_constant(unit, first)
-        && !expr_contains(unit, condition, needs_more)
-        && !expr_contains(unit, step, needs_more)
-        && !contains(unit, &repeat.body, changes_counter)
+    let is_counted = is_made_of(unit, first, known)
+        && counts(repeat.condition?)
+        && counts(repeat.step?)
+        && !changed(unit, &repeat.body).contains(&counter);
+    is_counted.then_some(counter)
 }
 
-fn names(unit: &Unit, expr: ExprId, variable: VariableId) -> bool {
-    let root = unit[expr].kind.place().map(|place| &place.root);
-    matches!(root, Some(&Root::Variable(named)) if named == variable)
+/// The variables that `body` assigns or points to.
+pub fn changed(unit: &Unit, body: &[Stmt]) -> HashSet<VariableId> {
+    let mut changed = HashSet::new();
+    unit.walk(body, &mut |node| match node {
+        Node::Expr(expr) if !matches!(unit[expr].kind, ExprKind::Load(_)) => {
+            changed.extend(named(unit, expr));
+        }
+        _ => {}
+    });
+    changed
+}
+
+/// Whether every operation in `expr` is `known`.
+pub fn is_made_of(unit: &Unit, expr: ExprId, known: &dyn Fn(ExprId) -> bool) -> bool {
+    !expr_contains(
+        unit,
+        expr,
+        &|node| !matches!(node, Node::Expr(part) if known(part)),
+    )
 }
 
 /// Whether `expr` has one value, and no effects.
 pub fn is_constant(unit: &Unit, expr: ExprId) -> bool {
-    !expr_contains(
-        unit,
-        expr,
-        |node| !matches!(node, Node::Expr(part) if is_constant_operation(unit, part)),
-    )
+    is_made_of(unit, expr, &|part| is_constant_operation(unit, part))
 }
 
-fn is_constant_operation(unit: &Unit, expr: ExprId) -> bool {
+pub fn is_constant_operation(unit: &Unit, expr: ExprId) -> bool {
     match unit[expr].kind {
         ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) => {
             unit.literal(divisor).is_some_and(|divisor| divisor > 0)
@@ -86,9 +100,9 @@ pub fn is_far_jump(node: Node<'_>) -> bool {
 
 /// The `break`s and `continue`s that lead out of `body`.
 pub fn exits<'a>(unit: &'a Unit, body: &'a [Stmt]) -> Vec<&'a Stmt> {
-    let mut breaks = outside(unit, body, |node| is_loop(node) || is_switch(node));
+    let mut breaks = outside(unit, body, &|node| is_loop(node) || is_switch(node));
     breaks.retain(|stmt| matches!(stmt.kind, StmtKind::Break));
-    let mut continues = outside(unit, body, is_loop);
+    let mut continues = outside(unit, body, &is_loop);
     continues.retain(|stmt| matches!(stmt.kind, StmtKind::Continue));
     [breaks, continues].concat()
 }
@@ -105,7 +119,7 @@ pub fn is_switch(node: Node<'_>) -> bool {
 pub fn outside<'a>(
     unit: &'a Unit,
     body: &'a [Stmt],
-    hides: impl Fn(Node<'a>) -> bool,
+    hides: &dyn Fn(Node<'a>) -> bool,
 ) -> Vec<&'a Stmt> {
     // A walk meets all that a node holds right after the node.
     let (mut found, mut hidden) = (Vec::new(), 0);
@@ -132,17 +146,13 @@ pub fn statement(node: Node<'_>) -> Option<&StmtKind> {
     }
 }
 
-pub fn body_of(unit: &Unit, function: FunctionId) -> &[Stmt] {
-    unit[function].body.as_deref().unwrap_or_default()
-}
-
-pub fn contains(unit: &Unit, body: &[Stmt], test: impl Fn(Node<'_>) -> bool) -> bool {
+pub fn contains(unit: &Unit, body: &[Stmt], test: &dyn Fn(Node<'_>) -> bool) -> bool {
     let mut found = false;
     unit.walk(body, &mut |node| found = found || test(node));
     found
 }
 
-pub fn expr_contains(unit: &Unit, expr: ExprId, test: impl Fn(Node<'_>) -> bool) -> bool {
+pub fn expr_contains(unit: &Unit, expr: ExprId, test: &dyn Fn(Node<'_>) -> bool) -> bool {
     let mut found = false;
     unit.walk_expr(expr, &mut |node| found = found || test(node));
     found

@@ -64,9 +64,9 @@ impl Printer<'_> {
     /// Gives each label a stop, and says whether any `goto` leads back.
     fn number_labels(&mut self, body: &[Stmt]) -> bool {
         let unit = self.unit;
-        let all = outside(unit, body, |_| false);
+        let all = outside(unit, body, &|_| false);
         // A statement expression without a barrier is printed whole, and no jump leads into it.
-        let open = outside(unit, body, |node| {
+        let open = outside(unit, body, &|node| {
             matches!(node, Node::Expr(expr)
                 if is_statement_expression(self, node) && !self.plan.expr_waits(unit, expr))
         });
@@ -144,7 +144,7 @@ impl Printer<'_> {
     fn run_of(&mut self, body: &[Stmt]) {
         let unit = self.unit;
         let mut within = HashSet::new();
-        for stmt in outside(unit, body, |node| is_statement_expression(self, node)) {
+        for stmt in outside(unit, body, &|node| is_statement_expression(self, node)) {
             if let StmtKind::Label(_) | StmtKind::Case(_) = stmt.kind
                 && let Some(&stop) = self.steps().stops.get(&ptr::from_ref(stmt))
             {
@@ -165,7 +165,7 @@ impl Printer<'_> {
 
     /// Whether a `goto` outside `body` leads to `stop`. A needless way into a loop would spoil it.
     fn is_entered(&mut self, body: &[Stmt], stop: Stop) -> bool {
-        let all = outside(self.unit, body, |_| false).into_iter();
+        let all = outside(self.unit, body, &|_| false).into_iter();
         let inside: HashSet<_> = all.map(ptr::from_ref).collect();
         let mut stops = self.steps().stops.iter();
         stops.any(|(stmt, &target)| target == stop && !inside.contains(stmt))
@@ -281,7 +281,7 @@ impl Printer<'_> {
         self.run(|printer| {
             let head = format!("switch ({}) {{", printer.condition(value).whole());
             printer.frame.lines.open(&head);
-            for stmt in outside(printer.unit, body, is_switch) {
+            for stmt in outside(printer.unit, body, &is_switch) {
                 if let StmtKind::Case(values) = stmt.kind {
                     let stop = printer.number();
                     printer.steps().stops.insert(stmt, stop);
