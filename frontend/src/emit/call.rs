@@ -104,7 +104,6 @@ impl Printer<'_> {
         let &[dimension] = arguments else {
             return Code::call(name, &self.exprs(arguments));
         };
-
         let is_padded = query == Query::GlobalSize && has_sizes;
         let answer = |axis| match is_padded {
             true => format!("clasp->size{axis}"),

@@ -1,10 +1,11 @@
-//! The extensions that a text needs: it enables those, and leaves out a kernel that needs one in vain.
+//! The extensions that a text needs, and the kernels that need one which the device lacks.
 
 use super::Source;
 use super::printer::Printer;
 use super::reached::Reached;
+use crate::analyse::Analysis;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{FunctionId, Scalar};
+use crate::ir::Scalar;
 use crate::stack::with_large_stack;
 
 /// Extensions that the checker takes for granted, with what in a text shows that it needs them.
@@ -22,9 +23,9 @@ const WIDE_ATOMICS: &[&str] = &["atom_", "atomic_long", "atomic_ulong", "atomic_
 
 /// The error for a type that `kernel` uses and the device lacks. The other kernels of its source
 /// can still be built.
-pub fn missing_type(source: Source<'_>, kernel: FunctionId) -> Option<Diagnostic> {
+pub fn missing_type(source: Source<'_>, kernel: &Analysis) -> Option<Diagnostic> {
     let target = &source.options.target;
-    let reached = with_large_stack(|| Reached::new(source.unit, &[kernel]));
+    let reached = with_large_stack(|| Reached::without_functions(source.unit, kernel));
     let (span, what, extension) = match (reached.double, reached.half_value) {
         (Some(span), _) if !target.has(Scalar::Double) => (span, "`double`", "cl_khr_fp64"),
         (_, Some(span)) if !target.has(Scalar::Half) => {

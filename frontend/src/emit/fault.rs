@@ -21,7 +21,8 @@ impl Tag {
     pub const WRITES: u32 = 1 << 3;
     pub const LANE: u32 = 1 << 4;
     pub const PIXEL: u32 = 1 << 5;
-    pub const SPACE: u32 = 7 << 6;
+    pub const SPACE: u32 = 7 << Self::SPACE_SHIFT;
+    const SPACE_SHIFT: u32 = 6;
     /// The pointer is not null. Its base cannot show that: on some devices, zero is an address.
     pub const SET: u32 = 1 << 12;
     /// The object is a kernel's buffer or local argument, whose length the entry point knows.
@@ -34,7 +35,10 @@ impl Tag {
 
     pub fn of(object: Option<VariableId>, space: Space, is_writable: bool) -> Self {
         let object = object.and_then(|id| (id.0 + 1).checked_mul(1 << Self::OBJECT_SHIFT));
-        Tag(object.unwrap_or(0) | Self::SET | (space as u32) << 6 | u32::from(is_writable))
+        Tag(object.unwrap_or(0)
+            | Self::SET
+            | (space as u32) << Self::SPACE_SHIFT
+            | u32::from(is_writable))
     }
 
     /// That of a kernel's pointer parameter.

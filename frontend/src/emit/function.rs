@@ -130,7 +130,6 @@ impl<'a> Printer<'a> {
             }
             Slot::Hidden(Input::Start(position)) => format!("ulong start_{}", name(position)),
             Slot::Hidden(Input::Length(position)) => format!("ulong length_{}", name(position)),
-
             Slot::Hidden(other) => unreachable!("no entry point takes {other:?}"),
             Slot::Grid => "ulong8 grid".to_owned(),
             Slot::Faults => "__global char *faults".to_owned(),

@@ -70,8 +70,7 @@ impl<'a> Printer<'a> {
         checks: Option<&'a Checks>,
     ) -> Self {
         let unit = source.unit;
-        let ids: Vec<_> = kernels.iter().map(|kernel| kernel.kernel).collect();
-        let reached = Reached::new(unit, &ids);
+        let reached = Reached::new(unit, kernels);
         let mut reaching: HashMap<_, Vec<_>> = HashMap::new();
         let mut alignments = vec![1; unit.variables.len()];
         for &kernel in kernels {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Index;
 
+use crate::analyse::Analysis;
 use crate::ir::{
     Effect, ExprId, ExprKind, FunctionId, Node, Query, RecordId, Root, Scalar, Scope, Space,
     StmtKind, Type, TypeId, Unit, Variable, VariableId,
@@ -44,18 +45,12 @@ pub(super) fn is_global(variable: &Variable) -> bool {
 }
 
 impl Reached {
-    pub fn new(unit: &Unit, kernels: &[FunctionId]) -> Self {
-        let mut scan = Scan {
-            unit,
-            reached: Reached::default(),
-            seen_globals: HashSet::new(),
-            seen_types: HashSet::new(),
-            pointees: Vec::new(),
-        };
+    pub fn new(unit: &Unit, kernels: &[&Analysis]) -> Self {
+        let mut scan = Scan::new(unit);
         scan.reached
             .bodies
             .resize_with(unit.functions.len(), || None);
-        let mut pending: Vec<_> = kernels.iter().map(|&kernel| (kernel, None)).collect();
+        let mut pending: Vec<_> = kernels.iter().map(|kernel| (kernel.kernel, None)).collect();
         while let Some((id, caller)) = pending.pop() {
             let known = scan.reached.bodies[id.0 as usize].take();
             let mut body = known.unwrap_or_else(|| {
@@ -66,10 +61,16 @@ impl Reached {
             body.callers.extend(caller);
             scan.reached.bodies[id.0 as usize] = Some(body);
         }
-        while let Some((pointee, at)) = scan.pointees.pop() {
-            scan.ty(pointee, at);
+        scan.finish()
+    }
+
+    /// The same for one kernel, but without its functions, whose table is as long as the source.
+    pub fn without_functions(unit: &Unit, kernel: &Analysis) -> Self {
+        let mut scan = Scan::new(unit);
+        for &id in &kernel.reach.functions {
+            scan.function(id);
         }
-        scan.reached
+        scan.finish()
     }
 
     /// The functions, in the order of their ids.
@@ -118,7 +119,24 @@ struct Scan<'a> {
     pointees: Vec<(TypeId, Span)>,
 }
 
-impl Scan<'_> {
+impl<'a> Scan<'a> {
+    fn new(unit: &'a Unit) -> Self {
+        Scan {
+            unit,
+            reached: Reached::default(),
+            seen_globals: HashSet::new(),
+            seen_types: HashSet::new(),
+            pointees: Vec::new(),
+        }
+    }
+
+    fn finish(mut self) -> Reached {
+        while let Some((pointee, at)) = self.pointees.pop() {
+            self.ty(pointee, at);
+        }
+        self.reached
+    }
+
     fn function(&mut self, id: FunctionId) -> Body {
         let (unit, mut body) = (self.unit, Body::default());
         self.value(unit[id].result, unit[id].span);

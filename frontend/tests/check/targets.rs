@@ -1,5 +1,6 @@
 //! What depends on the device and the options.
 
+use clasp_frontend::analyse::Analysis;
 use clasp_frontend::emit;
 use clasp_frontend::ir::ExprKind;
 use clasp_frontend::options::{Options, Standard};
@@ -21,7 +22,8 @@ fn missing_types(source: &str, options: &Options) -> Vec<Option<String>> {
         sources: &compilation.sources,
         options,
     };
-    let missing = unit.kernels().map(|id| emit::missing_type(source, id));
+    let kernels = unit.kernels().map(|id| Analysis::new(unit, id, &[]));
+    let missing = kernels.map(|kernel| emit::missing_type(source, &kernel));
     missing.map(|error| Some(error?.message)).collect()
 }
 

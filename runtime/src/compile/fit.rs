@@ -17,7 +17,7 @@ const GUARDED_POINTER_GROWTH: u64 = 8;
 
 pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis) -> Result<()> {
     let (unit, reach, info) = (&checked.unit, &analysis.reach, device.info());
-    let missing = emit::missing_type(checked.for_emitter(), analysis.kernel);
+    let missing = emit::missing_type(checked.for_emitter(), analysis);
     checked.accept(device, missing.as_slice())?;
     let kernel = &unit[analysis.kernel];
     let types = kernel.parameters.iter().map(|&id| unit[id].ty.ty);

@@ -6,7 +6,15 @@ use super::run;
 
 const PRELUDE: &str = "
     #define WAIT barrier(CLK_LOCAL_MEM_FENCE)
-    int late(int early, int l) { if (early) return 0; WAIT; if (l > 1) return 0; return 1; }";
+    int late(int early, int l) { if (early) return 0; WAIT; if (l > 1) return 0; return 1; }
+    typedef struct { int parts[2]; __global int *to; } Parcel;
+    Parcel pack(int early, __global int *to, int *count) {
+        Parcel parcel = {{0, 1}, to};
+        if (early) return parcel;
+        WAIT;
+        ++*count;
+        return parcel;
+    }";
 
 /// Runs `body` on one group of 64, with `l` as the local id, `yes` as 1 and `two` as 2. It runs a
 /// second time with `l` from memory, and so with guards.
@@ -31,6 +39,9 @@ fn a_jump_after_a_conditional_barrier_is_each_work_items_own() -> Result<()> {
         "for (int i = 0; i < two; i++) { WAIT; if (i && l > 1) return; } out[l] = 1;",
         "for (int i = 0; i < two; i++) { if (i) WAIT; if (l > 1) continue; out[l] = i; }",
         "switch (two) { case 2: WAIT; if (l > 1) break; default: out[l] = 1; }",
+        "int i = 0; if (yes) goto in; for (; i < two; i++) { if (l > 1) return; out[l]++; in: WAIT; }",
+        "int i = 0; WAIT; if (l & 1) goto in; for (; i < two; i++) { if (l < 2) out[l] = 1; in:; }",
+        "int a[2] = {1}; back: if (a[1]++ && l < 2) out[l] = a[0]; if (yes) WAIT; if (a[1] < two) goto back;",
         "back: if (yes) WAIT; if (--two) goto back; if (l < 2) out[l] = 1;",
     ] {
         check(body, FIRST_TWO)?;
@@ -44,6 +55,7 @@ fn so_is_a_test_after_a_barrier_within_an_expression() -> Result<()> {
         "if (yes ? (WAIT, l < 2) : l < 1) out[l] = 1;",
         "if (!yes || (WAIT, l < 2)) out[l] = 1;",
         "if (late(!yes, l)) out[l] = 1;",
+        "int n = 0; Parcel p = pack(yes, 0, &n), q = pack(!yes, out, &n); if (l < 2) q.to[l] = n * p.parts[1];",
     ] {
         check(body, FIRST_TWO)?;
     }
@@ -77,6 +89,18 @@ fn a_local_flag_is_shared_although_all_write_it_first() -> Result<()> {
         if (l == 5) flag = 1;
         WAIT;
         if (l < 2) out[l] = flag;";
+    check(body, FIRST_TWO)
+}
+
+#[test]
+fn a_copy_under_a_condition_runs_only_where_that_holds() -> Result<()> {
+    let body = "__local int tile[2];
+        for (int i = 0; i < two; i++) {
+            if (i) continue;
+            event_t copy = async_work_group_copy(tile, in + 1 + i, 2, 0);
+            wait_group_events(1, &copy);
+        }
+        if (l < 2) out[l] = tile[0];";
     check(body, FIRST_TWO)
 }
 
