@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use super::barriers::RETURNED;
 use super::code::list;
 use super::entry::{Slot, Variant, entry};
 use super::lines::Lines;
@@ -95,7 +96,11 @@ impl<'a> Printer<'a> {
         let is_masked = variant.is_masked(kernel);
         let mut prologue = self.state(kernel, is_masked);
         if is_masked {
-            prologue.extend(mask(self.is_for_nvidia()));
+            let leave = match self.plan.stepped.contains(&id) {
+                true => format!("clasp_skip = {RETURNED}"),
+                false => "return".to_owned(),
+            };
+            prologue.extend(mask(self.is_for_nvidia(), &leave));
         }
         for (position, &parameter) in function.parameters.iter().enumerate() {
             prologue.extend(match self.is_twin() {
@@ -259,7 +264,7 @@ fn or_void(parameters: &[String]) -> String {
 
 /// The lines that end the work-items beyond the size asked for. The first test is the same for a
 /// whole group: a GPU then skips the second, and a CPU vectorises whole groups without a mask.
-fn mask(is_for_nvidia: bool) -> [String; 2] {
+fn mask(is_for_nvidia: bool, leave: &str) -> [String; 2] {
     let is_past = |axis, lane| format!("((uint)get_group_id({axis}) >= (uint)grid.s{lane})");
     let is_edge = match is_for_nvidia {
         // There, reading all three ids would slow a short kernel by a tenth.
@@ -270,6 +275,6 @@ fn mask(is_for_nvidia: bool) -> [String; 2] {
         .map(|axis| format!("(get_global_id({axis}) - get_global_offset({axis}) >= grid.s{axis})"));
     [
         format!("if ({})", is_edge.join(" | ")),
-        format!("    if ({}) return;", is_padding.join(" | ")),
+        format!("    if ({}) {leave};", is_padding.join(" | ")),
     ]
 }

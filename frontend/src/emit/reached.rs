@@ -33,7 +33,7 @@ pub(super) struct Reached {
 #[derive(Default)]
 pub(super) struct Body {
     callers: Vec<FunctionId>,
-    pub callees: Vec<FunctionId>,
+    callees: Vec<FunctionId>,
     /// The variables that it declares, without those that move to program scope.
     pub variables: Vec<VariableId>,
     pub asks_global_size: bool,
@@ -85,10 +85,23 @@ impl Reached {
     pub fn with_callers(&self, test: &dyn Fn(FunctionId) -> bool) -> HashSet<FunctionId> {
         let mut pending: Vec<_> = self.functions().iter().map(|&(id, _)| id).collect();
         pending.retain(|&id| test(id));
+        self.closure(pending, |body| &body.callers)
+    }
+
+    /// These functions, and all that they call, directly or not.
+    pub fn with_callees(&self, functions: &HashSet<FunctionId>) -> HashSet<FunctionId> {
+        self.closure(functions.iter().copied().collect(), |body| &body.callees)
+    }
+
+    fn closure(
+        &self,
+        mut pending: Vec<FunctionId>,
+        next: fn(&Body) -> &[FunctionId],
+    ) -> HashSet<FunctionId> {
         let mut found = HashSet::new();
         while let Some(id) = pending.pop() {
             if found.insert(id) {
-                pending.extend(&self[id].callers);
+                pending.extend(next(&self[id]));
             }
         }
         found

@@ -202,8 +202,16 @@ impl Generator {
         // A long loop is not unrolled, and must not hold others.
         scope.depth += if bound == "40" { 3 } else { 0 };
         let body = self.block(&scope);
-        match self.rng.u8(..4) {
-            0 => {
+        match self.rng.u8(..8) {
+            2 if !self.is_orderly => {
+                let (label, enters) = (self.name("into"), self.condition(outer).0);
+                format!(
+                    "{{ uint {counter} = 0; if {enters} goto {label};\n\
+                     for (; {counter} < {bound}; {counter}++) {{\n{{\n{body}}}\n{label}: {} }} }}",
+                    self.note()
+                )
+            }
+            0 | 1 => {
                 format!("{{ uint {counter} = 0; do {{\n{body}}} while (++{counter} < {bound}); }}")
             }
             _ => format!("for (uint {counter} = 0; {counter} < {bound}; {counter}++) {{\n{body}}}"),

@@ -42,6 +42,7 @@ fn a_jump_after_a_conditional_barrier_is_each_work_items_own() -> Result<()> {
         "int i = 0; if (yes) goto in; for (; i < two; i++) { if (l > 1) return; out[l]++; in: WAIT; }",
         "int i = 0; WAIT; if (l & 1) goto in; for (; i < two; i++) { if (l < 2) out[l] = 1; in:; }",
         "int a[2] = {1}; back: if (a[1]++ && l < 2) out[l] = a[0]; if (yes) WAIT; if (a[1] < two) goto back;",
+        "WAIT; switch (l & 1) { do { case 0: if (l < 2) out[l] = 1; case 1:; } while (--two); }",
         "back: if (yes) WAIT; if (--two) goto back; if (l < 2) out[l] = 1;",
     ] {
         check(body, FIRST_TWO)?;
@@ -102,6 +103,16 @@ fn a_copy_under_a_condition_runs_only_where_that_holds() -> Result<()> {
         }
         if (l < 2) out[l] = tile[0];";
     check(body, FIRST_TWO)
+}
+
+#[test]
+fn a_tangled_helper_serves_kernels_with_and_without_barriers() -> Result<()> {
+    let prelude = "int tangled(int n) { if (n & 1) goto odd; even: n--; odd: if (--n > 0) goto even; return n; }
+        __kernel void waits(__global int *out) { barrier(CLK_LOCAL_MEM_FENCE); *out = tangled(*out); }";
+    let body = "int i = get_global_id(0); out[i] = tangled(i) - 1;";
+    let run = run(prelude, body, &[], Grid::new(5).local(4))?;
+    assert_eq!(run.out, [-3, -1, -1, -1, -1, 0, 0, 0]);
+    Ok(())
 }
 
 #[test]

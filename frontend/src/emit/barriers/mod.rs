@@ -16,9 +16,10 @@ mod plan;
 mod shape;
 mod statements;
 mod survey;
+mod tangle;
 
 pub(super) use plan::Plan;
-pub(super) use statements::Steps;
+pub(super) use statements::{RETURNED, Steps};
 
 use std::ptr;
 
@@ -78,9 +79,6 @@ impl Printer<'_> {
         for variable in shared {
             let escape = format!(r#"__asm__ volatile("" : : "r"({}))"#, variable.prefix("&"));
             lines.push(format!("if (!get_local_size(0)) {escape};"));
-        }
-        if self.plan.stepped.contains(&id) {
-            lines.push("uint clasp_skip = 0;".to_owned());
         }
         if self.plan.with_stray_loops.contains(&id) {
             self.require("clasp_part_ways", |_| {

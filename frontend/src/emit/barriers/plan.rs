@@ -1,17 +1,22 @@
 //! Which functions must be printed in steps, and which statements need only fences.
 
 use std::collections::HashSet;
+use std::ptr;
 
-use super::shape::{contains, expr_contains};
+use super::shape::{contains, expr_contains, outside};
 use super::survey::{Flaw, survey};
+use super::tangle::is_tangled;
 use crate::emit::reached::Reached;
-use crate::ir::{Effect, ExprId, ExprKind, FunctionId, Node, Stmt, Type, Unit};
+use crate::ir::{Effect, ExprId, ExprKind, FunctionId, Node, Stmt, StmtKind, Type, Unit};
 
 /// The default leaves everything as it is written.
 #[derive(Default)]
 pub struct Plan {
     /// The functions that have a barrier, also in what they call.
     waiting: HashSet<FunctionId>,
+    /// The labels and `case`s of tangled functions. They count as barriers, so that no jump to
+    /// them is printed as one.
+    knots: HashSet<*const Stmt>,
     pub stepped: HashSet<FunctionId>,
     /// Those and their callers, which lend them local memory to vote in.
     pub voting: HashSet<FunctionId>,
@@ -30,6 +35,19 @@ impl Plan {
             return plan;
         }
         plan.waiting = reached.with_callers(&|id| plan.waits(unit, unit[id].statements()));
+        for id in reached.with_callees(&plan.waiting) {
+            if is_tangled(unit, unit[id].statements()) {
+                for stmt in outside(unit, unit[id].statements(), &|_| false) {
+                    if let StmtKind::Label(_) | StmtKind::Case(_) = stmt.kind {
+                        plan.knots.insert(stmt);
+                    }
+                }
+            }
+        }
+        if !plan.knots.is_empty() {
+            plan.waiting = reached.with_callers(&|id| plan.waits(unit, unit[id].statements()));
+        }
+
         let mut flaws = vec![Flaw::None; unit.functions.len()];
         for (id, body) in reached.functions() {
             // Nothing is known of the places that call a function without a barrier.
@@ -40,19 +58,18 @@ impl Plan {
         plan.with_stray_loops = reaching(if is_twin { Flaw::None } else { Flaw::StrayLoop });
         plan.with_stray_loops.retain(|id| plan.waiting.contains(id));
 
-        let mut pending = Vec::from_iter(reaching(Flaw::StrayBarrier));
-        while let Some(id) = pending.pop() {
-            if plan.waiting.contains(&id) && plan.stepped.insert(id) {
-                pending.extend(&reached[id].callees);
-            }
-        }
+        plan.stepped = reached.with_callees(&reaching(Flaw::StrayBarrier));
+        plan.stepped.retain(|id| plan.waiting.contains(id));
         plan.voting = reached.with_callers(&|id| plan.stepped.contains(&id));
         plan
     }
 
     /// Whether `node` itself is a barrier, or a call that leads to one.
     pub fn is_wait(&self, unit: &Unit, node: Node<'_>) -> bool {
-        let Node::Expr(expr) = node else { return false };
+        let expr = match node {
+            Node::Stmt(stmt) => return self.knots.contains(&ptr::from_ref(stmt)),
+            Node::Expr(expr) => expr,
+        };
         match &unit[expr].kind {
             // To start a copy, nobody waits.
             ExprKind::Builtin(builtin, _) => {

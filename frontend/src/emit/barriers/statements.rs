@@ -17,7 +17,7 @@ use crate::ir::{ExprId, ExprKind, Loop, Node, Stmt, StmtKind, TypeId};
 type Stop = usize;
 
 /// The stop at the end of the function.
-const RETURNED: Stop = 1;
+pub const RETURNED: Stop = 1;
 
 /// The state of a function that is printed in steps.
 #[derive(Default)]
@@ -46,6 +46,11 @@ impl Printer<'_> {
 
     /// The body of a function, which returns a `result` if that is given.
     pub fn body_in_steps(&mut self, body: &[Stmt], result: Option<TypeId>) {
+        if self.frame.is_entry {
+            self.frame
+                .declarations
+                .push("uint clasp_skip = 0;".to_owned());
+        }
         self.steps().result = result.map(|ty| self.lasting_variable(ty));
         if self.number_labels(body) {
             // A work-item that jumps back finds its label in the next round.
@@ -117,7 +122,7 @@ impl Printer<'_> {
         }
     }
 
-    /// A statement that has a barrier.
+    /// A statement that waits.
     fn step(&mut self, stmt: &Stmt) {
         self.frame.lines.mark(self.sources, stmt.span);
         match &stmt.kind {
@@ -130,6 +135,10 @@ impl Printer<'_> {
             StmtKind::Loop(repeat) => self.loop_in_steps(repeat),
             StmtKind::Switch(value, body) => self.switch_in_steps(*value, body),
             StmtKind::Expr(expr) => self.effect_in_steps(*expr),
+            StmtKind::Label(_) | StmtKind::Case(_) => {
+                let stop = self.steps().stops[&ptr::from_ref(stmt)];
+                self.arrive(stop);
+            }
             _ => {
                 let mut exprs = Vec::new();
                 self.unit

@@ -24,16 +24,16 @@ static int u_wait_unless(clasp_state *clasp, __local uint *clasp_votes, uint cla
 
 #line 1 "for_pocl.cl"
 __kernel void guarded_orderly(__global int *whole_u_out, int u_n, ulong start_u_out, ulong length_u_out, __global char *faults, ulong faults_start) {
-    volatile int t0;
-    volatile clasp_global t1;
-    clasp_global t2;
-    int t3;
+    uint clasp_skip = 0;
+    volatile int t1;
+    volatile clasp_global t2;
+    clasp_global t3;
     int t4;
+    int t5;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
     clasp_global u_out = clasp_global_object((__global char *)whole_u_out + start_u_out, length_u_out, 28737u ^ (whole_u_out ? 0u : CLASP_SET), (uint)start_u_out & -4u, 128u);
     __local uint clasp_votes[1];
     if (!get_local_size(0)) __asm__ volatile("" : : "r"(&clasp_votes));
-    uint clasp_skip = 0;
     clasp_part_ways();
 #line 2 "for_pocl.cl"
     if (clasp_skip) goto clasp_next4;
@@ -43,13 +43,13 @@ __kernel void guarded_orderly(__global int *whole_u_out, int u_n, ulong start_u_
     clasp_fence();
     do {
         if (clasp_skip) goto clasp_next5;
-        if (t0 = u_i < u_n, t0) {} else clasp_skip = 3;
+        if (t1 = u_i < u_n, t1) {} else clasp_skip = 3;
         clasp_next5:;
 #line 3
         barrier((uint)CLK_GLOBAL_MEM_FENCE);
         if (clasp_skip) goto clasp_next6;
 #line 4
-        t2 = (t1 = clasp_global_leap(u_out, get_local_id(0), 4u), t1), t3 = clasp_check(clasp, 16u, t2.window, 0u, 4u, 4u, 1032u), t4 = (int)((uint)(t0 = t3 ? *(__global int *)clasp_global_bare(t2) : (int)0, t0) + (uint)u_i), t3 ? (void)(*(__global int *)clasp_global_bare(t2) = t4) : (void)0;
+        t3 = (t2 = clasp_global_leap(u_out, get_local_id(0), 4u), t2), t4 = clasp_check(clasp, 16u, t3.window, 0u, 4u, 4u, 1032u), t5 = (int)((uint)(t1 = t4 ? *(__global int *)clasp_global_bare(t3) : (int)0, t1) + (uint)u_i), t4 ? (void)(*(__global int *)clasp_global_bare(t3) = t5) : (void)0;
         clasp_next6:;
         if (clasp_skip == 2) clasp_skip = 0;
         if (clasp_skip) goto clasp_next7;
@@ -86,58 +86,58 @@ static int u_wait_unless(clasp_state *clasp, __local uint *clasp_votes, uint cla
 
 #line 14 "for_pocl.cl"
 __kernel void guarded_stray(__global int *whole_u_out, int u_n, ulong start_u_out, ulong length_u_out, __global char *faults, ulong faults_start) {
-    int t0 = 0;
-    int t1;
-    volatile int t2;
-    int t3 = 0;
+    uint clasp_skip = 0;
+    int t1 = 0;
+    int t2;
+    volatile int t3;
     int t4 = 0;
-    volatile clasp_global t5;
-    clasp_global t6;
+    int t5 = 0;
+    volatile clasp_global t6;
+    clasp_global t7;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
     clasp_global u_out = clasp_global_object((__global char *)whole_u_out + start_u_out, length_u_out, 94273u ^ (whole_u_out ? 0u : CLASP_SET), (uint)start_u_out & -4u, 128u);
     __local uint clasp_votes[1];
     if (!get_local_size(0)) __asm__ volatile("" : : "r"(&clasp_votes));
-    uint clasp_skip = 0;
     clasp_part_ways();
 #line 15 "for_pocl.cl"
     clasp_fence();
     do {
         if (clasp_skip) goto clasp_next6;
-        if (t2 = (t1 = u_n, u_n = (int)((uint)t1 - (uint)1), t1), t2) {} else clasp_skip = 4;
+        if (t3 = (t2 = u_n, u_n = (int)((uint)t2 - (uint)1), t2), t3) {} else clasp_skip = 4;
         clasp_next6:;
         if (clasp_skip) goto clasp_next9;
-        t4 = u_n & 1;
+        t5 = u_n & 1;
         clasp_next9:;
-        t3 = u_wait_unless(clasp, clasp_votes, !!clasp_skip, t4);
+        t4 = u_wait_unless(clasp, clasp_votes, !!clasp_skip, t5);
         if (clasp_skip) goto clasp_next10;
-        if (t2 = t3, t2) {} else clasp_skip = 7;
+        if (t3 = t4, t3) {} else clasp_skip = 7;
         clasp_next10:;
         if (clasp_skip) goto clasp_next11;
-        t0 = 1;
+        t1 = 1;
         clasp_next11:;
         if (!clasp_skip) clasp_skip = 8;
         if (clasp_skip == 7) clasp_skip = 0;
         if (clasp_skip) goto clasp_next12;
-        t0 = 0;
+        t1 = 0;
         clasp_next12:;
         if (clasp_skip == 8) clasp_skip = 0;
         if (!clasp_skip) clasp_skip = 5;
         if (clasp_skip == 4) clasp_skip = 0;
         if (clasp_skip) goto clasp_next13;
-        t0 = 0;
+        t1 = 0;
         clasp_next13:;
         if (clasp_skip == 5) clasp_skip = 0;
         if (clasp_skip) goto clasp_next14;
-        if (t2 = t0, t2) {} else clasp_skip = 3;
+        if (t3 = t1, t3) {} else clasp_skip = 3;
         clasp_next14:;
         if (clasp_skip) goto clasp_next15;
 #line 16
-        if (t2 = get_local_id(0) > 1ul, t2) {
+        if (t3 = get_local_id(0) > 1ul, t3) {
 #line 16
             clasp_skip = 2; goto clasp_next15;
         }
 #line 17
-        t6 = (t5 = clasp_global_leap(u_out, get_local_id(0), 4u), t5), t1 = u_n, clasp_check(clasp, 42u, t6.window, 0u, 4u, 4u, 1032u) ? (void)(*(__global int *)clasp_global_bare(t6) = t1) : (void)0;
+        t7 = (t6 = clasp_global_leap(u_out, get_local_id(0), 4u), t6), t2 = u_n, clasp_check(clasp, 42u, t7.window, 0u, 4u, 4u, 1032u) ? (void)(*(__global int *)clasp_global_bare(t7) = t2) : (void)0;
         clasp_next15:;
         if (clasp_skip == 2) clasp_skip = 0;
     } while (clasp_any(clasp_votes, !clasp_skip));

@@ -43,13 +43,13 @@ static int u_wait_unless(__local uint *clasp_votes, uint clasp_skip, int u_skips
 
 #line 14 "for_pocl.cl"
 __kernel void plain_stray(__global int *u_out, int u_n, ulong start_u_out) {
-    int t0 = 0;
+    uint clasp_skip = 0;
     int t1 = 0;
     int t2 = 0;
+    int t3 = 0;
     u_out = (__global int *)((__global char *)u_out + start_u_out);
     __local uint clasp_votes[1];
     if (!get_local_size(0)) __asm__ volatile("" : : "r"(&clasp_votes));
-    uint clasp_skip = 0;
     clasp_part_ways();
 #line 15 "for_pocl.cl"
     clasp_fence();
@@ -58,29 +58,29 @@ __kernel void plain_stray(__global int *u_out, int u_n, ulong start_u_out) {
         if (u_n--) {} else clasp_skip = 4;
         clasp_next6:;
         if (clasp_skip) goto clasp_next9;
-        t2 = u_n & 1;
+        t3 = u_n & 1;
         clasp_next9:;
-        t1 = u_wait_unless(clasp_votes, !!clasp_skip, t2);
+        t2 = u_wait_unless(clasp_votes, !!clasp_skip, t3);
         if (clasp_skip) goto clasp_next10;
-        if (t1) {} else clasp_skip = 7;
+        if (t2) {} else clasp_skip = 7;
         clasp_next10:;
         if (clasp_skip) goto clasp_next11;
-        t0 = 1;
+        t1 = 1;
         clasp_next11:;
         if (!clasp_skip) clasp_skip = 8;
         if (clasp_skip == 7) clasp_skip = 0;
         if (clasp_skip) goto clasp_next12;
-        t0 = 0;
+        t1 = 0;
         clasp_next12:;
         if (clasp_skip == 8) clasp_skip = 0;
         if (!clasp_skip) clasp_skip = 5;
         if (clasp_skip == 4) clasp_skip = 0;
         if (clasp_skip) goto clasp_next13;
-        t0 = 0;
+        t1 = 0;
         clasp_next13:;
         if (clasp_skip == 5) clasp_skip = 0;
         if (clasp_skip) goto clasp_next14;
-        if (t0) {} else clasp_skip = 3;
+        if (t1) {} else clasp_skip = 3;
         clasp_next14:;
         if (clasp_skip) goto clasp_next15;
 #line 16
