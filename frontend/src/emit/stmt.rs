@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::arithmetic::literal;
+use super::barriers::early_exit;
 use super::code::{Code, list};
 use super::lines::Lines;
 use super::names::label;
@@ -14,7 +15,10 @@ use crate::source::Span;
 impl Printer<'_> {
     pub fn statements(&mut self, body: &[Stmt]) {
         let mut loop_pragmas = Vec::new();
-        for stmt in body {
+        for (index, stmt) in body.iter().enumerate() {
+            if let Some(condition) = early_exit(stmt).filter(|_| self.is_fenced(stmt)) {
+                return self.fenced_branches(stmt.span, condition, [&[], &body[index + 1..]]);
+            }
             match &stmt.kind {
                 StmtKind::Pragma(text) => match pragma::classify(text) {
                     Pragma::Loop => {

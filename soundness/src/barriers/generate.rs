@@ -97,6 +97,7 @@ impl Generator {
             3..=5 if !self.is_orderly || scope.is_parted => {
                 format!("if ({}) {}", self.condition(scope).0, self.jump(scope))
             }
+            3 if scope.depth == 1 => format!("if ({}) return;", self.condition(scope).0),
             6 if !self.is_orderly => {
                 let (condition, wait) = (self.condition(scope).0, self.wait(scope));
                 let other = self.condition(scope).0;

@@ -35,6 +35,7 @@ const FIRST_TWO: [i32; 8] = [1, 1, 0, 0, 0, 0, 0, 0];
 fn a_jump_after_a_conditional_barrier_is_each_work_items_own() -> Result<()> {
     for body in [
         "if (yes) { WAIT; if (l > 1) return; } out[l] = 1;",
+        "if (!yes) return; WAIT; if (l < 2 && two) out[l] = 1;",
         "if (yes) { WAIT; if (l > 1) goto end; } out[l] = 1; end:;",
         "for (int i = 0; i < two; i++) { WAIT; if (i && l > 1) return; } out[l] = 1;",
         "for (int i = 0; i < two; i++) { if (i) WAIT; if (l > 1) continue; out[l] = i; }",

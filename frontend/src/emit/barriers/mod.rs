@@ -19,6 +19,7 @@ mod survey;
 mod tangle;
 
 pub(super) use plan::Plan;
+pub(super) use shape::early_exit;
 pub(super) use statements::{RETURNED, Steps};
 
 use std::ptr;

@@ -93,6 +93,15 @@ pub fn is_choice(unit: &Unit, node: Node<'_>) -> bool {
         if !matches!(unit.type_of(first), Type::Vector(..)))
 }
 
+/// The condition of `if (condition) return;`.
+pub fn early_exit(stmt: &Stmt) -> Option<ExprId> {
+    let StmtKind::If(condition, then, otherwise) = &stmt.kind else {
+        return None;
+    };
+    let returns = matches!(&then[..], [only] if matches!(only.kind, StmtKind::Return(None)));
+    (returns && otherwise.is_empty()).then_some(*condition)
+}
+
 pub fn is_far_jump(node: Node<'_>) -> bool {
     use StmtKind::{Goto, Label, Return};
     matches!(statement(node), Some(Return(_) | Goto(_) | Label(_)))

@@ -8,7 +8,7 @@ use std::slice;
 
 use super::Plan;
 use super::shape::{
-    changed, contains, counter, exits, expr_contains, is_choice, is_constant,
+    changed, contains, counter, early_exit, exits, expr_contains, is_choice, is_constant,
     is_constant_operation, is_far_jump, is_loop, is_made_of, is_straight, statement,
 };
 use crate::emit::lifetime::named;
@@ -51,7 +51,7 @@ pub fn survey(
             survey.uniform.insert(parameter);
         }
     }
-    survey.statements(function.statements())
+    survey.until_end(function.statements())
 }
 
 struct Survey<'a> {
@@ -67,6 +67,29 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
+    /// Statements that end their function. What follows an early exit is its `else`.
+    fn until_end(&mut self, body: &[Stmt]) -> Flaw {
+        let mut flaw = Flaw::None;
+        for (index, stmt) in body.iter().enumerate() {
+            let rest = &body[index + 1..];
+            if let Some(condition) = early_exit(stmt)
+                && self.is_whole
+                && self.plan.waits(self.unit, rest)
+                && self.fences(stmt, condition, &[rest])
+            {
+                flaw = flaw.max(self.until_end(rest));
+                // Any other jump would miss the fence that closes the `else`.
+                return if self.is_whole {
+                    flaw
+                } else {
+                    Flaw::StrayBarrier
+                };
+            }
+            flaw = flaw.max(self.statement(stmt));
+        }
+        flaw
+    }
+
     fn statements(&mut self, body: &[Stmt]) -> Flaw {
         let flaws = body.iter().map(|stmt| self.statement(stmt));
         flaws.max().unwrap_or(Flaw::None)
@@ -79,8 +102,12 @@ impl Survey<'_> {
             StmtKind::Block(body) => return self.statements(body),
             _ if !self.is_whole => self.stray(all),
             StmtKind::Loop(repeat) if !leaves => self.repeat(stmt, repeat),
-            StmtKind::If(condition, then, otherwise) if !leaves && self.plan.waits(unit, all) => {
-                self.branch(stmt, *condition, [then, otherwise])
+            StmtKind::If(condition, then, otherwise)
+                if !leaves
+                    && self.plan.waits(unit, all)
+                    && self.fences(stmt, *condition, &[then, otherwise]) =>
+            {
+                self.statements(then).max(self.statements(otherwise))
             }
             StmtKind::Declare(_) | StmtKind::Expr(_) | StmtKind::Return(_)
                 if !contains(unit, all, &|node| self.is_stray_expression(node)) =>
@@ -126,16 +153,15 @@ impl Survey<'_> {
         !expr_contains(self.unit, expr, &is_more)
     }
 
-    /// An `if` with a barrier, that whole groups come to and come out of.
-    fn branch(&mut self, stmt: &Stmt, condition: ExprId, sides: [&[Stmt]; 2]) -> Flaw {
+    /// Fences an `if` with a barrier, which whole groups come to, unless that would not be enough.
+    fn fences(&mut self, stmt: &Stmt, condition: ExprId, sides: &[&[Stmt]]) -> bool {
         self.branches += usize::from(!is_constant(self.unit, condition));
         let is_agreed =
             self.is_uniform(condition) || sides.iter().any(|side| self.surely_waits(side, true));
-        if !is_agreed || !self.is_plain(condition) || self.branches > MOST_FENCED_BRANCHES {
-            return Flaw::StrayBarrier;
-        }
-        self.plan.fenced.insert(stmt);
-        self.statements(sides[0]).max(self.statements(sides[1]))
+        is_agreed
+            && self.is_plain(condition)
+            && self.branches <= MOST_FENCED_BRANCHES
+            && self.plan.fenced.insert(stmt)
     }
 
     /// A loop that whole groups come to and come out of.
@@ -188,7 +214,8 @@ impl Survey<'_> {
 
     /// Whether `body` has a barrier outside all loops and branches, given that it has no stray one.
     fn surely_waits(&self, body: &[Stmt], may_call: bool) -> bool {
-        body.iter().any(|stmt| match &stmt.kind {
+        let stays = |stmt: &&Stmt| !contains(self.unit, slice::from_ref(stmt), &is_far_jump);
+        body.iter().take_while(stays).any(|stmt| match &stmt.kind {
             StmtKind::Block(body) => self.surely_waits(body, may_call),
             StmtKind::Loop(_) | StmtKind::If(..) => false,
             _ => contains(self.unit, slice::from_ref(stmt), &|node| match node {
