@@ -40,7 +40,7 @@ fn a_jump_after_a_conditional_barrier_is_each_work_items_own() -> Result<()> {
         "for (int i = 0; i < two; i++) { WAIT; if (i && l > 1) return; } out[l] = 1;",
         "for (int i = 0; i < two; i++) { if (i) WAIT; if (l > 1) continue; out[l] = i; }",
         "switch (two) { case 2: WAIT; if (l > 1) break; default: out[l] = 1; }",
-        "int i = 0; if (yes) goto in; for (; i < two; i++) { if (l > 1) return; out[l]++; in: WAIT; }",
+        "int i = 0; if (yes) goto in; for (; i < two; i++) { if (l < 2) out[l]++; in: WAIT; }",
         "int i = 0; WAIT; if (l & 1) goto in; for (; i < two; i++) { if (l < 2) out[l] = 1; in:; }",
         "int a[2] = {1}; back: if (a[1]++ && l < 2) out[l] = a[0]; if (yes) WAIT; if (a[1] < two) goto back;",
         "WAIT; switch (l & 1) { do { case 0: if (l < 2) out[l] = 1; case 1:; } while (--two); }",
