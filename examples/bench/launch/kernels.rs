@@ -48,6 +48,14 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         .buffers(&[x.as_raw(), y.as_raw()]);
     pair.compare(job, launcher!(|c| safe::Matmul { n, a: x, b: y, c }))?;
 
+    let job = Job::new("Proved", "tiled", [side / 4; 2], [16, 16])
+        .scalar(n)
+        .buffers(&[x.as_raw(), y.as_raw()]);
+    pair.compare(job, launcher!(|c| safe::Tiled { n, a: x, b: y, c }))?;
+
+    let job = Job::new("Proved", "share", [len / 4], [256]).buffers(&[x.as_raw()]);
+    pair.compare(job, launcher!(|y| safe::Share { x, y }))?;
+
     let at = &gpu.upload(&random(len / 4, len).collect::<Vec<_>>())?;
     let job = Job::new("Guarded", "gather", [len / 4], [256]).buffers(&[at.as_raw(), x.as_raw()]);
     pair.compare(job, launcher!(|y| safe::Gather { at, x, y }))?;
