@@ -8,6 +8,7 @@ mod child;
 mod devices;
 mod endurance;
 mod events;
+mod exit;
 mod injection;
 mod launches;
 mod layer;

@@ -103,3 +103,11 @@ pub(crate) fn take_turn() -> Option<MutexGuard<'static, ()>> {
         .load(Ordering::Relaxed)
         .then(|| sync::lock(&TURN))
 }
+
+/// Has `callback` called when the process exits, before those that were registered earlier.
+pub(crate) fn at_exit(callback: extern "C" fn()) {
+    unsafe extern "C" {
+        safe fn atexit(callback: extern "C" fn()) -> std::ffi::c_int;
+    }
+    atexit(callback);
+}

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::Label;
-use crate::driver::Event;
+use crate::driver::{self, Event};
 use crate::sync::lock;
 
 /// The process's trace, if `CLASP_PROFILE` asks for one.
@@ -57,9 +57,6 @@ impl Trace {
                 lock(&trace.0).close();
             }
         }
-        unsafe extern "C" {
-            safe fn atexit(callback: extern "C" fn()) -> std::ffi::c_int;
-        }
 
         let path =
             PathBuf::from(std::env::var_os("CLASP_PROFILE").filter(|path| !path.is_empty())?);
@@ -73,7 +70,7 @@ impl Trace {
         state.write(
             r#"{"traceEvents":[{"ph":"M","pid":1,"name":"process_name","args":{"name":"clasp"}}"#,
         );
-        atexit(close_at_exit);
+        driver::at_exit(close_at_exit);
         Some(Self(Mutex::new(state)))
     }
 

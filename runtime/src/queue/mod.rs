@@ -1,5 +1,6 @@
 //! Queues, and the one path by which every command reaches the driver.
 
+mod exit;
 mod future;
 mod submit;
 mod throttle;
@@ -66,10 +67,12 @@ impl Queue {
 
     /// `timed` says that the events of `commands` tell when they ran.
     pub(crate) fn wrap(device: &Device, commands: CommandQueue, timed: bool) -> Self {
+        let commands = Arc::new(commands);
+        exit::watch(device, &commands);
         Self(Arc::new(State {
             id: unique_id(),
             device: device.clone(),
-            commands: Arc::new(commands),
+            commands,
             throttle: Throttle::default(),
             faults: fault::Log::default(),
             stopwatch: Stopwatch::default(),
