@@ -1,8 +1,8 @@
 //! Long runs and small stacks.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
 use clasp::{Queue, Result, kernel, ocl};
 
@@ -18,26 +18,30 @@ use crate::layer;
 }]
 mod kernels {}
 
-fn peak_resident_kib() -> usize {
-    let status = fs::read_to_string("/proc/self/status").unwrap();
-    let line = status
-        .lines()
-        .find(|line| line.starts_with("VmHWM"))
-        .unwrap();
-    line.split_whitespace().nth(1).unwrap().parse().unwrap()
+/// What clasp and the driver hold, in bytes of heap and in references, once the work so far has
+/// ended. Unlike the peak, that depends neither on what was compiled nor on the device's lag.
+fn held(gpu: &Queue) -> Result<(usize, usize)> {
+    #[repr(C)]
+    struct MallocInfo([usize; 10]);
+    unsafe extern "C" {
+        safe fn mallinfo2() -> MallocInfo;
+    }
+    // Not `finish`, which would also clear the fault records away.
+    gpu.marker()?.wait()?;
+    let MallocInfo([_, _, _, _, mapped, _, _, in_arenas, ..]) = mallinfo2();
+    Ok((mapped + in_arenas, layer::references()))
 }
 
 /// Calls `launch` so many times, and checks that after the first 10,000 nothing grows.
-fn stays_flat(launches: u32, mut launch: impl FnMut() -> Result<()>) -> Result<()> {
+fn stays_flat(gpu: &Queue, launches: u32, mut launch: impl FnMut() -> Result<()>) -> Result<()> {
     (0..10_000).try_for_each(|_| launch())?;
-    let (memory, references) = (peak_resident_kib(), layer::references());
+    let before = held(gpu)?;
     (10_000..launches).try_for_each(|_| launch())?;
+    let after = held(gpu)?;
     assert!(
-        peak_resident_kib() < memory + 2048,
-        "{memory} KiB grew to {}",
-        peak_resident_kib()
+        after.0 < before.0 + (256 << 10) && after.1 < before.1 + 16,
+        "{before:?} grew to {after:?}"
     );
-    assert!(layer::references() < references + 16);
     Ok(())
 }
 
@@ -45,7 +49,9 @@ fn launches_stay_flat(launches: u32) {
     layer::child().run(|| {
         let gpu = Queue::new()?;
         let mut y = gpu.zeros(1)?;
-        stays_flat(launches, || kernels::Count { y: &mut y }.launch(&gpu, 1))?;
+        stays_flat(&gpu, launches, || {
+            kernels::Count { y: &mut y }.launch(&gpu, 1)
+        })?;
         assert_eq!(gpu.download(&y)?, [launches]);
         Ok(())
     });
@@ -58,7 +64,7 @@ fn guarded_launches_stay_flat(launches: u32) {
         for (table, is_in_bounds) in [(&[0, 0][..], true), (&[5], false)] {
             let table = gpu.upload(table)?;
             let (mut x, mut y) = (gpu.zeros(1)?, gpu.zeros(1)?);
-            stays_flat(launches, || {
+            stays_flat(&gpu, launches, || {
                 kernels::Chase {
                     table: &table,
                     x: &x,

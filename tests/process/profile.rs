@@ -39,11 +39,13 @@ fn the_timeline_and_the_table_hold_every_command() {
         ["write", "increment", "increment", "increment", "read"]
     );
     assert_eq!(spans[0]["args"]["bytes"], 4000);
+    let nanos = |span: &Value, key: &str| (span[key].as_f64().unwrap() * 1e3).round() as i64;
     for pair in spans.windows(2) {
-        let [start, length, next] =
-            [&pair[0]["ts"], &pair[0]["dur"], &pair[1]["ts"]].map(|time| time.as_f64().unwrap());
-        assert!(length > 0.0 && start + length <= next, "{pair:?}");
+        let end = nanos(pair[0], "ts") + nanos(pair[0], "dur");
+        assert!(end <= nanos(pair[1], "ts"), "{pair:?}");
     }
+    // A single command may be shorter than a tick of the clock.
+    assert!(spans.iter().any(|span| nanos(span, "dur") > 0));
 
     let table = String::from_utf8(output.stderr).unwrap();
     let is_row = |line: &str| line.split_whitespace().take(2).eq(["increment", "3"]);

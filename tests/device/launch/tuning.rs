@@ -22,16 +22,18 @@ fn new_key(name: &str) -> String {
 fn the_fastest_candidate_that_works_wins_and_is_remembered() -> Result<()> {
     let queue = Queue::new()?;
     let (good, bad, mut x) = (queue.upload(&[0])?, queue.upload(&[1])?, queue.zeros(1)?);
-    // Launches, local size, and whether it faults. The quickest two do not work.
+    // Launches, local size, and whether it faults. Only no work at all is surely the fastest.
     let candidates = [
-        (60, 1, false),
+        (3, 1, false),
         (1, 0, false),
         (1, 1, true),
-        (2, 1, false),
-        (40, 1, false),
+        (0, 1, false),
+        (1, 1, false),
     ];
+    let mut tries = Vec::new();
     let key = new_key("spin");
     let winner = tune(&queue, &key, candidates, |(launches, local, faults)| {
+        tries.push((launches, local, faults));
         let at = if faults { &bad } else { &good };
         let mut spin = Spin {
             rounds: 500,
@@ -40,7 +42,10 @@ fn the_fastest_candidate_that_works_wins_and_is_remembered() -> Result<()> {
         };
         (0..launches).try_for_each(|_| spin.launch(&queue, Grid::new(1).local(local)))
     })?;
-    assert_eq!(winner, (2, 1, false));
+    assert_eq!(winner, (0, 1, false));
+    // Those that fail are tried once, and the hopeless ones three times.
+    let count = |candidate| tries.iter().filter(|tried| **tried == candidate).count();
+    assert_eq!(candidates.map(count), [3, 1, 1, 6, 3]);
     assert_eq!(
         tune(&queue, &key, candidates, |_| panic!("it is remembered"))?,
         winner
