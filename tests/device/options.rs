@@ -23,6 +23,21 @@ fn name_define_std_and_options_reach_the_source() -> Result<()> {
 }
 
 #[test]
+fn version_2_runs_on_a_device_that_has_only_its_successor() -> Result<()> {
+    #[kernel { __kernel void f(__global int *x) { vstore2(ctz(vload2(0, x)), 0, x); } }]
+    #[kernel(std = "CL2.0")]
+    struct TrailingZeros;
+
+    let queue = Queue::new()?;
+    if queue.device().info().version.major >= 2 {
+        let mut x = queue.upload(&[4, 8])?;
+        TrailingZeros { x: &mut x }.launch(&queue, 1)?;
+        assert_eq!(queue.download(&x)?, [2, 3]);
+    }
+    Ok(())
+}
+
+#[test]
 fn an_optional_buffer_is_null_when_it_is_none() -> Result<()> {
     #[kernel {
         __kernel void add(__global int *in, __global int *out, __global int *copy) {

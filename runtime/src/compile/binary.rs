@@ -3,6 +3,8 @@
 use std::io;
 use std::time::Instant;
 
+use clasp_frontend::options::Standard;
+
 use super::{Checked, log};
 use crate::cache::{Cache, Key};
 use crate::driver::program::Program;
@@ -12,12 +14,21 @@ impl Checked {
     /// Builds `text`, which the emitter made of this source.
     /// A driver's compiler recurses as deeply as ours, so call this on a large stack.
     pub fn build(&self, device: &Device, text: &str) -> Result<Program> {
+        let standard = self.options.standard;
+        let has = |major| device.info().c_versions.iter().any(|v| v.major == major);
+        match self.build_as(standard, device, text) {
+            // A driver that skips 2.0 may take the flag, and then lack functions that it has in 3.0.
+            Err(error @ Error::Build { .. }) if standard == Standard::Cl20 && !has(2) && has(3) => {
+                self.build_as(Standard::Cl30, device, text).or(Err(error))
+            }
+            result => result,
+        }
+    }
+
+    fn build_as(&self, standard: Standard, device: &Device, text: &str) -> Result<Program> {
         let start = Instant::now();
         // Warnings would be about the emitted text, and some drivers print them to stderr.
-        let options = format!(
-            "-cl-std={} -w {}",
-            self.options.standard, self.options.flags
-        );
+        let options = format!("-cl-std={standard} -w {}", self.options.flags);
         let options = options.trim_end();
         let (source, device_name) = (&self.name, &device.info().name);
 
