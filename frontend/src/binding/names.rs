@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use unicode_ident::{is_xid_continue, is_xid_start};
+
 use crate::ir::Scalar;
 
 /// The keywords of every edition, so that a name does not depend on the user's.
@@ -94,17 +96,14 @@ impl Namespace {
     }
 }
 
-/// C also allows `$` in a name, and members and parameters with no name.
+/// C also allows `$` and more of Unicode in a name, and members and parameters with no name.
 fn identifier(name: &str) -> String {
-    let replace = |c: char| match c.is_alphabetic() || c.is_ascii_digit() {
-        true => c,
-        false => '_',
-    };
+    let replace = |c: char| if is_xid_continue(c) { c } else { '_' };
     let letters: String = name.chars().map(replace).collect();
-    match name.chars().next() {
+    match letters.chars().next() {
         None => "unnamed".to_owned(),
-        Some('0'..='9') => format!("_{letters}"),
-        Some(_) => letters,
+        Some(first) if first == '_' || is_xid_start(first) => letters,
+        Some(_) => format!("_{letters}"),
     }
 }
 
@@ -120,6 +119,14 @@ mod tests {
             [
                 "in__", "in_", "self_", "a_b_", "a_b", "unnamed", "unnamed_", "__", "_2d"
             ]
+        );
+    }
+
+    #[test]
+    fn only_the_letters_that_rust_allows_stay() {
+        assert_eq!(
+            ["größe", "xⒶ", "٣d"].map(identifier),
+            ["größe", "x_", "_٣d"]
         );
     }
 }
