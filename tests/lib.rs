@@ -39,6 +39,8 @@ manual! {
     __kernel void images(read_only image2d_t in, sampler_t sampler, write_only image3d_t out) {}
     __kernel void refused(ulong address) { *(__global int *)address = 0; }
     __kernel void empty(void) {}
+    struct integers { int i; };
+    __kernel void comparable(struct integers i) {}
 }]
 pub mod public {}
 
@@ -52,6 +54,22 @@ mod private_and_unused {}
 mod without_the_prelude {
     #[::clasp::kernel { enum E { X }; union U { enum E e; }; __kernel void f(__global union U *u) {} }]
     #[kernel(optional(u), specialize(N: u32 = 1))]
+    struct Launcher;
+}
+
+#[allow(dead_code, non_camel_case_types)]
+mod among_names_that_are_taken {
+    struct f32;
+    struct u8;
+    struct Option;
+    struct Result;
+
+    #[clasp::kernel {
+        typedef enum { A } mode;
+        struct S { uchar bytes[2]; };
+        __kernel void f(mode m, struct S s, __global float *x) { *x = type; }
+    }]
+    #[kernel(optional(x), specialize(MODE: u32 = 1, r#type: i32 = 0))]
     struct Launcher;
 }
 

@@ -62,7 +62,7 @@ fn compile_filtered(
         // After a missing include or a broken macro, further errors would only mislead.
         if !diagnostics.iter().any(Diagnostic::is_error) {
             filter(&mut tokens, &symbols);
-            let pieces = parse(tokens, &symbols, options.standard);
+            let pieces = parse(tokens, &symbols, &sources, options.standard);
             unit = check(pieces, &symbols, options, &mut diagnostics);
         }
         Compilation {

@@ -337,11 +337,12 @@ impl Checker<'_> {
         let given = self.as_parameters(&call.arguments);
         let (first, second) = (self.form(first, call), self.form(second, call));
         let message = format!("`{}({})` is ambiguous", call.name, self.list(&given));
-        self.advise(
-            call.name_span,
-            message,
-            format!("it fits `{first}` as well as `{second}`; cast the arguments to choose"),
-        )
+        let help = match call.name {
+            // A cast would compile, and drop the fraction.
+            "abs" => "`abs` is for integers; for floating point, use `fabs`".to_owned(),
+            _ => format!("it fits `{first}` as well as `{second}`; cast the arguments to choose"),
+        };
+        self.advise(call.name_span, message, help)
     }
 
     /// An overload as a message shows it.

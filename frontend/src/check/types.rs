@@ -65,7 +65,7 @@ impl Checker<'_> {
         if let Some(span) = specifiers.beyond_type() {
             return Err(self.advise(
                 span,
-                "only a declaration can have this specifier",
+                "a parameter or a type name cannot have this specifier",
                 "remove it",
             ));
         }

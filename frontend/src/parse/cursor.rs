@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::lex::{Punct, Symbol, Symbols, Token, TokenKind};
 use crate::options::Standard;
 use crate::scopes::Scopes;
-use crate::source::Span;
+use crate::source::{Sources, Span};
 use crate::{builtins, limits};
 
 /// A token, with keywords told from names.
@@ -26,7 +26,12 @@ pub enum Lexeme {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(tokens: &[Token], symbols: &'a Symbols, standard: Standard) -> Self {
+    pub(super) fn new(
+        tokens: &[Token],
+        symbols: &'a Symbols,
+        sources: &'a Sources,
+        standard: Standard,
+    ) -> Self {
         let mut roles = Scopes::new(symbols.iter().len());
         let mut words = vec![None; symbols.iter().len()];
         let mut lexemes = Vec::with_capacity(tokens.len());
@@ -74,6 +79,7 @@ impl<'a> Parser<'a> {
             pragmas,
             position: 0,
             symbols,
+            sources,
             roles,
             depth: 0,
             height: 0,

@@ -21,7 +21,7 @@ use crate::diagnostic::Diagnostic;
 use crate::lex::{Symbol, Symbols, Token};
 use crate::options::Standard;
 use crate::scopes::Scopes;
-use crate::source::Span;
+use crate::source::{Sources, Span};
 pub(crate) use bodies::remove_bodies;
 use cursor::Lexeme;
 
@@ -35,12 +35,13 @@ pub(crate) struct Piece {
 }
 
 /// Parses preprocessed `tokens` on demand, so that one function's tree is in memory at a time.
-pub(crate) fn parse(
+pub(crate) fn parse<'a>(
     tokens: Vec<Token>,
-    symbols: &Symbols,
+    symbols: &'a Symbols,
+    sources: &'a Sources,
     standard: Standard,
 ) -> impl Iterator<Item = Piece> {
-    let mut parser = Parser::new(&tokens, symbols, standard);
+    let mut parser = Parser::new(&tokens, symbols, sources, standard);
     let fatal = parser.check_brackets().err().map(|_| parser.piece(None));
     fatal
         .into_iter()
@@ -66,6 +67,7 @@ struct Parser<'a> {
     pragmas: VecDeque<(usize, Symbol, Span)>,
     position: usize,
     symbols: &'a Symbols,
+    sources: &'a Sources,
     roles: Scopes<Role>,
     /// How many constructs enclose the one being parsed.
     depth: usize,

@@ -173,10 +173,28 @@ impl Parser<'_> {
     }
 
     fn mismatch(&self, what: &str) -> Diagnostic {
-        Diagnostic::error(
-            self.span(),
-            format!("expected {what}, found {}", self.found()),
-        )
+        let mut message = format!("expected {what}, found {}", self.found());
+        if let Some(name) = self.expanded_macro() {
+            message += &format!(" from the macro `{name}`");
+        }
+        Diagnostic::error(self.span(), message)
+    }
+
+    /// The macro whose body holds the current token: its name is written in the token's place.
+    fn expanded_macro(&self) -> Option<&str> {
+        let written = self.sources.text(self.span());
+        let word = written
+            .split(|c: char| c != '_' && !c.is_alphanumeric())
+            .next()?;
+        let is_own_spelling = match self.peek() {
+            Lexeme::Keyword(_, text) | Lexeme::Name(text) => {
+                self.symbols.text(text).starts_with(word)
+            }
+            Lexeme::Number(_) | Lexeme::Punct(_) => false,
+            Lexeme::Char(_) | Lexeme::String(_) => word == "L",
+            Lexeme::End => true,
+        };
+        (!is_own_spelling && word.starts_with(|c: char| !c.is_ascii_digit())).then_some(word)
     }
 
     /// The current token, for a message.

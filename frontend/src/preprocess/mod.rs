@@ -104,11 +104,19 @@ impl<'a> Preprocessor<'a> {
 
     fn run(&mut self) -> Vec<Token> {
         let mut tokens: Vec<Token> = Vec::new();
+        let mut has_open_quote = false;
         loop {
             let lexeme = self.next_expanded();
             match lexeme.kind {
                 TokenKind::End => break,
-                TokenKind::Invalid(_) => self.report(self.invalid_token(&lexeme)),
+                TokenKind::Invalid(_) => {
+                    // A literal that is broken over two lines leaves an open quote on each.
+                    let is_quote = self.spelling(&lexeme).contains(['"', '\'']);
+                    if !(is_quote && has_open_quote) {
+                        self.report(self.invalid_token(&lexeme));
+                    }
+                    has_open_quote |= is_quote;
+                }
                 kind => tokens.push(Token {
                     kind,
                     span: lexeme.span,
@@ -135,11 +143,11 @@ impl<'a> Preprocessor<'a> {
         {
             '"' => (
                 "this string is not closed".to_owned(),
-                "end it with `\"` on the same line",
+                "end it with `\"` on the same line; if Rust has made a line end of a `\\n`, use a raw string",
             ),
             '\'' => (
                 "this character constant is not closed".to_owned(),
-                "end it with `'` on the same line",
+                "end it with `'` on the same line; if Rust has made a line end of a `\\n`, use a raw string",
             ),
             '\\' => (
                 "stray `\\` in the source".to_owned(),

@@ -7,17 +7,19 @@ mod source;
 mod unquoted;
 
 use proc_macro2::TokenStream;
+use syn::parse::{ParseStream, Parser};
 
 use crate::errors::Errors;
 use parse::{Arguments, Item};
 use source::Source;
 
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let mut item: Item = match syn::parse2(item.clone()) {
+    let mut errors = Errors::default();
+    let parser = |input: ParseStream<'_>| Item::parse(input, &mut errors);
+    let mut item = match parser.parse2(item.clone()) {
         Ok(item) => item,
         Err(error) => return TokenStream::from_iter([error.into_compile_error(), item]),
     };
-    let mut errors = Errors::default();
     let launchers = launchers(arguments, &mut item, &mut errors);
     match launchers {
         Some(launchers) => errors.into_tokens().chain([launchers]).collect(),

@@ -91,6 +91,10 @@ fn string_input(literal: &LitStr) -> syn::Result<Input<'static>> {
                        that was meant for C; use a raw string, `r#\"…\"#`";
         return Err(Error::new(literal.span(), message));
     }
+    if text.ends_with(".cl") && !text.contains(['\n', '{']) {
+        let message = format!("a string is the source itself; for a file, write `path = {token}`");
+        return Err(Error::new(literal.span(), message));
+    }
     // Escapes such as `\n` make the string's lines differ from the file's.
     let has_same_lines = text.matches('\n').count() == token.matches('\n').count();
     let start = Place::of(literal.span(), &token).filter(|_| has_same_lines);

@@ -12,6 +12,12 @@ struct MacroAsSource;
 #[kernel(path = [])]
 struct NoFiles;
 
+#[kernel("kernels/f.cl")]
+struct PathAsSource;
+
+#[kernel({ kernel void f() {} }, name = "f")]
+struct UnquotedBesideOptions;
+
 #[kernel("void f() {}")]
 struct NoKernel;
 
@@ -57,4 +63,10 @@ mod generic_module {}
 #[kernel("kernel void f() {}", specialize(A: String = 1), specialize(B: u8 = 256), specialize(C))]
 struct BadValues;
 
-fn main() {}
+#[kernel("kernel void f(int FAST) {}", specialize(FAST: bool = false))]
+struct ValueNamedAsAParameter;
+
+fn main() {
+    // This adds no error.
+    WithFields { n: 1 }.launch(&clasp::Queue::new().unwrap(), 1);
+}

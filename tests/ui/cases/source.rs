@@ -10,6 +10,9 @@ mod row_05_parameters_that_a_host_cannot_pass {}
 #[kernel("__kernel void f(__global char *text) { *text = '\0'; }")]
 struct Row12NulInAString;
 
+#[kernel("__kernel void f(__global char *text) { *text = '\n'; }")]
+struct Row12LineEndInAString;
+
 #[kernel {
     __kernel void f(__global float4 *values) {
         size_t i = get_global_idx(0);

@@ -10,4 +10,5 @@ kernel void types(global float *g, float4 v, int4 n, int i, image2d_t image) {
     g[0] = sqrt(i) + dot(v, n) + as_float(v);
     write_imagef(image, n.xy, v);
     half h;
+    g[1] = abs(g[0]);
 }

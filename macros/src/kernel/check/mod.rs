@@ -125,7 +125,7 @@ impl<'a> Checker<'a, '_> {
         options.defines.extend(types.iter().map(generic));
         let defines = options.defines.clone();
         let specialized = self.arguments.specializations.iter();
-        (options.defines).extend(specialized.filter_map(|s| s.value.define(&s.name.to_string())));
+        (options.defines).extend(specialized.filter_map(|s| s.value.define(&s.c_name())));
 
         let (unit, sources) = self.compile(&options, &types)?;
         let requests =

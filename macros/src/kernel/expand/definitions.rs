@@ -112,7 +112,10 @@ impl Definitions<'_> {
         quote! {
             #[doc = #doc]
             #[derive(::core::clone::Clone, ::core::marker::Copy, #(#derives),*)]
-            #[allow(dead_code, non_camel_case_types, non_snake_case, clippy::pub_underscore_fields)]
+            #[allow(
+                dead_code, non_camel_case_types, non_snake_case,
+                clippy::derive_partial_eq_without_eq, clippy::pub_underscore_fields,
+            )]
             #body
 
             #element

@@ -21,7 +21,7 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
     let (standard, flags) = (options.standard.to_string(), options.flags.to_string());
     let include_dirs = &options.include_dirs;
     let specialized = context.arguments.specializations.iter();
-    let specialized: Vec<String> = specialized.map(|value| value.name.to_string()).collect();
+    let specialized: Vec<String> = specialized.map(|value| value.c_name()).collect();
 
     let (mut inputs, mut includes) = files(context);
     let mut items = TokenStream::new();

@@ -33,6 +33,15 @@ impl Fields {
             return Err(Error::new(context.item.ident.span(), message));
         }
 
+        let mut specialized = context.arguments.specializations.iter();
+        if let Some(value) = specialized.find(|value| fields.iter().any(|f| value.name == f.name)) {
+            let message = format!(
+                "`{}` is also a parameter of the kernel; rename one",
+                value.name
+            );
+            return Err(Error::new(value.name.span(), message));
+        }
+
         // For each field that has an element type, that type in each instance.
         let elements: Vec<Option<Vec<&Element>>> = (0..fields.len())
             .map(|at| {

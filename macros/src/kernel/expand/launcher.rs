@@ -88,7 +88,10 @@ impl Launcher<'_> {
         let docs = kernel.declarations.iter().map(|text| format!("`{text}`"));
         let specialized = context.arguments.specializations.iter().map(|value| {
             let (name, ty) = (ident_at_macro(&value.name), &value.ty);
-            let doc = format!("The macro `{name}`. Each value is a build of its own.");
+            let doc = format!(
+                "The macro `{}`. Each value is a build of its own.",
+                value.c_name()
+            );
             quote!(#[doc = #doc] pub #name: #ty,)
         });
         let where_clause = &generics.where_clause;
@@ -180,11 +183,11 @@ impl Launcher<'_> {
         if values.is_empty() {
             return methods;
         }
-        // In upper case, a parameter would be taken for the user's constant of that name.
+        // A parameter `MODE` or `mode` would be taken for a constant or an enum of that name.
         let mut namespace = Namespace::default();
-        namespace.claim("queue");
         let names: Vec<Ident> = (values.iter())
-            .map(|value| ident(&namespace.claim(&value.name.to_string().to_lowercase())))
+            .map(|value| format!("{}_value", value.c_name().to_lowercase()))
+            .map(|name| ident(&namespace.claim(&name)))
             .collect();
         let types = values.iter().map(|value| &value.ty);
         let chosen = constants(names.iter().map(Ident::to_token_stream));

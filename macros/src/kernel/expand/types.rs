@@ -71,7 +71,10 @@ impl<'a> Types<'a> {
         let name = || ident(&element.to_string());
         match element {
             Element::Number(Scalar::Half) => quote!(#clasp::half::f16),
-            Element::Number(_) => name().into_token_stream(),
+            Element::Number(_) => {
+                let name = name();
+                quote!(::core::primitive::#name)
+            }
             Element::Vector(..) => {
                 let name = name();
                 quote!(#clasp::#name)

@@ -107,6 +107,11 @@ impl Arguments {
             let span = text.span();
             return self.set_source(SourceForm::String(text), span);
         }
+        if input.peek(syn::token::Brace) {
+            let message = "unquoted C takes the whole attribute, `#[kernel { … }]`; give options \
+                           in a second one, `#[kernel(…)]`";
+            return Err(input.error(message));
+        }
         let expected = |_| input.error("expected a string with OpenCL C, or an option");
         let key = input.call(Ident::parse_any).map_err(expected)?;
         if input.peek(Token![!]) {
@@ -162,7 +167,7 @@ impl Arguments {
             }
             _ => {
                 for value in list::<Specialization>(input)? {
-                    self.once(format!("the macro `{}`", value.name), value.name.span())?;
+                    self.once(format!("the macro `{}`", value.c_name()), value.name.span())?;
                     self.specializations.push(value);
                 }
             }
@@ -207,7 +212,7 @@ fn macro_name(define: &Define) -> &str {
     define.name.split('(').next().unwrap_or(&define.name)
 }
 
-/// No OpenCL C starts with a literal, `name =`, `name,`, `name!` or `name(…),`.
+/// No OpenCL C starts with a literal, a brace, `name =`, `name,`, `name!` or `name(…),`.
 fn looks_like_options(tokens: &TokenStream) -> bool {
     let start: Vec<TokenTree> = tokens.clone().into_iter().take(3).collect();
     match start.as_slice() {
@@ -215,6 +220,7 @@ fn looks_like_options(tokens: &TokenStream) -> bool {
         [TokenTree::Group(group), ..] if group.delimiter() == Delimiter::None => {
             looks_like_options(&group.stream())
         }
+        [TokenTree::Group(group), ..] => group.delimiter() == Delimiter::Brace,
         [TokenTree::Ident(_), TokenTree::Punct(next), ..] => "=,!".contains(next.as_char()),
         [
             TokenTree::Ident(_),

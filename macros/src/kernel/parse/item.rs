@@ -1,9 +1,11 @@
 //! `struct Name;` or `mod name {}`.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
-use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, Generics, Result, Token, Visibility, braced, token};
+use syn::parse::ParseStream;
+use syn::{Attribute, Generics, Result, Token, Visibility, braced, token};
+
+use crate::errors::Errors;
 
 pub struct Item {
     /// For a module, its inner attributes too.
@@ -36,17 +38,19 @@ impl Item {
     pub fn is_module(&self) -> bool {
         matches!(self.kind, Kind::Module(_))
     }
-}
 
-impl Parse for Item {
-    fn parse(input: ParseStream<'_>) -> Result<Self> {
+    /// Mistakes that still leave an item to stand in for go to `errors`.
+    pub fn parse(input: ParseStream<'_>, errors: &mut Errors) -> Result<Self> {
         let mut attributes = input.call(Attribute::parse_outer)?;
         let visibility = input.parse()?;
         let keyword = input.span();
         let (ident, kind) = if input.parse::<Option<Token![struct]>>()?.is_some() {
-            (input.parse()?, unit_struct(input)?)
+            (input.parse()?, unit_struct(input, errors)?)
         } else if input.parse::<Option<Token![mod]>>()?.is_some() {
             let ident = input.parse()?;
+            if !input.peek(token::Brace) {
+                return Err(input.error("the launchers go between braces; write `mod name {}`"));
+            }
             let content;
             braced!(content in input);
             attributes.extend(content.call(Attribute::parse_inner)?);
@@ -64,20 +68,15 @@ impl Parse for Item {
     }
 }
 
-fn unit_struct(input: ParseStream<'_>) -> Result<Kind> {
+fn unit_struct(input: ParseStream<'_>, errors: &mut Errors) -> Result<Kind> {
     let mut generics: Generics = input.parse()?;
     generics.where_clause = input.parse()?;
-    let span = input.span();
-    let has_no_fields = if input.peek(token::Brace) {
-        let fields;
-        braced!(fields in input);
-        fields.parse::<TokenStream>()?.is_empty()
-    } else {
-        input.parse::<Token![;]>().is_ok()
-    };
-    if !has_no_fields {
+    let body: TokenTree = input.parse()?;
+    if matches!(&body, TokenTree::Group(fields) if !fields.stream().is_empty()) {
         let message = "the fields come from the kernel's parameters; write `struct Name;`";
-        return Err(Error::new(span, message));
+        errors.at(body, message);
     }
+    // What follows the fields of a tuple struct.
+    input.parse::<TokenStream>()?;
     Ok(Kind::Struct(generics))
 }

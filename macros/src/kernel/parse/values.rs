@@ -146,6 +146,13 @@ pub struct Specialization {
     pub value: Constant,
 }
 
+impl Specialization {
+    /// The name of the macro.
+    pub fn c_name(&self) -> String {
+        self.name.unraw().to_string()
+    }
+}
+
 impl Parse for Specialization {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         let name = input.parse()?;
