@@ -47,6 +47,10 @@ struct WritesToWhatIsOnlyRead;
 #[kernel(generic(T = [i32, f32, f64]))]
 struct WrongForSomeTypes<T>;
 
+#[kernel { __kernel void f(__global int *x) { if (FAST) *x = 1; } }]
+#[kernel(specialize(FAST: bool = false))]
+struct FalseAsAValue;
+
 #[kernel {
     struct Point { float x; };
     __kernel void f(struct Point point, __global float *out) { out[0] = point. }

@@ -176,6 +176,13 @@ impl<'a> Checker<'a, '_> {
             }
             self.reported.push(diagnostic.span);
             let mut diagnostic = diagnostic.clone();
+            let name = sources.text(diagnostic.span);
+            let mut specialized = self.arguments.specializations.iter();
+            if specialized.any(|s| s.c_name() == name && s.value.define(name).is_none()) {
+                let help =
+                    format!("`false` leaves the macro undefined; test it with `#ifdef {name}`");
+                diagnostic = diagnostic.help(help);
+            }
             if !types.is_empty() {
                 let choices = types
                     .iter()
