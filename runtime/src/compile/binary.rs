@@ -8,7 +8,7 @@ use clasp_frontend::options::Standard;
 use super::{Checked, log};
 use crate::cache::{Cache, Key};
 use crate::driver::program::Program;
-use crate::{Device, Error, Result};
+use crate::{Device, Error, Result, queue};
 
 impl Checked {
     /// Builds `text`, which the emitter made of this source.
@@ -64,6 +64,7 @@ impl Checked {
                 program.binary(device.handle()).map_err(io::Error::other)
             });
         }
+        queue::wait_first_at_exit();
         Ok(program)
     }
 }

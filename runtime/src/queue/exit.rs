@@ -3,6 +3,7 @@
 //! PoCL compiles a kernel on a thread of its own when its turn comes, and crashes if `exit`
 //! destroys the compiler's statics meanwhile.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::{Duration, Instant};
 use std::{process, thread};
@@ -34,6 +35,16 @@ pub(super) fn watch(device: &Device, queue: &Arc<CommandQueue>) {
     let mut queues = lock(&QUEUES);
     queues.retain(|known| known.strong_count() > 0);
     queues.push(Arc::downgrade(queue));
+}
+
+/// After a build: puts the wait ahead of the statics that the compiler has made so far.
+pub(crate) fn wait_first_at_exit() {
+    /// Each registration is kept for good, and the first builds make nearly all the statics.
+    const MOST: usize = 256;
+    static BUILDS: AtomicUsize = AtomicUsize::new(0);
+    if PROCESS.get().is_some() && BUILDS.fetch_add(1, Ordering::Relaxed) < MOST {
+        driver::at_exit(settle);
+    }
 }
 
 struct Guard;

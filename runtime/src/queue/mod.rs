@@ -10,6 +10,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use exit::wait_first_at_exit;
 pub use future::{Marker, Transfer};
 use throttle::Throttle;
 use waiter::Waiter;
