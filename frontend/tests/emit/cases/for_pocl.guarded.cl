@@ -17,8 +17,11 @@ typedef struct {
     clasp_fault fault;
 } clasp_state;
 
+// The test keeps the two barriers apart until PoCL has placed its loops, and then folds away.
 #define clasp_fence() barrier(CLK_LOCAL_MEM_FENCE); \
-    __asm__ volatile("" : : "i"(__COUNTER__)); barrier(CLK_LOCAL_MEM_FENCE)
+    if (get_local_size(0) + get_local_size(1) + get_local_size(2) == 0) \
+        __asm__ volatile("" : : "i"(__COUNTER__)); \
+    barrier(CLK_LOCAL_MEM_FENCE)
 
 static int u_wait_unless(clasp_state *clasp, __local uint *clasp_votes, uint clasp_skip, int u_skips);
 
