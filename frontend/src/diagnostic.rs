@@ -58,7 +58,7 @@ impl Diagnostic {
     }
 
     /// The error for `what`, which the device cannot compile.
-    pub(crate) fn missing_extension(span: Span, what: &str, extension: &str) -> Self {
+    pub fn missing_extension(span: Span, what: &str, extension: &str) -> Self {
         let message = format!("{what} needs the extension {extension}, which the device lacks");
         let help =
             format!("use it only under `#ifdef {extension}`, or choose a device that has it");

@@ -38,6 +38,34 @@ fn version_2_runs_on_a_device_that_has_only_its_successor() -> Result<()> {
 }
 
 #[test]
+fn a_global_variable_works_or_is_an_error() -> Result<()> {
+    #[kernel {
+        __global const int primes[] = {2, 3};
+        __kernel void f(__global int *x) { x[get_global_id(0)] = primes[get_global_id(0)]; }
+    }]
+    #[kernel(std = "CL2.0")]
+    struct Primes;
+
+    let queue = Queue::new()?;
+    let mut x = queue.zeros(2)?;
+    match (Primes { x: &mut x }).launch(&queue, 2) {
+        Ok(()) => assert_eq!(queue.download(&x)?, [2, 3]),
+        Err(error) => {
+            let feature = "__opencl_c_program_scope_global_variables";
+            assert!(!queue.device().info().supports(feature), "{error}");
+            assert!(
+                matches!(
+                    error,
+                    clasp::Error::Source { .. } | clasp::Error::Build { .. }
+                ),
+                "{error}"
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn an_optional_buffer_is_null_when_it_is_none() -> Result<()> {
     #[kernel {
         __kernel void add(__global int *in, __global int *out, __global int *copy) {

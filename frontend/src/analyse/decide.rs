@@ -49,17 +49,6 @@ impl Checks {
             Self::Only(sites) => sites.iter().all(|site| self.contains(*site)),
         }
     }
-
-    /// The checks of both.
-    #[must_use]
-    pub fn union(&self, other: &Self) -> Self {
-        match (self, other) {
-            (Self::Only(own), Self::Only(more)) => {
-                Self::Only(sorted(own.iter().chain(more).copied()))
-            }
-            _ => Self::All,
-        }
-    }
 }
 
 pub(super) fn sorted(sites: impl Iterator<Item = ExprId>) -> Vec<ExprId> {

@@ -24,6 +24,8 @@ pub struct Reach {
     pub local_bytes: u64,
     /// The memory that the `__constant` variables that it uses take.
     pub constant_bytes: u64,
+    /// The first `__global` variable that it uses.
+    pub global_variable: Option<VariableId>,
 }
 
 /// A [`Reach`], and what the other analyses need from the same scan.
@@ -138,6 +140,9 @@ impl<'a> Scan<'a> {
             .unwrap_or(u64::MAX)
             .saturating_add(layout.size);
         self.reach.tells_group |= variable.ty.space == Space::Local;
+        if variable.ty.space == Space::Global {
+            self.reach.global_variable.get_or_insert(id);
+        }
         if let (Scope::Program, Some(initializer)) = (variable.scope, &variable.initializer) {
             unit.walk_initializer(initializer, &mut |node| self.node(node));
         }

@@ -4,6 +4,7 @@
 //! a kernel that has one is never shown to them.
 
 use clasp_frontend::analyse::Analysis;
+use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::emit;
 use clasp_frontend::ir::{Space, Type};
 
@@ -14,11 +15,21 @@ use crate::{Device, DeviceKind, Error, Result};
 const GPU_PRIVATE_BYTES: u64 = 512 << 10;
 /// How much larger a pointer is in the guarded twin, where it carries its bounds.
 const GUARDED_POINTER_GROWTH: u64 = 8;
+const GLOBAL_VARIABLES: &str = "__opencl_c_program_scope_global_variables";
 
 pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis) -> Result<()> {
     let (unit, reach, info) = (&checked.unit, &analysis.reach, device.info());
     let missing = emit::missing_type(checked.for_emitter(), analysis);
     checked.accept(device, missing.as_slice())?;
+    // Under CL2.0 other drivers have such variables, or fail the build, whatever they report.
+    if let Some(variable) = reach.global_variable
+        && info.platform == "rusticl"
+        && !info.supports(GLOBAL_VARIABLES)
+    {
+        let (span, what) = (unit[variable].span, "a `__global` variable");
+        let missing = Diagnostic::missing_extension(span, what, GLOBAL_VARIABLES);
+        checked.accept(device, &[missing])?;
+    }
     let kernel = &unit[analysis.kernel];
     let types = kernel.parameters.iter().map(|&id| unit[id].ty.ty);
     let within = |what, given: u64, limit: u64, remedy| match given <= limit {
