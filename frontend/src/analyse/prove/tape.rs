@@ -305,6 +305,7 @@ impl Conditions {
             .map(|(input, _)| input)
     }
 
+    #[inline]
     fn derive(&mut self) -> Option<()> {
         for (id, (node, (least, greatest))) in (self.inputs.len()..).zip(&self.derived) {
             let value = match *node {
