@@ -203,6 +203,13 @@ fn an_access_that_data_may_skip_is_guarded_not_rejected() {
 }
 
 #[test]
+fn an_unsigned_index_does_not_step_back() {
+    let source = |ty| format!("kernel void f(global int *x, {ty} j) {{ (x + 1)[j - 1] = 0; }}");
+    assert_eq!(kernel(&source("int")).judge(&[8, 0]), Judged::Proved);
+    kernel(&source("uint")).rejects(&[8, 0]);
+}
+
+#[test]
 fn a_partner_stays_in_its_block() {
     kernel("kernel void f(global int *x, uint j) { x[get_global_id(0) ^ j] = 0; }")
         .over(&[3 * 1024], &[])

@@ -171,9 +171,12 @@ impl Trial<'_> {
             Ok(verdict) if verdict.is_proved() => Outcome::Proved,
             Ok(_) => Outcome::Guarded,
             Err(Error::Violation(violation)) => {
-                let is_far = violation
-                    .index()
-                    .is_some_and(|index| index.unsigned_abs() >> 40 != 0);
+                // Oclgrind gives each private array 2^32 bytes of addresses, and each buffer 2^48.
+                let name = violation.argument().unwrap_or_default();
+                let is_private =
+                    !(self.program.kernel("random")?.parameter_names()).any(|known| known == name);
+                let bits = if is_private { 30 } else { 40 };
+                let is_far = (violation.index()).is_some_and(|at| at.unsigned_abs() >> bits != 0);
                 if is_far && violation.kind() != ViolationKind::Barrier {
                     remarks.push(judge::FAR_OFF.to_owned());
                 }
