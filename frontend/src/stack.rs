@@ -44,8 +44,17 @@ fn run(work: &mut (dyn FnMut() + Send)) {
 /// Starting a thread takes longer than checking a small kernel and loading its binary.
 #[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn on_new_stack(work: &mut (dyn FnMut() + Send)) -> std::io::Result<()> {
-    let stack = corosensei::stack::DefaultStack::new(STACK_BYTES)?;
-    corosensei::on_stack(stack, work);
+    use corosensei::stack::DefaultStack;
+    use std::sync::Mutex;
+
+    /// The last stack, whose pages are mapped already.
+    static SPARE: Mutex<Option<DefaultStack>> = Mutex::new(None);
+    let spare = SPARE.lock().ok().and_then(|mut spare| spare.take());
+    let mut stack = spare.map_or_else(|| DefaultStack::new(STACK_BYTES), Ok)?;
+    corosensei::on_stack(&mut stack, work);
+    if let Ok(mut spare) = SPARE.lock() {
+        *spare = Some(stack);
+    }
     Ok(())
 }
 

@@ -28,7 +28,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     };
     bench.run(
         Comparison::new("Prepare a small kernel")
-            .rounds(7)
+            .rounds(15)
             .time("clasp, cache warm", || ours(source(0)))
             .time("C API, driver's cache warm", || theirs(source(0)))
             .time("C API, cold", || theirs(new_source()?))
