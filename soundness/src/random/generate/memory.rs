@@ -38,7 +38,13 @@ impl Generator {
             0 => format!("*({name} + {index})"),
             1 => format!("({name} + {})[{index} - 1]", self.rng.u8(1..3)),
             2 => {
-                let ty = self.pick(&["uchar", "ushort", "char"]);
+                // C lets only a character type see what was stored as an `int`.
+                let wider = if *space == "__constant" {
+                    "ushort"
+                } else {
+                    "uchar"
+                };
+                let ty = self.pick(&["uchar", wider, "char"]);
                 format!("(({space} {ty} *){name})[{index}]")
             }
             _ => format!("{name}[{index}]"),
