@@ -3,6 +3,7 @@
 use super::names::ascii;
 use crate::analyse::{Analysis, Input};
 use crate::ir::{Space, Unit};
+use crate::options::Target;
 
 /// The forms in which a kernel is emitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,7 +11,7 @@ pub enum Variant {
     /// As it was written. Each parameter adds to the cost of a launch, so where there is a
     /// [`Masked`](Self::Masked) variant, this one leaves views to that and has no hidden ones.
     Plain,
-    /// For views and padded grids: work-items beyond the size asked for do nothing.
+    /// For views, and for padded grids: work-items beyond the size asked for do nothing.
     Masked,
     /// With checks; also masked, if the kernel cannot tell its group.
     Guarded,
@@ -44,7 +45,7 @@ pub struct Entry {
 }
 
 /// The entry point of one variant of a kernel.
-pub fn entry(unit: &Unit, kernel: &Analysis, variant: Variant) -> Entry {
+pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) -> Entry {
     let function = &unit[kernel.kernel];
     let is_guarded = variant == Variant::Guarded;
 
@@ -55,7 +56,7 @@ pub fn entry(unit: &Unit, kernel: &Analysis, variant: Variant) -> Entry {
         let Some(pointee) = unit.types.pointee(unit[*parameter].ty.ty) else {
             continue;
         };
-        if pointee.space != Space::Local && variant.takes_views(kernel) {
+        if pointee.space != Space::Local && variant.takes_views(target, kernel) {
             slots.push(Slot::Hidden(Input::Start(position)));
         }
         if is_guarded {
@@ -81,10 +82,19 @@ pub fn entry(unit: &Unit, kernel: &Analysis, variant: Variant) -> Entry {
     Entry { name, slots }
 }
 
+/// Whether the plain text has a [`Variant::Masked`] entry point for `kernel`.
+///
+/// A kernel that can tell its group is never padded, and is often slow to build, so one entry
+/// point serves it. On PoCL, though, adding the starts of views moves its loops, and an unlucky
+/// alignment costs a third of the speed.
+pub fn has_masked_entry(target: &Target, kernel: &Analysis) -> bool {
+    !kernel.reach.tells_group || target.has_fragile_barriers
+}
+
 impl Variant {
     /// Whether its buffers may start anywhere in their allocations.
-    pub(super) fn takes_views(self, kernel: &Analysis) -> bool {
-        self != Self::Plain || kernel.reach.tells_group
+    pub(super) fn takes_views(self, target: &Target, kernel: &Analysis) -> bool {
+        self != Self::Plain || !has_masked_entry(target, kernel)
     }
 
     pub(super) fn is_masked(self, kernel: &Analysis) -> bool {

@@ -80,7 +80,7 @@ impl<'a> Printer<'a> {
         self.enter(id, vec![kernel], true);
         let body = self.body(id);
 
-        let entry = entry(self.unit, kernel, variant);
+        let entry = entry(self.unit, &self.options.target, kernel, variant);
         let slots = entry.slots.iter().map(|&slot| self.slot(id, slot));
         let mut attributes = function.hints.clone();
         if let Some(size) = function.required_group_size {
@@ -105,7 +105,9 @@ impl<'a> Printer<'a> {
         for (position, &parameter) in function.parameters.iter().enumerate() {
             prologue.extend(match self.is_twin() {
                 true => self.guarded_argument(parameter, &kernel.parameters[position]),
-                false if variant.takes_views(kernel) => self.plain_argument(parameter),
+                false if variant.takes_views(&self.options.target, kernel) => {
+                    self.plain_argument(parameter)
+                }
                 false => None,
             });
         }

@@ -28,7 +28,7 @@ mod stmt;
 mod storage;
 mod types;
 
-pub use entry::{Entry, Slot, Variant, entry};
+pub use entry::{Entry, Slot, Variant, entry, has_masked_entry};
 pub use extensions::missing_type;
 pub use fault::{FAULT_BYTES, decode_fault};
 
@@ -51,7 +51,7 @@ pub struct Source<'a> {
 }
 
 /// One program with a [`Variant::Plain`] entry point for each of `kernels`, and a
-/// [`Variant::Masked`] one for each that cannot tell its group. It holds only what they reach.
+/// [`Variant::Masked`] one for each that [has one](has_masked_entry). It holds only what they reach.
 pub fn plain(source: Source<'_>, kernels: &[&Analysis]) -> String {
     with_large_stack(|| Printer::new(source, kernels, None).program())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::entry::Variant;
+use super::entry::{Variant, has_masked_entry};
 use super::lines::Lines;
 use super::pragma::{self, Pragma};
 use super::printer::Printer;
@@ -59,10 +59,11 @@ impl Printer<'_> {
             texts.insert(id, vec![self.function(id)]);
         }
         for &kernel in self.kernels {
-            let variants: &[Variant] = match (self.is_twin(), kernel.reach.tells_group) {
+            let has_masked = has_masked_entry(&self.options.target, kernel);
+            let variants: &[Variant] = match (self.is_twin(), has_masked) {
                 (true, _) => &[Variant::Guarded],
-                (false, true) => &[Variant::Plain],
-                (false, false) => &[Variant::Plain, Variant::Masked],
+                (false, false) => &[Variant::Plain],
+                (false, true) => &[Variant::Plain, Variant::Masked],
             };
             for &variant in variants {
                 let text = self.entry_point(kernel, variant);

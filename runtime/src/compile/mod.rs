@@ -8,7 +8,7 @@ mod target;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::emit;
 use clasp_frontend::ir::{FunctionId, Unit};
-use clasp_frontend::options::{InvalidOption, Options};
+use clasp_frontend::options::{InvalidOption, Options, Target};
 use clasp_frontend::source::{Files, Input, Sources, Span};
 
 pub(crate) use fit::{check_fit, items_within_private_memory, local_memory_error};
@@ -66,6 +66,10 @@ impl Checked {
         let (file, line) = self.sources.file_and_line(span);
         let file = file.to_owned();
         SourceLine { file, line }
+    }
+
+    pub fn target(&self) -> &Target {
+        &self.options.target
     }
 
     pub fn for_emitter(&self) -> emit::Source<'_> {

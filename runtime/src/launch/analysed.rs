@@ -38,7 +38,12 @@ impl Analysed {
 
     /// The entry point of `program` for one variant of this kernel.
     pub fn entry(&self, device: &Device, program: &Program, variant: Variant) -> Result<Entry> {
-        let entry = emit::entry(&self.source.unit, &self.analysis, variant);
+        let entry = emit::entry(
+            &self.source.unit,
+            self.source.target(),
+            &self.analysis,
+            variant,
+        );
         Entry::new(device, program, entry, &self.parameters)
     }
 

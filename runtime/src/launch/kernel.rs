@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use clasp_frontend::analyse::{Checks, Decision, Prover};
-use clasp_frontend::emit::Variant;
+use clasp_frontend::emit::{Variant, has_masked_entry};
 
 use super::analysed::Analysed;
 use super::argument::{Argument, Loan};
@@ -44,8 +44,7 @@ struct State {
 /// The entry points that check nothing.
 struct Unguarded {
     plain: Entry,
-    /// For views and padded grids. A kernel that can tell its group has none: it is never padded,
-    /// and its plain entry takes views.
+    /// For views and padded grids. Where there is none, the plain entry takes views.
     masked: Option<Entry>,
 }
 
@@ -71,7 +70,8 @@ impl Kernel {
     pub fn new(device: &Device, program: &Program, analysed: Analysed) -> Result<Self> {
         let reach = &analysed.analysis.reach;
         let plain = analysed.entry(device, program, Variant::Plain)?;
-        let masked = (!reach.tells_group).then(|| analysed.entry(device, program, Variant::Masked));
+        let has_masked = has_masked_entry(analysed.source.target(), &analysed.analysis);
+        let masked = has_masked.then(|| analysed.entry(device, program, Variant::Masked));
         let masked = masked.transpose()?;
         let rules = GridRules::new(device, &analysed, &plain);
         let local_bytes = reach.local_bytes.max(plain.limits.local_bytes);
