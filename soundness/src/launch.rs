@@ -36,6 +36,16 @@ impl Items {
         }
     }
 
+    /// The same work-items, with the unused dimensions given too.
+    pub fn in_three_dimensions(&self) -> Self {
+        let filled = |sizes: &[usize], unused| [sizes, &[unused; 2]].concat()[..3].to_vec();
+        Items {
+            global: filled(&self.global, 1),
+            local: self.local.as_deref().map(|local| filled(local, 1)),
+            offset: self.offset.as_deref().map(|offset| filled(offset, 0)),
+        }
+    }
+
     fn grid_of<const N: usize>(&self) -> Grid
     where
         [usize; N]: clasp::GridSize,

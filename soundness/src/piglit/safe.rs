@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use clasp::{Buffer, Image2d, Local, Program, ProgramOptions, Queue, Sampler};
+use clasp::{Buffer, Error, Image2d, Local, Program, ProgramOptions, Queue, Sampler};
 
 use super::file::{File, Test};
 use crate::launch::Argument;
@@ -48,7 +48,13 @@ pub fn run(queue: &Queue, program: &Program, test: &mut Test) -> Result<()> {
             (other, _) => bail!("piglit has no {other:?}"),
         };
     }
-    call.launch(queue, test.items.grid())?;
+    match call.launch(queue, test.items.grid()) {
+        // clasp takes an id in a dimension that the grid lacks for a mistake, unless it is spelt out.
+        Err(error @ Error::Grid { .. }) if error.to_string().contains("if that was meant") => {
+            call.launch(queue, test.items.in_three_dimensions().grid())
+        }
+        other => other,
+    }?;
     drop(call);
     queue.finish()?;
 
