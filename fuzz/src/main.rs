@@ -6,7 +6,7 @@
 
 use clasp_frontend::analyse::{Analysis, Checks};
 use clasp_frontend::binding::Bindings;
-use clasp_frontend::options::{Options, Standard};
+use clasp_frontend::options::{Compiler, Options, Standard};
 use clasp_frontend::preprocess::includable_files;
 use clasp_frontend::source::{Embedded, Input};
 use clasp_frontend::stack::with_large_stack;
@@ -23,7 +23,8 @@ fn run(bytes: &[u8]) {
         standard: standards[bytes.len() % standards.len()],
         ..Options::default()
     };
-    options.target.has_fragile_barriers = bytes.len() % 2 == 1;
+    let compilers = [Compiler::Other, Compiler::Nvidia, Compiler::PoclCpu];
+    options.target.compiler = compilers[bytes.len() / 3 % compilers.len()];
 
     includable_files(&inputs, &files, &options);
     let compilation = compile(&inputs, &files, &options);

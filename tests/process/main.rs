@@ -14,5 +14,6 @@ mod launches;
 mod layer;
 mod locale;
 mod migration;
+mod overlap;
 mod profile;
 mod setup;

@@ -3,7 +3,7 @@
 use super::names::ascii;
 use crate::analyse::{Analysis, Input};
 use crate::ir::{Space, Unit};
-use crate::options::Target;
+use crate::options::{Compiler, Target};
 
 /// The forms in which a kernel is emitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +88,7 @@ pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) 
 /// point serves it. On PoCL, though, adding the starts of views moves its loops, and an unlucky
 /// alignment costs a third of the speed.
 pub fn has_masked_entry(target: &Target, kernel: &Analysis) -> bool {
-    !kernel.reach.tells_group || target.has_fragile_barriers
+    !kernel.reach.tells_group || target.compiler == Compiler::PoclCpu
 }
 
 impl Variant {

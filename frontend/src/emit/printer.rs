@@ -12,7 +12,7 @@ use super::reached::Reached;
 use super::storage::{Home, Lifted};
 use crate::analyse::{Analysis, Checks};
 use crate::ir::{ExprId, FunctionId, Space, TypeId, Unit, VariableId};
-use crate::options::{Options, Standard};
+use crate::options::{Compiler, Options, Standard};
 use crate::source::Sources;
 
 /// Writes one program.
@@ -102,11 +102,19 @@ impl<'a> Printer<'a> {
             frame: Frame::default(),
         };
         printer.stateful = printer.find_stateful();
-        if source.options.target.has_fragile_barriers {
+        if printer.is_for_pocl() {
             let groups_are_whole = !matches!(checks, Some(Checks::All));
             printer.plan = Plan::new(unit, &printer.reached, checks.is_some(), groups_are_whole);
         }
         printer
+    }
+
+    pub fn is_for_nvidia(&self) -> bool {
+        self.options.target.compiler == Compiler::Nvidia
+    }
+
+    pub fn is_for_pocl(&self) -> bool {
+        self.options.target.compiler == Compiler::PoclCpu
     }
 
     fn find_stateful(&self) -> HashSet<FunctionId> {

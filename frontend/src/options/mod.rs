@@ -6,7 +6,7 @@ mod target;
 
 pub use constant::Constant;
 pub use flags::Flags;
-pub use target::Target;
+pub use target::{Compiler, Target};
 
 use std::fmt;
 use std::str::FromStr;

@@ -25,8 +25,19 @@ pub struct Target {
     /// Whether the vendor is not yet known. Every vendor's functions may then be called, although
     /// the macros of their extensions are not defined.
     pub any_vendor: bool,
-    /// Whether the driver miscompiles barriers under conditions, as PoCL does for a CPU.
-    pub has_fragile_barriers: bool,
+    /// What will compile the emitted text.
+    pub compiler: Compiler,
+}
+
+/// The drivers' compilers that get a text of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compiler {
+    /// NVIDIA's GPUs run each work-item's own code, in order, so loads overlap only in straight code.
+    Nvidia,
+    /// PoCL runs a group as loops on a CPU, and miscompiles barriers under conditions.
+    PoclCpu,
+    /// Any other.
+    Other,
 }
 
 impl Target {
@@ -60,7 +71,7 @@ impl Default for Target {
             features: list(FEATURES),
             macros: Vec::new(),
             any_vendor: true,
-            has_fragile_barriers: false,
+            compiler: Compiler::Other,
         }
     }
 }

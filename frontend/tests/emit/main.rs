@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use clasp_frontend::analyse::Analysis;
-use clasp_frontend::options::{Options, Standard};
+use clasp_frontend::options::{Compiler, Options, Standard};
 use clasp_frontend::source::{Disk, Input};
 use clasp_frontend::{compile, emit};
 
@@ -119,14 +119,14 @@ fn generic_pointers() {
 #[test]
 fn for_nvidia() {
     let mut options = Options::default();
-    options.target.extensions.push("cl_nv_pragma_unroll".into());
+    options.target.compiler = Compiler::Nvidia;
     check("for_nvidia", &options);
 }
 
 #[test]
 fn for_pocl() {
     let mut options = Options::default();
-    options.target.has_fragile_barriers = true;
+    options.target.compiler = Compiler::PoclCpu;
     check("for_pocl", &options);
 }
 
@@ -156,8 +156,8 @@ fn long_chains_stay_within_clangs_nesting_limit() {
 fn oddities_compile() {
     let source = include_str!("cases/oddities.cl");
     let mut options = Options::default();
-    for has_fragile_barriers in [false, true] {
-        options.target.has_fragile_barriers = has_fragile_barriers;
+    for compiler in [Compiler::Other, Compiler::Nvidia, Compiler::PoclCpu] {
+        options.target.compiler = compiler;
         let [_, guarded] = texts(Input::text("oddities.cl", source), &options);
         assert!(guarded.contains("void guarded_a("), "the kernel is refused");
     }

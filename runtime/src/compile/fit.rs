@@ -9,6 +9,7 @@ use clasp_frontend::emit;
 use clasp_frontend::ir::{Space, Type};
 
 use super::Checked;
+use crate::driver::Brand;
 use crate::{Device, DeviceKind, Error, Result};
 
 /// The most private memory that NVIDIA gives a work-item; other GPUs give less.
@@ -23,7 +24,7 @@ pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis)
     checked.accept(device, missing.as_slice())?;
     // Under CL2.0 other drivers have such variables, or fail the build, whatever they report.
     if let Some(variable) = reach.global_variable
-        && info.platform == "rusticl"
+        && info.brand() == Brand::Rusticl
         && !info.supports(GLOBAL_VARIABLES)
     {
         let (span, what) = (unit[variable].span, "a `__global` variable");

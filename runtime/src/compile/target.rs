@@ -1,8 +1,9 @@
 //! A device as the front end sees it.
 
-use clasp_frontend::options::{Define, Target};
+use clasp_frontend::options::{Compiler, Define, Target};
 
-use crate::{Device, DeviceKind, Error, Result};
+use crate::driver::Brand;
+use crate::{Device, Error, Result};
 
 pub fn of(device: &Device) -> Result<Target> {
     let info = device.info();
@@ -25,7 +26,10 @@ pub fn of(device: &Device) -> Result<Target> {
         features: info.c_features.clone(),
         macros: profile.into_iter().collect(),
         any_vendor: false,
-        has_fragile_barriers: info.kind == DeviceKind::Cpu
-            && info.platform == "Portable Computing Language",
+        compiler: match info.brand() {
+            Brand::Nvidia => Compiler::Nvidia,
+            _ if info.is_pocl_cpu() => Compiler::PoclCpu,
+            _ => Compiler::Other,
+        },
     })
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use ocl::ffi;
 
 use crate::Result;
-use crate::driver::{DeviceId, query};
+use crate::driver::{Brand, DeviceId, query};
 
 /// The kind of processor behind a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -107,6 +107,15 @@ impl DeviceInfo {
     pub fn supports(&self, name: &str) -> bool {
         let mut all = self.extensions.iter().chain(&self.c_features);
         all.any(|supported| supported == name)
+    }
+
+    pub(crate) fn brand(&self) -> Brand {
+        Brand::of(&self.platform)
+    }
+
+    /// PoCL also drives GPUs, with other code.
+    pub(crate) fn is_pocl_cpu(&self) -> bool {
+        self.brand() == Brand::Pocl && self.kind == DeviceKind::Cpu
     }
 
     pub(super) fn query(device: DeviceId) -> Result<Self> {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 use ocl::ffi;
 
 use super::{Device, DeviceKind, DeviceState};
-use crate::driver::{self, Context, DeviceId, Platform};
+use crate::driver::{self, Brand, Context, DeviceId, Platform};
 use crate::sync::lock;
 use crate::{Error, Result};
 
@@ -117,7 +117,7 @@ fn discover() -> Result<Vec<Device>> {
 
 fn devices_of(platform: Platform) -> Result<(String, Vec<Device>)> {
     let name = platform.text(ffi::CL_PLATFORM_NAME)?;
-    if name == "Oclgrind" {
+    if Brand::of(&name) == Brand::Oclgrind {
         driver::serialize_calls();
     }
     let devices = platform.devices()?.into_iter().map(Device::new);

@@ -2,6 +2,7 @@
 //!
 //! Only OpenCL 1.2 entry points are used, since some drivers hang on later ones.
 
+mod brand;
 mod event;
 mod foreign;
 mod image;
@@ -16,6 +17,7 @@ mod status;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
+pub(crate) use brand::Brand;
 pub(crate) use event::Event;
 pub(crate) use image::{Pixels, Place, RawFormat, RawSampler, SamplerMode};
 pub(crate) use memory::{Blocking, Mem};

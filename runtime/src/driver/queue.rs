@@ -5,7 +5,7 @@ use std::ptr;
 
 use ocl::ffi;
 
-use super::{Context, DeviceId, Event, call, create, handle};
+use super::{Brand, Context, DeviceId, Event, call, create, handle};
 use crate::Result;
 
 handle!(RawQueue, clReleaseCommandQueue);
@@ -66,10 +66,10 @@ impl CommandQueue {
     }
 
     pub(super) fn on(device: DeviceId, handle: RawQueue) -> Result<Self> {
-        let returns_early = device.platform()?.text(ffi::CL_PLATFORM_NAME)? == "rusticl";
+        let brand = Brand::of(&device.platform()?.text(ffi::CL_PLATFORM_NAME)?);
         Ok(Self {
             handle,
-            returns_early,
+            returns_early: brand == Brand::Rusticl,
         })
     }
 

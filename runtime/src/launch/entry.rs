@@ -8,6 +8,7 @@ use clasp_frontend::emit::{self, Slot};
 use super::geometry::Geometry;
 use super::inputs::Inputs;
 use super::parameter::{Parameter, Takes};
+use crate::driver::Brand;
 use crate::driver::program::{Kernel, KernelLimits, Object, Program};
 use crate::fault::FaultRecord;
 use crate::{Device, Result, driver};
@@ -40,8 +41,11 @@ impl Entry {
         let (limits, info) = (kernel.limits(device.handle())?, device.info());
         // NVIDIA reports the size that any kernel can run in, and older versions of Rusticl that of
         // a sub-group. Both run most kernels in far larger groups.
-        let is_understated = info.platform.contains("NVIDIA")
-            || info.platform == "rusticl" && limits.group_size == limits.group_multiple;
+        let is_understated = match info.brand() {
+            Brand::Nvidia => true,
+            Brand::Rusticl => limits.group_size == limits.group_multiple,
+            _ => false,
+        };
         let most_items = match is_understated {
             true => info.max_work_group_size as u64,
             false => limits.group_size,

@@ -17,6 +17,7 @@ use crate::driver::Slot;
 use crate::driver::program::Program;
 use crate::fault::{FaultDecoder, FaultRecord};
 use crate::profile::Label;
+use crate::queue::{Extent, Turns};
 use crate::sync::lock;
 use crate::{Device, Error, Grid, Queue, Result, Verdict};
 
@@ -26,6 +27,7 @@ pub(crate) struct Kernel {
     pub rules: GridRules,
     /// For launches in one, two and three dimensions.
     wordings: [Arc<Wording>; 3],
+    turns: Option<Arc<Turns>>,
     /// The driver keeps one set of arguments for each kernel, so launches take turns.
     state: Mutex<State>,
 }
@@ -83,6 +85,7 @@ impl Kernel {
                 let kernel = analysed.clone();
                 Arc::new(Wording { kernel, dimensions })
             }),
+            turns: Turns::of(device, analysed.name()),
             analysed,
             state: Mutex::new(State {
                 inputs: Inputs::new(&signature.parameters),
@@ -167,6 +170,7 @@ impl Kernel {
         }
         let (inputs, label) = (&state.inputs, Label::Kernel(&self.signature.kernel));
         let entry = state.unguarded.entry(inputs);
+        let _turn = self.take_turn(queue, &inputs.geometry)?;
         // SAFETY: this entry has just run with the same memory, which is borrowed, and the proof
         // covers these values too, or the caller vouches for them.
         let enqueue = |slot: Slot<'_>| unsafe { entry.repeat(inputs, slot) };
@@ -204,6 +208,7 @@ impl Kernel {
             Some(twin) => state.twins.entry(twin),
             None => state.unguarded.entry(inputs),
         };
+        let _turn = self.take_turn(queue, geometry)?;
         let mut enqueue = |slot: Slot<'_>, record: Option<FaultRecord<'_>>| {
             // SAFETY: `bind` accepted the arguments, which are borrowed or owned until this
             // returns. The entry is proved or guarded for them, or the caller vouches for it.
@@ -221,6 +226,15 @@ impl Kernel {
         queue.submit(label, accesses, |slot| enqueue(slot, None))?;
         state.last = (!inputs.copies_constants).then_some(safety);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn take_turn(&self, queue: &Queue, geometry: &Geometry) -> Result<Option<impl Drop>> {
+        let Some(turns) = &self.turns else {
+            return Ok(None);
+        };
+        let (size, has_offset) = (geometry.padded, geometry.offset != [0; 3]);
+        turns.take(queue, Extent { size, has_offset }).map(Some)
     }
 
     /// Checks the arguments and the grid, and notes them in `state`. False if the grid is empty.

@@ -4,6 +4,7 @@ mod exit;
 mod future;
 mod submit;
 mod throttle;
+mod turns;
 mod waiter;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use std::time::Duration;
 pub(crate) use exit::wait_first_at_exit;
 pub use future::{Marker, Transfer};
 use throttle::Throttle;
+pub(crate) use turns::{Extent, Turns};
 use waiter::Waiter;
 
 use crate::driver::{self, CommandQueue};

@@ -63,7 +63,7 @@ impl Printer<'_> {
     /// The lines that come right before the body of `kernel`.
     pub fn barrier_prologue(&mut self, kernel: &Analysis) -> Vec<String> {
         let (id, mut lines) = (kernel.kernel, Vec::new());
-        if !self.options.target.has_fragile_barriers {
+        if !self.is_for_pocl() {
             return lines;
         }
         let bodies = kernel.reach.functions.iter().map(|&id| &self.reached[id]);

@@ -45,11 +45,6 @@ impl Printer<'_> {
         (SPACES.into_iter()).filter(|space| self.reached.spaces.contains(space))
     }
 
-    /// NVIDIA's GPUs run each work-item's own code, in order, so loads overlap only in straight code.
-    pub fn is_for_nvidia(&self) -> bool {
-        self.options.target.supports("cl_nv_pragma_unroll")
-    }
-
     /// Whether a loop is so short that the driver would unroll it, but for its checks.
     pub fn needs_unrolling(&self, repeat: &Loop) -> bool {
         const MOST_EXPRESSIONS: usize = 60;
