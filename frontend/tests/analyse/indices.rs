@@ -224,3 +224,13 @@ fn a_long_hash_costs_only_its_own_precision() {
     );
     assert_eq!(kernel(&source).judge(&[256]), Judged::Proved);
 }
+
+#[test]
+fn no_lane_of_a_sub_group_mask_is_known() {
+    let source = "kernel void f(global int *y) {
+        uint4 mask = 0;
+        mask = get_sub_group_ge_mask();
+        y[mask.y] = 0;
+    }";
+    assert_eq!(kernel(source).judge(&[1]), guarded(&["y[mask.y] = 0"]));
+}

@@ -37,6 +37,7 @@ impl Lowering<'_> {
                 }
                 _ => self.unknown(ty),
             },
+            Effect::Query(Query::SubGroup) => self.unknown(ty),
             Effect::Query(query) => {
                 let answer = self.query(query, values.first().map(|dimension| dimension[0]));
                 vec![self.convert(self.integer(ty).unwrap_or(Scalar::UInt), answer)]
@@ -177,7 +178,6 @@ impl Lowering<'_> {
             this.temp(size_t, Op::Query(query, dimension))
         };
         match (query, dimension) {
-            (Query::SubGroup, _) => self.temp(Scalar::UInt, Op::Unknown),
             (Query::GlobalLinearId | Query::LocalLinearId, _) => {
                 let is_global = query == Query::GlobalLinearId;
                 let mut linear = self.constant(size_t, 0);
