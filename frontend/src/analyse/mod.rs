@@ -27,7 +27,7 @@ pub use violation::{Violation, ViolationKind};
 use self::lower::{Lowered, lower};
 use self::prove::Subject;
 use self::reach::Scan;
-use self::slice::{Flow, Length, Op, Slice, Step, WindowKind};
+use self::slice::{Flow, Length, Op, Slice, Step};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ExprId, FunctionId, ImageAccess, Space, Type, Unit, VariableId};
 use crate::stack::with_large_stack;
@@ -43,7 +43,8 @@ pub struct Analysis {
     pub parameters: Vec<ParameterUse>,
     /// Errors for writes to what is lent for reading, and warnings for barriers that may be missed.
     pub diagnostics: Vec<Diagnostic>,
-    /// Whether indices or conditions may come from private memory, which must then start as zero.
+    /// Whether private memory must start as zero, as it always must: a compiler may take the path
+    /// to any use of an unset value for dead, and delete a bounds test that leads there.
     pub needs_initialised_memory: bool,
     /// The accesses, in order.
     sites: Vec<ExprId>,
@@ -133,7 +134,6 @@ impl Analysis {
     fn pruned(mut self) -> Self {
         let all = arithmetic(&self.slice);
         slice::prune(&mut self.slice, &self.flow);
-        self.needs_initialised_memory = may_use_unset_memory(&self.slice, &self.flow);
         if self.is_provable() {
             // An inlined expression has many copies, and is proved only if all of them are.
             for kept in arithmetic(&self.slice).chunk_by(ExprId::eq) {
@@ -194,20 +194,4 @@ fn arithmetic(slice: &Slice) -> Vec<ExprId> {
     });
     copies.sort_unstable();
     copies
-}
-
-/// To a compiler, a value that was never set may differ between its test and its use. It can
-/// reach the slice through any operation that is not followed, and through memory that is written.
-fn may_use_unset_memory(slice: &Slice, flow: &Flow) -> bool {
-    let mut found = !slice.unset_members.is_empty();
-    slice::walk(&slice.steps, &mut |step| match step {
-        Step::Let(_, Op::Load(pointer)) => {
-            let objects = flow.objects(slice, &flow[pointer.window].windows);
-            found |= (objects.iter().map(|object| &slice.windows[*object]))
-                .any(|window| window.kind == WindowKind::Private || window.is_written);
-        }
-        Step::Let(_, Op::Unknown | Op::Opaque(_)) => found = true,
-        _ => {}
-    });
-    found
 }

@@ -124,25 +124,6 @@ fn a_pointer_from_an_integer_is_not_taken_for_a_const_argument() {
 }
 
 #[test]
-fn private_memory_is_zeroed_if_an_index_may_come_from_it() {
-    for (body, is_needed) in [
-        ("int a[2]; int j = a[1];", true),
-        ("int a[2]; int j = a[1]++;", true),
-        ("float a[2]; int j = a[1];", true),
-        ("int a[2]; y[0] = a[1]; int j = y[0];", true),
-        ("struct { int i; } s; int j = s.i;", true),
-        ("struct { int i; } s = {1}; int j = s.i;", false),
-        ("int a[2]; y[0] = a[1]; int j = clamp(x[0], 0, 9);", false),
-    ] {
-        let source = format!(
-            "kernel void f(global const int *x, global int *y) {{ {body} if (j == 1) y[j] = 0; }}"
-        );
-        let analysis = kernel(&source).analysis;
-        assert_eq!(analysis.needs_initialised_memory, is_needed, "{body}");
-    }
-}
-
-#[test]
 fn endless_inlining_stops() {
     let doubling: String = (1..40)
         .map(|level| format!("void g{level}() {{ g{0}(); g{0}(); }}", level - 1))

@@ -231,3 +231,18 @@ fn loop_pragmas_may_name_constants() -> Result<()> {
         for (int i = 4; i < 8; i++) out[i] = i;";
     gives("", body, &[], &[3, 2, 1, 0, 4, 5, 6, 7])
 }
+
+/// LLVM takes a call with an unset argument to be unreachable, and so deletes the test.
+#[test]
+fn an_unset_value_does_not_delete_a_bounds_test() -> Result<()> {
+    for (declaration, value) in [("int a[2]", "a[0]"), ("struct { int v; } s", "s.v")] {
+        let body = format!(
+            "int i = get_global_id(0); {declaration};
+            if (i < 2) {{ out[i + 6] = 9; {value} = in[i]; }}
+            out[i] = popcount({value});"
+        );
+        let expected = [2, 3, 0, 0, 0, 0, 9, 9];
+        gives_on(Grid::new(4), "", &body, &[3, 7], &expected)?;
+    }
+    Ok(())
+}

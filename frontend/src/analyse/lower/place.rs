@@ -47,12 +47,6 @@ impl<'a> Lowering<'a> {
         let vars = cells.as_deref().unwrap_or_default();
         vars.iter()
             .for_each(|var| self.steps.push(Step::Forget(*var)));
-        let has_known_start = !self.may_skip_declarations;
-        if let (Type::Record(_), Scope::Block) = (self.unit.types[variable.ty.ty], variable.scope)
-            && !(has_known_start && variable.initializer.is_some())
-        {
-            self.out.slice.unset_members.extend_from_slice(vars);
-        }
         self.homes.insert(
             id,
             Home {
@@ -60,7 +54,7 @@ impl<'a> Lowering<'a> {
                 borrowed: None,
                 window: None,
                 scope: self.scope,
-                has_known_start,
+                has_known_start: !self.may_skip_declarations,
             },
         );
     }

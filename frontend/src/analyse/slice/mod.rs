@@ -34,8 +34,6 @@ pub struct Slice {
     pub temps: Vec<Scalar>,
     /// The type of each [`Var`].
     pub vars: Vec<Scalar>,
-    /// The members of structs that may be declared without a value.
-    pub unset_members: Vec<Var>,
     pub labels: usize,
     pub windows: Vec<Window>,
     pub has_barrier: bool,

@@ -17,9 +17,6 @@ pub fn prune(slice: &mut Slice, flow: &Flow) {
         })
         .collect();
     slice.vars = kept;
-    slice
-        .unset_members
-        .retain_mut(|var| live.vars[std::mem::replace(var, numbers[var.0]).0]);
     live.sweep(&mut slice.steps, &numbers, flow);
 }
 

@@ -13,7 +13,7 @@ static void u_set(int *u_p, int u_i) {
 #line 3 "generic_pointers.cl"
 __kernel void plain_generic_pointers(__global int *u_x, __global atomic_int *u_lock, int u_i) {
 #line 4 "generic_pointers.cl"
-    int u_own[2];
+    int u_own[2] = {0};
 #line 4
     int u_expected = 0;
     u_set(u_i ? (int *)u_x : (int *)u_own, u_i);
@@ -27,7 +27,7 @@ __kernel void masked_generic_pointers(__global int *u_x, __global atomic_int *u_
     u_x = (__global int *)((__global char *)u_x + start_u_x);
     u_lock = (__global atomic_int *)((__global char *)u_lock + start_u_lock);
 #line 4 "generic_pointers.cl"
-    int u_own[2];
+    int u_own[2] = {0};
 #line 4
     int u_expected = 0;
     u_set(u_i ? (int *)u_x : (int *)u_own, u_i);
