@@ -252,3 +252,15 @@ fn a_table_may_be_written_through_a_pointer_from_an_earlier_call() {
         guarded(&["*old = 9", "t[0]", "y[t[0]] = 0"])
     );
 }
+
+/// The twin's larger pointer moves `a`, by a multiple of the inner struct's alignment.
+#[test]
+fn a_member_after_a_pointer_has_only_the_alignment_of_its_struct() {
+    let source = "struct Inner { global int *p; char gap[56]; int a[16]; };
+    struct Outer { int16 v; struct Inner inner; };
+    kernel void f() { struct Outer s; *(int2 *)s.inner.a = 0; *(int16 *)s.inner.a = 0; }";
+    assert_eq!(
+        kernel(source).judge(&[]),
+        guarded(&["*(int16 *)s.inner.a = 0"])
+    );
+}

@@ -246,3 +246,14 @@ fn an_unset_value_does_not_delete_a_bounds_test() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_member_after_a_pointer_keeps_its_alignment() -> Result<()> {
+    let prelude = "struct S { float16 v; __global int *p; char gap[56]; int a[16]; };";
+    let body = "struct S s;
+        s.p = out;
+        ((int16 *)s.a)[in[0]] = (int16)(5);
+        s.p[0] = s.a[15];
+        s.p[1] = (size_t)s.a % 64;";
+    gives(prelude, body, &[0], &[5, 0])
+}

@@ -351,6 +351,11 @@ impl<'a> Lowering<'a> {
                     writes: false,
                 };
                 align = align.min(1 << (skip | 1 << 32).trailing_zeros());
+                // The twin's pointers are larger, and move the members by multiples of this.
+                let mut members = types[record].members.iter();
+                if members.any(|member| types.holds_pointer(member.ty)) {
+                    align = align.min(types[record].layout.map_or(1, |layout| layout.align));
+                }
                 let window =
                     self.window(Length::Fixed(size), None, align, WindowKind::Member, true);
                 pointer = Pointer {

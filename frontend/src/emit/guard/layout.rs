@@ -35,12 +35,11 @@ impl<'a> Layouts<'a> {
             align: record.layout.map_or(1, |layout| layout.align),
         };
         let mut offsets = Vec::new();
-        for member in &record.members {
+        for (index, member) in record.members.iter().enumerate() {
             if let Type::Record(inner) = types[types.innermost(member.ty)] {
                 self.grow(inner);
             }
-            let Layout { size, align } = self.of(member.ty);
-            let align = align.max(member.align);
+            let (size, align) = (self.of(member.ty).size, self.grown_alignment(id, index));
             let offset = if record.is_union {
                 0
             } else {
@@ -88,11 +87,21 @@ impl<'a> Layouts<'a> {
     }
 
     pub fn member_alignment(&self, id: RecordId, index: usize) -> u64 {
-        let member = &self.types[id].members[index];
         match self.grown.contains_key(&id) {
-            true => member.align.max(self.of(member.ty).align),
-            false => member.align,
+            true => self.grown_alignment(id, index),
+            false => self.types[id].members[index].align,
         }
+    }
+
+    /// A member that moves keeps the alignment that its offset gave it, on which a cast may rely.
+    fn grown_alignment(&self, id: RecordId, index: usize) -> u64 {
+        let (record, member) = (&self.types[id], &self.types[id].members[index]);
+        let whole = record.layout.map_or(1, |layout| layout.align);
+        let placed = match member.offset {
+            0 => 1,
+            offset => whole.min(1 << offset.trailing_zeros()),
+        };
+        placed.max(member.align).max(self.of(member.ty).align)
     }
 }
 

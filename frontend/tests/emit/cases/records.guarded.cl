@@ -25,7 +25,7 @@ union u_Either {
 typedef char clasp_layout_of_union_u_Either[sizeof(union u_Either) == 16 && __alignof__(union u_Either) == 16 ? 1 : -1];
 struct u_Cursor {
     clasp_global u_items;
-    uchar u_is_set;
+    uchar u_is_set __attribute__((packed, aligned(8)));
 };
 typedef char clasp_layout_of_struct_u_Cursor[sizeof(struct u_Cursor) == 48 && __alignof__(struct u_Cursor) == 8 ? 1 : -1];
 struct u_Packed {
