@@ -23,7 +23,7 @@ fn run(bytes: &[u8]) {
         standard: standards[bytes.len() % standards.len()],
         ..Options::default()
     };
-    let compilers = [Compiler::Other, Compiler::Nvidia, Compiler::PoclCpu];
+    let compilers = [Compiler::Other, Compiler::Nvidia, Compiler::PoclCpu { version: 3 }];
     options.target.compiler = compilers[bytes.len() / 3 % compilers.len()];
 
     includable_files(&inputs, &files, &options);

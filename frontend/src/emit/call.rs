@@ -119,11 +119,12 @@ impl Printer<'_> {
                     true => ("clasp_size_asked_for".to_owned(), "clasp_state *clasp, "),
                     false => (format!("clasp_{name}"), ""),
                 };
+                // PoCL 7 miscompiles a chain of conditions here.
                 self.require(&helper, |printer| {
                     let (result, [x, y, z]) = (printer.type_name(printer.unit[id].ty), [0, 1, 2].map(answer));
                     format!(
                         "clasp_inline {result} {helper}({state}uint axis) {{\n    \
-                         return axis == 0 ? {x} : axis == 1 ? {y} : axis == 2 ? {z} : {beyond};\n}}\n"
+                         return (axis == 0) * {x} + (axis == 1) * {y} + (axis == 2) * {z} + (axis > 2) * {beyond};\n}}\n"
                     )
                 });
                 let mut passed = Vec::from_iter(is_padded.then(|| Code::atom("clasp")));

@@ -88,7 +88,7 @@ pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) 
 /// point serves it. On PoCL, though, adding the starts of views moves its loops, and an unlucky
 /// alignment costs a third of the speed.
 pub fn has_masked_entry(target: &Target, kernel: &Analysis) -> bool {
-    !kernel.reach.tells_group || target.compiler == Compiler::PoclCpu
+    !kernel.reach.tells_group || matches!(target.compiler, Compiler::PoclCpu { .. })
 }
 
 impl Variant {

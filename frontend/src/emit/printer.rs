@@ -114,7 +114,7 @@ impl<'a> Printer<'a> {
     }
 
     pub fn is_for_pocl(&self) -> bool {
-        self.options.target.compiler == Compiler::PoclCpu
+        matches!(self.options.target.compiler, Compiler::PoclCpu { .. })
     }
 
     fn find_stateful(&self) -> HashSet<FunctionId> {

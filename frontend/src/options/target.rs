@@ -35,7 +35,10 @@ pub enum Compiler {
     /// NVIDIA's GPUs run each work-item's own code, in order, so loads overlap only in straight code.
     Nvidia,
     /// PoCL runs a group as loops on a CPU, and miscompiles barriers under conditions.
-    PoclCpu,
+    PoclCpu {
+        /// Its major version.
+        version: u32,
+    },
     /// Any other.
     Other,
 }

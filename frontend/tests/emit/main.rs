@@ -126,7 +126,7 @@ fn for_nvidia() {
 #[test]
 fn for_pocl() {
     let mut options = Options::default();
-    options.target.compiler = Compiler::PoclCpu;
+    options.target.compiler = Compiler::PoclCpu { version: 3 };
     check("for_pocl", &options);
 }
 
@@ -156,7 +156,11 @@ fn long_chains_stay_within_clangs_nesting_limit() {
 fn oddities_compile() {
     let source = include_str!("cases/oddities.cl");
     let mut options = Options::default();
-    for compiler in [Compiler::Other, Compiler::Nvidia, Compiler::PoclCpu] {
+    for compiler in [
+        Compiler::Other,
+        Compiler::Nvidia,
+        Compiler::PoclCpu { version: 3 },
+    ] {
         options.target.compiler = compiler;
         let [_, guarded] = texts(Input::text("oddities.cl", source), &options);
         assert!(guarded.contains("void guarded_a("), "the kernel is refused");

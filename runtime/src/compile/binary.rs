@@ -14,7 +14,11 @@ impl Checked {
     /// Builds `text`, which the emitter made of this source.
     /// A driver's compiler recurses as deeply as ours, so call this on a large stack.
     pub fn build(&self, device: &Device, text: &str) -> Result<Program> {
-        let standard = self.options.standard;
+        let standard = match (self.options.standard, device.info().pocl_on_cpu()) {
+            // Under 1.x, PoCL 5 and 6 abort on `wait_group_events`, and 7 has no image functions.
+            (old, Some(5..)) if old < Standard::Cl20 => Standard::Cl30,
+            (standard, _) => standard,
+        };
         let has = |major| device.info().c_versions.iter().any(|v| v.major == major);
         match self.build_as(standard, device, text) {
             // A driver that skips 2.0 may take the flag, and then lack functions that it has in 3.0.

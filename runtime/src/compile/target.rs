@@ -26,9 +26,9 @@ pub fn of(device: &Device) -> Result<Target> {
         features: info.c_features.clone(),
         macros: profile.into_iter().collect(),
         any_vendor: false,
-        compiler: match info.brand() {
-            Brand::Nvidia => Compiler::Nvidia,
-            _ if info.is_pocl_cpu() => Compiler::PoclCpu,
+        compiler: match (info.brand(), info.pocl_on_cpu()) {
+            (Brand::Nvidia, _) => Compiler::Nvidia,
+            (_, Some(version)) => Compiler::PoclCpu { version },
             _ => Compiler::Other,
         },
     })

@@ -113,9 +113,11 @@ impl DeviceInfo {
         Brand::of(&self.platform)
     }
 
-    /// PoCL also drives GPUs, with other code.
-    pub(crate) fn is_pocl_cpu(&self) -> bool {
-        self.brand() == Brand::Pocl && self.kind == DeviceKind::Cpu
+    /// PoCL's major version, if this is its CPU device. It drives GPUs with other code.
+    pub(crate) fn pocl_on_cpu(&self) -> Option<u32> {
+        let is_it = self.brand() == Brand::Pocl && self.kind == DeviceKind::Cpu;
+        let major = self.driver_version.split('.').next();
+        is_it.then(|| major.and_then(|major| major.parse().ok()).unwrap_or(0))
     }
 
     pub(super) fn query(device: DeviceId) -> Result<Self> {

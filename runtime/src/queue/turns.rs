@@ -48,10 +48,8 @@ struct User {
 impl Turns {
     /// `None` if `device` needs none.
     pub(crate) fn of(device: &Device, kernel: &str) -> Option<Arc<Self>> {
-        let info = device.info();
-        let major = info.driver_version.split('.').next()?.parse::<u32>().ok()?;
         let shared = || lock(&BY_KERNEL).entry(kernel.into()).or_default().clone();
-        (info.is_pocl_cpu() && major < FIRST_MENDED_VERSION).then(shared)
+        (device.info().pocl_on_cpu()? < FIRST_MENDED_VERSION).then(shared)
     }
 
     /// Makes `queue` wait for the launches over other grids. Enqueue before dropping the result.

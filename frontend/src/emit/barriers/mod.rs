@@ -28,15 +28,24 @@ use super::code::Code;
 use super::printer::Printer;
 use crate::analyse::Analysis;
 use crate::ir::{ExprId, FunctionId, Space, Stmt};
+use crate::options::Compiler;
 use crate::source::Span;
 
 impl Printer<'_> {
     /// A barrier that no optimiser moves a branch across, or merges with another.
     pub fn fence(&mut self) {
+        self.require_effect();
         self.require("clasp_fence", |_| {
             include_str!("../support/fence.cl").into()
         });
         self.frame.lines.push("clasp_fence();");
+    }
+
+    /// Inline assembly would be simpler, but the compilers of PoCL 5 and 6 crash on it.
+    fn require_effect(&mut self) {
+        self.require("clasp_effect", |_| {
+            include_str!("../support/effect.cl").into()
+        });
     }
 
     pub fn is_fenced(&self, stmt: &Stmt) -> bool {
@@ -63,9 +72,9 @@ impl Printer<'_> {
     /// The lines that come right before the body of `kernel`.
     pub fn barrier_prologue(&mut self, kernel: &Analysis) -> Vec<String> {
         let (id, mut lines) = (kernel.kernel, Vec::new());
-        if !self.is_for_pocl() {
+        let Compiler::PoclCpu { version } = self.options.target.compiler else {
             return lines;
-        }
+        };
         let bodies = kernel.reach.functions.iter().map(|&id| &self.reached[id]);
         let mut shared: Vec<_> = (bodies.flat_map(|body| &body.variables))
             .filter(|&&variable| self.unit[variable].ty.space == Space::Local)
@@ -78,10 +87,13 @@ impl Printer<'_> {
         // PoCL makes a `__local` variable private if each work-item writes it before reading it,
         // unless its address escapes. The test goes away once the size is known.
         for variable in shared {
-            let escape = format!(r#"__asm__ volatile("" : : "r"({}))"#, variable.prefix("&"));
+            self.require_effect();
+            let escape = format!("clasp_effect({})", variable.prefix("&"));
             lines.push(format!("if (!get_local_size(0)) {escape};"));
         }
-        if self.plan.with_stray_loops.contains(&id) {
+        // From version 7, PoCL adds barriers to the loops of kernels that have none, too.
+        if version >= 7 || self.plan.with_stray_loops.contains(&id) {
+            self.require_effect();
             self.require("clasp_part_ways", |_| {
                 include_str!("../support/part_ways.cl").into()
             });

@@ -73,12 +73,27 @@ impl Printer<'_> {
     pub fn hidden(&mut self, ty: TypeId, value: Code) -> Code {
         match self.unit.types[ty] {
             Type::Event => value,
+            Type::Pointer(_) | Type::Record(_) => self.hidden_struct(&self.type_name(ty), value),
             _ => self.hidden_as(&self.type_name(ty), value),
         }
     }
 
     pub(super) fn hidden_pointer(&mut self, pointer: Code, space: Space) -> Code {
-        self.hidden_as(&window_pointer(space), pointer)
+        self.hidden_struct(&window_pointer(space), pointer)
+    }
+
+    /// Only its address is volatile: the compiler of PoCL 7 crashes on a volatile struct.
+    fn hidden_struct(&mut self, ty: &str, value: Code) -> Code {
+        if !self.hides_checks() {
+            return value;
+        }
+        let kept = self.temporary_as(|_, name| format!("{ty} {name}"));
+        let address = self.temporary_as(|_, name| format!("__private {ty} *volatile {name}"));
+        let steps = vec![
+            kept.clone().assign(value),
+            address.clone().assign(kept.prefix("&")),
+        ];
+        address.prefix("*").after(steps)
     }
 
     pub fn hidden_as(&mut self, ty: &str, value: Code) -> Code {
