@@ -269,8 +269,11 @@ impl Printer<'_> {
     }
 
     fn pointed_to(&mut self, pointer: ExprId) -> Code {
+        let types = &self.unit.types;
+        let is_packed = (types.pointee(self.unit[pointer].ty))
+            .is_some_and(|to| self.unit.pointer_alignment(pointer) < types.layout(to.ty).align);
         match self.unit[pointer].kind {
-            ExprKind::Offset(BinaryOp::Add, array, index) if !self.is_guarding() => {
+            ExprKind::Offset(BinaryOp::Add, array, index) if !self.is_guarding() && !is_packed => {
                 let array = self.expr(array);
                 array.postfix(&format!("[{}]", self.expr(index)))
             }
@@ -291,10 +294,11 @@ impl Printer<'_> {
             return value.prefix("*");
         };
         let align = self.unit.pointer_alignment(pointer);
-        let wrapper = if types.contains(to.ty, |ty| matches!(ty, Type::Pointer(_))) {
+        let is_pointer = |ty| matches!(ty, Type::Pointer(_));
+        let wrapper = if self.is_guarding() && types.contains(to.ty, is_pointer) {
             // Mesa's compiler crashes on a copy of one of the twin's pointers straight from a cast.
             let align = self.layouts.of(to.ty).align;
-            self.is_guarding().then(|| self.wrapper(to.ty, align))
+            Some(self.wrapper(to.ty, align))
         } else {
             // Taken out of its packed struct, a pointer would promise the alignment of its type.
             (align < types.layout(to.ty).align).then(|| self.wrapper(to.ty, align))

@@ -257,3 +257,11 @@ fn a_member_after_a_pointer_keeps_its_alignment() -> Result<()> {
         s.p[1] = (size_t)s.a % 64;";
     gives(prelude, body, &[0], &[5, 0])
 }
+
+#[test]
+fn a_pointer_into_a_packed_array_may_be_moved_twice() -> Result<()> {
+    let prelude = "struct __attribute__((packed)) P { int first; int4 a[1]; };";
+    let body = "int i = get_global_id(0);
+        *(((__global struct P *)out)->a + i + i) = (int4)(in[0]);";
+    gives(prelude, body, &[3], &[0, 3, 3, 3, 3, 0])
+}

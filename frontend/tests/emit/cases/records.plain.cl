@@ -21,6 +21,7 @@ struct u_Packed {
     int u_values[2] __attribute__((packed, aligned(1)));
 };
 typedef char clasp_layout_of_struct_u_Packed[sizeof(struct u_Packed) == 9 && __alignof__(struct u_Packed) == 1 ? 1 : -1];
+struct clasp_wrapper0 { int value __attribute__((packed, aligned(1))); };
 
 static __private int *u_dangling(int u_x);
 
@@ -42,7 +43,7 @@ __kernel void plain_records(__global struct u_Packed *u_items, union u_Either u_
     __private struct u_Cursor *u_cursor = u_cursors + u_i;
     if ((uchar)((*u_cursor).u_is_set != 0) && (*u_cursor).u_items) {
 #line 12
-        (*(*u_cursor).u_items++).u_values[u_i] = (int)((uint)(int)*u_words[u_i] + (uint)*u_dangling((int)u_either.u_low));
+        ((__global struct clasp_wrapper0 *)((*(*u_cursor).u_items++).u_values + u_i))->value = (int)((uint)(int)*u_words[u_i] + (uint)*u_dangling((int)u_either.u_low));
     }
 }
 
@@ -56,6 +57,6 @@ __kernel void masked_records(__global struct u_Packed *u_items, union u_Either u
     __private struct u_Cursor *u_cursor = u_cursors + u_i;
     if ((uchar)((*u_cursor).u_is_set != 0) && (*u_cursor).u_items) {
 #line 12
-        (*(*u_cursor).u_items++).u_values[u_i] = (int)((uint)(int)*u_words[u_i] + (uint)*u_dangling((int)u_either.u_low));
+        ((__global struct clasp_wrapper0 *)((*(*u_cursor).u_items++).u_values + u_i))->value = (int)((uint)(int)*u_words[u_i] + (uint)*u_dangling((int)u_either.u_low));
     }
 }
