@@ -7,11 +7,16 @@ use crate::ir::{BinaryOp, CompareOp, ExprId, ExprKind, Scalar, Type, TypeId, Una
 
 impl Printer<'_> {
     pub fn expr(&mut self, id: ExprId) -> Code {
-        let unit = self.unit;
-        let ty = unit[id].ty;
         if let Some(value) = self.evaluated(id) {
             return value;
         }
+        let value = self.operation(id);
+        self.hiding_padding(id, value)
+    }
+
+    fn operation(&mut self, id: ExprId) -> Code {
+        let unit = self.unit;
+        let ty = unit[id].ty;
         if self.is_guarding()
             && let Some(code) = self.pointer_operation(id)
         {

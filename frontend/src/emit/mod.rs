@@ -19,6 +19,7 @@ mod initializer;
 mod lifetime;
 mod lines;
 mod names;
+mod padding;
 mod place;
 mod pragma;
 mod printer;

@@ -265,3 +265,22 @@ fn a_pointer_into_a_packed_array_may_be_moved_twice() -> Result<()> {
         *(((__global struct P *)out)->a + i + i) = (int4)(in[0]);";
     gives(prelude, body, &[3], &[0, 3, 3, 3, 3, 0])
 }
+
+#[test]
+fn padding_does_not_delete_a_bounds_test() -> Result<()> {
+    for (start, padding) in [
+        ("union { char c; int a[2]; } u = {i}", "u.a[1]"),
+        ("union { int3 v; int4 w; } u; u.v = i", "u.w.w"),
+        ("struct { char c; long l; } s = {i, i}", "((int *)&s)[1]"),
+        ("int3 v = i", "((int *)&v)[3]"),
+        ("int4 v; *(int3 *)&v = i", "v.w"),
+    ] {
+        let body = format!(
+            "int i = get_global_id(0), k; {start};
+            if (i < 2) {{ out[i + 6] = 9; k = in[i]; }} else k = {padding};
+            out[i] = popcount(k);"
+        );
+        gives_on(Grid::new(4), "", &body, &[3, 7], &[2, 3])?;
+    }
+    Ok(())
+}
