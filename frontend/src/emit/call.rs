@@ -60,7 +60,7 @@ impl Printer<'_> {
         let (Some((from, from_lanes)), Some((to, to_lanes))) =
             (source, unit.types.lanes(unit[id].ty))
         else {
-            return Code::call(name, &values);
+            return builtin_call(name, &values);
         };
         if let Some(rest) = name.strip_prefix("convert_")
             && from.is_float()
@@ -133,6 +133,18 @@ impl Printer<'_> {
             }
         }
     }
+}
+
+/// A call that writes no more than it must: PoCL's `vstorea_half3` stores a fourth half.
+pub(super) fn builtin_call(name: &str, values: &[Code]) -> Code {
+    let (Some(rounding), [value, index, pointer]) = (name.strip_prefix("vstorea_half3"), values)
+    else {
+        return Code::call(name, values);
+    };
+    let halves = index.clone().binary(BinaryOp::Multiply, Code::atom("4"));
+    let first = pointer.clone().binary(BinaryOp::Add, halves);
+    let values = [value.clone(), Code::atom("0"), first];
+    Code::call(&format!("vstore_half3{rounding}"), &values)
 }
 
 /// What a function of `x` gives, if the compiler takes it to be undefined for one value.

@@ -284,3 +284,11 @@ fn padding_does_not_delete_a_bounds_test() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn an_aligned_store_of_three_halves_leaves_the_fourth() -> Result<()> {
+    let body = "out[1] = out[3] = 7 << 16;
+        vstorea_half3((float3)(0), 0, (__global half *)out);
+        vstorea_half3_rtz((float3)(0), in[0], (__global half *)out);";
+    gives("", body, &[1], &[0, 7 << 16, 0, 7 << 16])
+}

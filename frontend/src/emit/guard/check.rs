@@ -3,6 +3,7 @@
 use super::pointer::{number, operation};
 use super::{GREATEST_ALIGNMENT, window_pointer};
 use crate::analyse::Checks;
+use crate::emit::call::builtin_call;
 use crate::emit::code::{Code, quoted};
 use crate::emit::fault::Tag;
 use crate::emit::place::Use;
@@ -176,7 +177,7 @@ impl Printer<'_> {
                         self.bare(value, unit[argument].ty)
                     }
                 });
-            return Code::call(&builtin.name, &values.collect::<Vec<_>>());
+            return builtin_call(&builtin.name, &values.collect::<Vec<_>>());
         }
 
         let mut steps = Vec::new();
@@ -208,7 +209,7 @@ impl Printer<'_> {
         }
 
         let ty = unit[id].ty;
-        let call = |values: &[Code]| Code::call(&builtin.name, values);
+        let call = |values: &[Code]| builtin_call(&builtin.name, values);
         let result = match (count, &builtin.accesses[..]) {
             // The whole group must reach a copy, and its event must be real: it copies nothing.
             (Some(count), _) => {
