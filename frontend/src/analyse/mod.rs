@@ -43,9 +43,6 @@ pub struct Analysis {
     pub parameters: Vec<ParameterUse>,
     /// Errors for writes to what is lent for reading, and warnings for barriers that may be missed.
     pub diagnostics: Vec<Diagnostic>,
-    /// Whether private memory must start as zero, as it always must: a compiler may take the path
-    /// to any use of an unset value for dead, and delete a bounds test that leads there.
-    pub needs_initialised_memory: bool,
     /// The accesses, in order.
     sites: Vec<ExprId>,
     slice: Slice,
@@ -122,7 +119,6 @@ impl Analysis {
             reach,
             parameters,
             diagnostics,
-            needs_initialised_memory: true,
             sites,
             slice,
             flow,

@@ -90,7 +90,7 @@ impl Printer<'_> {
         match self.unit.type_of(id) {
             Type::Pointer(_) if self.is_guarding() => {
                 let tag = value.postfix(".window.tag");
-                self.hidden_as("uint", tag.binary(BinaryOp::And, Code::atom("CLASP_SET")))
+                self.hidden_uint(tag.binary(BinaryOp::And, Code::atom("CLASP_SET")))
             }
             _ => self.hidden(self.unit[id].ty, value),
         }

@@ -19,6 +19,7 @@ mod initializer;
 mod lifetime;
 mod lines;
 mod names;
+mod opaque;
 mod padding;
 mod place;
 mod pragma;

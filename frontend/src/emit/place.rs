@@ -257,7 +257,7 @@ impl Printer<'_> {
     }
 
     /// The type of the whole object, unless that is a string.
-    fn root_type(&self, place: &Place) -> Option<TypeId> {
+    pub fn root_type(&self, place: &Place) -> Option<TypeId> {
         let unit = self.unit;
         match place.root {
             Root::Variable(variable) => Some(unit[variable].ty.ty),

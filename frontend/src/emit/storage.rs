@@ -149,15 +149,14 @@ impl Printer<'_> {
     }
 
     /// Whether a private variable of this type starts as zero, if the user gives it no value.
+    ///
+    /// A compiler may take the way to any use of an unset value for dead, and delete a bounds test
+    /// that leads there.
     fn must_initialise(&self, ty: TypeId) -> bool {
         let types = &self.unit.types;
-        let mut kernels = self.frame.kernels.iter();
         match types[ty] {
             Type::Sampler | Type::Image(..) | Type::Atomic(_) | Type::AtomicFlag => false,
-            _ if self.is_twin() => true,
-            _ if types.contains(ty, |ty| ty == Type::Event) => false,
-            Type::Array(..) | Type::Record(_) => kernels.any(|k| k.needs_initialised_memory),
-            _ => true,
+            _ => self.is_twin() || !types.contains(ty, |ty| ty == Type::Event),
         }
     }
 

@@ -274,6 +274,7 @@ fn padding_does_not_delete_a_bounds_test() -> Result<()> {
         ("struct { char c; long l; } s = {i, i}", "((int *)&s)[1]"),
         ("int3 v = i", "((int *)&v)[3]"),
         ("int4 v; *(int3 *)&v = i", "v.w"),
+        ("int3 v = i", "(v.hi += 1).y"),
     ] {
         let body = format!(
             "int i = get_global_id(0), k; {start};

@@ -72,37 +72,24 @@ impl Printer<'_> {
     }
 
     pub fn hidden(&mut self, ty: TypeId, value: Code) -> Code {
-        match self.unit.types[ty] {
-            Type::Event => value,
-            Type::Pointer(_) | Type::Record(_) => self.hidden_struct(&self.type_name(ty), value),
-            _ => self.hidden_as(&self.type_name(ty), value),
+        match self.hides_checks() {
+            true => self.opaque(ty, value),
+            false => value,
         }
     }
 
     pub(super) fn hidden_pointer(&mut self, pointer: Code, space: Space) -> Code {
-        self.hidden_struct(&window_pointer(space), pointer)
+        match self.hides_checks() {
+            true => self.behind_address(&window_pointer(space), pointer),
+            false => pointer,
+        }
     }
 
-    /// Only its address is volatile: the compiler of PoCL 7 crashes on a volatile struct.
-    fn hidden_struct(&mut self, ty: &str, value: Code) -> Code {
-        if !self.hides_checks() {
-            return value;
+    pub fn hidden_uint(&mut self, value: Code) -> Code {
+        match self.hides_checks() {
+            true => self.opaque_uint(value),
+            false => value,
         }
-        let kept = self.temporary_as(|_, name| format!("{ty} {name}"));
-        let address = self.temporary_as(|_, name| format!("__private {ty} *volatile {name}"));
-        let steps = vec![
-            kept.clone().assign(value),
-            address.clone().assign(kept.prefix("&")),
-        ];
-        address.prefix("*").after(steps)
-    }
-
-    pub fn hidden_as(&mut self, ty: &str, value: Code) -> Code {
-        if !self.hides_checks() {
-            return value;
-        }
-        let hidden = self.temporary_as(|_, name| format!("volatile {ty} {name}"));
-        hidden.clone().after(vec![hidden.assign(value)])
     }
 
     /// Adds a step that evaluates `id`, and gives the variable that keeps its value.

@@ -62,32 +62,35 @@ __kernel void guarded_images(__read_only image2d_t u_from, __write_only image2d_
 
 #line 9 "built_ins.cl"
 __kernel void guarded_memory(__global float *whole_u_x, __global int *whole_u_count, __local float *whole_u_tile, int u_i, ulong start_u_x, ulong length_u_x, ulong start_u_count, ulong length_u_count, ulong length_u_tile, __global char *faults, ulong faults_start) {
-    volatile clasp_local t0;
-    clasp_local t1;
-    volatile clasp_global t2;
+    clasp_local t0;
+    __private clasp_local *volatile t1;
+    clasp_local t2;
     clasp_global t3;
-    volatile ulong t4;
-    ulong t5;
-    volatile clasp_private t6;
-    clasp_private t7;
-    volatile float3 t8;
-    volatile int t9;
-    int t10;
-    volatile float t11;
-    float t12;
-    float t13;
-    float t14;
-    volatile int t15;
+    __private clasp_global *volatile t4;
+    clasp_global t5;
+    volatile ulong t6;
+    ulong t7;
+    clasp_private t8;
+    __private clasp_private *volatile t9;
+    clasp_private t10;
+    volatile float3 t11;
+    volatile int t12;
+    int t13;
+    volatile float t14;
+    float t15;
+    float t16;
+    float t17;
+    volatile int t18;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
     clasp_global u_x = clasp_global_object((__global char *)whole_u_x + start_u_x, length_u_x, 127041u ^ (whole_u_x ? 0u : CLASP_SET), (uint)start_u_x & -4u, 128u);
     clasp_global u_count = clasp_global_object((__global char *)whole_u_count + start_u_count, length_u_count, 143425u ^ (whole_u_count ? 0u : CLASP_SET), (uint)start_u_count & -4u, 128u);
     clasp_local u_tile = clasp_local_object((__local char *)whole_u_tile, length_u_tile, 159937u, (uint)(size_t)whole_u_tile & -4u, 128u);
 #line 10 "built_ins.cl"
-    event_t u_event = (t1 = (t0 = u_tile, t0), t3 = (t2 = u_x, t2), t5 = (t4 = (ulong)u_i, t4), async_work_group_copy((__local float *)clasp_local_bare(t1), (__global const float *)clasp_global_bare(t3), (!t5 || clasp_check(clasp, 28u, t1.window, 0u, clasp_span(t5, 1u, 4u), 4u, 1032u)) && (!t5 || clasp_check(clasp, 28u, t3.window, 0u, clasp_span(t5, 1u, 4u), 4u, 1024u)) ? t5 : (ulong)0, 0));
-    t7 = (t6 = clasp_private_object((__private char *)&u_event, sizeof(event_t), 184321u, 0u, 8u), t6), wait_group_events(!1 || clasp_check(clasp, 31u, t7.window, 0u, clasp_span(1, 1u, sizeof(event_t)), 1u, 8u) ? 1 : (int)0, (__private event_t *)clasp_private_bare(t7));
-    float3 u_v = (t5 = (t4 = (ulong)u_i, t4), t1 = (t0 = u_tile, t0), t8 = clasp_check(clasp, 36u, clasp_local_leap(t1, t5, 12u).window, 0u, 12u, 4u, 1024u) ? vload3(t5, (__local const float *)clasp_local_bare(t1)) : (float3)(0), t8);
-    t10 = (t9 = u_i, t9), t14 = (t12 = (t11 = u_v.zz.x, t11), t3 = (t2 = clasp_global_move(u_x, u_i, 4u), t2), clasp_check(clasp, 42u, t3.window, 0u, 4u, 4u, 1032u) ? sincos(t12, (__global float *)clasp_global_bare(t3)) : sincos(t12, &t13)), clasp_check_lane(clasp, 43u, t10, 3u) ? (void)(u_v[t10] = t14) : (void)0;
-    printf("%s %d\n", "old", (t3 = (t2 = u_count, t2), t10 = (t9 = convert_int_sat_rte(u_v.x), t9), t15 = clasp_check(clasp, 50u, t3.window, 0u, 4u, 4u, 1032u) ? atomic_add((__global volatile int *)clasp_global_bare(t3), t10) : (int)0, t15));
+    event_t u_event = (t2 = (t0 = u_tile, *(t1 = &t0, t1)), t5 = (t3 = u_x, *(t4 = &t3, t4)), t7 = (t6 = (ulong)u_i, t6), async_work_group_copy((__local float *)clasp_local_bare(t2), (__global const float *)clasp_global_bare(t5), (!t7 || clasp_check(clasp, 28u, t2.window, 0u, clasp_span(t7, 1u, 4u), 4u, 1032u)) && (!t7 || clasp_check(clasp, 28u, t5.window, 0u, clasp_span(t7, 1u, 4u), 4u, 1024u)) ? t7 : (ulong)0, 0));
+    t10 = (t8 = clasp_private_object((__private char *)&u_event, sizeof(event_t), 184321u, 0u, 8u), *(t9 = &t8, t9)), wait_group_events(!1 || clasp_check(clasp, 31u, t10.window, 0u, clasp_span(1, 1u, sizeof(event_t)), 1u, 8u) ? 1 : (int)0, (__private event_t *)clasp_private_bare(t10));
+    float3 u_v = (t7 = (t6 = (ulong)u_i, t6), t2 = (t0 = u_tile, *(t1 = &t0, t1)), t11 = clasp_check(clasp, 36u, clasp_local_leap(t2, t7, 12u).window, 0u, 12u, 4u, 1024u) ? vload3(t7, (__local const float *)clasp_local_bare(t2)) : (float3)(0), t11);
+    t13 = (t12 = u_i, t12), t17 = (t15 = (t14 = u_v.zz.x, t14), t5 = (t3 = clasp_global_move(u_x, u_i, 4u), *(t4 = &t3, t4)), clasp_check(clasp, 42u, t5.window, 0u, 4u, 4u, 1032u) ? sincos(t15, (__global float *)clasp_global_bare(t5)) : sincos(t15, &t16)), clasp_check_lane(clasp, 43u, t13, 3u) ? (void)(u_v[t13] = t17) : (void)0;
+    printf("%s %d\n", "old", (t5 = (t3 = u_count, *(t4 = &t3, t4)), t13 = (t12 = convert_int_sat_rte(u_v.x), t12), t18 = clasp_check(clasp, 50u, t5.window, 0u, 4u, 4u, 1032u) ? atomic_add((__global volatile int *)clasp_global_bare(t5), t13) : (int)0, t18));
     clasp_end: if (state.fault.site != 0) {
         clasp_complete(clasp, 127040u, length_u_x);
         clasp_complete(clasp, 143424u, length_u_count);

@@ -17,10 +17,13 @@ typedef struct {
     clasp_fault fault;
 } clasp_state;
 
+// For code that never runs: an effect that no optimiser drops, or merges with one of another value.
+#define clasp_effect(value) (*(volatile __global size_t *)((size_t)__COUNTER__ * 8 + 8) = (size_t)(value))
+
 // The test keeps the two barriers apart until PoCL has placed its loops, and then folds away.
 #define clasp_fence() barrier(CLK_LOCAL_MEM_FENCE); \
     if (get_local_size(0) + get_local_size(1) + get_local_size(2) == 0) \
-        __asm__ volatile("" : : "i"(__COUNTER__)); \
+        clasp_effect(__COUNTER__); \
     barrier(CLK_LOCAL_MEM_FENCE)
 
 static int u_wait_unless(clasp_state *clasp, __local uint *clasp_votes, uint clasp_skip, int u_skips);
@@ -29,14 +32,15 @@ static int u_wait_unless(clasp_state *clasp, __local uint *clasp_votes, uint cla
 __kernel void guarded_orderly(__global int *whole_u_out, int u_n, ulong start_u_out, ulong length_u_out, __global char *faults, ulong faults_start) {
     uint clasp_skip = 0;
     volatile int t1;
-    volatile clasp_global t2;
-    clasp_global t3;
-    int t4;
+    clasp_global t2;
+    __private clasp_global *volatile t3;
+    clasp_global t4;
     int t5;
+    int t6;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
     clasp_global u_out = clasp_global_object((__global char *)whole_u_out + start_u_out, length_u_out, 28737u ^ (whole_u_out ? 0u : CLASP_SET), (uint)start_u_out & -4u, 128u);
     __local uint clasp_votes[1];
-    if (!get_local_size(0)) __asm__ volatile("" : : "r"(&clasp_votes));
+    if (!get_local_size(0)) clasp_effect(&clasp_votes);
     clasp_part_ways();
 #line 2 "for_pocl.cl"
     if (clasp_skip) goto clasp_next4;
@@ -52,7 +56,7 @@ __kernel void guarded_orderly(__global int *whole_u_out, int u_n, ulong start_u_
         barrier((uint)CLK_GLOBAL_MEM_FENCE);
         if (clasp_skip) goto clasp_next6;
 #line 4
-        t3 = (t2 = clasp_global_leap(u_out, get_local_id(0), 4u), t2), t4 = clasp_check(clasp, 16u, t3.window, 0u, 4u, 4u, 1032u), t5 = (int)((uint)(t1 = t4 ? *(__global int *)clasp_global_bare(t3) : (int)0, t1) + (uint)u_i), t4 ? (void)(*(__global int *)clasp_global_bare(t3) = t5) : (void)0;
+        t4 = (t2 = clasp_global_leap(u_out, get_local_id(0), 4u), *(t3 = &t2, t3)), t5 = clasp_check(clasp, 16u, t4.window, 0u, 4u, 4u, 1032u), t6 = (int)((uint)(t1 = t5 ? *(__global int *)clasp_global_bare(t4) : (int)0, t1) + (uint)u_i), t5 ? (void)(*(__global int *)clasp_global_bare(t4) = t6) : (void)0;
         clasp_next6:;
         if (clasp_skip == 2) clasp_skip = 0;
         if (clasp_skip) goto clasp_next7;
@@ -95,12 +99,13 @@ __kernel void guarded_stray(__global int *whole_u_out, int u_n, ulong start_u_ou
     volatile int t3;
     int t4 = 0;
     int t5 = 0;
-    volatile clasp_global t6;
-    clasp_global t7;
+    clasp_global t6;
+    __private clasp_global *volatile t7;
+    clasp_global t8;
     clasp_state state = {get_global_size(0), get_global_size(1), get_global_size(2)}, *clasp = &state;
     clasp_global u_out = clasp_global_object((__global char *)whole_u_out + start_u_out, length_u_out, 94273u ^ (whole_u_out ? 0u : CLASP_SET), (uint)start_u_out & -4u, 128u);
     __local uint clasp_votes[1];
-    if (!get_local_size(0)) __asm__ volatile("" : : "r"(&clasp_votes));
+    if (!get_local_size(0)) clasp_effect(&clasp_votes);
     clasp_part_ways();
 #line 15 "for_pocl.cl"
     clasp_fence();
@@ -140,7 +145,7 @@ __kernel void guarded_stray(__global int *whole_u_out, int u_n, ulong start_u_ou
             clasp_skip = 2; goto clasp_next15;
         }
 #line 17
-        t7 = (t6 = clasp_global_leap(u_out, get_local_id(0), 4u), t6), t2 = u_n, clasp_check(clasp, 42u, t7.window, 0u, 4u, 4u, 1032u) ? (void)(*(__global int *)clasp_global_bare(t7) = t2) : (void)0;
+        t8 = (t6 = clasp_global_leap(u_out, get_local_id(0), 4u), *(t7 = &t6, t7)), t2 = u_n, clasp_check(clasp, 42u, t8.window, 0u, 4u, 4u, 1032u) ? (void)(*(__global int *)clasp_global_bare(t8) = t2) : (void)0;
         clasp_next15:;
         if (clasp_skip == 2) clasp_skip = 0;
     } while (clasp_any(clasp_votes, !clasp_skip));

@@ -3,10 +3,13 @@
 #endif
 #define clasp_inline static __attribute__((always_inline))
 
+// For code that never runs: an effect that no optimiser drops, or merges with one of another value.
+#define clasp_effect(value) (*(volatile __global size_t *)((size_t)__COUNTER__ * 8 + 8) = (size_t)(value))
+
 // The test keeps the two barriers apart until PoCL has placed its loops, and then folds away.
 #define clasp_fence() barrier(CLK_LOCAL_MEM_FENCE); \
     if (get_local_size(0) + get_local_size(1) + get_local_size(2) == 0) \
-        __asm__ volatile("" : : "i"(__COUNTER__)); \
+        clasp_effect(__COUNTER__); \
     barrier(CLK_LOCAL_MEM_FENCE)
 
 static int u_wait_unless(__local uint *clasp_votes, uint clasp_skip, int u_skips);
@@ -64,7 +67,7 @@ __kernel void plain_stray(__global int *u_out, int u_n) {
     int t2 = 0;
     int t3 = 0;
     __local uint clasp_votes[1];
-    if (!get_local_size(0)) __asm__ volatile("" : : "r"(&clasp_votes));
+    if (!get_local_size(0)) clasp_effect(&clasp_votes);
     clasp_part_ways();
 #line 15 "for_pocl.cl"
     clasp_fence();
@@ -120,7 +123,7 @@ __kernel void masked_stray(__global int *u_out, int u_n, ulong start_u_out) {
     int t3 = 0;
     u_out = (__global int *)((__global char *)u_out + start_u_out);
     __local uint clasp_votes[1];
-    if (!get_local_size(0)) __asm__ volatile("" : : "r"(&clasp_votes));
+    if (!get_local_size(0)) clasp_effect(&clasp_votes);
     clasp_part_ways();
 #line 15 "for_pocl.cl"
     clasp_fence();

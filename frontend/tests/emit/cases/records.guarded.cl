@@ -66,8 +66,9 @@ __kernel void guarded_records(__global struct u_Packed *whole_u_items, union u_E
     clasp_global t5;
     clasp_constant t6;
     clasp_constant t7;
-    volatile char t8;
-    int t9;
+    char t8;
+    __private char *volatile t9;
+    int t10;
     clasp_state state = {(size_t)grid.s0, (size_t)grid.s1, (size_t)grid.s2}, *clasp = &state;
     struct clasp_wrapper0 kept0_u_cells = {{0}};
     state.kept0_u_cells = &kept0_u_cells;
@@ -79,7 +80,7 @@ __kernel void guarded_records(__global struct u_Packed *whole_u_items, union u_E
     clasp_private u_cursor = clasp_private_on_element(clasp_private_move(clasp_private_object((__private char *)&u_cursors, 96u, 118785u, 0u, 8u), u_i, 48u), 48u);
     if ((t0 = u_cursor, (uchar)(clasp_check(clasp, 20u, t0.window, 40u, 1u, 1u, 0u) ? (uchar)(((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t0))->value.u_is_set != 0) : (uchar)0)) && (t1 = u_cursor, clasp_check(clasp, 19u, t1.window, 0u, 40u, 1u, 0u) ? ((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t1))->value.u_items : (clasp_global){0}).window.tag & CLASP_SET) {
 #line 12
-        t5 = clasp_global_move(clasp_global_member((t0 = u_cursor, t2 = clasp_check(clasp, 24u, t0.window, 0u, 40u, 1u, 8u), t3 = t2 ? ((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t0))->value.u_items : (clasp_global){0}, t4 = clasp_global_move(t3, 1, 9u), t2 ? (void)(((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t0))->value.u_items = t4) : (void)0, t3), 1u, 8u), u_i, 4u), t9 = (int)((uint)(int)(t7 = (t6 = clasp_constant_on_element(clasp_constant_move(clasp_constant_object((__constant char *)&u_words, 80u, 20608u, 0u, 8u), u_i, 40u), 40u), clasp_check(clasp, 31u, t6.window, 0u, 40u, 1u, 0u) ? ((__constant struct clasp_wrapper3 *)(__constant clasp_constant *)clasp_constant_bare(t6))->value : (clasp_constant){0}), (char)(clasp_check(clasp, 36u, t7.window, 0u, 1u, 1u, 0u) ? *(__constant char *)clasp_constant_bare(t7) : (char)0)) + (uint)(t1 = u_dangling(clasp, (int)(t8 = u_either.u_low, t8)), clasp_check(clasp, 35u, t1.window, 0u, 4u, 4u, 1024u) ? *(__private int *)clasp_private_bare(t1) : (int)0)), clasp_check(clasp, 39u, t5.window, 0u, 4u, 1u, 8u) ? (void)(((__global struct clasp_wrapper2 *)(__global int *)clasp_global_bare(t5))->value = t9) : (void)0;
+        t5 = clasp_global_move(clasp_global_member((t0 = u_cursor, t2 = clasp_check(clasp, 24u, t0.window, 0u, 40u, 1u, 8u), t3 = t2 ? ((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t0))->value.u_items : (clasp_global){0}, t4 = clasp_global_move(t3, 1, 9u), t2 ? (void)(((__private struct clasp_wrapper1 *)(__private struct u_Cursor *)clasp_private_bare(t0))->value.u_items = t4) : (void)0, t3), 1u, 8u), u_i, 4u), t10 = (int)((uint)(int)(t7 = (t6 = clasp_constant_on_element(clasp_constant_move(clasp_constant_object((__constant char *)&u_words, 80u, 20608u, 0u, 8u), u_i, 40u), 40u), clasp_check(clasp, 31u, t6.window, 0u, 40u, 1u, 0u) ? ((__constant struct clasp_wrapper3 *)(__constant clasp_constant *)clasp_constant_bare(t6))->value : (clasp_constant){0}), (char)(clasp_check(clasp, 36u, t7.window, 0u, 1u, 1u, 0u) ? *(__constant char *)clasp_constant_bare(t7) : (char)0)) + (uint)(t1 = u_dangling(clasp, (int)(t8 = u_either.u_low, *(t9 = &t8, t9))), clasp_check(clasp, 35u, t1.window, 0u, 4u, 4u, 1024u) ? *(__private int *)clasp_private_bare(t1) : (int)0)), clasp_check(clasp, 39u, t5.window, 0u, 4u, 1u, 8u) ? (void)(((__global struct clasp_wrapper2 *)(__global int *)clasp_global_bare(t5))->value = t10) : (void)0;
     }
     clasp_end: if (state.fault.site != 0) {
         clasp_complete(clasp, 77888u, length_u_items);

@@ -38,19 +38,21 @@ static __private int *u_dangling(int u_x) {
 
 #line 9 "records.cl"
 __kernel void plain_records(__global struct u_Packed *u_items, union u_Either u_either, int u_i) {
-    volatile char t0;
+    char t0;
+    __private char *volatile t1;
 #line 10 "records.cl"
     struct u_Cursor u_cursors[2] = {{.u_items = u_items, .u_is_set = (uchar)(u_i != 0)}};
     __private struct u_Cursor *u_cursor = u_cursors + u_i;
     if ((uchar)((*u_cursor).u_is_set != 0) && (*u_cursor).u_items) {
 #line 12
-        ((__global struct clasp_wrapper0 *)((*(*u_cursor).u_items++).u_values + u_i))->value = (int)((uint)(int)*u_words[u_i] + (uint)*u_dangling((int)(t0 = u_either.u_low, t0)));
+        ((__global struct clasp_wrapper0 *)((*(*u_cursor).u_items++).u_values + u_i))->value = (int)((uint)(int)*u_words[u_i] + (uint)*u_dangling((int)(t0 = u_either.u_low, *(t1 = &t0, t1))));
     }
 }
 
 #line 9 "records.cl"
 __kernel void masked_records(__global struct u_Packed *u_items, union u_Either u_either, int u_i, ulong start_u_items, ulong8 grid) {
-    volatile char t0;
+    char t0;
+    __private char *volatile t1;
     if (((uint)get_group_id(0) >= (uint)grid.s4) | ((uint)get_group_id(1) >= (uint)grid.s5) | ((uint)get_group_id(2) >= (uint)grid.s6))
         if ((get_global_id(0) - get_global_offset(0) >= grid.s0) | (get_global_id(1) - get_global_offset(1) >= grid.s1) | (get_global_id(2) - get_global_offset(2) >= grid.s2)) return;
     u_items = (__global struct u_Packed *)((__global char *)u_items + start_u_items);
@@ -59,6 +61,6 @@ __kernel void masked_records(__global struct u_Packed *u_items, union u_Either u
     __private struct u_Cursor *u_cursor = u_cursors + u_i;
     if ((uchar)((*u_cursor).u_is_set != 0) && (*u_cursor).u_items) {
 #line 12
-        ((__global struct clasp_wrapper0 *)((*(*u_cursor).u_items++).u_values + u_i))->value = (int)((uint)(int)*u_words[u_i] + (uint)*u_dangling((int)(t0 = u_either.u_low, t0)));
+        ((__global struct clasp_wrapper0 *)((*(*u_cursor).u_items++).u_values + u_i))->value = (int)((uint)(int)*u_words[u_i] + (uint)*u_dangling((int)(t0 = u_either.u_low, *(t1 = &t0, t1))));
     }
 }
