@@ -82,7 +82,7 @@ impl Queue {
         self.submit_pixels(
             &source,
             &[source.region.read(), target.region.write()],
-            |slot, source| slot.copy_pixels(source, target.place),
+            |slot, source| slot.copy_pixels(source, target.place.clone()),
         )
     }
 
@@ -177,7 +177,7 @@ impl Queue {
         &self,
         part: &Part<'_>,
         accesses: &[Access<'_>],
-        enqueue: impl FnOnce(Slot<'_>, Place<'_>) -> Result<()>,
+        mut enqueue: impl FnMut(Slot<'_>, Place<'_>) -> Result<()>,
     ) -> Result<()> {
         if part.bytes == 0 {
             return Ok(());

@@ -201,14 +201,16 @@ impl Inputs {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, parameter: u16, offset: u32, size: u8) -> u64 {
         let first = self.bound[usize::from(parameter)].start as usize + offset as usize;
-        let (word, byte) = (first / 8, first % 8);
+        let (word, skipped, bits) = (first / WORD, 8 * (first % WORD), 8 * usize::from(size));
+        let mut value = self.words[word] >> skipped;
         // A member of a packed struct may lie in two words. Host and device are little-endian.
-        let next = self.words.get(word + 1).copied().unwrap_or(0);
-        let both = u128::from(next) << 64 | u128::from(self.words[word]);
-        (both >> (8 * byte) & ((1 << (8 * size)) - 1)) as u64
+        if skipped + bits > 64 {
+            value |= self.words[word + 1] << (64 - skipped);
+        }
+        value & u64::MAX >> (64 - bits)
     }
 }
 

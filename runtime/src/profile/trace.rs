@@ -1,6 +1,6 @@
 //! `CLASP_PROFILE`: a timeline in Chrome's trace format, and a table at exit.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -25,8 +25,8 @@ struct State {
     file: io::Result<BufWriter<File>>,
     began: Instant,
     /// By the id of their queue.
-    tracks: BTreeMap<u64, Track>,
-    totals: BTreeMap<String, Total>,
+    tracks: HashMap<u64, Track>,
+    totals: HashMap<String, Total>,
 }
 
 #[derive(Default)]
@@ -64,8 +64,8 @@ impl Trace {
             file: File::create(&path).map(BufWriter::new),
             path,
             began: Instant::now(),
-            tracks: BTreeMap::new(),
-            totals: BTreeMap::new(),
+            tracks: HashMap::new(),
+            totals: HashMap::new(),
         };
         state.write(
             r#"{"traceEvents":[{"ph":"M","pid":1,"name":"process_name","args":{"name":"clasp"}}"#,
@@ -180,7 +180,7 @@ impl State {
 
     fn table(&self) -> String {
         let mut rows: Vec<_> = self.totals.iter().collect();
-        rows.sort_by_key(|(_, total)| std::cmp::Reverse(total.time));
+        rows.sort_unstable_by_key(|&(name, total)| (std::cmp::Reverse(total.time), name));
         let all: Duration = rows.iter().map(|(_, total)| total.time).sum();
         let width = rows.iter().map(|(name, _)| name.len()).fold(6, usize::max);
         let mut table = format!(

@@ -1,5 +1,6 @@
 //! What surrounds every command: order between queues, faults, the bound on work, and timing.
 
+use std::iter;
 use std::sync::Arc;
 
 use super::Queue;
@@ -8,6 +9,9 @@ use crate::fault::{FaultDecoder, FaultRecord, Suspects};
 use crate::memory::{Access, Region};
 use crate::profile::{self, Label};
 use crate::{Error, Result};
+
+/// Makes one command. Off the short way it is not generic, which spares users' builds a dozen copies.
+type Enqueue<'a> = &'a mut dyn FnMut(Slot<'_>) -> Result<()>;
 
 impl Queue {
     /// Lets `enqueue` make one command that touches `accesses`.
@@ -19,13 +23,13 @@ impl Queue {
         &self,
         label: Label<'_>,
         accesses: impl Iterator<Item = Access<'a>> + Clone,
-        enqueue: impl FnOnce(Slot<'_>) -> Result<()>,
+        mut enqueue: impl FnMut(Slot<'_>) -> Result<()>,
     ) -> Result<()> {
         let needs_care = |access: Access<'_>| {
             self.is_shared(access) || !access.region.allocation.marks.is_empty()
         };
         if self.is_timed() || accesses.clone().any(needs_care) {
-            return self.submit_with_care(label, accesses, enqueue);
+            return self.submit_with_care(label, accesses, &mut enqueue);
         }
         self.0.throttle.admit(self.commands())?;
         enqueue(self.commands().slot())?;
@@ -38,7 +42,7 @@ impl Queue {
         &self,
         label: Label<'_>,
         accesses: impl Iterator<Item = Access<'a>> + Clone,
-        enqueue: impl FnOnce(Slot<'_>) -> Result<()>,
+        enqueue: Enqueue<'_>,
     ) -> Result<()> {
         self.run(label, accesses.clone(), false, enqueue)?;
         spread_faults(accesses, &mut Suspects::default());
@@ -55,7 +59,9 @@ impl Queue {
     ) -> Result<()> {
         let (context, outputs) = (self.device().context()?, hash_outputs(accesses.clone()));
         let mut launch = |record: FaultRecord<'_>, suspects: &mut Suspects| {
-            self.run(label, accesses.clone(), false, |slot| enqueue(slot, record))?;
+            self.run(label, accesses.clone(), false, &mut |slot| {
+                enqueue(slot, record)
+            })?;
             spread_faults(accesses.clone(), suspects);
             Ok(())
         };
@@ -70,9 +76,9 @@ impl Queue {
         &self,
         label: Label<'_>,
         access: Access<'_>,
-        enqueue: impl FnOnce(Slot<'_>) -> Result<()>,
+        mut enqueue: impl FnMut(Slot<'_>) -> Result<()>,
     ) -> Result<Arc<Event>> {
-        let done = self.run(label, [access].into_iter(), true, enqueue)?;
+        let done = self.run(label, iter::once(access), true, &mut enqueue)?;
         self.flush().inspect_err(|_| self.commands().drain())?;
         Ok(done.expect("an event was asked for"))
     }
@@ -82,7 +88,7 @@ impl Queue {
         label: Label<'_>,
         accesses: impl Iterator<Item = Access<'a>> + Clone,
         wants_event: bool,
-        enqueue: impl FnOnce(Slot<'_>) -> Result<()>,
+        enqueue: Enqueue<'_>,
     ) -> Result<Option<Arc<Event>>> {
         let commands = self.commands();
         self.0.throttle.admit(commands)?;
@@ -156,11 +162,7 @@ impl Queue {
     }
 
     #[cold]
-    fn run_timed(
-        &self,
-        label: Label<'_>,
-        enqueue: impl FnOnce(Slot<'_>) -> Result<()>,
-    ) -> Result<Arc<Event>> {
+    fn run_timed(&self, label: Label<'_>, enqueue: Enqueue<'_>) -> Result<Arc<Event>> {
         let event = Arc::new(match &self.0.detour {
             Some(detour) => detour.run(self.device(), self.commands(), enqueue),
             None => self.commands().with_event(enqueue),

@@ -4,8 +4,8 @@
 //! launch ends, it takes one off the copy that was used last, whichever that is, and asserts that
 //! the count was above zero. Launches over one grid use one copy, so those may still overlap.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Weak};
 use std::{mem, ptr};
 
 use super::Queue;
@@ -18,7 +18,7 @@ const FIRST_MENDED_VERSION: u32 = 5;
 
 /// PoCL shares code among devices, and among programs that differ only in what it ignores. The
 /// kernel's name is the one thing sure to be the same.
-static BY_KERNEL: Mutex<BTreeMap<String, Arc<Turns>>> = Mutex::new(BTreeMap::new());
+static BY_KERNEL: LazyLock<Mutex<HashMap<String, Arc<Turns>>>> = LazyLock::new(Mutex::default);
 
 /// The launches of all kernels of one name. A turn is a run of launches over the same grid.
 #[derive(Default)]
