@@ -34,26 +34,24 @@ pub fn derive(mut item: DeriveInput) -> Result<TokenStream> {
         let offset = quote!(::core::mem::offset_of!(Self, #member));
         field_shape(&clasp, &name, &offset, &field.ty)
     });
-    let fields = fields.collect();
-    Ok(implementation(&clasp, &item.ident, &item.generics, fields))
+    let name = item.ident.unraw().to_string();
+    let shape = quote!(of::<Self>(#name, #clasp::__private::Parts::Fields(&[#(#fields)*])));
+    Ok(implementation(&clasp, &item.ident, &item.generics, shape))
 }
 
-/// `impl Element`, which is sound if `fields` holds the [`field_shape`] of every field.
+/// `impl Element`, whose `shape` is a call of a constructor of `Shape`. It is sound if that holds
+/// the [`field_shape`] of every field.
 pub fn implementation(
     clasp: &Path,
     ident: &Ident,
     generics: &Generics,
-    fields: TokenStream,
+    shape: TokenStream,
 ) -> TokenStream {
-    let name = ident.unraw().to_string();
     let (parameters, arguments, where_clause) = generics.split_for_impl();
     quote! {
         #[automatically_derived]
         unsafe impl #parameters #clasp::Element for #ident #arguments #where_clause {
-            const SHAPE: &'static #clasp::__private::Shape = &#clasp::__private::Shape::of::<Self>(
-                #name,
-                #clasp::__private::Parts::Fields(&[#fields]),
-            );
+            const SHAPE: &'static #clasp::__private::Shape = &#clasp::__private::Shape::#shape;
         }
     }
 }

@@ -36,7 +36,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let with_kernel = format!("#[clasp::kernel {{\n{HUNDRED_LINES}}}]\nstruct Long;\n{main}");
     bench.run(
         Comparison::new("`cargo check` after an edit")
-            .rounds(31)
+            .rounds(151)
             .self_timed("with a 100-line kernel", || check(with_kernel.clone()))
             .self_timed("without", || check(main.to_owned())),
     )?;

@@ -57,26 +57,35 @@ impl Analysis {
     /// Analyses a kernel. `read_only` lists the positions of pointers that lack `const` but are
     /// lent only for reading.
     pub fn new(unit: &Unit, kernel: FunctionId, read_only: &[usize]) -> Self {
-        with_large_stack(|| Self::unpruned(unit, kernel, read_only).pruned())
+        with_large_stack(|| Self::unpruned(Scan::new(unit, kernel), kernel, read_only).pruned())
     }
 
-    /// Only the diagnostics and the refusal, which take less work.
+    /// Only the errors and the refusal, which take less work.
     pub fn review(
         unit: &Unit,
         kernel: FunctionId,
         read_only: &[usize],
     ) -> (Vec<Diagnostic>, Option<Refusal>) {
-        let analysis = with_large_stack(|| Self::unpruned(unit, kernel, read_only));
-        (analysis.diagnostics, analysis.reach.refusal)
+        with_large_stack(|| {
+            let scan = Scan::new(unit, kernel);
+            // Then the type checker has seen to it that nothing read-only is written.
+            if read_only.is_empty() && !scan.drops_const {
+                return (Vec::new(), scan.reach.refusal);
+            }
+            let mut analysis = Self::unpruned(scan, kernel, read_only);
+            analysis.diagnostics.retain(Diagnostic::is_error);
+            (analysis.diagnostics, analysis.reach.refusal)
+        })
     }
 
-    fn unpruned(unit: &Unit, kernel: FunctionId, read_only: &[usize]) -> Self {
+    fn unpruned(scan: Scan<'_>, kernel: FunctionId, read_only: &[usize]) -> Self {
         let Scan {
+            unit,
             reach,
             sites,
             is_recursive,
             ..
-        } = Scan::new(unit, kernel);
+        } = scan;
         let is_writable: Vec<bool> = (unit[kernel].parameters.iter().enumerate())
             .map(|(position, parameter)| {
                 is_writable(unit, *parameter) && !read_only.contains(&position)

@@ -30,7 +30,7 @@ pub struct Reach {
 
 /// A [`Reach`], and what the other analyses need from the same scan.
 pub(super) struct Scan<'a> {
-    unit: &'a Unit,
+    pub unit: &'a Unit,
     pub reach: Reach,
     /// The accesses.
     pub sites: Vec<ExprId>,
@@ -39,6 +39,8 @@ pub(super) struct Scan<'a> {
     /// The functions being scanned, outermost first.
     callers: Vec<FunctionId>,
     pub is_recursive: bool,
+    /// Whether a pointer to read-only memory becomes one that C lets write.
+    pub drops_const: bool,
     largest_temporary: u64,
 }
 
@@ -51,6 +53,7 @@ impl<'a> Scan<'a> {
             is_counted: vec![false; unit.variables.len()],
             callers: Vec::new(),
             is_recursive: false,
+            drops_const: false,
             largest_temporary: 0,
         };
         for parameter in &unit[kernel].parameters {
@@ -151,6 +154,12 @@ impl<'a> Scan<'a> {
     fn expr(&mut self, id: ExprId) {
         let (unit, expr) = (self.unit, &self.unit[id]);
         self.refuse(refusal::of_expr(unit, expr));
+        if let ExprKind::Convert(operand) = expr.kind
+            && let Some(to) = unit.types.pointee(expr.ty)
+            && let Some(from) = unit.types.pointee(unit[operand].ty)
+        {
+            self.drops_const |= (from.is_const || from.space == Space::Constant) && !to.is_const;
+        }
         self.largest_temporary = self.largest_temporary.max(unit.types.layout(expr.ty).size);
         if let Some(place) = expr.kind.place() {
             match place.root {

@@ -52,6 +52,33 @@ impl Shape {
         }
     }
 
+    /// The shape of the `repr(C)` type `T`, generated for a C type with this size, alignment and
+    /// `fields`. It does not compile if Rust lays `T` out otherwise.
+    ///
+    /// It follows the rule of `repr(C)`: each `offset_of!` would be a constant of its own, and
+    /// together they would add a tenth to what a kernel costs `cargo check`.
+    pub const fn of_c<T>(
+        name: &'static str,
+        [size, align]: [usize; 2],
+        fields: &'static [Field],
+    ) -> Self {
+        let mut agrees = size_of::<T>() == size && align_of::<T>() == align;
+        let (mut rest, mut end) = (fields, 0_usize);
+        while let [Field { offset, shape, .. }, later @ ..] = rest {
+            // Only `packed` makes a type less aligned than its field.
+            let packed = if shape.align < align {
+                shape.align
+            } else {
+                align
+            };
+            // All the fields of a union are at 0.
+            agrees &= *offset == 0 || *offset == end.next_multiple_of(packed);
+            (rest, end) = (later, *offset + shape.size);
+        }
+        assert!(agrees, "this type has another layout in OpenCL C");
+        Self::of::<T>(name, Parts::Fields(fields))
+    }
+
     /// The shape of an array.
     pub const fn array(element: &'static Shape, length: usize) -> Self {
         Shape {
@@ -60,5 +87,35 @@ impl Shape {
             align: element.align,
             parts: Parts::Elements(element, length),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::catch_unwind;
+
+    use super::*;
+    use crate::Element;
+
+    #[repr(C)]
+    struct Three(u8, u16, u32);
+
+    fn is_accepted(layout: [usize; 2], offsets: [usize; 3]) -> bool {
+        let fields = offsets.into_iter().zip([u8::SHAPE, u16::SHAPE, u32::SHAPE]);
+        let name = "";
+        let fields = Vec::from_iter(fields.map(|(offset, shape)| Field {
+            name,
+            offset,
+            shape,
+        }));
+        catch_unwind(|| Shape::of_c::<Three>(name, layout, fields.leak())).is_ok()
+    }
+
+    #[test]
+    fn a_c_layout_must_agree_in_size_alignment_and_offsets() {
+        assert!(is_accepted([8, 4], [0, 2, 4]));
+        assert!(!is_accepted([12, 4], [0, 2, 4]));
+        assert!(!is_accepted([8, 8], [0, 2, 4]));
+        assert!(!is_accepted([8, 4], [0, 1, 4]));
     }
 }

@@ -148,6 +148,8 @@ macro_rules! typed_arguments {
         impl<T: Element> Argument for $ty {
             #[inline]
             fn given(&self) -> Given<'_> {
+                // Evaluating it asserts the layout of a generated type.
+                let _ = T::SHAPE;
                 let $this = self;
                 Given($kind)
             }

@@ -105,10 +105,9 @@ impl Definitions<'_> {
             } => self.record(name, *is_union, *repr, members),
             Body::Enum { scalar, constants } => self.enumeration(name, *scalar, constants),
         };
-        let element = implementation(clasp, name, &Generics::default(), fields);
-        let members = (definition.members().iter()).map(|member| ident(&member.name));
-        let offsets = definition.members().iter().map(field_offset);
-        let message = format!("`{}` has another layout in OpenCL C", definition.name);
+        let text = name.to_string();
+        let shape = quote!(of_c::<Self>(#text, [#size, #align], &[#fields]));
+        let element = implementation(clasp, name, &Generics::default(), shape);
         quote! {
             #[doc = #doc]
             #[derive(::core::clone::Clone, ::core::marker::Copy, #(#derives),*)]
@@ -126,13 +125,6 @@ impl Definitions<'_> {
                     #clasp::__private::zeroed()
                 }
             }
-
-            const _: () = ::core::assert!(
-                ::core::mem::size_of::<#name>() == #size
-                    && ::core::mem::align_of::<#name>() == #align
-                    #(&& ::core::mem::offset_of!(#name, #members) == #offsets)*,
-                #message,
-            );
         }
     }
 

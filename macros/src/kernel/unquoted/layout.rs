@@ -64,7 +64,7 @@ pub fn lay_out(words: &[Word]) -> Unquoted {
         let range = text.len()..text.len() + word.text.len();
         result.tokens.push((range, word.span));
         text.push_str(&word.text);
-        line += line_breaks + word.text.matches('\n').count();
+        line += line_breaks + word.line_breaks();
     }
     result
 }

@@ -15,6 +15,16 @@ pub struct Word {
     pub depth: usize,
 }
 
+impl Word {
+    /// Only a string can hold any.
+    pub fn line_breaks(&self) -> usize {
+        match self.text.as_bytes() {
+            [.., b'"' | b'#'] => self.text.matches('\n').count(),
+            _ => 0,
+        }
+    }
+}
+
 pub fn flatten(tokens: TokenStream) -> Vec<Word> {
     let mut words = Vec::new();
     append(tokens, 0, &mut words);
