@@ -1,4 +1,6 @@
-//! The peer: hand-written calls of the C API, on clasp's device and buffers, with a queue of its own.
+//! The peer: hand-written calls of the C API, on clasp's queue and buffers.
+//!
+//! Two queues of one GPU can differ by a hundredth in the time of a launch.
 
 use std::ffi::c_void;
 use std::ptr::{from_ref, null, null_mut};
@@ -20,10 +22,10 @@ pub struct Kernel<'a> {
 
 impl CApi {
     pub fn new(gpu: &Queue, source: &str) -> Result<Self> {
-        let ours = gpu.to_ocl()?;
-        let (context, device) = (ours.context(), ours.device());
+        let queue = gpu.to_ocl()?;
+        let (context, device) = (queue.context(), queue.device());
         Ok(Self {
-            queue: ocl::Queue::new(&context, device, None)?,
+            queue,
             program: ocl::Program::builder()
                 .src(source)
                 .devices(device)

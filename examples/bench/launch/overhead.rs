@@ -21,6 +21,8 @@ struct Five;
 struct Thirty;
 
 const LAUNCHES: usize = 1000;
+/// Enough to tell a hundredth.
+const ROUNDS: usize = 101;
 const ITEMS: usize = 64;
 /// Room for a shift or an offset that is new at each launch of a batch.
 const LEN: usize = ITEMS + LAUNCHES;
@@ -116,6 +118,7 @@ fn five(bench: &mut Bench, gpu: &Queue, api: &CApi, changing: Changing, what: &s
     bench.run(
         Comparison::new(format!("Launch, 5 arguments, {what}"))
             .batch(LAUNCHES)
+            .rounds(ROUNDS)
             .self_timed(
                 "clasp",
                 timed(gpu, gpu.as_raw(), || {
@@ -249,6 +252,7 @@ fn thirty(bench: &mut Bench, gpu: &Queue, api: &CApi) -> Result<()> {
     bench.run(
         Comparison::new("Launch, 30 views, every offset changing")
             .batch(LAUNCHES)
+            .rounds(ROUNDS)
             .self_timed("clasp", timed(gpu, gpu.as_raw(), || {
                 for at in 0..LAUNCHES {
                     let inputs: [_; INPUTS] = array::from_fn(|input| arena.slice(at + input..at + input + ITEMS));

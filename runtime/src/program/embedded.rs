@@ -20,7 +20,7 @@ use super::shelf::Shelf;
 use crate::compile::{self, Checked};
 use crate::launch::{Kernel, Loan};
 use crate::sync::lock;
-use crate::{Argument, Device, Error, Grid, Queue, Result, Verdict};
+use crate::{Argument, Device, Error, IntoGrid, Queue, Result, Verdict};
 
 /// The source and options of one `#[kernel]` item.
 pub struct Source {
@@ -67,62 +67,60 @@ struct Instance {
     building: Mutex<()>,
 }
 
+// The arrays come by value: each borrow in generated code costs the user's `cargo check`.
 impl Source {
-    pub fn launch(
+    #[inline]
+    pub fn launch<const C: usize, const N: usize>(
         &'static self,
         kernel: usize,
         queue: &Queue,
-        grid: &Grid,
-        constants: &[Constant],
-        arguments: &mut [Loan<'_>],
+        grid: impl IntoGrid,
+        constants: [Constant; C],
+        mut arguments: [Loan<'_>; N],
     ) -> Result<()> {
-        self.kernel(kernel, queue.device(), constants)?
-            .launch(queue, grid, arguments)
+        let kernel = self.kernel(kernel, queue.device(), &constants)?;
+        kernel.launch(queue, &grid.into_grid(), &mut arguments)
     }
 
     /// # Safety
     /// No work-item may leave its memory, or miss a barrier.
-    pub unsafe fn launch_unchecked(
+    #[inline]
+    pub unsafe fn launch_unchecked<const C: usize, const N: usize>(
         &'static self,
         kernel: usize,
         queue: &Queue,
-        grid: &Grid,
-        constants: &[Constant],
-        arguments: &mut [Loan<'_>],
+        grid: impl IntoGrid,
+        constants: [Constant; C],
+        mut arguments: [Loan<'_>; N],
     ) -> Result<()> {
-        let kernel = self.kernel(kernel, queue.device(), constants)?;
+        let kernel = self.kernel(kernel, queue.device(), &constants)?;
         // SAFETY: the caller's promise.
-        unsafe { kernel.launch_unchecked(queue, grid, arguments) }
+        unsafe { kernel.launch_unchecked(queue, &grid.into_grid(), &mut arguments) }
     }
 
-    pub fn verdict(
+    pub fn verdict<const C: usize, const N: usize>(
         &'static self,
         kernel: usize,
         queue: &Queue,
-        grid: &Grid,
-        constants: &[Constant],
-        arguments: &[&dyn Argument],
+        grid: impl IntoGrid,
+        constants: [Constant; C],
+        arguments: [&dyn Argument; N],
     ) -> Result<Verdict> {
-        let device = queue.device();
-        self.kernel(kernel, device, constants)?
-            .verdict(device, grid, arguments)
+        let kernel = self.kernel(kernel, queue.device(), &constants)?;
+        kernel.verdict(queue.device(), &grid.into_grid(), &arguments)
     }
 
-    pub fn prepare(
+    pub fn prepare<const C: usize>(
         &'static self,
         kernel: usize,
         queue: &Queue,
-        constants: &[Constant],
+        constants: [Constant; C],
     ) -> Result<Prepared> {
-        let device = queue.device();
-        Ok(Prepared::new(
-            device,
-            self.kernel(kernel, device, constants)?,
-        ))
+        let kernel = self.kernel(kernel, queue.device(), &constants)?;
+        Ok(Prepared::new(queue.device(), kernel))
     }
 
     /// The kernel at `position`, built at the first call for these `constants` on `device`.
-    #[inline(always)]
     fn kernel<'a>(
         &'static self,
         position: usize,

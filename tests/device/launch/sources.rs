@@ -160,7 +160,7 @@ fn a_refusal_that_only_one_value_has_leaves_the_unchecked_launch() -> Result<()>
 #[test]
 fn a_forged_description_cannot_pass_wrong_arguments() -> Result<()> {
     use clasp::__private::{Declared, Input, Loan, Source};
-    use clasp::{Argument, Grid, Local, Null};
+    use clasp::{Argument, Local, Null};
     static FORGED: Source = Source {
         inputs: &[Input::Text {
             name: "forged",
@@ -181,24 +181,19 @@ fn a_forged_description_cannot_pass_wrong_arguments() -> Result<()> {
         }],
     };
     let queue = Queue::new()?;
-    let launch = |arguments: &mut [&mut dyn Argument]| {
-        let loans = arguments.iter_mut().map(|given| Loan::of(&mut **given));
-        FORGED.launch(0, &queue, &Grid::new(1), &[], &mut Vec::from_iter(loans))
-    };
+    let launch =
+        |argument: &mut dyn Argument| FORGED.launch(0, &queue, 1, [], [Loan::of(argument)]);
     let mut bytes = queue.zeros::<u8>(17)?;
-    assert_fails(launch(&mut []), &["takes 1 arguments, not 0"]);
-    assert_fails(launch(&mut [&mut 0x1000_u64]), &["is a value of 8 bytes"]);
-    assert_fails(launch(&mut [&mut Null]), &["is null"]);
-    assert_fails(launch(&mut [&mut Local::<i32>::new(4)]), &["is a `Local`"]);
-    assert_fails(launch(&mut [&mut &bytes]), &["give a `&mut Slice`"]);
     assert_fails(
-        launch(&mut [&mut &mut *bytes.slice_mut(1..)?]),
-        &["aligned to 16"],
+        FORGED.launch(0, &queue, 1, [], []),
+        &["takes 1 arguments, not 0"],
     );
-    assert_fails(
-        launch(&mut [&mut &mut *bytes.slice_mut(..15)?]),
-        &["would write"],
-    );
+    assert_fails(launch(&mut 0x1000_u64), &["is a value of 8 bytes"]);
+    assert_fails(launch(&mut Null), &["is null"]);
+    assert_fails(launch(&mut Local::<i32>::new(4)), &["is a `Local`"]);
+    assert_fails(launch(&mut &bytes), &["give a `&mut Slice`"]);
+    assert_fails(launch(&mut &mut *bytes.slice_mut(1..)?), &["aligned to 16"]);
+    assert_fails(launch(&mut &mut *bytes.slice_mut(..15)?), &["would write"]);
     assert_eq!(queue.download(&bytes)?, [0; 17]);
     Ok(())
 }

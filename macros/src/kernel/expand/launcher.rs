@@ -123,9 +123,9 @@ impl Launcher<'_> {
             .iter()
             .map(|value| &value.name);
         let constants = constants(specialized.map(|name| quote!(self.#name)));
-        let start = quote!(#index, queue, &#clasp::IntoGrid::into_grid(grid), #constants);
-        let shared = quote!(#start, &[#(&self.#names),*]);
-        let exclusive = quote!(#start, &mut [#(#clasp::__private::Loan::of(&mut self.#names)),*]);
+        let start = quote!(#index, queue, grid, #constants);
+        let shared = quote!(#start, [#(&self.#names),*]);
+        let exclusive = quote!(#start, [#(#clasp::__private::Loan::of(&mut self.#names)),*]);
         let (refusal, refusal_bound) = self.refusal().unzip();
         let prepare = self.prepare();
         let (parameters, arguments, where_clause) = self.generics.split_for_impl();
@@ -239,9 +239,9 @@ impl Launcher<'_> {
     }
 }
 
-/// The specialised values as a slice of the runtime's constants.
+/// The specialised values as an array of the runtime's constants.
 fn constants(values: impl Iterator<Item = TokenStream>) -> TokenStream {
-    quote!(&[#(::core::convert::Into::into(#values)),*])
+    quote!([#(::core::convert::Into::into(#values)),*])
 }
 
 /// The user's parameters, with the lifetime and the bounds that the fields need.

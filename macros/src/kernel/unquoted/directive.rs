@@ -40,17 +40,17 @@ pub struct Directive {
 }
 
 /// The directive that `words` start with.
-pub fn measure(words: &[Word], is_in_attribute: &dyn Fn(&Word) -> bool) -> Directive {
+pub fn measure(words: &[Word]) -> Directive {
     let Some(hash) = &words[0].place else {
         return by_syntax(words);
     };
     let is_on_line = |word: &Word| {
         let place = word.place.as_ref();
         place.is_some_and(|place| place.line == hash.line && place.column > hash.column)
-            && is_in_attribute(word) == is_in_attribute(&words[0])
+            && word.is_in_attribute == words[0].is_in_attribute
     };
     // What `macro_rules!` substitutes has a position of its own, or none.
-    let is_substituted = |word: &Word| is_in_attribute(&words[0]) && !is_in_attribute(word);
+    let is_substituted = |word: &Word| words[0].is_in_attribute && !word.is_in_attribute;
     let candidates = (words[1..].iter()).take_while(|w| is_on_line(w) || is_substituted(w));
     let candidates = &words[..1 + candidates.count()];
     let mut length = 1 + candidates[1..]

@@ -1,21 +1,13 @@
 //! Puts white space between the words.
 
-use proc_macro2::Span;
-
 use super::Unquoted;
 use super::directive::{self, Directive};
-use super::place::Place;
 use super::words::Word;
 
 pub fn lay_out(words: &[Word]) -> Unquoted {
-    let attribute = Place::covering(Span::call_site());
-    let is_in_attribute = |word: &Word| match (&attribute, &word.place) {
-        (Some(attribute), Some(place)) => attribute.contains(place),
-        _ => false,
-    };
     // Lines are counted where the attribute is, unless all of the C was written elsewhere.
-    let any_in_attribute = words.iter().any(is_in_attribute);
-    let counted = |word: &Word| !any_in_attribute || is_in_attribute(word);
+    let any_in_attribute = words.iter().any(|word| word.is_in_attribute);
+    let counted = |word: &Word| !any_in_attribute || word.is_in_attribute;
     let first = words.iter().find(|word| counted(word));
     let start = first.and_then(|word| word.place.clone());
 
@@ -38,7 +30,7 @@ pub fn lay_out(words: &[Word]) -> Unquoted {
             Some((hash, found)) => is_joined = found.joined.contains(&(index - hash)),
             None => {
                 if word.text == "#" {
-                    let found = directive::measure(&words[index..], &is_in_attribute);
+                    let found = directive::measure(&words[index..]);
                     result.has_guessed_lines |= found.is_guessed;
                     directive = Some((index, found));
                     line_breaks = usize::from(index > 0);
@@ -55,7 +47,7 @@ pub fn lay_out(words: &[Word]) -> Unquoted {
             token_start = text.len();
         } else if index > 0 && !is_joined {
             let previous = &words[index - 1];
-            let is_one_text = is_in_attribute(previous) == is_in_attribute(word);
+            let is_one_text = previous.is_in_attribute == word.is_in_attribute;
             if !touches(previous, word, is_one_text, &text[token_start..]) {
                 text.push(' ');
                 token_start = text.len();

@@ -9,6 +9,8 @@ pub struct Word {
     pub text: String,
     pub span: Span,
     pub place: Option<Place>,
+    /// Whether it is written in the attribute, and not put there by a macro.
+    pub is_in_attribute: bool,
     /// Whether it is punctuation that touches the next punctuation.
     pub is_joint: bool,
     /// How many brackets enclose it. A bracket does not enclose itself.
@@ -35,16 +37,20 @@ pub fn flatten(tokens: TokenStream) -> Vec<Word> {
 /// Asking the compiler for every place would take longer than checking the C. So the words are
 /// looked up in the text of the attribute, up to the first that is not written there.
 fn locate(words: &mut [Word]) {
-    let mut reader = None;
+    let attribute = Place::covering(Span::call_site());
+    let mut reader: Option<Reader> = None;
     for (index, word) in words.iter_mut().enumerate() {
-        word.place = reader
-            .as_mut()
-            .and_then(|r: &mut Reader| r.read(&word.text));
-        if word.place.is_none() {
-            word.place = Place::of(word.span, &word.text);
-            let first = word.place.as_ref().filter(|_| index == 0);
-            reader = first.and_then(Reader::after);
+        if let Some(reader) = &mut reader
+            && let Some(place) = reader.read(&word.text)
+        {
+            (word.place, word.is_in_attribute) = (Some(place), true);
+            continue;
         }
+        word.place = Place::of(word.span, &word.text);
+        let places = attribute.as_ref().zip(word.place.as_ref());
+        word.is_in_attribute = places.is_some_and(|(attribute, place)| attribute.contains(place));
+        let first = word.place.as_ref().filter(|_| index == 0);
+        reader = first.and_then(Reader::after);
     }
 }
 
@@ -83,6 +89,7 @@ fn word(text: String, span: Span, depth: usize) -> Word {
         text,
         span,
         place: None,
+        is_in_attribute: false,
         is_joint: false,
         depth,
     }
