@@ -1,7 +1,14 @@
+// A CPU then keeps the note of a fault out of a loop's registers.
+#ifdef __clang__
+#define clasp_rarely(condition) __builtin_expect(condition, 0)
+#else
+#define clasp_rarely(condition) (condition)
+#endif
+
 // Notes a fault unless `is_fine`, and gives that back. Where branches in a loop would keep its
 // loads from overlapping, it only selects.
 clasp_inline int clasp_judge(clasp_state *clasp, int is_fine, uint site, uint tag, ulong first, ulong second, ulong third) {
-    if (CLASP_AVOIDS_BRANCHES || !is_fine) {
+    if (CLASP_AVOIDS_BRANCHES || clasp_rarely(!is_fine)) {
         int keeps = is_fine | (clasp->fault.site != 0);
         clasp->fault.site = keeps ? clasp->fault.site : site;
         clasp->fault.tag = keeps ? clasp->fault.tag : tag;

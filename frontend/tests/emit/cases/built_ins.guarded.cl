@@ -20,6 +20,13 @@ typedef struct {
     clasp_fault fault;
 } clasp_state;
 
+// A CPU then keeps the note of a fault out of a loop's registers.
+#ifdef __clang__
+#define clasp_rarely(condition) __builtin_expect(condition, 0)
+#else
+#define clasp_rarely(condition) (condition)
+#endif
+
 // These flags, with clamping to the edge in place of any mode that leaves a read undefined.
 #define CLASP_MODES (CLK_ADDRESS_CLAMP | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_ADDRESS_REPEAT | CLK_ADDRESS_MIRRORED_REPEAT)
 #define clasp_repeats(mode) ((mode) == CLK_ADDRESS_REPEAT || (mode) == CLK_ADDRESS_MIRRORED_REPEAT)

@@ -17,6 +17,13 @@ typedef struct {
     clasp_fault fault;
 } clasp_state;
 
+// A CPU then keeps the note of a fault out of a loop's registers.
+#ifdef __clang__
+#define clasp_rarely(condition) __builtin_expect(condition, 0)
+#else
+#define clasp_rarely(condition) (condition)
+#endif
+
 #line 1 "for_nvidia.cl"
 __kernel void guarded_row_sum(__global const int *whole_u_starts, __global const float *whole_u_x, __global float *whole_u_y, ulong start_u_starts, ulong length_u_starts, ulong start_u_x, ulong length_u_x, ulong start_u_y, ulong length_u_y, __global char *faults, ulong faults_start) {
     clasp_global t0;

@@ -17,6 +17,13 @@ typedef struct {
     clasp_fault fault;
 } clasp_state;
 
+// A CPU then keeps the note of a fault out of a loop's registers.
+#ifdef __clang__
+#define clasp_rarely(condition) __builtin_expect(condition, 0)
+#else
+#define clasp_rarely(condition) (condition)
+#endif
+
 // For code that never runs: an effect that no optimiser drops, or merges with one of another value.
 #define clasp_effect(value) (*(volatile __global size_t *)((size_t)__COUNTER__ * 8 + 8) = (size_t)(value))
 

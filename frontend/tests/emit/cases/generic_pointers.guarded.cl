@@ -19,6 +19,13 @@ typedef struct {
     clasp_fault fault;
 } clasp_state;
 
+// A CPU then keeps the note of a fault out of a loop's registers.
+#ifdef __clang__
+#define clasp_rarely(condition) __builtin_expect(condition, 0)
+#else
+#define clasp_rarely(condition) (condition)
+#endif
+
 static void u_set(clasp_state *clasp, clasp_generic u_p, int u_i);
 
 #line 1 "generic_pointers.cl"

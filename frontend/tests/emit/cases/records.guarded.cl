@@ -43,6 +43,13 @@ typedef struct {
     __private struct clasp_wrapper0 *kept0_u_cells;
 } clasp_state;
 
+// A CPU then keeps the note of a fault out of a loop's registers.
+#ifdef __clang__
+#define clasp_rarely(condition) __builtin_expect(condition, 0)
+#else
+#define clasp_rarely(condition) (condition)
+#endif
+
 static clasp_private u_dangling(clasp_state *clasp, int u_x);
 
 #line 5 "records.cl"

@@ -17,6 +17,13 @@ typedef struct {
     clasp_fault fault;
 } clasp_state;
 
+// A CPU then keeps the note of a fault out of a loop's registers.
+#ifdef __clang__
+#define clasp_rarely(condition) __builtin_expect(condition, 0)
+#else
+#define clasp_rarely(condition) (condition)
+#endif
+
 static int u_last(clasp_state *clasp, int u_n);
 
 #pragma OPENCL FP_CONTRACT OFF
