@@ -181,7 +181,7 @@ pub enum Error {
 
     /// The driver's compiler rejected the source.
     #[error(
-        "the driver of `{device}` could not build {program}: {status}{}",
+        "the driver of `{device}` could not build {program}: clBuildProgram gave {status}{}",
         shown(log)
     )]
     #[non_exhaustive]

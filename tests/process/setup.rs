@@ -54,17 +54,22 @@ fn row_32_a_missing_device_lists_the_others() {
             message.starts_with("CLASP_DEVICE=7 matches no device"),
             "{message}"
         );
-        assert!(
-            message.contains("\n  0: basic") && message.contains("\n  1: pthread"),
-            "{message}"
-        );
+        let devices = Device::all()?;
+        let listed = format!("\n  0: {}\n  1: {}", devices[0], devices[1]);
+        assert!(message.contains(&listed), "{message}");
         Ok(())
     });
 }
 
 #[test]
 fn a_device_is_chosen_by_index_or_name() {
-    for choice in ["1", "PThread"] {
+    // The names differ between versions of PoCL. The first two parts tell its devices apart.
+    let devices = Device::all().unwrap();
+    let pocl = devices
+        .iter()
+        .find(|device| device.info().platform.starts_with("Portable"));
+    let parts: Vec<_> = pocl.unwrap().name().split('-').take(2).collect();
+    for choice in ["1", &parts.join("-").to_uppercase()] {
         with_two_devices(choice).run(|| {
             assert_eq!(Queue::new()?.device(), &Device::all()?[1]);
             Ok(())
