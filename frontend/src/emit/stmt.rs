@@ -50,6 +50,7 @@ impl Printer<'_> {
                 let head = format!("switch ({}) {{", self.condition(*value).whole());
                 return self.block(stmt.span, &head, body, "}");
             }
+            StmtKind::Declare(id) if self.stays_unset(*id) => Some(self.unset_definition(*id)),
             StmtKind::Declare(_) | StmtKind::Expr(_) => self.clause(stmt),
             StmtKind::Case(values) => Some(case_label(*values)),
             StmtKind::Label(name) => Some(format!("{}:", label(name))),

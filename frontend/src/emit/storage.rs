@@ -12,6 +12,9 @@ use super::reached::is_global;
 use super::types::{aligned, qualifier, qualifiers};
 use crate::ir::{FunctionId, Initializer, Qualified, Scope, Space, Type, TypeId, VariableId};
 
+/// A smaller array may live in registers, where zeros cost nothing and hiding it would cost much.
+const MOST_BYTES_IN_REGISTERS: u64 = 1024;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Home {
     /// At the top of its function.
@@ -210,6 +213,35 @@ impl Printer<'_> {
 
     /// The declaration of a variable with its initial value, without a semicolon.
     pub fn definition(&mut self, id: VariableId) -> String {
+        let (variable, text) = (&self.unit[id], self.declarator(id));
+        let ty = variable.ty.ty;
+        match &variable.initializer {
+            Some(initializer) => text + " = " + &self.initializer(ty, initializer),
+            None if is_global(variable) || self.must_initialise(ty) => {
+                text + " = " + &self.zero_initializer(ty)
+            }
+            None => text,
+        }
+    }
+
+    /// Whether `id` is an array with no initial value that a proved launch should not pay to zero.
+    pub fn stays_unset(&self, id: VariableId) -> bool {
+        let (variable, types) = (&self.unit[id], &self.unit.types);
+        !self.is_twin()
+            && variable.initializer.is_none()
+            && self.is_boxed(variable.ty)
+            && types.layout(variable.ty.ty).size > MOST_BYTES_IN_REGISTERS
+            && !self.homes.contains_key(&id)
+    }
+
+    /// The two statements that declare such an array, without the last semicolon.
+    pub fn unset_definition(&mut self, id: VariableId) -> String {
+        self.require("clasp_blur", |_| include_str!("support/blur.cl").into());
+        let (declarator, name) = (self.declarator(id), self.variable(id));
+        format!("{declarator}; clasp_blur((__private char *){name})")
+    }
+
+    fn declarator(&mut self, id: VariableId) -> String {
         let variable = &self.unit[id];
         let ty = variable.ty.ty;
         let mut qualifiers = match self.unit.types[ty] {
@@ -219,15 +251,8 @@ impl Printer<'_> {
         if variable.is_restrict && !self.is_twin() {
             qualifiers += "restrict ";
         }
-        let mut text = self.declare_qualified(ty, &qualifiers, &self.names.variables[&id]);
-        text += &self.alignment(ty, self.alignment_of(id));
-        match &variable.initializer {
-            Some(initializer) => text + " = " + &self.initializer(ty, initializer),
-            None if is_global(variable) || self.must_initialise(ty) => {
-                text + " = " + &self.zero_initializer(ty)
-            }
-            None => text,
-        }
+        let text = self.declare_qualified(ty, &qualifiers, &self.names.variables[&id]);
+        text + &self.alignment(ty, self.alignment_of(id))
     }
 }
 

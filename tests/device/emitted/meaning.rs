@@ -232,6 +232,15 @@ fn loop_pragmas_may_name_constants() -> Result<()> {
     gives("", body, &[], &[3, 2, 1, 0, 4, 5, 6, 7])
 }
 
+/// Such an array is not zeroed, so what is read from it is not compared.
+#[test]
+fn a_large_unset_array_does_not_delete_a_bounds_test() -> Result<()> {
+    let body = "int i = get_global_id(0), a[2][200];
+        if (i < 2) { out[i] = 9; a[1][7] = in[i]; }
+        out[i + 4] = popcount(a[1][7]);";
+    gives_on(Grid::new(4), "", body, &[3, 7], &[9, 9, 0, 0, 2, 3])
+}
+
 /// LLVM takes a call with an unset argument to be unreachable, and so deletes the test.
 #[test]
 fn an_unset_value_does_not_delete_a_bounds_test() -> Result<()> {
