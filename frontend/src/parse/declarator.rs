@@ -88,6 +88,9 @@ impl Parser<'_> {
         loop {
             declarator.derivations.push(match self.peek() {
                 Lexeme::Punct(Punct::LBracket) => self.array_suffix()?,
+                Lexeme::Punct(Punct::LParen) if self.at_old_style_parameters() => {
+                    Derivation::Function(self.nested(Self::old_style_parameters)?)
+                }
                 Lexeme::Punct(Punct::LParen) => {
                     Derivation::Function(self.nested(|parser| parser.scoped(Self::parameters))?)
                 }

@@ -10,6 +10,7 @@ mod declaration;
 mod declarator;
 mod expression;
 mod keyword;
+mod old_style;
 mod recover;
 mod specifiers;
 mod statement;

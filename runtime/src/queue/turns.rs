@@ -1,8 +1,8 @@
 //! Keeps launches of one kernel over different grids from overlapping, where PoCL would abort.
 //!
-//! PoCL loads a kernel's code again for a wider grid or an offset, and counts the users of each copy. When a
-//! launch ends, it takes one off the copy that was used last, whichever that is, and asserts that
-//! the count was above zero. Launches over one grid use one copy, so those may still overlap.
+//! PoCL loads a kernel's code again for a wider grid or an offset, and counts the users of each
+//! copy. When a launch ends, it takes one off the copy that was used last, whichever that is, and
+//! asserts that the count was above zero. Launches over one grid use one copy, so they may overlap.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Weak};

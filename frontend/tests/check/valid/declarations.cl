@@ -60,3 +60,8 @@ HOLDS(__builtin_clz(8) == 28 && __builtin_clzl(8) == 60 && __builtin_ctz(8) + __
 
 uint lane(void) __asm__("llvm." "lane") __attribute__((const));
 int free_words(int asm) { int typeof = asm; return typeof * asm; }
+
+float old_style(values, count, at) int *at, count; __global const float *values; {
+    _Static_assert(sizeof count == 4 && sizeof at == 8, "");
+    return values[*at % count];
+}
