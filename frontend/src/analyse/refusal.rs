@@ -49,6 +49,9 @@ pub(super) fn of_variable(unit: &Unit, variable: &Variable) -> Option<Refusal> {
         Space::Global | Space::Local if types.holds_pointer(variable.ty.ty) => {
             format!("`{name}` keeps a pointer where other work-items can change it")
         }
+        Space::Private if matches!(types[variable.ty.ty], Type::Atomic(_) | Type::AtomicFlag) => {
+            format!("`{name}` is a private atomic, which cannot be made to start as zero")
+        }
         _ if overlays_pointer(types, variable.ty.ty) => {
             format!("`{name}` keeps a pointer in a union")
         }
@@ -152,16 +155,18 @@ fn of_printf(unit: &Unit, arguments: &[ExprId]) -> Option<&'static str> {
         let Some(&argument) = arguments.next() else {
             return mismatch;
         };
-        let digits = modifiers
-            .iter()
-            .skip_while(|byte| **byte != b'v')
-            .skip(1)
-            .take_while(|byte| byte.is_ascii_digit());
-        let lanes = digits
-            .fold(0u8, |lanes, digit| {
-                lanes.saturating_mul(10).saturating_add(digit - b'0')
-            })
-            .max(1);
+        let number_after = |mark| {
+            let rest = modifiers.iter().skip_while(|byte| **byte != mark).skip(1);
+            rest.take_while(|byte| byte.is_ascii_digit())
+                .fold(0u8, |number, digit| {
+                    number.saturating_mul(10).saturating_add(digit - b'0')
+                })
+        };
+        // PoCL builds the digits in a small array on its stack, and does not test their count.
+        if conversion != b's' && number_after(b'.') > 60 {
+            return Some("this `printf` asks for a precision above 60");
+        }
+        let lanes = number_after(b'v').max(1);
         let size = match modifiers {
             [.., b'h', b'h'] => 1,
             [.., b'h'] => 2,

@@ -1,6 +1,8 @@
 //! What is known without a launch.
 
-use clasp_frontend::analyse::Outlook;
+use clasp_frontend::analyse::{Analysis, Outlook};
+use clasp_frontend::options::{Options, Standard};
+use clasp_frontend::source::{Embedded, Input};
 
 use crate::kernel;
 
@@ -41,6 +43,7 @@ fn what_cannot_be_followed_is_refused() {
             "kernel void f() { printf(\"%d %d\", 1); }",
             "does not match",
         ),
+        ("kernel void f() { printf(\"%.100d\", 1); }", "precision"),
     ] {
         let refusal = kernel(source).analysis.reach.refusal;
         assert!(
@@ -50,6 +53,20 @@ fn what_cannot_be_followed_is_refused() {
             "{source}: {refusal:?}"
         );
     }
+}
+
+#[test]
+fn a_private_atomic_is_refused() {
+    let source = "kernel void f(global int *y) { atomic_int unset; *y = atomic_load(&unset); }";
+    let options = Options {
+        standard: Standard::Cl20,
+        ..Options::default()
+    };
+    let compiled =
+        clasp_frontend::compile(&[Input::text("test.cl", source)], &Embedded(&[]), &options);
+    let unit = compiled.unit.unwrap();
+    let (_, refusal) = Analysis::review(&unit, unit.kernels().next().unwrap(), &[]);
+    assert!(refusal.unwrap().reason.contains("private atomic"));
 }
 
 #[test]
