@@ -2,7 +2,7 @@
 
 use super::build::pointer;
 use super::{Lowering, MAX_DEPTH, Value};
-use crate::analyse::slice::{NULL, Op, Temp};
+use crate::analyse::slice::{Check, NULL, Op, Step, Temp};
 use crate::ir::{
     BinaryOp, CompareOp, ExprId, ExprKind, LogicalOp, Scalar, Type, TypeId, UnaryOp, Update,
 };
@@ -30,9 +30,14 @@ impl<'a> Lowering<'a> {
                 let target = self.target(id, place, false);
                 self.load(&target)
             }
-            ExprKind::Address(place) => self.address(place),
+            ExprKind::Address(place) => self.address(id, place),
             ExprKind::Unary(op, operand) => self.unary(id, *op, *operand),
-            ExprKind::Binary(op, a, b) | ExprKind::Offset(op, a, b) => {
+            ExprKind::Offset(_, base, _) => {
+                let moved = self.followed(id);
+                self.check_move(id, *base, moved[0]);
+                moved
+            }
+            ExprKind::Binary(op, a, b) => {
                 let [a, b] = self.pair(*a, *b);
                 self.binary(id, *op, ty, &a, &b)
             }
@@ -46,7 +51,7 @@ impl<'a> Lowering<'a> {
                 let [a, b] = self.pair(*a, *b);
                 let bytes = self.temp(Scalar::Long, Op::Distance(pointer(&a), pointer(&b), id));
                 let count = self.wrapping_with(BinaryOp::Divide, bytes, size.into());
-                // A compiler takes this division to be exact, so a remainder leaves it undefined.
+                // C gives no result where there is a remainder, so no proof counts on one.
                 let rest = self.wrapping_with(BinaryOp::Remainder, bytes, size.into());
                 let undefined = self.temp(Scalar::Long, Op::Undefined);
                 let count = self.select(rest, undefined, count);
@@ -110,6 +115,23 @@ impl<'a> Lowering<'a> {
                 self.jumps = jumps;
                 self.read(&result)
             }
+        }
+    }
+
+    /// A pointer that is followed at once, so that its last move needs no check of its own.
+    pub(super) fn followed(&mut self, id: ExprId) -> Value {
+        let ExprKind::Offset(op, base, count) = self.unit[id].kind else {
+            return self.expr(id);
+        };
+        let [base, count] = self.pair(base, count);
+        self.binary(id, op, self.unit[id].ty, &base, &count)
+    }
+
+    /// Checks that `site` moves no null pointer, unless `base` is a plain one, as in `offsetof`.
+    pub(super) fn check_move(&mut self, site: ExprId, base: ExprId, window: Temp) {
+        let source = self.unit.without_conversions(base);
+        if !matches!(self.unit[source].kind, ExprKind::Null) {
+            self.steps.push(Step::Check(site, Check::Move(window)));
         }
     }
 
@@ -385,6 +407,9 @@ impl<'a> Lowering<'a> {
         let target = self.target(id, &update.place, true);
         let old = self.load(&target);
         let operand = self.unsequenced(first_use, |this| this.expr(update.operand));
+        if self.unit.types.pointee(ty).is_some() {
+            self.steps.push(Step::Check(id, Check::Move(old[0])));
+        }
         let widened = self.conversion(ty, update.works_in, &old);
         let result = self.binary(id, update.op, update.works_in, &widened, &operand);
         let new = self.conversion(update.works_in, ty, &result);

@@ -325,9 +325,12 @@ impl<'a> Lowering<'a> {
         Part::Cells(positions)
     }
 
-    pub(super) fn address(&mut self, place: &'a Place) -> Value {
+    pub(super) fn address(&mut self, site: ExprId, place: &'a Place) -> Value {
         let types = &self.unit.types;
         let (mut pointer, whole) = self.root_in_memory(place);
+        if let Root::Deref(base) = place.root {
+            self.check_move(site, base, pointer.window);
+        }
         let mut skip = 0;
         let mut align = match place.root {
             Root::Deref(address) => self.unit.pointer_alignment(address),
@@ -378,7 +381,7 @@ impl<'a> Lowering<'a> {
             Root::Variable(id) => (self.memory_of(*id), unit[*id].ty.ty),
             Root::Deref(address) => {
                 let pointee = unit.types.pointee(unit[*address].ty).unwrap_or(place.ty);
-                (pointer(&self.expr(*address)), pointee.ty)
+                (pointer(&self.followed(*address)), pointee.ty)
             }
             Root::Value(expr) => {
                 let value = self.expr(*expr);

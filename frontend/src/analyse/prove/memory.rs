@@ -24,6 +24,13 @@ impl Proof<'_> {
             Check::Pixel {
                 image, coordinates, ..
             } => self.pixel(known, *image, coordinates),
+            Check::Move(window) => {
+                let above_null = self.exact(known, *window) - (NULL as i128 + 1);
+                if !known.proves_by_cases(&self.atoms, &above_null) {
+                    self.fail(known, site, Risk::Arithmetic, Vec::new());
+                }
+                return;
+            }
             Check::Barrier { .. } => {
                 if self.frames.iter().any(|frame| frame.is_divergent) {
                     self.fail(known, site, Risk::Everything, Vec::new());

@@ -114,6 +114,8 @@ pub enum Op {
 
 #[derive(Debug)]
 pub enum Check {
+    /// A pointer with this window is moved, which a compiler takes to mean that it is not null.
+    Move(Temp),
     Memory(Access),
     Lane {
         index: Temp,
@@ -220,6 +222,7 @@ impl Check {
     pub fn operands(&self) -> Vec<Temp> {
         match self {
             Self::Memory(access) => vec![access.pointer.window, access.pointer.offset],
+            Self::Move(window) => vec![*window],
             Self::Lane { index, .. } => vec![*index],
             Self::Pixel {
                 image, coordinates, ..

@@ -332,7 +332,7 @@ impl<'a> Item<'a> {
                     extent,
                 })
             }
-            Check::Barrier { .. } => None,
+            Check::Move(_) | Check::Barrier { .. } => None,
         }
     }
 
