@@ -1,9 +1,9 @@
 //! Calls of the user's functions and of built-in ones.
 
 use super::arithmetic::{Wrapping, literal};
-use super::code::Code;
+use super::code::{Code, list};
 use super::printer::Printer;
-use crate::ir::{BinaryOp, Builtin, Effect, ExprId, FunctionId, Query, Scalar, Type};
+use crate::ir::{BinaryOp, Builtin, Effect, ExprId, FunctionId, Query, Scalar, Type, TypeId};
 
 impl Printer<'_> {
     pub fn call(&mut self, function: FunctionId, arguments: &[ExprId]) -> Code {
@@ -39,10 +39,19 @@ impl Printer<'_> {
                 self.guarded_call(id, builtin, arguments)
             }
             _ => {
-                let values = self.exprs(arguments);
+                let values = arguments
+                    .iter()
+                    .map(|&a| self.argument(a, builtin))
+                    .collect();
                 self.defined_call(id, &builtin.name, arguments, values)
             }
         }
+    }
+
+    /// An argument of a built-in function.
+    pub fn argument(&mut self, id: ExprId, builtin: &Builtin) -> Code {
+        let value = self.expr(id);
+        self.hiding_pun(id, builtin, value)
     }
 
     /// A call of a built-in function, or of its kin that has a result for all arguments.
@@ -62,6 +71,20 @@ impl Printer<'_> {
         else {
             return builtin_call(name, &values);
         };
+        // PoCL rounds fewer than four lanes with no result for a constant that is large or a NaN.
+        if let (Scalar::Float | Scalar::Double, ..4, true) = (from, from_lanes, self.is_for_pocl())
+        {
+            let ty = unit[arguments[0]].ty;
+            if matches!(name, "rint" | "ceil" | "floor" | "trunc" | "round") {
+                return self.rounded(name, ty, values.remove(0));
+            }
+            for (mode, how) in [("_rte", "rint"), ("_rtp", "ceil"), ("_rtn", "floor")] {
+                if let Some(plain) = name.strip_suffix(mode).filter(|_| !to.is_float()) {
+                    let whole = self.rounded(how, ty, values.remove(0));
+                    return self.defined_call(id, plain, arguments, vec![whole]);
+                }
+            }
+        }
         if let Some(rest) = name.strip_prefix("convert_")
             && from.is_float()
             && !to.is_float()
@@ -82,7 +105,7 @@ impl Printer<'_> {
             }
         }
         if from_lanes == 1
-            && let Some(body) = total_body(name, from)
+            && let Some(body) = total_body(name)
             && self.must_define(id)
         {
             let (from, to) = (from.name(), to.name());
@@ -92,11 +115,57 @@ impl Printer<'_> {
             });
             return Code::call(&helper, &values);
         }
+        if let (Scalar::Int | Scalar::Long, Some(body)) = (from, self.signed_body(name))
+            && self.must_define(id)
+        {
+            let [ty, result] = [arguments[0], id].map(|id| self.type_name(unit[id].ty));
+            let helper = format!("clasp_{name}_{ty}");
+            self.require(&helper, |_| {
+                let parameters = &["TYPE a", "TYPE b", "TYPE c"][..arguments.len()];
+                format!(
+                    "clasp_inline {result} {helper}({}) {{\n{body}}}\n",
+                    list(parameters)
+                )
+                .replace("TYPE", &ty)
+                .replace("SIGN", &(8 * from.size() - 1).to_string())
+                .replace("MOST", &literal(from.range().1, from).whole())
+            });
+            return Code::call(&helper, &values);
+        }
         // The fourth lane of three is undefined.
         if name.starts_with("as_") && from_lanes == 3 && to_lanes != 3 {
             values[0] = values[0].clone().postfix(".xyzz");
         }
         Code::call(name, &values)
+    }
+
+    /// `value`, of at most three lanes, rounded by clang's own function of the name `how`.
+    fn rounded(&mut self, how: &str, ty: TypeId, value: Code) -> Code {
+        let (scalar, lanes) = self.unit.types.lanes(ty).unwrap_or((Scalar::Float, 1));
+        let suffix = if scalar == Scalar::Float { "f" } else { "" };
+        let round = |lane| Code::call(&format!("__builtin_{how}{suffix}"), &[lane]);
+        if lanes == 1 {
+            return round(value);
+        }
+        let mut steps = Vec::new();
+        let value = self.keep(ty, value, &mut steps);
+        let lanes = [".x", ".y", ".z"][..lanes.into()].iter();
+        let parts: Vec<_> = lanes
+            .map(|lane| round(value.clone().postfix(lane)))
+            .collect();
+        self.vector(ty, &parts).after(steps)
+    }
+
+    /// The body of a function of signed `a`, `b` and `c`, if the driver's own may overflow.
+    fn signed_body(&self, name: &str) -> Option<&'static str> {
+        Some(match name {
+            "abs" => "    return min(as_uTYPE(a), -as_uTYPE(a));\n",
+            _ if !self.is_for_pocl() => return None,
+            "abs_diff" => "    return as_uTYPE(max(a, b)) - as_uTYPE(min(a, b));\n",
+            "mad_hi" => "    return as_TYPE(as_uTYPE(mul_hi(a, b)) + as_uTYPE(c));\n",
+            "mad_sat" => include_str!("support/mad_sat.cl"),
+            _ => return None,
+        })
     }
 
     fn query(&mut self, id: ExprId, query: Query, name: &str, arguments: &[ExprId]) -> Code {
@@ -148,12 +217,11 @@ pub(super) fn builtin_call(name: &str, values: &[Code]) -> Code {
 }
 
 /// What a function of `x` gives, if the compiler takes it to be undefined for one value.
-fn total_body(name: &str, x: Scalar) -> Option<&'static str> {
-    Some(match (name.trim_end_matches('l'), x) {
-        ("abs" | "__builtin_abs", Scalar::Int) => "min((uint)x, -(uint)x)",
-        ("abs", Scalar::Long) => "min((ulong)x, -(ulong)x)",
-        ("__builtin_clz", _) => "clz(x)",
-        ("__builtin_ctz", _) => "8 * sizeof x - clz(~x & (x - 1))",
+fn total_body(name: &str) -> Option<&'static str> {
+    Some(match name.trim_end_matches('l') {
+        "__builtin_abs" => "min((uint)x, -(uint)x)",
+        "__builtin_clz" => "clz(x)",
+        "__builtin_ctz" => "8 * sizeof x - clz(~x & (x - 1))",
         _ => return None,
     })
 }

@@ -3,6 +3,7 @@
 use super::arithmetic::literal;
 use super::code::{Code, Level, list};
 use super::printer::Printer;
+use super::types::qualifier;
 use crate::ir::{BinaryOp, CompareOp, ExprId, ExprKind, Scalar, Type, TypeId, UnaryOp};
 
 impl Printer<'_> {
@@ -47,9 +48,7 @@ impl Printer<'_> {
             ExprKind::Offset(op, pointer, count) => {
                 self.expr(*pointer).binary(*op, self.expr(*count))
             }
-            ExprKind::Difference(left, right) => self
-                .expr(*left)
-                .binary(BinaryOp::Subtract, self.expr(*right)),
+            ExprKind::Difference(left, right) => self.difference(*left, *right),
             ExprKind::Convert(operand) => self.cast(id, *operand),
             ExprKind::Assign(place, value) => self.assign(id, place, *value, true),
             ExprKind::Update(update) => self.update(id, update, true),
@@ -118,6 +117,23 @@ impl Printer<'_> {
                 self.sampler(literal(value, Scalar::Int))
             }
             None => literal(value, Scalar::Int),
+        }
+    }
+
+    /// `left - right`. C's own has no result if they are not a whole number of elements apart.
+    fn difference(&mut self, left: ExprId, right: ExprId) -> Code {
+        let pointee = self.unit.types.pointee(self.unit[left].ty);
+        let (left, right) = (self.expr(left), self.expr(right));
+        match pointee.filter(|to| self.frame.function.is_some() && self.layouts.of(to.ty).size > 1)
+        {
+            Some(to) => {
+                let bytes = format!("{}char *", qualifier(to.space));
+                (left
+                    .cast(&bytes)
+                    .binary(BinaryOp::Subtract, right.cast(&bytes)))
+                .binary(BinaryOp::Divide, self.size_of(to.ty).cast("ptrdiff_t"))
+            }
+            None => left.binary(BinaryOp::Subtract, right),
         }
     }
 

@@ -5,6 +5,7 @@
 //! were not proved. One printer writes both; `guard/` holds what only the twin needs, and
 //! `barriers/` what only PoCL does.
 
+mod aliasing;
 mod arithmetic;
 mod barriers;
 mod call;
@@ -16,6 +17,7 @@ mod fault;
 mod function;
 mod guard;
 mod initializer;
+mod lanes;
 mod lifetime;
 mod lines;
 mod names;

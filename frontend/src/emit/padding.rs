@@ -10,22 +10,10 @@ use crate::ir::{ExprId, ExprKind, Place, Qualified, Space, Step, Type, TypeId, T
 impl Printer<'_> {
     /// `value`, which is the text of `id`, hidden if it may lead to padding.
     pub fn hiding_padding(&mut self, id: ExprId, value: Code) -> Code {
-        let may_show = may_show_padding(self.unit, id) || self.updates_missing_lane(id);
-        match may_show && self.frame.function.is_some() {
+        match may_show_padding(self.unit, id) && self.frame.function.is_some() {
             true => self.opaque_object(self.unit[id].ty, value),
             false => value,
         }
-    }
-
-    /// `.hi` and `.odd` name the fourth lane of a vector of three. A plain read takes the third.
-    fn updates_missing_lane(&self, id: ExprId) -> bool {
-        let (types, ExprKind::Update(update)) = (&self.unit.types, &self.unit[id].kind) else {
-            return false;
-        };
-        let names_fourth = |step: &Step| matches!(step, Step::Lanes(lanes) if lanes.contains(&3));
-        let has_three = |ty| types.contains(ty, |part| matches!(part, Type::Vector(_, 3)));
-        update.place.path.iter().any(names_fourth)
-            && self.root_type(&update.place).is_some_and(has_three)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::code::{Code, Level, quoted};
 use super::expr::truth;
+use super::lanes::Swizzle;
 use super::names;
 use super::printer::Printer;
 use super::types::qualifiers;
@@ -17,6 +18,8 @@ pub(super) struct Target {
     /// The checks that must all pass before it is touched.
     pub checks: Vec<Code>,
     pub lvalue: Code,
+    /// The vector and its lanes, if they must be stored one by one.
+    pub scattered: Option<(Code, Swizzle)>,
 }
 
 /// What is done with a place.
@@ -62,13 +65,14 @@ impl Printer<'_> {
             mut steps,
             checks,
             lvalue,
+            scattered,
         } = self.target(Some(site), place, Use::Write);
-        let value = self.expr(value);
+        let (ty, value) = (place.ty.ty, self.expr(value));
         if checks.is_empty() {
-            return lvalue.assign(value).after(steps);
+            return self.store(ty, lvalue, scattered, value).after(steps);
         }
-        let value = self.keep(place.ty.ty, value, &mut steps);
-        let store = Self::only_if(checks, lvalue.assign(value.clone()));
+        let value = self.keep(ty, value, &mut steps);
+        let store = Self::only_if(checks, self.store(ty, lvalue, scattered, value.clone()));
         if !is_used {
             return store.after(steps);
         }
@@ -92,6 +96,7 @@ impl Printer<'_> {
             mut steps,
             mut checks,
             lvalue,
+            scattered,
         } = self.target(Some(site), &update.place, Use::Modify);
         let operand = self.settled_operand(update.operand, &mut steps);
         let gives_old = is_used && update.is_postfix;
@@ -107,7 +112,7 @@ impl Printer<'_> {
         }
         let mut new = self.updated(site, update, old.clone(), operand);
         if checks.is_empty() {
-            new = lvalue.assign(new);
+            new = self.store(ty, lvalue, scattered, new);
             if !gives_old {
                 return new.after(steps);
             }
@@ -115,7 +120,7 @@ impl Printer<'_> {
             return old.after(steps);
         }
         new = self.keep(ty, new, &mut steps);
-        let store = Self::only_if(checks, lvalue.assign(new.clone()));
+        let store = Self::only_if(checks, self.store(ty, lvalue, scattered, new.clone()));
         if !is_used {
             return store.after(steps);
         }
@@ -131,6 +136,7 @@ impl Printer<'_> {
         let needs_more = types[ty] == Type::Scalar(Scalar::Bool)
             || (self.is_guarding() && types.pointee(ty).is_some())
             || self.has_checks(site, &update.place)
+            || self.is_indirect(&update.place)
             || (truncates && self.must_define(site))
             || (self.remedy(site, update.op, update.works_in, update.operand)).is_some();
         !needs_more
@@ -195,8 +201,10 @@ impl Printer<'_> {
         let types = &self.unit.types;
         let checked = site.filter(|&site| self.has_checks(site, place));
         let (mut steps, mut checks) = (Vec::new(), Vec::new());
+        let (width, swizzle) = self.lanes_of(place);
+        let is_indirect = usage != Use::Read && self.is_indirect(place);
         // What is evaluated twice, or only if a check passes, must have no side effects left.
-        let is_settled = checked.is_some() || usage == Use::Modify;
+        let is_settled = checked.is_some() || usage == Use::Modify || is_indirect;
 
         let mut lvalue = match &place.root {
             Root::Variable(variable) => self.variable(*variable),
@@ -224,40 +232,85 @@ impl Printer<'_> {
             }
         };
 
-        let mut lanes = self
-            .root_type(place)
-            .and_then(|ty| types.lanes(ty))
-            .map_or(1, |v| v.1);
         for step in &place.path {
-            let suffix = match step {
-                Step::Member(record, index) => {
-                    let member = &types[*record].members[*index];
-                    lanes = types.lanes(member.ty).map_or(1, |(_, lanes)| lanes);
-                    format!(".{}", names::member(member, *index))
+            if let Step::Member(record, index) = step {
+                let member = &types[*record].members[*index];
+                lvalue = lvalue.postfix(&format!(".{}", names::member(member, *index)));
+            }
+        }
+        let mut scattered = None;
+        match (place.path.last(), swizzle) {
+            (Some(Step::Lane(index)), swizzle) => {
+                let mut index = match is_settled {
+                    true => self.settle(*index, checked.is_some(), &mut steps),
+                    false => self.expr(*index),
+                };
+                let lanes = swizzle.as_ref().map_or(width, Swizzle::count);
+                checks.extend(checked.map(|site| self.check_lane(site, index.clone(), lanes)));
+                match swizzle {
+                    Some(swizzle) if is_indirect => {
+                        let [lane, is_there] = swizzle.lane_at(index);
+                        checks.push(is_there);
+                        index = lane;
+                    }
+                    Some(swizzle) => lvalue = swizzle.apply(lvalue),
+                    None => {}
                 }
-                Step::Lanes(chosen) => {
-                    let suffix = swizzle(chosen, lanes, usage);
-                    lanes = chosen.len() as u8;
-                    suffix
-                }
-                Step::Lane(index) if is_settled => {
-                    let index = self.settle(*index, checked.is_some(), &mut steps);
-                    checks.extend(checked.map(|site| self.check_lane(site, index.clone(), lanes)));
-                    format!("[{index}]")
-                }
-                Step::Lane(index) => format!("[{}]", self.expr(*index)),
-            };
-            lvalue = lvalue.postfix(&suffix);
+                lvalue = lvalue.postfix(&format!("[{index}]"));
+            }
+            (_, Some(swizzle)) => {
+                let vector = lvalue.clone();
+                lvalue = swizzle.apply(lvalue);
+                scattered = is_indirect.then_some((vector, swizzle));
+            }
+            (_, None) => {}
         }
         Target {
             steps,
             checks,
             lvalue,
+            scattered,
         }
     }
 
+    /// The lanes of the vector that a place is part of, and the swizzle that leads from there.
+    fn lanes_of(&self, place: &Place) -> (u8, Option<Swizzle>) {
+        let types = &self.unit.types;
+        let member = place.path.iter().rev().find_map(|step| match step {
+            Step::Member(record, index) => Some(types[*record].members[*index].ty),
+            _ => None,
+        });
+        let vector = member.or_else(|| self.root_type(place));
+        let width = vector.and_then(|ty| types.lanes(ty)).map_or(1, |v| v.1);
+        (width, Swizzle::of(&place.path, width))
+    }
+
+    /// Whether a place has a swizzle that C's own assignment cannot be trusted with.
+    fn is_indirect(&self, place: &Place) -> bool {
+        let is_indexed = matches!(place.path.last(), Some(Step::Lane(_)));
+        let (_, swizzle) = self.lanes_of(place);
+        swizzle.is_some_and(|swizzle| is_indexed || !swizzle.is_assignable())
+    }
+
+    /// `lvalue = value`, for those parts of a [`Target`].
+    fn store(
+        &mut self,
+        ty: TypeId,
+        lvalue: Code,
+        scattered: Option<(Code, Swizzle)>,
+        value: Code,
+    ) -> Code {
+        let Some((vector, swizzle)) = scattered else {
+            return lvalue.assign(value);
+        };
+        let mut steps = Vec::new();
+        let value = self.keep(ty, value, &mut steps);
+        steps.extend(swizzle.stores(&vector, &value));
+        value.after(steps)
+    }
+
     /// The type of the whole object, unless that is a string.
-    pub fn root_type(&self, place: &Place) -> Option<TypeId> {
+    fn root_type(&self, place: &Place) -> Option<TypeId> {
         let unit = self.unit;
         match place.root {
             Root::Variable(variable) => Some(unit[variable].ty.ty),
@@ -270,10 +323,11 @@ impl Printer<'_> {
 
     fn pointed_to(&mut self, pointer: ExprId) -> Code {
         let types = &self.unit.types;
-        let is_packed = (types.pointee(self.unit[pointer].ty))
-            .is_some_and(|to| self.unit.pointer_alignment(pointer) < types.layout(to.ty).align);
+        let is_wrapped = (types.pointee(self.unit[pointer].ty)).is_some_and(|to| {
+            self.unit.pointer_alignment(pointer) < types.layout(to.ty).align || self.may_alias(to)
+        });
         match self.unit[pointer].kind {
-            ExprKind::Offset(BinaryOp::Add, array, index) if !self.is_guarding() && !is_packed => {
+            ExprKind::Offset(BinaryOp::Add, array, index) if !self.is_guarding() && !is_wrapped => {
                 let array = self.expr(array);
                 array.postfix(&format!("[{}]", self.expr(index)))
             }
@@ -301,7 +355,8 @@ impl Printer<'_> {
             Some(self.wrapper(to.ty, align))
         } else {
             // Taken out of its packed struct, a pointer would promise the alignment of its type.
-            (align < types.layout(to.ty).align).then(|| self.wrapper(to.ty, align))
+            (align < types.layout(to.ty).align || self.may_alias(to))
+                .then(|| self.wrapper(to.ty, align))
         };
         match wrapper {
             Some(wrapper) => {
@@ -311,26 +366,4 @@ impl Printer<'_> {
             None => value.prefix("*"),
         }
     }
-}
-
-/// The suffix that picks `chosen` from a vector with this many lanes.
-fn swizzle(chosen: &[u8], lanes: u8, usage: Use) -> String {
-    // Three lanes have an undefined fourth, which only `.hi` and `.odd` can name.
-    let suffix = match chosen {
-        _ if lanes != 3 || usage == Use::Read => None,
-        [2, 3] => Some(".hi"),
-        [1, 3] => Some(".odd"),
-        [3] => Some(".hi.y"),
-        _ => None,
-    };
-    suffix.map(str::to_owned).unwrap_or_else(|| {
-        let chosen = chosen.iter().map(|&lane| lane.min(lanes - 1) as usize);
-        match lanes {
-            ..=4 => ['.']
-                .into_iter()
-                .chain(chosen.map(|lane| ['x', 'y', 'z', 'w'][lane]))
-                .collect(),
-            _ => chosen.fold(".s".to_owned(), |text, lane| text + &format!("{lane:x}")),
-        }
-    })
 }

@@ -104,9 +104,13 @@ impl Printer<'_> {
         for &id in &self.reached.records {
             text += &self.define_record(id);
         }
+        let attribute = match self.has_puns() {
+            true => " __attribute__((may_alias))",
+            false => "",
+        };
         for (index, &(ty, align)) in self.wrappers.iter().enumerate() {
             let value = self.declare_member(ty, "", "value", align);
-            text += &format!("struct clasp_wrapper{index} {{ {value}; }};\n");
+            text += &format!("struct clasp_wrapper{index} {{ {value}; }}{attribute};\n");
         }
         if self.is_twin() || !self.stateful.is_empty() {
             text += "typedef struct {\n    size_t size0, size1, size2;\n";

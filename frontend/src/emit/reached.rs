@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Index;
 
+use super::aliasing::Puns;
 use crate::analyse::Analysis;
 use crate::ir::{
     Effect, ExprId, ExprKind, FunctionId, Node, Query, RecordId, Root, Scalar, Scope, Space,
@@ -27,6 +28,7 @@ pub(super) struct Reached {
     pub spaces: Vec<Space>,
     /// Whether any work-item waits for others.
     pub has_barrier: bool,
+    pub puns: Puns,
 }
 
 /// What a function does.
@@ -185,6 +187,7 @@ impl<'a> Scan<'a> {
     fn expr(&mut self, expr: ExprId) {
         let unit = self.unit;
         self.value(unit[expr].ty, unit[expr].span);
+        self.reached.puns.note(unit, expr);
         match unit[expr].kind.place().map(|place| &place.root) {
             Some(&Root::Variable(variable)) if is_global(&unit[variable]) => self.global(variable),
             Some(&Root::Literal(ty, _)) => self.ty(ty, unit[expr].span),

@@ -302,3 +302,84 @@ fn an_aligned_store_of_three_halves_leaves_the_fourth() -> Result<()> {
         vstorea_half3_rtz((float3)(0), in[0], (__global half *)out);";
     gives("", body, &[1], &[0, 7 << 16, 0, 7 << 16])
 }
+
+#[test]
+fn a_swizzle_stores_only_to_lanes_that_are_there() -> Result<()> {
+    let body = "int3 v = in[0];
+        int4 w = (int4)(1, 2, 3, 4);
+        v.hi.y = 9;
+        v.odd[in[1] & 1] = 9;
+        v.odd[in[2] & 1] += 2;
+        w.wzy.hi = (int2)(7, 8);
+        w.zx[in[1] & 1] = 6;
+        vstore3(v, 0, out);
+        vstore4(w, 1, out);";
+    gives("", body, &[3, 1, 0], &[3, 5, 3, 0, 6, 7, 3, 4])
+}
+
+#[test]
+fn private_memory_may_be_read_as_another_type() -> Result<()> {
+    let [one, two] = [1.0_f32, 2.0].map(|value| value.to_bits() as i32);
+    let body = "union { float f[4]; int n[4]; } u;
+        u.n[in[0] & 3] = 5;
+        u.f[in[1] & 3] = 2.0f;
+        out[0] = u.n[in[0] & 3];";
+    gives("", body, &[1, 1], &[two])?;
+    let body = "float a[2] = {in[0], in[1]}; out[0] = ((int *)a)[in[0] & 1];";
+    gives("", body, &[1, 1], &[one])
+}
+
+#[test]
+fn pointers_that_are_not_whole_elements_apart_have_a_difference() -> Result<()> {
+    let prelude = "typedef __global struct { int a, b, c; } *Triple;";
+    let body = "out[0] = (Triple)(out + in[0]) - (Triple)(out + in[1]);";
+    gives(prelude, body, &[7, 0], &[2])
+}
+
+#[test]
+fn moving_a_null_pointer_does_not_delete_a_bounds_test() -> Result<()> {
+    let prelude = "void set(__global int *p, int i) { if (i < 2) p[i] = 4; }";
+    for (start, moved) in [
+        ("= 0", "p + 1"),
+        ("", "&p[1]"),
+        ("= 0", "++p"),
+        ("= 0", "(prefetch(p + 1, 1), out + 1)"),
+    ] {
+        let body = format!(
+            "int i = get_global_id(0);
+            __global int *p {start};
+            if (i < 2) {{ out[i + 4] = 9; p = out; }}
+            set({moved}, i);"
+        );
+        gives_on(Grid::new(4), prelude, &body, &[], &[0, 4, 4, 0, 9, 9, 0, 0])?;
+    }
+    Ok(())
+}
+
+#[test]
+fn signed_built_ins_keep_the_sign_of_a_result_that_wraps() -> Result<()> {
+    let body = "int most = in[0] & INT_MAX, least = in[1];
+        out[0] = mad_hi(most, most, most) < 0;
+        out[1] = (int)abs((int4)(least)).y < 0;
+        out[2] = abs_diff(INT_MIN, INT_MAX);
+        int4 a = (int4)(most, most, -3, 1 << 16), b = (int4)(2, -2, 5, 1 << 15);
+        vstore4(mad_sat(a, b, (int4)(least, -5, -1, -2)), 1, out);
+        out[3] = mad_sat((long)least << 32, -2L, -1L) == LONG_MAX;";
+    let (most, least) = (i32::MAX, i32::MIN);
+    let expected = [1, 1, -1, 1, most - 1, least, -16, most - 1];
+    gives("", body, &[most, least], &expected)
+}
+
+#[test]
+fn rounding_a_large_constant_does_not_delete_a_bounds_test() -> Result<()> {
+    for test in [
+        "rint(1e30f) == 1e30f",
+        "rint((float2)(1e30f)).y == 1e30f",
+        "convert_int_sat_rte(1e30f) == INT_MAX",
+    ] {
+        let body =
+            format!("int i = get_global_id(0); if (i < 2) out[i + 4] = 9; else out[i] = {test};");
+        gives_on(Grid::new(4), "", &body, &[], &[0, 0, 1, 1, 9, 9, 0, 0])?;
+    }
+    Ok(())
+}

@@ -160,8 +160,8 @@ impl Printer<'_> {
                 .map(|&argument| match string(unit, argument) {
                     Some(text) if takes_literals => Code::atom(quoted(text)),
                     _ => {
-                        let value = self.expr(argument);
-                        self.bare(value, unit[argument].ty)
+                        let value = self.argument(argument, builtin);
+                        self.passed(builtin, value, unit[argument].ty)
                     }
                 });
             return builtin_call(&builtin.name, &values.collect::<Vec<_>>());
@@ -192,7 +192,8 @@ impl Printer<'_> {
             }
         }
         for (value, &argument) in values.iter_mut().zip(arguments) {
-            *value = self.bare(value.clone(), unit[argument].ty);
+            let hidden = self.hiding_pun(argument, builtin, value.clone());
+            *value = self.passed(builtin, hidden, unit[argument].ty);
         }
 
         let ty = unit[id].ty;
@@ -223,6 +224,18 @@ impl Printer<'_> {
             _ => self.if_allowed(checks, ty, call(&values)),
         };
         result.after(steps)
+    }
+
+    /// An argument as a built-in function takes it. A pointer that it may not follow can be a
+    /// moved null, which the compiler must not see.
+    fn passed(&self, builtin: &Builtin, value: Code, ty: TypeId) -> Code {
+        let is_counted = |access: &Access| matches!(access.extent, Extent::Counted { .. });
+        match self.unit.types.pointee(ty) {
+            Some(to) if self.is_for_pocl() && builtin.accesses.iter().all(is_counted) => {
+                operation(to.space, "address", &[value]).cast(&self.declare_pointer(to, ""))
+            }
+            _ => self.bare(value, ty),
+        }
     }
 
     fn check_access(

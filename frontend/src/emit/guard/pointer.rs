@@ -141,7 +141,7 @@ impl Printer<'_> {
     }
 
     /// Only the driver knows the size of an event.
-    pub(super) fn size_of(&self, ty: TypeId) -> Code {
+    pub fn size_of(&self, ty: TypeId) -> Code {
         match self.unit.types[self.unit.types.innermost(ty)] {
             Type::Event => Code::atom(format!("sizeof({})", self.type_name(ty))),
             _ => number(self.layouts.of(ty).size),

@@ -44,6 +44,6 @@ __kernel void plain_memory(__global float *u_x, __global int *u_count, __local f
     event_t u_event = async_work_group_copy(u_tile, (__global const float *)u_x, (ulong)u_i, 0);
     wait_group_events(1, &u_event);
     float3 u_v = vload3((ulong)u_i, (__local const float *)u_tile);
-    u_v[u_i] = sincos(u_v.zz.x, u_x + u_i);
+    u_v[u_i] = sincos(u_v.z, u_x + u_i);
     printf((__constant char *)"%s %d\n", "old", atomic_add((__global volatile int *)u_count, convert_int_sat_rte(u_v.x)));
 }
