@@ -167,7 +167,9 @@ impl Printer<'_> {
                 Code::call(&format!("convert_{}_sat", target.name()), &[value])
             }
             (_, _, Type::Sampler) => self.sampler(value),
-            (_, _, Type::Event | Type::Atomic(_) | Type::AtomicFlag) => value,
+            // Only a zero converts to an event, and a plain one cannot be assigned.
+            (_, _, Type::Event) => self.zero(to),
+            (_, _, Type::Atomic(_) | Type::AtomicFlag) => value,
             _ => self.c_cast(value, to),
         }
     }

@@ -3,21 +3,14 @@
 use super::code::{Code, Level, list};
 use super::names;
 use super::printer::Printer;
-use crate::ir::{ExprKind, Initializer, Type, TypeId};
+use crate::ir::{Initializer, Type, TypeId};
 
 impl Printer<'_> {
     /// An initial value as an expression; that of an array is boxed.
     pub fn assignable(&mut self, ty: TypeId, initializer: Option<&Initializer>) -> Code {
         let is_array = matches!(self.unit.types[ty], Type::Array(..));
         let parts = match initializer {
-            Some(&Initializer::Value(value)) => {
-                // A plain zero may initialise an event, but cannot be assigned to one.
-                let source = self.unit.without_conversions(value);
-                return match self.unit[source].kind {
-                    ExprKind::Int(0) => self.zero(ty),
-                    _ => self.expr(value),
-                };
-            }
+            Some(&Initializer::Value(value)) => return self.expr(value),
             Some(parts) => self.initializer(ty, parts),
             None if is_array => self.zero_initializer(ty),
             None => return self.zero(ty),

@@ -140,7 +140,8 @@ fn a_copy_that_does_not_fit_copies_nothing() -> Result<()> {
     let body = "
         __local int tile[4];
         event_t events[2];
-        events[0] = async_work_group_copy(tile, in, 4, 0);
+        events[0] = (event_t)0;
+        events[0] = async_work_group_copy(tile, in, 4, events[0]);
         wait_group_events(1, events);
         events[1] = async_work_group_strided_copy(out, tile, 4, in[0], 0);
         wait_group_events(1, events + 1);";

@@ -41,7 +41,7 @@ __kernel void plain_memory(__global float *u_x, __global int *u_count, __local f
     u_x = (__global float *)((__global char *)u_x + start_u_x);
     u_count = (__global int *)((__global char *)u_count + start_u_count);
 #line 10 "built_ins.cl"
-    event_t u_event = async_work_group_copy(u_tile, (__global const float *)u_x, (ulong)u_i, 0);
+    event_t u_event = async_work_group_copy(u_tile, (__global const float *)u_x, (ulong)u_i, (event_t)0);
     wait_group_events(1, &u_event);
     float3 u_v = vload3((ulong)u_i, (__local const float *)u_tile);
     u_v[u_i] = sincos(u_v.z, u_x + u_i);

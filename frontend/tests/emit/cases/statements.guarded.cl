@@ -55,7 +55,7 @@ __kernel void guarded_jumps(__global int *whole_u_out, int u_n, ulong start_u_ou
 #line 8 "statements.cl"
     u_unset = (int)0;
     {
-        u_i = (int)0;
+        u_i = 0;
 #line 10
         u_j = u_n;
 #line 10

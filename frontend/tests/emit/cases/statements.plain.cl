@@ -32,7 +32,7 @@ __kernel void plain_jumps(__global int *u_out, int u_n) {
 #line 8 "statements.cl"
     u_unset = (int)0;
     {
-        u_i = (int)0;
+        u_i = 0;
 #line 10
         u_j = u_n;
 #line 10
@@ -98,7 +98,7 @@ __kernel void masked_jumps(__global int *u_out, int u_n, ulong start_u_out, ulon
 #line 8 "statements.cl"
     u_unset = (int)0;
     {
-        u_i = (int)0;
+        u_i = 0;
 #line 10
         u_j = u_n;
 #line 10
