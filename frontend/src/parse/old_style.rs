@@ -65,6 +65,11 @@ impl Parser<'_> {
         loop {
             self.position = first;
             let specifiers = self.specifiers()?;
+            let read = &self.lexemes[first..self.position];
+            // A second reading would define the type again, and take exponential time if nested.
+            let defines = read
+                .iter()
+                .any(|(it, _)| *it == Lexeme::Punct(Punct::LBrace));
             self.position = next.unwrap_or(self.position);
             let declarator = self.named_declarator()?;
             declared.push(TypeName {
@@ -72,7 +77,7 @@ impl Parser<'_> {
                 specifiers,
                 declarator,
             });
-            if !self.eat(Punct::Comma) {
+            if defines || !self.eat(Punct::Comma) {
                 return self.expect(Punct::Semi);
             }
             next = Some(self.position);
