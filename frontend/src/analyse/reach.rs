@@ -154,10 +154,7 @@ impl<'a> Scan<'a> {
     fn expr(&mut self, id: ExprId) {
         let (unit, expr) = (self.unit, &self.unit[id]);
         self.refuse(refusal::of_expr(unit, expr));
-        if let ExprKind::Convert(operand) = expr.kind
-            && let Some(to) = unit.types.pointee(expr.ty)
-            && let Some(from) = unit.types.pointee(unit[operand].ty)
-        {
+        if let Some((from, to)) = unit.pointer_cast(id) {
             self.drops_const |= (from.is_const || from.space == Space::Constant) && !to.is_const;
         }
         self.largest_temporary = self.largest_temporary.max(unit.types.layout(expr.ty).size);

@@ -24,9 +24,8 @@ impl Puns {
     pub fn note(&mut self, unit: &Unit, expr: ExprId) {
         let types = &unit.types;
         match &unit[expr].kind {
-            ExprKind::Convert(operand) => {
-                if let [Some(from), Some(to)] =
-                    [*operand, expr].map(|id| types.pointee(unit[id].ty))
+            ExprKind::Convert(_) => {
+                if let Some((from, to)) = unit.pointer_cast(expr)
                     && from.ty != to.ty
                     && may_be_private(from)
                 {
@@ -54,8 +53,15 @@ impl Puns {
 impl Printer<'_> {
     /// Whether any pointer must be followed as one that may alias.
     pub fn has_puns(&self) -> bool {
-        let puns = &self.reached.puns;
-        puns.private.len() > 1 || (self.is_twin() && puns.overlaid.len() > 1)
+        self.has_private_puns() || self.has_hidden_unions()
+    }
+
+    fn has_private_puns(&self) -> bool {
+        self.reached.puns.private.len() > 1
+    }
+
+    fn has_hidden_unions(&self) -> bool {
+        self.is_twin() && self.reached.puns.overlaid.len() > 1
     }
 
     /// The argument `id` of a built-in function, whose own reads know nothing of these structs.
@@ -65,7 +71,7 @@ impl Printer<'_> {
             Some(to)
                 if builtin.name.starts_with("vload")
                     && may_be_private(to)
-                    && self.reached.puns.private.len() > 1 =>
+                    && self.has_private_puns() =>
             {
                 self.opaque_object(ty, pointer)
             }
@@ -75,11 +81,10 @@ impl Printer<'_> {
 
     /// Whether what a pointer leads to may have been written as another type.
     pub fn may_alias(&self, pointee: Qualified) -> bool {
-        let (types, puns) = (&self.unit.types, &self.reached.puns);
-        let is_shared = (may_be_private(pointee) && puns.private.len() > 1)
-            || (self.is_twin() && puns.overlaid.len() > 1);
+        let is_shared =
+            (may_be_private(pointee) && self.has_private_puns()) || self.has_hidden_unions();
         // Where `half` is only a storage format, no struct can hold one.
-        let has_class = class(types, pointee.ty).is_some_and(|class| {
+        let has_class = class(&self.unit.types, pointee.ty).is_some_and(|class| {
             class != Type::Scalar(Scalar::Half) || self.reached.half_value.is_some()
         });
         is_shared && has_class && self.frame.function.is_some()

@@ -3,7 +3,7 @@
 //! There are two texts. The [`plain`] one runs launches that are proved, and has no checks. The
 //! [`guarded`] one, the twin, carries a window with every pointer and checks the accesses that
 //! were not proved. One printer writes both; `guard/` holds what only the twin needs, and
-//! `barriers/` what only PoCL does.
+//! `barriers/` the forms that barriers take for PoCL.
 
 mod aliasing;
 mod arithmetic;

@@ -9,18 +9,14 @@ impl Printer<'_> {
         match self.unit.types[ty] {
             Type::Event => value,
             Type::Record(_) | Type::Pointer(_) => self.opaque_object(ty, value),
-            _ => self.through(value, |printer, name| {
-                printer.declare_qualified(ty, "volatile ", name)
-            }),
+            _ => self.through_volatile(ty, value),
         }
     }
 
     /// Like [`opaque`](Self::opaque), for a value that may be unset or a struct.
     pub fn opaque_object(&mut self, ty: TypeId, value: Code) -> Code {
         match self.unit.types[ty] {
-            Type::Pointer(_) if !self.is_twin() => self.through(value, |printer, name| {
-                printer.declare_qualified(ty, "volatile ", name)
-            }),
+            Type::Pointer(_) if !self.is_twin() => self.through_volatile(ty, value),
             _ => self.behind_address(&self.type_name(ty), value),
         }
     }
@@ -37,6 +33,12 @@ impl Printer<'_> {
             format!("__private {ty} *volatile {name}")
         });
         address.prefix("*").after(vec![kept.assign(value)])
+    }
+
+    fn through_volatile(&mut self, ty: TypeId, value: Code) -> Code {
+        self.through(value, |printer, name| {
+            printer.declare_qualified(ty, "volatile ", name)
+        })
     }
 
     /// `value`, read back from a variable that `declare` makes of its name.

@@ -27,16 +27,12 @@ fn may_show_padding(unit: &Unit, id: ExprId) -> bool {
         !is_input(place.ty) && place.path.iter().any(is_culprit)
     };
     match &unit[id].kind {
-        ExprKind::Convert(operand) => {
-            let [Some(from), Some(to)] = [*operand, id].map(|side| types.pointee(unit[side].ty))
-            else {
-                return false;
-            };
+        ExprKind::Convert(_) => unit.pointer_cast(id).is_some_and(|(from, to)| {
             let is_padded = |side: Qualified| has_padding(types, types[side.ty]);
             from.ty != to.ty
                 && !(is_input(from) && is_input(to))
                 && (is_padded(from) || is_padded(to))
-        }
+        }),
         ExprKind::Load(place) | ExprKind::Address(place) => overlays_padding(place),
         ExprKind::Update(update) => overlays_padding(&update.place),
         _ => false,

@@ -322,10 +322,7 @@ impl Printer<'_> {
     }
 
     fn pointed_to(&mut self, pointer: ExprId) -> Code {
-        let types = &self.unit.types;
-        let is_wrapped = (types.pointee(self.unit[pointer].ty)).is_some_and(|to| {
-            self.unit.pointer_alignment(pointer) < types.layout(to.ty).align || self.may_alias(to)
-        });
+        let is_wrapped = self.needs_wrapper(pointer);
         match self.unit[pointer].kind {
             ExprKind::Offset(BinaryOp::Add, array, index) if !self.is_guarding() && !is_wrapped => {
                 let array = self.expr(array);
@@ -338,6 +335,15 @@ impl Printer<'_> {
         }
     }
 
+    /// Whether `pointer` must be followed through a struct: taken out of its packed one, it would
+    /// promise the alignment of its type, or else it may alias.
+    fn needs_wrapper(&self, pointer: ExprId) -> bool {
+        let types = &self.unit.types;
+        types.pointee(self.unit[pointer].ty).is_some_and(|to| {
+            self.unit.pointer_alignment(pointer) < types.layout(to.ty).align || self.may_alias(to)
+        })
+    }
+
     /// `*value`, where `value` is that of the expression `pointer`.
     fn dereference(&mut self, mut value: Code, pointer: ExprId) -> Code {
         let (types, ty) = (&self.unit.types, self.unit[pointer].ty);
@@ -347,15 +353,14 @@ impl Printer<'_> {
         let Some(to) = types.pointee(ty) else {
             return value.prefix("*");
         };
-        let align = self.unit.pointer_alignment(pointer);
         let is_pointer = |ty| matches!(ty, Type::Pointer(_));
         let wrapper = if self.is_guarding() && types.contains(to.ty, is_pointer) {
             // Mesa's compiler crashes on a copy of one of the twin's pointers straight from a cast.
             let align = self.layouts.of(to.ty).align;
             Some(self.wrapper(to.ty, align))
         } else {
-            // Taken out of its packed struct, a pointer would promise the alignment of its type.
-            (align < types.layout(to.ty).align || self.may_alias(to))
+            let align = self.unit.pointer_alignment(pointer);
+            self.needs_wrapper(pointer)
                 .then(|| self.wrapper(to.ty, align))
         };
         match wrapper {

@@ -1,6 +1,6 @@
 //! Small questions about expressions that several stages ask.
 
-use super::{ExprId, ExprKind, Root, Step, UnaryOp, Unit};
+use super::{ExprId, ExprKind, Qualified, Root, Step, UnaryOp, Unit};
 
 impl Unit {
     /// The expression under any casts.
@@ -9,6 +9,15 @@ impl Unit {
             expr = operand;
         }
         expr
+    }
+
+    /// What is pointed to before and after `expr`, if that converts one pointer to another.
+    pub(crate) fn pointer_cast(&self, expr: ExprId) -> Option<(Qualified, Qualified)> {
+        let ExprKind::Convert(operand) = self[expr].kind else {
+            return None;
+        };
+        let pointee = |side: ExprId| self.types.pointee(self[side].ty);
+        pointee(operand).zip(pointee(expr))
     }
 
     /// The value of an integer literal, perhaps negated or cast.
