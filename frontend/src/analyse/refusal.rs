@@ -71,8 +71,7 @@ pub(super) fn of_expr(unit: &Unit, expr: &Expr) -> Option<Refusal> {
             of_printf(unit, arguments)?.into()
         }
         ExprKind::Builtin(builtin, arguments)
-            if builtin.name.starts_with("__builtin_nan")
-                && literal(unit, arguments[0]).is_none() =>
+            if builtin.id.reads_string() && literal(unit, arguments[0]).is_none() =>
         {
             format!("`{}` reads a string that is not a literal", builtin.name)
         }

@@ -10,9 +10,10 @@ mod types;
 
 pub(crate) use constants::{constant_named, constant_names};
 pub(crate) use signature::{Binding, Parameter, Shape, Signature};
+pub use table::BuiltinId;
 pub(crate) use types::{Predeclared, number_named, type_named, type_names};
 
-use crate::ir::{Access, Builtin, Effect, Extent, Scalar};
+use crate::ir::{Access, Builtin, Effect, Extent, Limit, Rounding, Scalar, Sharing, Type};
 use crate::options::{Options, Standard};
 use signature::{Reach, Usage};
 
@@ -21,6 +22,8 @@ pub(crate) struct Family {
     pub effect: Effect,
     pub needs: Needs,
     reach: Reach,
+    sharing: Sharing,
+    domain: &'static [Limit],
     pub signatures: &'static [Signature],
 }
 
@@ -46,22 +49,90 @@ impl Needs {
     }
 }
 
+impl BuiltinId {
+    /// Its name in the table.
+    pub fn name(self) -> &'static str {
+        table::NAMES[self as usize]
+    }
+
+    /// What kind of thing it does.
+    pub fn effect(self) -> Effect {
+        self.family().effect
+    }
+
+    /// Which work-items get one result from it.
+    pub fn sharing(self) -> Sharing {
+        self.family().sharing
+    }
+
+    /// Whether a constant's initial value may call it, as clang allows.
+    pub(crate) fn is_constant(self) -> bool {
+        self == Self::as_T || self.name().starts_with("__builtin_")
+    }
+
+    /// Whether it reads a string, which must be a literal for the compiler to do so.
+    pub fn reads_string(self) -> bool {
+        matches!(self, Self::__builtin_nan | Self::__builtin_nanf)
+    }
+
+    fn domain(self, arguments: &[Option<(Scalar, u8)>]) -> Vec<Limit> {
+        let limits = self.family().domain.iter().copied();
+        limits.filter(|limit| limit.applies(arguments)).collect()
+    }
+}
+
+impl Builtin {
+    /// A call of a function that follows no pointer and has no suffix. Each of the `arguments` is
+    /// a scalar type with its lanes, or `None` for what is not a number.
+    pub fn plain(id: BuiltinId, arguments: &[Option<(Scalar, u8)>]) -> Self {
+        Self {
+            id,
+            name: id.name().to_owned(),
+            saturates: false,
+            rounding: None,
+            effect: id.effect(),
+            accesses: Vec::new(),
+            domain: id.domain(arguments),
+        }
+    }
+
+    /// `as_T`, from one scalar type with its lanes to the type named `to`, which has `lanes`.
+    pub fn reinterpretation(from: (Scalar, u8), to: &str, lanes: u8) -> Self {
+        let mut builtin = Self::plain(BuiltinId::as_T, &[Some(from)]);
+        builtin.name = format!("as_{to}");
+        builtin.domain.retain(|_| lanes != 3);
+        builtin
+    }
+}
+
 /// The overloads of one name.
 #[derive(Clone, Copy)]
 pub(crate) struct Function {
+    pub id: BuiltinId,
     pub family: &'static Family,
     /// The type that the name spells, as in `convert_int4`, or just its lanes, as in `vload4`.
     spelled: (Scalar, u8),
+    saturates: bool,
+    rounding: Option<Rounding>,
 }
 
 impl Function {
     pub fn named(name: &str) -> Option<Self> {
-        let (family, spelled) = match table::family(name) {
-            Some(_) if is_pattern(name) => return None,
-            Some(family) => (family, (Scalar::Int, 1)),
-            None => conversion(name).or_else(|| vector_transfer(name))?,
-        };
-        Some(Self { family, spelled })
+        match BuiltinId::named(name) {
+            Some(_) if is_pattern(name) => None,
+            Some(id) => Some(Self::new(id, (Scalar::Int, 1))),
+            None => conversion(name).or_else(|| vector_transfer(name)),
+        }
+    }
+
+    fn new(id: BuiltinId, spelled: (Scalar, u8)) -> Self {
+        Self {
+            id,
+            family: id.family(),
+            spelled,
+            saturates: false,
+            rounding: None,
+        }
     }
 
     /// The overload with this type and width, which come from a [`Signature`].
@@ -120,11 +191,26 @@ impl Function {
                 extent,
             })
         };
-        Builtin {
+        let number = |shape: &Shape| match (*shape, shape.resolve(binding, &[], 0)) {
+            (Shape::Coordinates(scalar), _) | (_, Parameter::Value(Type::Scalar(scalar))) => {
+                Some((scalar, 1))
+            }
+            (_, Parameter::Value(Type::Vector(scalar, lanes))) => Some((scalar, lanes)),
+            _ => None,
+        };
+        let mut builtin = Builtin {
             name: name.to_owned(),
-            effect: self.family.effect,
+            saturates: self.saturates,
+            rounding: self.rounding,
             accesses: parameters.iter().enumerate().filter_map(access).collect(),
+            ..Builtin::plain(self.id, &Vec::from_iter(parameters.iter().map(number)))
+        };
+        if self.saturates || binding.spelled.is_float() {
+            builtin
+                .domain
+                .retain(|limit| *limit != Limit::Representable);
         }
+        builtin
     }
 }
 
@@ -150,31 +236,40 @@ pub(crate) fn function_names() -> String {
             _ => names = names + " " + name,
         }
     }
-    names + &types::number_names("as_")
+    names
 }
 
-fn without_rounding(name: &str) -> &str {
-    ["_rte", "_rtz", "_rtp", "_rtn"]
-        .iter()
-        .find_map(|mode| name.strip_suffix(mode))
-        .unwrap_or(name)
+fn split_rounding(name: &str) -> (&str, Option<Rounding>) {
+    use Rounding::{Down, NearestEven, TowardZero, Up};
+    ([NearestEven, TowardZero, Up, Down].into_iter())
+        .find_map(|mode| Some((name.strip_suffix(mode.suffix())?, Some(mode))))
+        .unwrap_or((name, None))
 }
 
 /// `convert_int4_sat_rte` and the like.
-fn conversion(name: &str) -> Option<(&'static Family, (Scalar, u8))> {
-    let target = without_rounding(name.strip_prefix("convert_")?);
+fn conversion(name: &str) -> Option<Function> {
+    let (target, rounding) = split_rounding(name.strip_prefix("convert_")?);
     let saturated = target.strip_suffix("_sat");
     let (scalar, lanes) = number_named(saturated.unwrap_or(target))?;
     if saturated.is_some() && scalar.is_float() {
         return None;
     }
-    Some((table::family("convert_T")?, (scalar, lanes)))
+    Some(Function {
+        saturates: saturated.is_some(),
+        rounding,
+        ..Function::new(BuiltinId::convert_T, (scalar, lanes))
+    })
 }
 
 /// `vload4`, `vstorea_half8_rtz`, `intel_sub_group_block_read_us2` and the like.
-fn vector_transfer(name: &str) -> Option<(&'static Family, (Scalar, u8))> {
+fn vector_transfer(name: &str) -> Option<Function> {
     let rounds = name.starts_with("vstore") && name.contains("_half");
-    let (stem, lanes) = types::split_lanes(if rounds { without_rounding(name) } else { name })?;
+    let (name, rounding) = if rounds {
+        split_rounding(name)
+    } else {
+        (name, None)
+    };
+    let (stem, lanes) = types::split_lanes(name)?;
     if lanes == 1 && matches!(stem, "vload" | "vstore") {
         return None;
     }
@@ -184,7 +279,10 @@ fn vector_transfer(name: &str) -> Option<(&'static Family, (Scalar, u8))> {
         Some("ul") => Scalar::ULong,
         _ => Scalar::UInt,
     };
-    Some((table::family(&format!("{stem}N"))?, (scalar, lanes)))
+    Some(Function {
+        rounding,
+        ..Function::new(BuiltinId::named(&format!("{stem}N"))?, (scalar, lanes))
+    })
 }
 
 /// The feature that clasp lacks, if `name` belongs to one.

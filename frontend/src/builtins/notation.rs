@@ -4,8 +4,9 @@ use super::Needs::{self, Extension};
 use super::signature::{Lane, SPELLED_WIDTH, Shape, Usage};
 use crate::ir::ImageAccess::{self, *};
 use crate::ir::ImageKind::{self, *};
+use crate::ir::Limit::{self, *};
 use crate::ir::Scalar::{self, *};
-use crate::ir::{Effect, Space, Type};
+use crate::ir::{Effect, Ordered, Peer, Space, Type};
 
 // What `T` may be.
 pub const NUMBERS: &[Scalar] = &[
@@ -125,6 +126,33 @@ pub const LAYERS: Shape = Shape::Image(&[Image2dArray, Image1dArray], ACCESSES);
 pub const PIXEL: Shape = Shape::Coordinates(Int);
 pub const POINT: Shape = Shape::Coordinates(Float);
 
+// Domains. A limit on an argument that an overload lacks does not apply to it.
+pub const BARRIER: [Limit; 4] = [FenceFlags(0), Uniform(0), Scope(1), Uniform(1)];
+pub const COPY: [Limit; 4] = [Uniform(0), Uniform(1), Uniform(2), Events(3)];
+pub const STRIDED_COPY: [Limit; 6] = [
+    Uniform(0),
+    Uniform(1),
+    Uniform(2),
+    Uniform(3),
+    NonZero(3),
+    Events(4),
+];
+pub const SAMPLING: [Limit; 2] = [Sampler(1), Finite(2)];
+pub const BROADCAST: [Limit; 2] = [Limit::Peer(1, Peer::Id), Uniform(1)];
+pub const GROUP_BROADCAST: [Limit; 6] = [
+    LocalId(1, 0),
+    LocalId(2, 1),
+    LocalId(3, 2),
+    Uniform(1),
+    Uniform(2),
+    Uniform(3),
+];
+
+/// An order at this position, and a scope after it.
+pub const fn ordered(at: usize, access: Ordered) -> [Limit; 2] {
+    [Order(at, access), Scope(at + 1)]
+}
+
 // Sub-groups and extensions.
 pub const SUB_GROUP: Effect = Effect::SubGroup;
 pub const SUB_GROUPS: Needs = Extension(&[
@@ -133,6 +161,9 @@ pub const SUB_GROUPS: Needs = Extension(&[
     "__opencl_c_subgroups",
 ]);
 pub const EXTENDED_TYPES: Needs = Extension(&["cl_khr_subgroup_extended_types"]);
+pub const SHUFFLE: Needs = Extension(&["cl_khr_subgroup_shuffle"]);
+pub const RELATIVE: Needs = Extension(&["cl_khr_subgroup_shuffle_relative"]);
+pub const ROTATE: Needs = Extension(&["cl_khr_subgroup_rotate"]);
 pub const VOTE: Needs = Extension(&["cl_khr_subgroup_non_uniform_vote"]);
 pub const BALLOT: Needs = Extension(&["cl_khr_subgroup_ballot"]);
 pub const NON_UNIFORM: Needs = Extension(&["cl_khr_subgroup_non_uniform_arithmetic"]);

@@ -1,9 +1,10 @@
-//! The built-in functions.
+//! The built-in functions: all that any stage knows of each, but for how to compute it.
 //!
-//! An entry lists names, their effect, perhaps `if` what they need and `reach` how far they
-//! follow pointers, and then their overloads. `for FLOATS, ANY: (TN, T) -> TN` is one overload for
-//! each type `T` in `FLOATS` and each number of lanes `N` in `ANY`; an `if` before it says what
-//! those alone need.
+//! An entry lists names and their effect, then perhaps `if` what they need, `reach` how far they
+//! follow pointers, `shared` which work-items get one result, and `domain` the limits on their
+//! arguments. Then come their overloads. `for FLOATS, ANY: (TN, T) -> TN` is one overload for each
+//! type `T` in `FLOATS` and each number of lanes `N` in `ANY`; an `if` before it says what those
+//! alone need.
 
 use super::Family;
 use super::Needs::{self, *};
@@ -11,36 +12,56 @@ use super::notation::*;
 use super::signature::Reach::{self, *};
 use super::signature::{GLOBAL, Signature};
 use crate::ir::Effect::*;
+use crate::ir::Limit::*;
 use crate::ir::Query::{self, *};
-use crate::ir::Sample;
+use crate::ir::{Ordered, Peer::*, Sample, Sharing};
 use crate::options::Standard::*;
 
 macro_rules! functions {
     (@or $default:expr) => { $default };
     (@or $default:expr, $given:expr) => { $given };
     ($(
-        [$($name:ident)*] $effect:expr $(, if $needs:expr)? $(, reach $reach:expr)? => {
+        [$($name:ident)*] $effect:expr $(, if $needs:expr)? $(, reach $reach:expr)?
+        $(, shared $sharing:ident)? $(, domain $domain:expr)? => {
             $($(if $only:ident)? $(for $scalars:expr, $widths:ident:)? ($($parameter:expr),*) -> $result:expr;)*
         }
     )*) => {
-        /// Every name in the table.
+        /// A built-in function, spelt as in OpenCL C. A final `T` stands for a type and `N` for a
+        /// number of lanes, which the types of a call give.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[allow(missing_docs, non_camel_case_types)]
+        pub enum BuiltinId {
+            $($($name,)*)*
+        }
+
+        /// Every name in the table, in the order of [`BuiltinId`].
         pub const NAMES: &[&str] = &[$($(stringify!($name),)*)*];
 
-        pub fn family(name: &str) -> Option<&'static Family> {
-            match name {
-                $($(stringify!($name))|* => Some(&const { Family {
-                    effect: $effect,
-                    needs: functions!(@or Needs::Nothing $(, $needs)?),
-                    reach: functions!(@or Reach::Pointee $(, $reach)?),
-                    signatures: &const { [$(Signature {
-                        needs: functions!(@or Needs::Nothing $(, $only)?),
-                        scalars: functions!(@or JUST_INT $(, $scalars)?),
-                        widths: functions!(@or ONE $(, $widths)?),
-                        parameters: &const { [$($parameter),*] },
-                        result: $result,
-                    }),*] },
-                } }),)*
-                _ => None,
+        impl BuiltinId {
+            pub(super) fn named(name: &str) -> Option<Self> {
+                match name {
+                    $($(stringify!($name) => Some(Self::$name),)*)*
+                    _ => None,
+                }
+            }
+
+            pub(super) fn family(self) -> &'static Family {
+                match self {
+                    $($(Self::$name)|* => &const { Family {
+                        effect: $effect,
+                        needs: functions!(@or Needs::Nothing $(, $needs)?),
+                        reach: functions!(@or Reach::Pointee $(, $reach)?),
+                        sharing: functions!(@or Sharing::usual($effect) $(, Sharing::$sharing)?),
+                        domain: &functions!(@or [] $(, $domain)?),
+                        signatures: &const { [$(Signature {
+                            needs: functions!(@or Needs::Nothing $(, $only)?),
+                            scalars: functions!(@or JUST_INT $(, $scalars)?),
+                            widths: functions!(@or ONE $(, $widths)?),
+                            parameters: &const { [$($parameter),*] },
+                            result: $result,
+                        }),*] },
+                    } },)*
+                }
             }
         }
     };
@@ -48,23 +69,25 @@ macro_rules! functions {
 
 functions! {
     // Work-items.
-    [get_global_id] Query(GlobalId) => { (UINT) -> SIZE; }
-    [get_local_id] Query(LocalId) => { (UINT) -> SIZE; }
-    [get_group_id] Query(GroupId) => { (UINT) -> SIZE; }
-    [get_global_size] Query(GlobalSize) => { (UINT) -> SIZE; }
-    [get_local_size] Query(LocalSize) => { (UINT) -> SIZE; }
-    [get_num_groups] Query(GroupCount) => { (UINT) -> SIZE; }
-    [get_global_offset] Query(GlobalOffset) => { (UINT) -> SIZE; }
+    [get_global_id] Query(GlobalId), domain [Dimension(0)] => { (UINT) -> SIZE; }
+    [get_local_id] Query(Query::LocalId), domain [Dimension(0)] => { (UINT) -> SIZE; }
+    [get_group_id] Query(GroupId), domain [Dimension(0)] => { (UINT) -> SIZE; }
+    [get_global_size] Query(GlobalSize), domain [Dimension(0)] => { (UINT) -> SIZE; }
+    [get_local_size] Query(LocalSize), domain [Dimension(0)] => { (UINT) -> SIZE; }
+    [get_num_groups] Query(GroupCount), domain [Dimension(0)] => { (UINT) -> SIZE; }
+    [get_global_offset] Query(GlobalOffset), domain [Dimension(0)] => { (UINT) -> SIZE; }
     [get_work_dim] Query(Dimensions) => { () -> UINT; }
-    [get_enqueued_local_size] Query(LocalSize), if Version(Cl20) => { (UINT) -> SIZE; }
+    [get_enqueued_local_size] Query(LocalSize), if Version(Cl20), domain [Dimension(0)] => { (UINT) -> SIZE; }
     [get_global_linear_id] Query(GlobalLinearId), if Version(Cl20) => { () -> SIZE; }
     [get_local_linear_id] Query(LocalLinearId), if Version(Cl20) => { () -> SIZE; }
 
     // Synchronisation.
-    [barrier] WorkGroup => { (UINT) -> VOID; }
-    [work_group_barrier] WorkGroup, if Version(Cl20) => { (UINT) -> VOID; (UINT, SCOPE) -> VOID; }
-    [mem_fence read_mem_fence write_mem_fence] Fence => { (UINT) -> VOID; }
-    [atomic_work_item_fence] Fence, if Version(Cl20) => { (UINT, ORDER, SCOPE) -> VOID; }
+    [barrier] WorkGroup, domain BARRIER => { (UINT) -> VOID; }
+    [work_group_barrier] WorkGroup, if Version(Cl20), domain BARRIER => { (UINT) -> VOID; (UINT, SCOPE) -> VOID; }
+    [mem_fence read_mem_fence write_mem_fence] Fence, domain [FenceFlags(0)] => { (UINT) -> VOID; }
+    [atomic_work_item_fence] Fence, if Version(Cl20), domain [FenceFlags(0), Order(1, Ordered::Update), Scope(2)] => {
+        (UINT, ORDER, SCOPE) -> VOID;
+    }
 
     // Mathematics.
     [acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erf erfc exp
@@ -82,30 +105,46 @@ functions! {
     [ldexp] Pure => { for FLOATS, ANY: (TN, INT_N) -> TN; for FLOATS, VECTORS: (TN, INT) -> TN; }
     [pown rootn] Pure => { for FLOATS, ANY: (TN, INT_N) -> TN; }
     [nan] Pure => { for FLOATS, ANY: (UNSIGNED_N) -> TN; }
-    [half_cos half_exp half_exp2 half_exp10 half_log half_log2 half_log10 half_recip half_rsqrt
-     half_sin half_sqrt half_tan native_cos native_exp native_exp2 native_exp10 native_log
-     native_log2 native_log10 native_recip native_rsqrt native_sin native_sqrt native_tan] Pure => {
+    [half_exp half_exp2 half_exp10 half_log half_log2 half_log10 half_recip half_rsqrt half_sqrt] Pure => {
         for JUST_FLOAT, ANY: (TN) -> TN;
     }
-    [half_divide half_powr native_divide native_powr] Pure => { for JUST_FLOAT, ANY: (TN, TN) -> TN; }
+    [half_cos half_sin half_tan] Pure, domain [Between(0, -65536.0, 65536.0)] => { for JUST_FLOAT, ANY: (TN) -> TN; }
+    [half_divide] Pure => { for JUST_FLOAT, ANY: (TN, TN) -> TN; }
+    [half_powr] Pure, domain [Between(0, 0.0, f64::INFINITY)] => { for JUST_FLOAT, ANY: (TN, TN) -> TN; }
+    [native_cos native_exp native_exp2 native_exp10 native_log native_log2 native_log10 native_recip
+     native_rsqrt native_sin native_sqrt native_tan] Pure, domain [Native] => { for JUST_FLOAT, ANY: (TN) -> TN; }
+    [native_divide native_powr] Pure, domain [Native] => { for JUST_FLOAT, ANY: (TN, TN) -> TN; }
 
     // Common functions.
-    [min max] Pure => { for NUMBERS, ANY: (TN, TN) -> TN; for NUMBERS, VECTORS: (TN, T) -> TN; }
-    [clamp] Pure => { for NUMBERS, ANY: (TN, TN, TN) -> TN; for NUMBERS, VECTORS: (TN, T, T) -> TN; }
-    [mix] Pure => { for FLOATS, ANY: (TN, TN, TN) -> TN; for FLOATS, VECTORS: (TN, TN, T) -> TN; }
+    [min max] Pure, domain [Finite(0), Finite(1)] => {
+        for NUMBERS, ANY: (TN, TN) -> TN;
+        for NUMBERS, VECTORS: (TN, T) -> TN;
+    }
+    [clamp] Pure, domain [AtMost(1, 2)] => {
+        for NUMBERS, ANY: (TN, TN, TN) -> TN;
+        for NUMBERS, VECTORS: (TN, T, T) -> TN;
+    }
+    [mix] Pure, domain [Between(2, 0.0, 1.0)] => {
+        for FLOATS, ANY: (TN, TN, TN) -> TN;
+        for FLOATS, VECTORS: (TN, TN, T) -> TN;
+    }
     [step] Pure => { for FLOATS, ANY: (TN, TN) -> TN; for FLOATS, VECTORS: (T, TN) -> TN; }
-    [smoothstep] Pure => { for FLOATS, ANY: (TN, TN, TN) -> TN; for FLOATS, VECTORS: (T, T, TN) -> TN; }
+    [smoothstep] Pure, domain [Below(0, 1), Number(2)] => {
+        for FLOATS, ANY: (TN, TN, TN) -> TN;
+        for FLOATS, VECTORS: (T, T, TN) -> TN;
+    }
 
     // Integers.
-    [abs] Pure => { for INTEGERS, ANY: (TN) -> UNSIGNED_N; }
-    [abs_diff] Pure => { for INTEGERS, ANY: (TN, TN) -> UNSIGNED_N; }
+    [abs] Pure, domain [NotLeast(0)] => { for INTEGERS, ANY: (TN) -> UNSIGNED_N; }
+    [abs_diff] Pure, domain [NoOverflow] => { for INTEGERS, ANY: (TN, TN) -> UNSIGNED_N; }
     [clz] Pure => { for INTEGERS, ANY: (TN) -> TN; }
     [popcount] Pure, if Version(Cl12) => { for INTEGERS, ANY: (TN) -> TN; }
     [ctz] Pure, if Version(Cl20) => { for INTEGERS, ANY: (TN) -> TN; }
     [add_sat sub_sat hadd rhadd mul_hi rotate] Pure => { for INTEGERS, ANY: (TN, TN) -> TN; }
-    [mad_hi mad_sat] Pure => { for INTEGERS, ANY: (TN, TN, TN) -> TN; }
-    [mul24] Pure => { for INTS, ANY: (TN, TN) -> TN; }
-    [mad24] Pure => { for INTS, ANY: (TN, TN, TN) -> TN; }
+    [mad_hi] Pure, domain [NoOverflow] => { for INTEGERS, ANY: (TN, TN, TN) -> TN; }
+    [mad_sat] Pure => { for INTEGERS, ANY: (TN, TN, TN) -> TN; }
+    [mul24] Pure, domain [Fits24Bits(0), Fits24Bits(1), NoOverflow] => { for INTS, ANY: (TN, TN) -> TN; }
+    [mad24] Pure, domain [Fits24Bits(0), Fits24Bits(1), NoOverflow] => { for INTS, ANY: (TN, TN, TN) -> TN; }
     [upsample] Pure => { for NARROW_INTEGERS, ANY: (TN, UNSIGNED_N) -> WIDER_N; }
 
     // Geometry.
@@ -120,7 +159,7 @@ functions! {
     [cross] Pure => { for FLOATS, THREE_OR_FOUR: (TN, TN) -> TN; }
     [fast_distance] Pure => { for JUST_FLOAT, UP_TO_FOUR: (TN, TN) -> T; }
     [fast_length] Pure => { for JUST_FLOAT, UP_TO_FOUR: (TN) -> T; }
-    [fast_normalize] Pure => { for JUST_FLOAT, UP_TO_FOUR: (TN) -> TN; }
+    [fast_normalize] Pure, domain [FiniteLength] => { for JUST_FLOAT, UP_TO_FOUR: (TN) -> TN; }
 
     // Relations.
     [isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isordered
@@ -133,8 +172,9 @@ functions! {
     [bitselect] Pure => { for NUMBERS, ANY: (TN, TN, TN) -> TN; }
     [select] Pure => { for NUMBERS, ANY: (TN, TN, SIGNED_N) -> TN; for NUMBERS, ANY: (TN, TN, UNSIGNED_N) -> TN; }
 
-    // Vectors. A capital letter in a name stands for a type or a width.
-    [convert_T] Pure => { for NUMBERS, SPELLED: (TN) -> SPELLED_N; }
+    // Vectors. The checker gives `as_T` its types. A shuffle ignores the high bits of its mask.
+    [as_T] Pure, domain [NoFourthLane] => { }
+    [convert_T] Pure, domain [Representable] => { for NUMBERS, SPELLED: (TN) -> SPELLED_N; }
     [shuffle] Pure => {
         for NUMBERS, EVEN: (t(2), UNSIGNED_N) -> TN;
         for NUMBERS, EVEN: (t(4), UNSIGNED_N) -> TN;
@@ -155,15 +195,17 @@ functions! {
     [vstorea_halfN] Pure, reach Aligned => { for WIDE_FLOATS, SPELLED: (TN, SIZE, writes(WRITABLE, &HALF)) -> VOID; }
 
     // Asynchronous copies.
-    [async_work_group_copy] WorkGroup, reach Counted(2) => {
+    [async_work_group_copy] WorkGroup, reach Counted(2), domain COPY => {
         for NUMBERS, ANY: (writes(LOCAL, &TN), reads(GLOBAL, &TN), SIZE, EVENT) -> EVENT;
         for NUMBERS, ANY: (writes(GLOBAL, &TN), reads(LOCAL, &TN), SIZE, EVENT) -> EVENT;
     }
-    [async_work_group_strided_copy] WorkGroup, reach Strided => {
+    [async_work_group_strided_copy] WorkGroup, reach Strided, domain STRIDED_COPY => {
         for NUMBERS, ANY: (writes(LOCAL, &TN), reads(GLOBAL, &TN), SIZE, SIZE, EVENT) -> EVENT;
         for NUMBERS, ANY: (writes(GLOBAL, &TN), reads(LOCAL, &TN), SIZE, SIZE, EVENT) -> EVENT;
     }
-    [wait_group_events] WorkGroup, reach Counted(0) => { (INT, writes(PRIVATE, &EVENT)) -> VOID; }
+    [wait_group_events] WorkGroup, reach Counted(0), domain [Uniform(0), Events(1)] => {
+        (INT, writes(PRIVATE, &EVENT)) -> VOID;
+    }
     [prefetch] Fence => { for NUMBERS, ANY: (ignores(GLOBAL, &TN), SIZE) -> VOID; }
 
     // The atomics of OpenCL 1.
@@ -181,19 +223,20 @@ functions! {
 
     // The atomics of C11.
     [atomic_init atomic_store] Atomic, if Version(Cl20) => { for WIDE, ONE: (OBJECT, T) -> VOID; }
-    [atomic_store_explicit] Atomic, if Version(Cl20) => {
+    [atomic_store_explicit] Atomic, if Version(Cl20), domain ordered(2, Ordered::Store) => {
         for WIDE, ONE: (OBJECT, T, ORDER) -> VOID;
         for WIDE, ONE: (OBJECT, T, ORDER, SCOPE) -> VOID;
     }
     [atomic_load] Atomic, if Version(Cl20) => { for WIDE, ONE: (WATCHED) -> T; }
-    [atomic_load_explicit] Atomic, if Version(Cl20) => {
+    [atomic_load_explicit] Atomic, if Version(Cl20), domain ordered(1, Ordered::Load) => {
         for WIDE, ONE: (WATCHED, ORDER) -> T;
         for WIDE, ONE: (WATCHED, ORDER, SCOPE) -> T;
     }
     [atomic_exchange atomic_fetch_add atomic_fetch_sub atomic_fetch_min atomic_fetch_max]
     Atomic, if Version(Cl20) => { for WIDE, ONE: (OBJECT, T) -> T; }
     [atomic_exchange_explicit atomic_fetch_add_explicit atomic_fetch_sub_explicit
-     atomic_fetch_min_explicit atomic_fetch_max_explicit] Atomic, if Version(Cl20) => {
+     atomic_fetch_min_explicit atomic_fetch_max_explicit]
+    Atomic, if Version(Cl20), domain ordered(2, Ordered::Update) => {
         for WIDE, ONE: (OBJECT, T, ORDER) -> T;
         for WIDE, ONE: (OBJECT, T, ORDER, SCOPE) -> T;
     }
@@ -201,7 +244,7 @@ functions! {
         for WIDE_INTEGERS, ONE: (OBJECT, T) -> T;
     }
     [atomic_fetch_and_explicit atomic_fetch_or_explicit atomic_fetch_xor_explicit]
-    Atomic, if Version(Cl20) => {
+    Atomic, if Version(Cl20), domain ordered(2, Ordered::Update) => {
         for WIDE_INTEGERS, ONE: (OBJECT, T, ORDER) -> T;
         for WIDE_INTEGERS, ONE: (OBJECT, T, ORDER, SCOPE) -> T;
     }
@@ -209,29 +252,32 @@ functions! {
         for WIDE, ONE: (OBJECT, writes(WRITABLE, &T), T) -> BOOL;
     }
     [atomic_compare_exchange_strong_explicit atomic_compare_exchange_weak_explicit]
-    Atomic, if Version(Cl20) => {
+    Atomic, if Version(Cl20), domain [Order(3, Ordered::Update), Order(4, Ordered::Load), Scope(5)] => {
         for WIDE, ONE: (OBJECT, writes(WRITABLE, &T), T, ORDER, ORDER) -> BOOL;
         for WIDE, ONE: (OBJECT, writes(WRITABLE, &T), T, ORDER, ORDER, SCOPE) -> BOOL;
     }
     [atomic_flag_test_and_set] Atomic, if Version(Cl20) => { (FLAG) -> BOOL; }
     [atomic_flag_clear] Atomic, if Version(Cl20) => { (FLAG) -> VOID; }
-    [atomic_flag_test_and_set_explicit] Atomic, if Version(Cl20) => {
+    [atomic_flag_test_and_set_explicit] Atomic, if Version(Cl20), domain ordered(1, Ordered::Update) => {
         (FLAG, ORDER) -> BOOL;
         (FLAG, ORDER, SCOPE) -> BOOL;
     }
-    [atomic_flag_clear_explicit] Atomic, if Version(Cl20) => { (FLAG, ORDER) -> VOID; (FLAG, ORDER, SCOPE) -> VOID; }
+    [atomic_flag_clear_explicit] Atomic, if Version(Cl20), domain ordered(1, Ordered::Store) => {
+        (FLAG, ORDER) -> VOID;
+        (FLAG, ORDER, SCOPE) -> VOID;
+    }
 
     // Images.
-    [read_imagef] ReadImage(Sample::Float) => {
+    [read_imagef] ReadImage(Sample::Float), domain SAMPLING => {
         (SAMPLED, SAMPLER, PIXEL) -> FLOAT4; (SAMPLED, SAMPLER, POINT) -> FLOAT4; (SOURCE, PIXEL) -> FLOAT4;
     }
-    [read_imagei] ReadImage(Sample::Signed) => {
+    [read_imagei] ReadImage(Sample::Signed), domain SAMPLING => {
         (SAMPLED, SAMPLER, PIXEL) -> INT4; (SAMPLED, SAMPLER, POINT) -> INT4; (SOURCE, PIXEL) -> INT4;
     }
-    [read_imageui] ReadImage(Sample::Unsigned) => {
+    [read_imageui] ReadImage(Sample::Unsigned), domain SAMPLING => {
         (SAMPLED, SAMPLER, PIXEL) -> UINT4; (SAMPLED, SAMPLER, POINT) -> UINT4; (SOURCE, PIXEL) -> UINT4;
     }
-    [read_imageh] ReadImage(Sample::Float), if Extension(&["cl_khr_fp16"]) => {
+    [read_imageh] ReadImage(Sample::Float), if Extension(&["cl_khr_fp16"]), domain SAMPLING => {
         (SAMPLED, SAMPLER, PIXEL) -> HALF4; (SAMPLED, SAMPLER, POINT) -> HALF4; (SOURCE, PIXEL) -> HALF4;
     }
     [write_imagef] WriteImage(Sample::Float) => { (TARGET, PIXEL, FLOAT4) -> VOID; }
@@ -250,27 +296,33 @@ functions! {
     [get_fence] Pure, if Version(Cl20) => { (ignores(WRITABLE, &VOID)) -> UINT; }
 
     // Work-groups and sub-groups.
-    [work_group_all work_group_any] WorkGroup, if Version(Cl20) => { (INT) -> INT; }
-    [work_group_broadcast] WorkGroup, if Version(Cl20) => {
+    [work_group_all work_group_any] WorkGroup, if Version(Cl20), shared Group => { (INT) -> INT; }
+    [work_group_broadcast] WorkGroup, if Version(Cl20), shared Group, domain GROUP_BROADCAST => {
         for COLLECTIVE, ONE: (T, SIZE) -> T;
         for COLLECTIVE, ONE: (T, SIZE, SIZE) -> T;
         for COLLECTIVE, ONE: (T, SIZE, SIZE, SIZE) -> T;
     }
-    [work_group_reduce_add work_group_reduce_min work_group_reduce_max
-     work_group_scan_inclusive_add work_group_scan_inclusive_min work_group_scan_inclusive_max
+    [work_group_reduce_add work_group_reduce_min work_group_reduce_max]
+    WorkGroup, if Version(Cl20), shared Group => { for COLLECTIVE, ONE: (T) -> T; }
+    [work_group_scan_inclusive_add work_group_scan_inclusive_min work_group_scan_inclusive_max
      work_group_scan_exclusive_add work_group_scan_exclusive_min work_group_scan_exclusive_max]
     WorkGroup, if Version(Cl20) => { for COLLECTIVE, ONE: (T) -> T; }
-    [get_sub_group_size get_max_sub_group_size get_num_sub_groups get_enqueued_num_sub_groups
-     get_sub_group_id get_sub_group_local_id] Query(Query::SubGroup), if SUB_GROUPS => { () -> UINT; }
-    [sub_group_barrier] SUB_GROUP, if SUB_GROUPS => { (UINT) -> VOID; (UINT, SCOPE) -> VOID; }
-    [sub_group_all sub_group_any] SUB_GROUP, if SUB_GROUPS => { (INT) -> INT; }
-    [sub_group_broadcast] SUB_GROUP, if SUB_GROUPS => {
+    [get_max_sub_group_size get_num_sub_groups get_enqueued_num_sub_groups]
+    Query(Query::SubGroup), if SUB_GROUPS, shared Group => { () -> UINT; }
+    [get_sub_group_size get_sub_group_id] Query(Query::SubGroup), if SUB_GROUPS, shared SubGroup => { () -> UINT; }
+    [get_sub_group_local_id] Query(Query::SubGroup), if SUB_GROUPS => { () -> UINT; }
+    [sub_group_barrier] SUB_GROUP, if SUB_GROUPS, domain BARRIER => { (UINT) -> VOID; (UINT, SCOPE) -> VOID; }
+    [sub_group_all sub_group_any] SUB_GROUP, if SUB_GROUPS, shared SubGroup => { (INT) -> INT; }
+    [sub_group_broadcast] SUB_GROUP, if SUB_GROUPS, shared SubGroup, domain BROADCAST => {
         for COLLECTIVE, ONE: (T, UINT) -> T;
         if EXTENDED_TYPES for SMALL_INTEGERS, ONE: (T, UINT) -> T;
         if EXTENDED_TYPES for NUMBERS, VECTORS: (TN, UINT) -> TN;
     }
-    [sub_group_reduce_add sub_group_reduce_min sub_group_reduce_max
-     sub_group_scan_inclusive_add sub_group_scan_inclusive_min sub_group_scan_inclusive_max
+    [sub_group_reduce_add sub_group_reduce_min sub_group_reduce_max] SUB_GROUP, if SUB_GROUPS, shared SubGroup => {
+        for COLLECTIVE, ONE: (T) -> T;
+        if EXTENDED_TYPES for SMALL_INTEGERS, ONE: (T) -> T;
+    }
+    [sub_group_scan_inclusive_add sub_group_scan_inclusive_min sub_group_scan_inclusive_max
      sub_group_scan_exclusive_add sub_group_scan_exclusive_min sub_group_scan_exclusive_max]
     SUB_GROUP, if SUB_GROUPS => {
         for COLLECTIVE, ONE: (T) -> T;
@@ -278,25 +330,29 @@ functions! {
     }
 
     // Further Khronos extensions.
-    [sub_group_shuffle sub_group_shuffle_xor] SUB_GROUP, if Extension(&["cl_khr_subgroup_shuffle"]) => {
-        for NUMBERS, ONE: (T, UINT) -> T;
+    [sub_group_shuffle] SUB_GROUP, if SHUFFLE, domain [Peer(1, Id)] => { for NUMBERS, ONE: (T, UINT) -> T; }
+    [sub_group_shuffle_xor] SUB_GROUP, if SHUFFLE, domain [Peer(1, Xor)] => { for NUMBERS, ONE: (T, UINT) -> T; }
+    [sub_group_shuffle_up] SUB_GROUP, if RELATIVE, domain [Peer(1, Up)] => { for NUMBERS, ONE: (T, UINT) -> T; }
+    [sub_group_shuffle_down] SUB_GROUP, if RELATIVE, domain [Peer(1, Down)] => { for NUMBERS, ONE: (T, UINT) -> T; }
+    [sub_group_rotate] SUB_GROUP, if ROTATE, domain [Peer(1, Rotation), Uniform(1)] => {
+        for NUMBERS, ONE: (T, INT) -> T;
     }
-    [sub_group_shuffle_up sub_group_shuffle_down]
-    SUB_GROUP, if Extension(&["cl_khr_subgroup_shuffle_relative"]) => { for NUMBERS, ONE: (T, UINT) -> T; }
-    [sub_group_rotate] SUB_GROUP, if Extension(&["cl_khr_subgroup_rotate"]) => { for NUMBERS, ONE: (T, INT) -> T; }
-    [sub_group_clustered_rotate] SUB_GROUP, if Extension(&["cl_khr_subgroup_rotate"]) => {
+    [sub_group_clustered_rotate] SUB_GROUP, if ROTATE, domain [Peer(1, Rotation), Uniform(1), ClusterSize(2)] => {
         for NUMBERS, ONE: (T, INT, UINT) -> T;
     }
     [sub_group_elect] SUB_GROUP, if VOTE => { () -> INT; }
     [sub_group_non_uniform_all sub_group_non_uniform_any] SUB_GROUP, if VOTE => { (INT) -> INT; }
     [sub_group_non_uniform_all_equal] SUB_GROUP, if VOTE => { for NUMBERS, ONE: (T) -> INT; }
-    [sub_group_non_uniform_broadcast] SUB_GROUP, if BALLOT => { for NUMBERS, ANY: (TN, UINT) -> TN; }
+    [sub_group_non_uniform_broadcast] SUB_GROUP, if BALLOT, domain BROADCAST => { for NUMBERS, ANY: (TN, UINT) -> TN; }
     [sub_group_broadcast_first] SUB_GROUP, if BALLOT => { for NUMBERS, ONE: (T) -> T; }
     [sub_group_ballot] SUB_GROUP, if BALLOT => { (INT) -> UINT4; }
-    [sub_group_inverse_ballot] SUB_GROUP, if BALLOT => { (UINT4) -> INT; }
-    [sub_group_ballot_bit_extract] SUB_GROUP, if BALLOT => { (UINT4, UINT) -> INT; }
-    [sub_group_ballot_bit_count sub_group_ballot_inclusive_scan sub_group_ballot_exclusive_scan
-     sub_group_ballot_find_lsb sub_group_ballot_find_msb] SUB_GROUP, if BALLOT => { (UINT4) -> UINT; }
+    [sub_group_inverse_ballot] SUB_GROUP, if BALLOT, domain [Uniform(0)] => { (UINT4) -> INT; }
+    [sub_group_ballot_bit_extract] SUB_GROUP, if BALLOT, domain [BallotBit(1)] => { (UINT4, UINT) -> INT; }
+    [sub_group_ballot_bit_count sub_group_ballot_inclusive_scan sub_group_ballot_exclusive_scan]
+    SUB_GROUP, if BALLOT => { (UINT4) -> UINT; }
+    [sub_group_ballot_find_lsb sub_group_ballot_find_msb] SUB_GROUP, if BALLOT, domain [NonZero(0)] => {
+        (UINT4) -> UINT;
+    }
     [get_sub_group_eq_mask get_sub_group_ge_mask get_sub_group_gt_mask get_sub_group_le_mask
      get_sub_group_lt_mask] Query(Query::SubGroup), if BALLOT => { () -> UINT4; }
     [sub_group_non_uniform_reduce_add sub_group_non_uniform_reduce_mul
@@ -317,14 +373,20 @@ functions! {
      sub_group_non_uniform_scan_exclusive_logical_and sub_group_non_uniform_scan_exclusive_logical_or
      sub_group_non_uniform_scan_exclusive_logical_xor] SUB_GROUP, if NON_UNIFORM => { (INT) -> INT; }
     [sub_group_clustered_reduce_add sub_group_clustered_reduce_mul sub_group_clustered_reduce_min
-     sub_group_clustered_reduce_max] SUB_GROUP, if CLUSTERED => { for NUMBERS, ONE: (T, UINT) -> T; }
+     sub_group_clustered_reduce_max] SUB_GROUP, if CLUSTERED, domain [ClusterSize(1)] => { for NUMBERS, ONE: (T, UINT) -> T; }
     [sub_group_clustered_reduce_and sub_group_clustered_reduce_or sub_group_clustered_reduce_xor]
-    SUB_GROUP, if CLUSTERED => { for INTEGERS, ONE: (T, UINT) -> T; }
+    SUB_GROUP, if CLUSTERED, domain [ClusterSize(1)] => { for INTEGERS, ONE: (T, UINT) -> T; }
     [sub_group_clustered_reduce_logical_and sub_group_clustered_reduce_logical_or
-     sub_group_clustered_reduce_logical_xor] SUB_GROUP, if CLUSTERED => { (INT, UINT) -> INT; }
-    [bitfield_insert] Pure, if BIT_OPERATIONS => { for INTEGERS, ANY: (TN, TN, UINT, UINT) -> TN; }
-    [bitfield_extract_signed] Pure, if BIT_OPERATIONS => { for INTEGERS, ANY: (TN, UINT, UINT) -> SIGNED_N; }
-    [bitfield_extract_unsigned] Pure, if BIT_OPERATIONS => { for INTEGERS, ANY: (TN, UINT, UINT) -> UNSIGNED_N; }
+     sub_group_clustered_reduce_logical_xor] SUB_GROUP, if CLUSTERED, domain [ClusterSize(1)] => { (INT, UINT) -> INT; }
+    [bitfield_insert] Pure, if BIT_OPERATIONS, domain [BitField(2, 3)] => {
+        for INTEGERS, ANY: (TN, TN, UINT, UINT) -> TN;
+    }
+    [bitfield_extract_signed] Pure, if BIT_OPERATIONS, domain [BitField(1, 2)] => {
+        for INTEGERS, ANY: (TN, UINT, UINT) -> SIGNED_N;
+    }
+    [bitfield_extract_unsigned] Pure, if BIT_OPERATIONS, domain [BitField(1, 2)] => {
+        for INTEGERS, ANY: (TN, UINT, UINT) -> UNSIGNED_N;
+    }
     [bit_reverse] Pure, if BIT_OPERATIONS => { for INTEGERS, ANY: (TN) -> TN; }
     [dot_acc_sat] Pure, if DOT_PRODUCT => {
         (UCHAR4, UCHAR4, UINT) -> UINT; (CHAR4, CHAR4, INT) -> INT;
@@ -340,7 +402,7 @@ functions! {
     [amd_bitalign amd_bytealign amd_lerp amd_sad amd_sadhi] Pure, if AMD_MEDIA => {
         for JUST_UINT, ANY: (TN, TN, TN) -> TN;
     }
-    [amd_pack] Pure, if AMD_MEDIA => { (FLOAT4) -> UINT; }
+    [amd_pack] Pure, if AMD_MEDIA, domain [Between(0, 0.0, 255.0)] => { (FLOAT4) -> UINT; }
     [amd_sad4] Pure, if AMD_MEDIA => { (UINT4, UINT4, UINT) -> UINT; }
     [amd_unpack0 amd_unpack1 amd_unpack2 amd_unpack3] Pure, if AMD_MEDIA => { for JUST_FLOAT, ANY: (UNSIGNED_N) -> TN; }
     [amd_bfe] Pure, if AMD_MEDIA_2 => { for INTS, ANY: (TN, UNSIGNED_N, UNSIGNED_N) -> TN; }
@@ -357,15 +419,20 @@ functions! {
         (UCHAR4, UCHAR4, UINT) -> UINT; (CHAR4, CHAR4, INT) -> INT;
         (USHORT2, USHORT2, UINT) -> UINT; (SHORT2, SHORT2, INT) -> INT;
     }
-    [intel_sub_group_shuffle intel_sub_group_shuffle_xor] SUB_GROUP, if INTEL => {
-        for NUMBERS, ANY: (TN, UINT) -> TN;
-    }
-    [intel_sub_group_shuffle_down intel_sub_group_shuffle_up] SUB_GROUP, if INTEL => {
+    [intel_sub_group_shuffle] SUB_GROUP, if INTEL, domain [Peer(1, Id)] => { for NUMBERS, ANY: (TN, UINT) -> TN; }
+    [intel_sub_group_shuffle_xor] SUB_GROUP, if INTEL, domain [Peer(1, Xor)] => { for NUMBERS, ANY: (TN, UINT) -> TN; }
+    [intel_sub_group_shuffle_down] SUB_GROUP, if INTEL, domain [Peer(2, DownInRing)] => {
         for NUMBERS, ANY: (TN, TN, UINT) -> TN;
     }
-    [intel_sub_group_broadcast] SUB_GROUP, if INTEL => { for SMALL_INTEGERS, ANY: (TN, UINT) -> TN; }
-    [intel_sub_group_reduce_add intel_sub_group_reduce_min intel_sub_group_reduce_max
-     intel_sub_group_scan_inclusive_add intel_sub_group_scan_inclusive_min
+    [intel_sub_group_shuffle_up] SUB_GROUP, if INTEL, domain [Peer(2, UpInRing)] => {
+        for NUMBERS, ANY: (TN, TN, UINT) -> TN;
+    }
+    [intel_sub_group_broadcast] SUB_GROUP, if INTEL, shared SubGroup, domain BROADCAST => {
+        for SMALL_INTEGERS, ANY: (TN, UINT) -> TN;
+    }
+    [intel_sub_group_reduce_add intel_sub_group_reduce_min intel_sub_group_reduce_max]
+    SUB_GROUP, if INTEL, shared SubGroup => { for SMALL_INTEGERS, ONE: (T) -> T; }
+    [intel_sub_group_scan_inclusive_add intel_sub_group_scan_inclusive_min
      intel_sub_group_scan_inclusive_max intel_sub_group_scan_exclusive_add
      intel_sub_group_scan_exclusive_min intel_sub_group_scan_exclusive_max] SUB_GROUP, if INTEL => {
         for SMALL_INTEGERS, ONE: (T) -> T;
@@ -387,14 +454,17 @@ functions! {
     [__builtin_trap __builtin_debugtrap] Unknown => { () -> VOID; }
     [__builtin_memcpy __builtin_memmove] Unknown => { (writes(WRITABLE, &VOID), reads(READABLE, &VOID), SIZE) -> VOID; }
     [__builtin_memset] Unknown => { (writes(WRITABLE, &VOID), INT, SIZE) -> VOID; }
-    [__builtin_prefetch] Fence => {
+    [__builtin_prefetch] Fence, domain [Between(1, 0.0, 1.0), Between(2, 0.0, 3.0)] => {
         (ignores(READABLE, &VOID)) -> VOID;
         (ignores(READABLE, &VOID), INT) -> VOID;
         (ignores(READABLE, &VOID), INT, INT) -> VOID;
     }
-    [__builtin_popcount __builtin_clz __builtin_ctz __builtin_ffs __builtin_parity] Pure => { (UINT) -> INT; }
-    [__builtin_popcountl __builtin_clzl __builtin_ctzl __builtin_ffsl __builtin_parityl
-     __builtin_popcountll __builtin_clzll __builtin_ctzll __builtin_ffsll] Pure => { (ULONG) -> INT; }
+    [__builtin_popcount __builtin_ffs __builtin_parity] Pure => { (UINT) -> INT; }
+    [__builtin_popcountl __builtin_ffsl __builtin_parityl __builtin_popcountll __builtin_ffsll] Pure => {
+        (ULONG) -> INT;
+    }
+    [__builtin_clz __builtin_ctz] Pure, domain [NonZero(0)] => { (UINT) -> INT; }
+    [__builtin_clzl __builtin_ctzl __builtin_clzll __builtin_ctzll] Pure, domain [NonZero(0)] => { (ULONG) -> INT; }
     [__builtin_bswap16 __builtin_bitreverse16] Pure => { (USHORT) -> USHORT; }
     [__builtin_bswap32 __builtin_bitreverse32] Pure => { (UINT) -> UINT; }
     [__builtin_bswap64 __builtin_bitreverse64] Pure => { (ULONG) -> ULONG; }
@@ -405,7 +475,7 @@ functions! {
         for WIDE_INTEGERS, ONE: (updates(SHARED, &T), T) -> T;
     }
     [__sync_val_compare_and_swap] Atomic => { for WIDE_INTEGERS, ONE: (updates(SHARED, &T), T, T) -> T; }
-    [__builtin_abs] Pure => { (INT) -> INT; }
+    [__builtin_abs] Pure, domain [NotLeast(0)] => { (INT) -> INT; }
     [__builtin_add_overflow __builtin_sub_overflow __builtin_mul_overflow] Pure => {
         for INTEGERS, ONE: (T, T, writes(WRITABLE, &T)) -> BOOL;
     }

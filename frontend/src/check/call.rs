@@ -5,7 +5,9 @@ use super::overload::{Callee, Failure};
 use super::{Checked, Checker, Reported, counted};
 use crate::builtins::{self, Parameter, Predeclared};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Builtin, Effect, ExprId, ExprKind, ImageAccess, Qualified, Scalar, Space, Type};
+use crate::ir::{
+    Builtin, BuiltinId, Effect, ExprId, ExprKind, ImageAccess, Qualified, Scalar, Space, Type,
+};
 use crate::parse::ast::{self, Name};
 use crate::source::Span;
 
@@ -98,7 +100,7 @@ impl Checker<'_> {
     fn call_builtin(&mut self, function: builtins::Function, call: Call<'_>) -> Checked<ExprId> {
         match function.family.effect {
             Effect::Print => self.call_printf(call),
-            Effect::ToSpace => self.call_to_space(call),
+            Effect::ToSpace => self.call_to_space(function.id, call),
             _ => self.call_best(&self.builtin_overloads(function, &call.arguments), call),
         }
     }
@@ -199,10 +201,10 @@ impl Checker<'_> {
                 _ => self.promote(*value),
             };
         }
-        Ok(self.untabled(call, Effect::Print, Type::Scalar(Scalar::Int)))
+        Ok(self.untabled(call, BuiltinId::printf, Type::Scalar(Scalar::Int)))
     }
 
-    fn call_to_space(&mut self, mut call: Call<'_>) -> Checked<ExprId> {
+    fn call_to_space(&mut self, id: BuiltinId, mut call: Call<'_>) -> Checked<ExprId> {
         let [pointer] = &mut call.arguments[..] else {
             return Err(self.report(count_error(&call, "1 argument")));
         };
@@ -217,25 +219,17 @@ impl Checker<'_> {
             ..pointee
         }));
         *pointer = self.convert_implicitly(*pointer, generic)?;
-        let space = match call.name {
-            "to_global" => Space::Global,
-            "to_local" => Space::Local,
+        let space = match id {
+            BuiltinId::to_global => Space::Global,
+            BuiltinId::to_local => Space::Local,
             _ => Space::Private,
         };
-        Ok(self.untabled(
-            call,
-            Effect::ToSpace,
-            Type::Pointer(Qualified { space, ..pointee }),
-        ))
+        Ok(self.untabled(call, id, Type::Pointer(Qualified { space, ..pointee })))
     }
 
     /// A call of a built-in whose signature the table cannot express.
-    fn untabled(&mut self, call: Call<'_>, effect: Effect, result: Type) -> ExprId {
-        let builtin = Builtin {
-            name: call.name.to_owned(),
-            effect,
-            accesses: Vec::new(),
-        };
+    fn untabled(&mut self, call: Call<'_>, id: BuiltinId, result: Type) -> ExprId {
+        let builtin = Builtin::plain(id, &[]);
         let ty = self.intern(result);
         self.push(
             ExprKind::Builtin(Box::new(builtin), call.arguments),

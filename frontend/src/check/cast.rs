@@ -5,7 +5,7 @@ use super::expression::Operand;
 use super::types::Declared;
 use super::{Checked, Checker, counted};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Builtin, Effect, ExprId, ExprKind, Initializer, Place, Root, Space, Type, TypeId};
+use crate::ir::{Builtin, ExprId, ExprKind, Initializer, Place, Root, Space, Type, TypeId};
 use crate::parse::ast::{self, TypeName};
 use crate::source::Span;
 
@@ -180,11 +180,11 @@ impl Checker<'_> {
             ));
         }
         value = self.convert_to(value, scalar, lanes);
-        let builtin = Builtin {
-            name: format!("as_{target}"),
-            effect: Effect::Pure,
-            accesses: Vec::new(),
-        };
+        let builtin = Builtin::reinterpretation(
+            (scalar, lanes),
+            &target,
+            self.unit.types.lanes(ty).map_or(1, |(_, lanes)| lanes),
+        );
         Ok(self.push(ExprKind::Builtin(Box::new(builtin), vec![value]), ty, span))
     }
 }

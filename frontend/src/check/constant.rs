@@ -3,8 +3,8 @@
 use super::{Checked, Checker};
 use crate::builtins;
 use crate::ir::{
-    BinaryOp, ExprId, ExprKind, Initializer, LogicalOp, Node, Place, Root, Scalar, Scope, Space,
-    Step, Type, UnaryOp,
+    BinaryOp, BuiltinId, ExprId, ExprKind, Initializer, LogicalOp, Node, Place, Root, Scalar,
+    Scope, Space, Step, Type, UnaryOp,
 };
 use crate::lex::literal;
 use crate::parse::ast;
@@ -100,7 +100,7 @@ impl Checker<'_> {
                     *b
                 })?
             }
-            ExprKind::Builtin(builtin, arguments) => self.count_bits(&builtin.name, arguments)?,
+            ExprKind::Builtin(builtin, arguments) => self.count_bits(builtin.id, arguments)?,
             ExprKind::Comma(a, b) => self.evaluate(*a).and(self.evaluate(*b))?,
             _ => return None,
         };
@@ -108,22 +108,25 @@ impl Checker<'_> {
     }
 
     /// The built-ins of clang from which macros compute logarithms.
-    fn count_bits(&self, function: &str, arguments: &[ExprId]) -> Option<Value> {
-        let (function, &[argument]) = (function.strip_prefix("__builtin_")?, arguments) else {
+    fn count_bits(&self, function: BuiltinId, arguments: &[ExprId]) -> Option<Value> {
+        use BuiltinId::*;
+        let &[argument] = arguments else {
             return None;
         };
         let Value::Int(value) = self.evaluate(argument)? else {
             return None;
         };
         let width = 8 * self.lanes_of(argument)?.0.size() as u32;
-        Some(Value::Int(i128::from(
-            match function.trim_end_matches('l') {
-                "popcount" => value.count_ones(),
-                "clz" if value != 0 => value.leading_zeros() - (i128::BITS - width),
-                "ctz" if value != 0 => value.trailing_zeros(),
-                _ => return None,
-            },
-        )))
+        Some(Value::Int(i128::from(match function {
+            __builtin_popcount | __builtin_popcountl | __builtin_popcountll => value.count_ones(),
+            __builtin_clz | __builtin_clzl | __builtin_clzll if value != 0 => {
+                value.leading_zeros() - (i128::BITS - width)
+            }
+            __builtin_ctz | __builtin_ctzl | __builtin_ctzll if value != 0 => {
+                value.trailing_zeros()
+            }
+            _ => return None,
+        })))
     }
 
     fn evaluate_load(&self, place: &Place) -> Option<Value> {
@@ -206,9 +209,7 @@ impl Checker<'_> {
             }
             ExprKind::Address(place) => variable(place)
                 .is_some_and(|it| it.scope != Scope::Program && it.ty.space != Space::Constant),
-            ExprKind::Builtin(builtin, _) => {
-                !builtin.name.starts_with("as_") && !builtin.name.starts_with("__builtin_")
-            }
+            ExprKind::Builtin(builtin, _) => !builtin.id.is_constant(),
             ExprKind::Assign(..)
             | ExprKind::Update(_)
             | ExprKind::Call(..)

@@ -1,14 +1,73 @@
 //! What the later stages know of a built-in function.
 
+use super::{BuiltinId, Limit};
+
 /// One overload of a built-in function. The call's arguments have its parameter types.
 #[derive(Clone, Debug)]
 pub struct Builtin {
-    /// Its name in OpenCL C.
+    /// Which function it is.
+    pub id: BuiltinId,
+    /// Its whole name in OpenCL C, for text and messages. Decisions are made on the other fields.
     pub name: String,
+    /// Whether its name has `_sat`, as that of a conversion may.
+    pub saturates: bool,
+    /// The rounding that its name asks for, as that of a conversion or a store of halves may.
+    pub rounding: Option<Rounding>,
     /// What kind of thing it does.
     pub effect: Effect,
     /// The memory that it reaches. Pointer arguments that are not listed are not followed.
     pub accesses: Vec<Access>,
+    /// What it needs of its other arguments. With no limit, it has a result for all.
+    pub domain: Vec<Limit>,
+}
+
+/// A rounding mode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Rounding {
+    NearestEven,
+    TowardZero,
+    Up,
+    Down,
+}
+
+impl Rounding {
+    /// How the name of a function asks for it.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::NearestEven => "_rte",
+            Self::TowardZero => "_rtz",
+            Self::Up => "_rtp",
+            Self::Down => "_rtn",
+        }
+    }
+}
+
+/// Which of the work-items that make a call together get one result from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    /// Those whose arguments, and what these point to, are the same.
+    SameArguments,
+    /// Those of a group, whatever their arguments.
+    Group,
+    /// Those of a sub-group, whatever their arguments.
+    SubGroup,
+    /// None need to.
+    None,
+}
+
+impl Sharing {
+    /// What holds for a function with this effect, unless the table says more.
+    pub(crate) const fn usual(effect: Effect) -> Self {
+        use Query::{GlobalId, GlobalLinearId, LocalId, LocalLinearId, SubGroup};
+        match effect {
+            Effect::Query(GlobalId | GlobalLinearId | LocalId | LocalLinearId | SubGroup) => {
+                Self::None
+            }
+            Effect::Pure | Effect::Query(_) => Self::SameArguments,
+            _ => Self::None,
+        }
+    }
 }
 
 /// The kinds of built-in function.

@@ -4,6 +4,7 @@
 //! A [`Unit`] exists only for a source without errors.
 
 mod builtin;
+mod domain;
 mod expr;
 mod operator;
 mod query;
@@ -12,7 +13,9 @@ mod stmt;
 mod types;
 mod visit;
 
+pub use crate::builtins::BuiltinId;
 pub use builtin::*;
+pub use domain::*;
 pub use expr::*;
 pub use operator::*;
 pub use stmt::*;

@@ -1,15 +1,14 @@
-//! What the table tells the analysis about the memory that built-in functions reach.
+//! What the table tells the analysis about built-in functions: their reach and their domain.
 
-use clasp_frontend::ir::{ExprKind, Extent};
+use clasp_frontend::ir::{Builtin, BuiltinId, ExprKind, Extent, Rounding};
 use clasp_frontend::options::{Options, Standard};
 
 use crate::unit;
 
-/// The effect and the accesses of a call.
-fn summary(call: &str) -> String {
+fn builtin(call: &str) -> Builtin {
     let source = format!(
         "void f(global float *g, local float *l, global half *h, global int *n, global atomic_int *a,
-                float x, float3 v, event_t e) {{ {call}; }}"
+                float x, float3 v, event_t e, image2d_t picture, sampler_t s) {{ {call}; }}"
     );
     let unit = unit(
         &source,
@@ -21,6 +20,12 @@ fn summary(call: &str) -> String {
     let ExprKind::Builtin(builtin, _) = &unit.exprs.last().unwrap().kind else {
         panic!("{call} is no built-in");
     };
+    Builtin::clone(builtin)
+}
+
+/// The effect and the accesses of a call.
+fn summary(call: &str) -> String {
+    let builtin = builtin(call);
     let mut summary = format!("{:?}", builtin.effect);
     for access in &builtin.accesses {
         summary += &format!(
@@ -105,4 +110,52 @@ fn each_pointer_argument_has_its_access() {
     for (call, expected) in expectations {
         assert_eq!(summary(call), expected, "{call}");
     }
+}
+
+#[test]
+fn each_overload_has_the_limits_that_concern_it() {
+    let expectations = [
+        ("min(x, x)", "[Finite(0), Finite(1)]"),
+        ("min(*n, 1)", "[]"),
+        ("clamp(v, x, x)", "[AtMost(1, 2)]"),
+        ("abs(*n)", "[NotLeast(0)]"),
+        ("abs(1u)", "[]"),
+        ("mul24(1u, 2u)", "[Fits24Bits(0), Fits24Bits(1)]"),
+        ("convert_int3_rte(v)", "[Representable]"),
+        ("convert_int3_sat(v)", "[]"),
+        ("convert_double(x)", "[]"),
+        ("convert_char(*n)", "[]"),
+        ("as_int4(v)", "[NoFourthLane]"),
+        ("as_int3(v)", "[]"),
+        ("work_group_broadcast(x, 1)", "[LocalId(1, 0), Uniform(1)]"),
+        ("sub_group_shuffle_up(x, 1)", "[Peer(1, Up)]"),
+        ("atomic_load_explicit(a, *n)", "[Order(1, Load)]"),
+        (
+            "atomic_load_explicit(a, *n, *n)",
+            "[Order(1, Load), Scope(2)]",
+        ),
+        ("read_imagef(picture, s, v.xy)", "[Sampler(1), Finite(2)]"),
+        ("read_imagef(picture, s, (int2)0)", "[Sampler(1)]"),
+        ("read_imagef(picture, (int2)0)", "[]"),
+    ];
+    for (call, expected) in expectations {
+        assert_eq!(format!("{:?}", builtin(call).domain), expected, "{call}");
+    }
+}
+
+#[test]
+fn a_name_with_suffixes_is_taken_apart() {
+    let parts = |call| {
+        let builtin = builtin(call);
+        (builtin.id, builtin.saturates, builtin.rounding)
+    };
+    assert_eq!(
+        parts("convert_int3_sat_rtp(v)"),
+        (BuiltinId::convert_T, true, Some(Rounding::Up))
+    );
+    assert_eq!(
+        parts("vstorea_half3_rtz(v, 1, h)"),
+        (BuiltinId::vstorea_halfN, false, Some(Rounding::TowardZero))
+    );
+    assert_eq!(parts("add_sat(1, 2)"), (BuiltinId::add_sat, false, None));
 }

@@ -4,6 +4,7 @@ mod build;
 mod builtin;
 mod cells;
 mod expr;
+mod integer;
 mod lending;
 mod place;
 mod stmt;
