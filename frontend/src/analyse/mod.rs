@@ -12,6 +12,7 @@ mod reach;
 mod refusal;
 mod slice;
 mod survey;
+mod uniformity;
 mod usage;
 mod violation;
 mod witness;
@@ -21,6 +22,7 @@ pub use launch::{Input, Launch};
 pub use reach::Reach;
 pub use refusal::Refusal;
 pub use survey::{Outlook, SiteSurvey, Survey};
+pub use uniformity::Uniformity;
 pub use usage::ParameterUse;
 pub use violation::{Violation, ViolationKind};
 
@@ -43,6 +45,8 @@ pub struct Analysis {
     pub parameters: Vec<ParameterUse>,
     /// Errors for writes to what is lent for reading, and warnings for barriers that may be missed.
     pub diagnostics: Vec<Diagnostic>,
+    /// What the work-items of a group have in common.
+    pub uniformity: Uniformity,
     /// The accesses, in order.
     sites: Vec<ExprId>,
     slice: Slice,
@@ -95,6 +99,7 @@ impl Analysis {
             mut slice,
             obstacle,
             is_complete,
+            values,
         } = if is_recursive {
             Lowered::default()
         } else {
@@ -117,17 +122,16 @@ impl Analysis {
             &mut parameters,
             is_followed,
         );
-        diagnostics.extend(
-            flow.divergent_barriers(&slice)
-                .into_iter()
-                .map(|site| usage::divergent_barrier(unit, site)),
-        );
+        let uniformity = Uniformity::new(&slice, &flow, &values, is_followed && obstacle.is_none());
+        let split = uniformity.split_by_ids().into_iter();
+        diagnostics.extend(split.map(|site| usage::divergent_barrier(unit, site)));
 
         Self {
             kernel,
             reach,
             parameters,
             diagnostics,
+            uniformity,
             sites,
             slice,
             flow,
@@ -172,6 +176,7 @@ impl Analysis {
         let subject = Subject {
             slice: &self.slice,
             flow: &self.flow,
+            uniformity: &self.uniformity,
             tells_group: self.reach.tells_group,
             size_t: unit.types.size_t,
         };

@@ -8,6 +8,7 @@ mod loops;
 mod memory;
 mod reuse;
 mod statics;
+mod uniformity;
 
 use clasp_frontend::analyse::{Analysis, Checks, Decision, Input, Launch, Prover, ViolationKind};
 use clasp_frontend::ir::{Unit, VariableId};
@@ -39,10 +40,14 @@ fn guarded(sites: &[&str]) -> Judged {
 
 /// The last kernel of a source.
 fn kernel(text: &str) -> Kernel {
+    kernel_with(text, &Options::default())
+}
+
+fn kernel_with(text: &str, options: &Options) -> Kernel {
     let compiled = clasp_frontend::compile(
         &[source::Input::text("test.cl", text)],
         &Embedded(&[]),
-        &Options::default(),
+        options,
     );
     let errors: Vec<String> = compiled
         .errors()

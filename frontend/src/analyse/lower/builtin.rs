@@ -5,7 +5,8 @@ use super::cells::TOKEN;
 use super::{Lowering, Value};
 use crate::analyse::slice::{Access, Check, NULL, Op, Pointer, Step, Temp};
 use crate::ir::{
-    self, BinaryOp, Builtin, CompareOp, Effect, ExprId, Extent, Query, Scalar, Type, TypeId,
+    self, BinaryOp, Builtin, CompareOp, Effect, ExprId, Extent, Query, Scalar, Sharing, Type,
+    TypeId,
 };
 
 impl Lowering<'_> {
@@ -35,7 +36,7 @@ impl Lowering<'_> {
                 }
                 _ => self.unknown(ty),
             },
-            Effect::Query(Query::SubGroup) => self.unknown(ty),
+            Effect::Query(Query::SubGroup) => self.shared(ty, builtin),
             Effect::Query(query) => {
                 let answer = self.query(query, values.first().map(|dimension| dimension[0]));
                 vec![self.convert(self.integer(ty).unwrap_or(Scalar::UInt), answer)]
@@ -48,7 +49,7 @@ impl Lowering<'_> {
                         whole_group: builtin.effect == Effect::WorkGroup,
                     },
                 ));
-                self.unknown(ty)
+                self.shared(ty, builtin)
             }
             Effect::ReadImage(sample) | Effect::WriteImage(sample) => {
                 let coordinates = match (
@@ -80,6 +81,15 @@ impl Lowering<'_> {
             Effect::Atomic | Effect::Fence | Effect::Print | Effect::Assume | Effect::Unknown => {
                 self.unknown(ty)
             }
+        }
+    }
+
+    /// The result of a group or sub-group function.
+    fn shared(&mut self, ty: TypeId, builtin: &Builtin) -> Value {
+        match builtin.id.sharing() {
+            Sharing::Group => self.untracked(ty, || Op::Shared { whole_group: true }),
+            Sharing::SubGroup => self.untracked(ty, || Op::Shared { whole_group: false }),
+            Sharing::SameArguments | Sharing::None => self.unknown(ty),
         }
     }
 

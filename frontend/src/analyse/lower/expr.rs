@@ -9,6 +9,12 @@ use crate::ir::{
 
 impl<'a> Lowering<'a> {
     pub(super) fn expr(&mut self, id: ExprId) -> Value {
+        let value = self.evaluate(id);
+        self.out.values.extend(value.iter().map(|cell| (id, *cell)));
+        value
+    }
+
+    fn evaluate(&mut self, id: ExprId) -> Value {
         let unit = self.unit;
         let ty = unit[id].ty;
         if self.depth > MAX_DEPTH {
@@ -196,7 +202,9 @@ impl<'a> Lowering<'a> {
     /// An integer that is zero exactly if the expression is.
     pub(super) fn condition(&mut self, id: ExprId) -> Temp {
         let value = self.expr(id);
-        self.truth(self.unit[id].ty, &value)
+        let truth = self.truth(self.unit[id].ty, &value);
+        self.out.values.push((id, truth));
+        truth
     }
 
     /// 1 unless a scalar or pointer is zero.

@@ -34,6 +34,8 @@ pub struct Lowered {
     pub obstacle: Option<&'static str>,
     /// Whether every access of the kernel has its step.
     pub is_complete: bool,
+    /// The cells of each copy of each expression.
+    pub values: Vec<(ExprId, Temp)>,
 }
 
 /// Lowers a kernel that is not recursive. `functions` are all that it reaches.
@@ -59,9 +61,8 @@ fn lower_with(
     let mut lowering = Lowering {
         unit,
         out: Lowered {
-            slice: Slice::default(),
-            obstacle: None,
             is_complete: true,
+            ..Lowered::default()
         },
         steps: Vec::new(),
         addressed,

@@ -67,6 +67,7 @@ impl<'a> Proof<'a> {
                 None => self.bounded(0, 8 * i128::from(ty.size()), &[value]),
             },
             Op::Opaque(ref operands) => self.unknown(ty, self.are_uniform(operands)),
+            Op::Shared { whole_group } => self.unknown(ty, whole_group),
             Op::Unknown | Op::Undefined | Op::Escaped => self.unknown(ty, false),
             Op::ImageExtent(image, axis) => self.image_extent(ty, image, axis),
             Op::Load(pointer) => self.load(ty, pointer),
@@ -88,13 +89,14 @@ impl<'a> Proof<'a> {
         let is_trusted = |other_side: &[Step]| {
             doubted.is_none_or(|end| matches!(other_side, [Step::Exit(label)] if label.0 <= end.0))
         };
+        let is_always_uniform = self.subject.uniformity.is_uniform_temp(condition);
         let condition = self.exact(&mut state.known, condition);
         if let (Some(condition), None) = (condition.as_constant(), doubted) {
             return self.run(if condition == 0 { otherwise } else { then }, state);
         }
         self.atoms.fuel.spend(state.weight());
         let holds = Constraint::NonZero(condition);
-        let is_uniform = self.is_uniform_test(&state.known, &holds);
+        let is_uniform = is_always_uniform || self.is_uniform_test(&state.known, &holds);
         let mut sides = vec![
             (
                 is_trusted(then).then(|| holds.negated()),

@@ -32,7 +32,8 @@ impl Proof<'_> {
                 return;
             }
             Check::Barrier { .. } => {
-                if self.frames.iter().any(|frame| frame.is_divergent) {
+                let is_apart = self.frames.iter().any(|frame| frame.is_divergent);
+                if is_apart && !self.subject.uniformity.is_met(site) {
                     self.fail(known, site, Risk::Everything, Vec::new());
                 }
                 return;

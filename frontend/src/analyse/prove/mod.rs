@@ -27,6 +27,7 @@ use self::atoms::{Atoms, Range};
 use self::knowledge::Knowledge;
 use self::linear::{Atom, Linear};
 use self::num::Num;
+use super::Uniformity;
 use super::launch::{Input, Launch};
 use super::slice::{Flow, Label, Loop, Slice, Temp};
 use crate::ir::{ExprId, Query, Scalar};
@@ -44,6 +45,7 @@ pub enum Unroll {
 pub struct Subject<'a> {
     pub slice: &'a Slice,
     pub flow: &'a Flow,
+    pub uniformity: &'a Uniformity,
     pub tells_group: bool,
     pub size_t: Scalar,
 }

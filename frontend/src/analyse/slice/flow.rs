@@ -1,7 +1,7 @@
 //! What holds for a value on every launch: where it may point, and what it depends on.
 
-use super::{Check, Label, Length, Loop, Op, Slice, Step, Temp, Var, WindowKind, changed_by, walk};
-use crate::ir::{BinaryOp, ExprId, Query};
+use super::{Check, Length, Loop, Op, Slice, Step, Temp, Var, WindowKind, changed_by, walk};
+use crate::ir::BinaryOp;
 
 /// What is known of one value, whatever the path to it.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,8 +14,6 @@ pub struct Origin {
     pub is_data: bool,
     /// It depends on how often a loop runs that data ends.
     pub counts_data: bool,
-    /// It depends on the work-item's place in its group.
-    pub varies: bool,
 }
 
 impl Origin {
@@ -24,13 +22,11 @@ impl Origin {
         zeros: 64,
         is_data: false,
         counts_data: false,
-        varies: false,
     };
 
     fn depend_on(&mut self, other: &Self) {
         self.is_data |= other.is_data;
         self.counts_data |= other.counts_data;
-        self.varies |= other.varies;
     }
 
     /// Makes room for the values of `other`, and tells whether that changed anything.
@@ -40,7 +36,6 @@ impl Origin {
             self.zeros,
             self.is_data,
             self.counts_data,
-            self.varies,
         );
         self.depend_on(other);
         self.zeros = self.zeros.min(other.zeros);
@@ -55,7 +50,6 @@ impl Origin {
                 self.zeros,
                 self.is_data,
                 self.counts_data,
-                self.varies,
             )
     }
 }
@@ -156,57 +150,6 @@ impl Flow {
         }
     }
 
-    /// The barriers that are under a condition, or after an exit, that differs within a group.
-    pub fn divergent_barriers(&self, slice: &Slice) -> Vec<ExprId> {
-        let mut found = Vec::new();
-        self.find_divergent(&slice.steps, false, &mut None, &mut found);
-        found.sort_unstable();
-        found.dedup();
-        found
-    }
-
-    /// `apart_until` is the end of the outermost block that only some work-items have left.
-    fn find_divergent(
-        &self,
-        steps: &[Step],
-        apart: bool,
-        apart_until: &mut Option<Label>,
-        found: &mut Vec<ExprId>,
-    ) {
-        for step in steps {
-            let apart = apart || apart_until.is_some();
-            match step {
-                Step::Check(site, Check::Barrier { whole_group: true }) if apart => {
-                    found.push(*site)
-                }
-                Step::If(condition, then, otherwise) => {
-                    for branch in [then, otherwise] {
-                        self.find_divergent(
-                            branch,
-                            apart || self[*condition].varies,
-                            apart_until,
-                            found,
-                        );
-                    }
-                }
-                Step::Block(label, body) => {
-                    self.find_divergent(body, apart, apart_until, found);
-                    apart_until.take_if(|until| until == label);
-                }
-                Step::Exit(label) if apart && apart_until.is_none_or(|until| label.0 < until.0) => {
-                    *apart_until = Some(*label);
-                }
-                Step::Loop(repeat) => {
-                    self.find_divergent(&repeat.body, apart, apart_until, found);
-                    if !apart && apart_until.is_some() {
-                        self.find_divergent(&repeat.body, true, apart_until, found);
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
     fn propagate(&mut self, step: &Step) {
         match step {
             Step::Let(temp, op) => {
@@ -266,8 +209,7 @@ impl Flow {
             Op::Binary(BinaryOp::Multiply, a, b, _) | Op::Bytes(a, b) => {
                 origin.zeros = (self[*a].zeros + self[*b].zeros).min(64)
             }
-            Op::Query(Query::GlobalId | Query::LocalId, _) => origin.varies = true,
-            Op::Opaque(_) | Op::Unknown | Op::Load(_) => origin.is_data = true,
+            Op::Opaque(_) | Op::Shared { .. } | Op::Unknown | Op::Load(_) => origin.is_data = true,
             _ => {}
         }
         origin

@@ -97,6 +97,10 @@ pub enum Op {
     LeadingZeros(Temp),
     /// Not known, but the same wherever the operands are the same.
     Opaque(Vec<Temp>),
+    /// Not known, but the same throughout the group, or else throughout each sub-group.
+    Shared {
+        whole_group: bool,
+    },
     /// Not known at all.
     Unknown,
     /// Not known either, but only chosen where the scalars or the grid call for it.
@@ -211,6 +215,7 @@ impl Op {
             | Self::Window(_)
             | Self::Argument(_)
             | Self::Read(_)
+            | Self::Shared { .. }
             | Self::Unknown
             | Self::Undefined
             | Self::Escaped => {}

@@ -270,7 +270,12 @@ impl<'a> Item<'a> {
                     && comparable.contains(&b);
                 is_sure.then_some(one.start + a - other.start - b)?
             }
-            Op::Opaque(_) | Op::Unknown | Op::Undefined | Op::Load(_) | Op::Escaped => return None,
+            Op::Opaque(_)
+            | Op::Shared { .. }
+            | Op::Unknown
+            | Op::Undefined
+            | Op::Load(_)
+            | Op::Escaped => return None,
         })
     }
 
