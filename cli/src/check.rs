@@ -4,9 +4,10 @@ use anyhow::Result;
 use clasp_frontend::analyse::Analysis;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::Space;
+use clasp_frontend::lint::Lint;
 
 use crate::counted;
-use crate::program::{Program, SourceArguments, show};
+use crate::program::{Program, SourceArguments};
 
 pub fn run(arguments: &SourceArguments) -> Result<String> {
     let program = Program::load(arguments)?;
@@ -16,7 +17,7 @@ pub fn run(arguments: &SourceArguments) -> Result<String> {
             .refusal(kernel)
             .map_or_else(|| missing_const(&program, kernel), |refusal| vec![refusal]);
         for diagnostic in &advice {
-            show(diagnostic, &program.sources);
+            program.warn(kernel, diagnostic);
         }
     }
     Ok(format!(
@@ -46,7 +47,8 @@ fn missing_const(program: &Program, kernel: &Analysis) -> Vec<Diagnostic> {
             let help = format!(
                 "add `const`, or the option `read_only({name})`, and the launcher takes `&Slice` in place of `&mut Slice`"
             );
-            advice.push(Diagnostic::warning(parameter.span, message).help(help));
+            advice
+                .push(Diagnostic::warning(Lint::MissingConst, parameter.span, message).help(help));
         }
     }
     advice

@@ -8,7 +8,7 @@ use clasp_frontend::binding::Bindings;
 use clasp_frontend::emit;
 
 use crate::json;
-use crate::program::{self, Program, show};
+use crate::program::{self, Program};
 use crate::report::Report;
 
 #[derive(clap::Args)]
@@ -53,7 +53,7 @@ fn emitted(program: &Program, text: Text) -> String {
             kernels.retain(|kernel| {
                 program
                     .refusal(kernel)
-                    .inspect(|refusal| show(refusal, &program.sources))
+                    .inspect(|refusal| program.warn(kernel, refusal))
                     .is_none()
             });
             emit::guarded_all(source, &kernels)

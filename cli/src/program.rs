@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use clasp_frontend::analyse::Analysis;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::Unit;
+use clasp_frontend::lint::{self, Allow, Lint};
 use clasp_frontend::options::{Define, Flags, Options, Standard};
 use clasp_frontend::source::{Disk, Input, Sources};
 use clasp_frontend::{compile, limits};
@@ -31,6 +32,9 @@ pub struct SourceArguments {
     /// Compiler flags, such as "-cl-fast-relaxed-math"
     #[arg(long = "options", value_name = "FLAGS", allow_hyphen_values = true)]
     flags: Option<Flags>,
+    /// Leave out the warnings of this name, in all kernels or in one
+    #[arg(long = "allow", value_name = "[KERNEL.]NAME", value_delimiter = ',')]
+    allowed: Vec<Allow>,
 }
 
 /// A source without errors.
@@ -54,6 +58,7 @@ impl Program {
             defines: arguments.defines.clone(),
             include_dirs: arguments.include_dirs.clone(),
             flags: arguments.flags.clone().unwrap_or_default(),
+            allowed: arguments.allowed.clone(),
             ..Options::default()
         };
         let compilation = compile(&inputs, &Disk::new("."), &options);
@@ -70,14 +75,24 @@ impl Program {
                 diagnostics.push(diagnostic.clone());
             }
         }
-        for diagnostic in &diagnostics {
-            show(diagnostic, &sources);
-        }
         let errors = diagnostics.iter().filter(|it| it.is_error()).count();
         let (Some(unit), 0) = (compilation.unit, errors) else {
+            for diagnostic in &diagnostics {
+                if (diagnostic.lint).is_none_or(|lint| !Allow::covers(&options.allowed, None, lint))
+                {
+                    show(diagnostic, &sources);
+                }
+            }
             let files = arguments.files.join(", ");
             bail!("{} in {files}", counted(errors, "error"));
         };
+        for allow in &options.allowed {
+            allow.check(&unit)?;
+        }
+        let all = Vec::from_iter(unit.kernels());
+        for warning in lint::warnings(&unit, &sources, &options, &all, &diagnostics) {
+            show(&warning, &sources);
+        }
         Ok(Program {
             unit,
             sources,
@@ -90,6 +105,14 @@ impl Program {
         &self.unit[kernel.kernel].name
     }
 
+    /// Prints a warning about `kernel`, unless it is allowed there.
+    pub fn warn(&self, kernel: &Analysis, warning: &Diagnostic) {
+        let is_allowed = |lint| Allow::covers(&self.options.allowed, Some(self.name(kernel)), lint);
+        if !warning.lint.is_some_and(is_allowed) {
+            show(warning, &self.sources);
+        }
+    }
+
     /// A warning if `kernel` has no safe launch.
     pub fn refusal(&self, kernel: &Analysis) -> Option<Diagnostic> {
         let refusal = kernel.reach.refusal.as_ref()?;
@@ -99,14 +122,14 @@ impl Program {
             refusal.reason
         );
         Some(
-            Diagnostic::warning(refusal.span, message)
+            Diagnostic::warning(Lint::NoSafeLaunch, refusal.span, message)
                 .help("it can still run through the unsafe `launch_unchecked`"),
         )
     }
 }
 
 /// Prints a diagnostic to the standard error, in colour on a terminal.
-pub fn show(diagnostic: &Diagnostic, sources: &Sources) {
+fn show(diagnostic: &Diagnostic, sources: &Sources) {
     let in_colour = io::stderr().is_terminal()
         && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let text = if in_colour {

@@ -120,6 +120,23 @@ fn check_suggests_const_for_what_is_only_read() {
 }
 
 #[test]
+fn check_names_each_warning_and_allow_silences_it() {
+    let source = "kernel void k(global int *y) { int n; *y = n; }";
+    let run = clasp("check f.cl", source);
+    assert_eq!(run.code, 0);
+    assert_has(&run.err, &["f.cl:1:44", "allow(uninitialized)"]);
+    for allow in ["uninitialized", "unused,k.uninitialized"] {
+        assert_eq!(
+            clasp(&format!("check f.cl --allow {allow}"), source).err,
+            ""
+        );
+    }
+    let run = clasp("check f.cl --allow j.unused", source);
+    assert_has(&run.err, &["there is no kernel `j`"]);
+    assert_eq!(run.code, 1);
+}
+
+#[test]
 fn row_14_check_reports_every_typo_with_its_position() {
     let source = GATHER.replace("y[i] = x[idx[i]];", "y[i] = x[idz[i]];\n    y[j] = 0;");
     for arguments in ["check f.cl", "inspect f.cl", "inspect --json f.cl"] {

@@ -2,6 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use crate::lint::Lint;
 use crate::source::{Sources, Span};
 
 /// Whether a [`Diagnostic`] stops the compilation.
@@ -18,6 +19,8 @@ pub enum Severity {
 pub struct Diagnostic {
     /// Whether it stops the compilation.
     pub severity: Severity,
+    /// The kind of a warning.
+    pub lint: Option<Lint>,
     /// The tokens at fault.
     pub span: Span,
     /// What is wrong, in lower case and without a full stop.
@@ -42,6 +45,7 @@ impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         Diagnostic {
             severity: Severity::Error,
+            lint: None,
             span,
             message: message.into(),
             help: None,
@@ -50,9 +54,10 @@ impl Diagnostic {
     }
 
     /// A warning at `span`.
-    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+    pub fn warning(lint: Lint, span: Span, message: impl Into<String>) -> Self {
         Diagnostic {
             severity: Severity::Warning,
+            lint: Some(lint),
             ..Self::error(span, message)
         }
     }
@@ -107,6 +112,9 @@ impl Diagnostic {
         let mut first = with_snippet(title, self.span, sources);
         if let Some(help) = &self.help {
             first = first.element(Level::HELP.message(help));
+        }
+        if let Some(lint) = self.lint {
+            first = first.element(Level::NOTE.message(lint.how_to_allow()));
         }
         let mut groups = vec![first];
         for note in &self.notes {

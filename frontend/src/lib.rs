@@ -9,6 +9,7 @@ pub mod emit;
 pub mod ir;
 pub mod lex;
 pub mod limits;
+pub mod lint;
 pub mod options;
 pub mod preprocess;
 pub mod source;

@@ -36,7 +36,7 @@ impl Errors {
 
 /// Such as "`a`, `b`, `c`"; a long list is cut short.
 pub fn listing(names: impl IntoIterator<Item = impl Display>) -> String {
-    const LONGEST: usize = 12;
+    const LONGEST: usize = 16;
     let mut names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
     if names.len() > LONGEST {
         let rest = names.split_off(LONGEST).len();

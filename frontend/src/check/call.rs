@@ -323,7 +323,8 @@ impl Checker<'_> {
             call.name,
             self.list(&given)
         );
-        let help = format!("the nearest form is `{}`", self.form(nearest, call));
+        let help = (self.advice_on_floats(call))
+            .unwrap_or_else(|| format!("the nearest form is `{}`", self.form(nearest, call)));
         self.advise(self.unit[call.arguments[misfit]].span, message, help)
     }
 
@@ -331,12 +332,37 @@ impl Checker<'_> {
         let given = self.as_parameters(&call.arguments);
         let (first, second) = (self.form(first, call), self.form(second, call));
         let message = format!("`{}({})` is ambiguous", call.name, self.list(&given));
-        let help = match call.name {
-            // A cast would compile, and drop the fraction.
-            "abs" => "`abs` is for integers; for floating point, use `fabs`".to_owned(),
-            _ => format!("it fits `{first}` as well as `{second}`; cast the arguments to choose"),
-        };
+        let help = self.advice_on_floats(call).unwrap_or_else(|| {
+            format!("it fits `{first}` as well as `{second}`; cast the arguments to choose")
+        });
         self.advise(call.name_span, message, help)
+    }
+
+    /// What to do about floating point that is given to a function of integers. A cast would
+    /// compile, and drop the fraction or take the bits for an integer's.
+    fn advice_on_floats(&self, call: &Call<'_>) -> Option<String> {
+        let (name, types) = (call.name, &self.unit.types);
+        let first = self.unit[*call.arguments.first()?].ty;
+        let pointee = types.pointee(first);
+        let (scalar, lanes) = types.lanes(pointee.map_or(first, |pointee| pointee.ty))?;
+        let is_atomic = name.starts_with("atom") && pointee.is_some() && lanes == 1;
+        let instead = match name {
+            _ if !scalar.is_float() => return None,
+            "abs" => "use `fabs`",
+            "abs_diff" => "write `fabs(a - b)`",
+            "mul24" | "mad24" => "use `*` or `mad`",
+            "atomic_xchg" if scalar == Scalar::Float => return None,
+            _ if is_atomic && scalar == Scalar::Float => {
+                "read the old value, compute the new one, and repeat until `atomic_cmpxchg` of their `as_int` bits succeeds"
+            }
+            _ if is_atomic && scalar == Scalar::Double => {
+                "read the old value, compute the new one, and repeat until `atom_cmpxchg` of their `as_long` bits succeeds"
+            }
+            _ => return None,
+        };
+        Some(format!(
+            "`{name}` is for integers; for floating point, {instead}"
+        ))
     }
 
     /// An overload as a message shows it.

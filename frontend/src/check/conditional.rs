@@ -5,6 +5,7 @@ use super::operator::Operator;
 use super::types::Declared;
 use super::{Checked, Checker};
 use crate::ir::{ExprId, ExprKind, Initializer, Scalar, Scope, Space, Stmt, StmtKind, Type};
+use crate::lint::Lint;
 use crate::parse::ast;
 use crate::source::Span;
 
@@ -110,6 +111,7 @@ impl Checker<'_> {
                 if self.is_integer(then) || self.is_integer(otherwise) =>
             {
                 self.warn(
+                    Lint::PointerTypes,
                     operator.span,
                     "one branch is a pointer and the other an integer",
                 );

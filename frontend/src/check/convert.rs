@@ -4,6 +4,7 @@ use super::constant::Value;
 use super::{Checked, Checker, Reported};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ExprId, ExprKind, Qualified, Scalar, Space, Type, TypeId, UnaryOp};
+use crate::lint::Lint;
 
 impl Checker<'_> {
     /// `value` as a `ty`, with no questions asked. A scalar becomes a lane before a vector.
@@ -101,7 +102,7 @@ impl Checker<'_> {
             (_, Type::Pointer(_)) | (Type::Scalar(_), Type::Event) if self.is_null(value) => {}
             (_, Type::Sampler) if self.is_sampler_constant(value) => {}
             (_, Type::Sampler) if self.is_integer(value) => {
-                self.warn(self.unit[value].span, "drivers reject a sampler that is not made of constants; take a `sampler_t` parameter");
+                self.warn(Lint::Sampler, self.unit[value].span, "drivers reject a sampler that is not made of constants; take a `sampler_t` parameter");
             }
             (Type::Pointer(from), Type::Pointer(to)) => {
                 self.compare_pointees(value, from, to, ty)?
@@ -146,7 +147,17 @@ impl Checker<'_> {
             self.describe_value(value),
             self.describe(ty)
         );
-        self.warn(self.unit[value].span, message);
+        let warning = Diagnostic::warning(Lint::PointerTypes, self.unit[value].span, message);
+        let is_float = |it: Qualified| {
+            types
+                .lanes(it.ty)
+                .is_some_and(|(scalar, _)| scalar.is_float())
+        };
+        // The atomic functions take pointers to `volatile`.
+        self.report(match is_float(from) && !is_float(to) && to.is_volatile {
+            true => warning.help("atomic functions take these bits for an integer's; to update floating point, loop around `atomic_cmpxchg`"),
+            false => warning,
+        });
         Ok(())
     }
 

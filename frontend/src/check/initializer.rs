@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{Checked, Checker, Reported};
 use crate::ir::{ExprId, Initializer, Scalar, Type, TypeId};
 use crate::limits;
+use crate::lint::Lint;
 use crate::parse::ast::{self, Designator, ExprKind, InitializerList};
 
 /// The aggregates from the one in braces down to the next part to fill, each with a position.
@@ -148,6 +149,7 @@ impl Checker<'_> {
             self.value(expr)?;
         }
         self.warn(
+            Lint::ExcessInitializer,
             given.span(),
             "there is no room for this value, so it is left out",
         );
@@ -180,6 +182,7 @@ impl Checker<'_> {
             };
             if bytes.len() as u64 > length {
                 self.warn(
+                    Lint::ExcessInitializer,
                     expr.span,
                     format!("only {length} characters of this string fit"),
                 );

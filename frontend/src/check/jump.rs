@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{FunctionId, Scalar, Stmt, StmtKind, Type};
 use crate::lex::Symbol;
 use crate::limits;
+use crate::lint::Lint;
 use crate::parse::ast::{self, Name};
 use crate::source::Span;
 use crate::suggest::did_you_mean;
@@ -163,7 +164,7 @@ impl Checker<'_> {
         let scalar = switch.scalar.ok_or(Reported)?;
         let (first, last) = (scalar.wrap(first), scalar.wrap(last));
         if first > last {
-            self.warn(span, "this range of cases is empty");
+            self.warn(Lint::ConstantTest, span, "this range of cases is empty");
             return Ok(StmtKind::Block(Vec::new()));
         }
         if let Some((&other, &(_, earlier))) = switch

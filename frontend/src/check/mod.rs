@@ -34,6 +34,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{Expr, ExprId, ExprKind, FunctionId, Item, Scalar, Type, TypeId, Types, Unit};
 use crate::lex::{Symbol, Symbols};
 use crate::limits;
+use crate::lint::Lint;
 use crate::options::{Options, Standard};
 use crate::parse::Piece;
 use crate::parse::ast::External;
@@ -210,8 +211,8 @@ impl<'a> Checker<'a> {
         self.report(Diagnostic::error(span, message).help(help))
     }
 
-    fn warn(&mut self, span: Span, message: impl Into<String>) {
-        self.report(Diagnostic::warning(span, message));
+    fn warn(&mut self, lint: Lint, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::warning(lint, span, message));
     }
 
     fn text(&self, symbol: Symbol) -> &'a str {

@@ -5,6 +5,7 @@ use super::expression::Operand;
 use super::{Checked, Checker, Reported};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BinaryOp, CompareOp, ExprId, ExprKind, LogicalOp, Scalar, Type, TypeId, UnaryOp};
+use crate::lint::Lint;
 use crate::parse::ast::{self, Infix, Prefix};
 use crate::source::Span;
 
@@ -267,7 +268,11 @@ impl Checker<'_> {
         if self.is_pointer(left) && self.is_integer(right)
             || self.is_integer(left) && self.is_pointer(right)
         {
-            self.warn(at, "this compares a pointer with an integer");
+            self.warn(
+                Lint::PointerTypes,
+                at,
+                "this compares a pointer with an integer",
+            );
             left = self.convert_to(left, self.unit.types.size_t, 1);
             right = self.convert_to(right, self.unit.types.size_t, 1);
         }

@@ -4,6 +4,7 @@ use super::convert::encloses;
 use super::operator::Operator;
 use super::{Checked, Checker};
 use crate::ir::{BinaryOp, ExprId, ExprKind, Qualified, Type, TypeId};
+use crate::lint::Lint;
 use crate::source::Span;
 
 impl Checker<'_> {
@@ -63,6 +64,7 @@ impl Checker<'_> {
                 }
                 if !self.are_compatible(self.unit.types[a.ty], self.unit.types[b.ty]) {
                     self.warn(
+                        Lint::PointerTypes,
                         operator.span,
                         format!(
                             "`{}` and `{}` point to different types",

@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{ImageAccess, Qualified, Scalar, Space, Type, TypeId};
 use crate::lex::Symbol;
 use crate::limits;
+use crate::lint::Lint;
 use crate::parse::ast::{
     self, Base, Declarator, Derivation, Name, Qualifiers, Specifiers, TypeName, TypeOrExpr,
 };
@@ -97,7 +98,7 @@ impl Checker<'_> {
             Some(Base::LongLong(scalar)) => {
                 let message = "`long long` has 64 bits here, although some drivers give it 128";
                 let help = "write `long`; `mul_hi` gives the upper half of a product";
-                self.report(Diagnostic::warning(span, message).help(help));
+                self.report(Diagnostic::warning(Lint::UnportableType, span, message).help(help));
                 Declared::plain(self.scalar(*scalar))
             }
             Some(Base::Named(name)) => self.named_type(*name)?,
@@ -111,7 +112,11 @@ impl Checker<'_> {
             }
             Some(Base::TypeOf(operand)) => self.type_of_either(operand)?,
             None => {
-                self.warn(span, "the type is missing, so it is `int`");
+                self.warn(
+                    Lint::UnportableType,
+                    span,
+                    "the type is missing, so it is `int`",
+                );
                 Declared::plain(self.scalar(Scalar::Int))
             }
         };

@@ -11,6 +11,8 @@ pub use target::{Compiler, Target};
 use std::fmt;
 use std::str::FromStr;
 
+use crate::lint::Allow;
+
 /// Everything beside the source that decides what it means.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -24,6 +26,8 @@ pub struct Options {
     pub flags: Flags,
     /// The device.
     pub target: Target,
+    /// The warnings not to give. A kernel that is allowed `races` also launches in spite of them.
+    pub allowed: Vec<Allow>,
 }
 
 /// A version of OpenCL C. It is written, and parsed, as `CL1.2`.
@@ -117,7 +121,7 @@ impl FromStr for Define {
 
 /// An option that is not understood. Its text names the cause and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct InvalidOption(String);
+pub struct InvalidOption(pub(crate) String);
 
 impl fmt::Display for InvalidOption {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

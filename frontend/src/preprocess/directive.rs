@@ -4,6 +4,7 @@ use super::conditional::Branch;
 use super::{Preprocessor, Result, fail};
 use crate::diagnostic::Diagnostic;
 use crate::lex::{Lexeme, TokenKind};
+use crate::lint::Lint;
 use crate::source::Span;
 
 impl Preprocessor<'_> {
@@ -25,6 +26,7 @@ impl Preprocessor<'_> {
             "line" => self.line(whole, rest)?,
             "error" => return fail(whole, format!("#error {}", self.spell(rest))),
             "warning" => self.report(Diagnostic::warning(
+                Lint::Directive,
                 whole,
                 format!("#warning {}", self.spell(rest)),
             )),

@@ -7,6 +7,7 @@ use super::definition::Definition;
 use super::{Preprocessor, Result, fail, predefined};
 use crate::diagnostic::Diagnostic;
 use crate::lex::{Lexeme, Symbol, TokenKind, scan};
+use crate::lint::Lint;
 use crate::source::{FileId, Span};
 
 #[derive(Clone)]
@@ -113,7 +114,7 @@ impl Preprocessor<'_> {
             && !earlier.means_the_same_as(&definition)
         {
             let message = format!("the macro `{}` is redefined", self.symbols.text(name));
-            let warning = Diagnostic::warning(operands[0].span, message)
+            let warning = Diagnostic::warning(Lint::MacroRedefined, operands[0].span, message)
                 .help("`#undef` it first if that is meant");
             self.report(warning.note(origin, "the earlier definition is here"));
         }

@@ -4,6 +4,7 @@ use super::directive::unquote;
 use super::{Preprocessor, Result, fail};
 use crate::diagnostic::Diagnostic;
 use crate::lex::{Lexeme, Punct, Symbol, TokenKind, scan};
+use crate::lint::Lint;
 use crate::source::Span;
 
 /// The pragmas whose operands may be macros. Those of `OPENCL EXTENSION` must stay as they are.
@@ -60,9 +61,11 @@ impl Preprocessor<'_> {
                 self.macros.set(name, meaning);
             }
             ("GCC", "error") => self.report(Diagnostic::error(span, self.spell(&rest[1..]))),
-            ("GCC", "warning") | ("message", _) => {
-                self.report(Diagnostic::warning(span, self.spell(words)))
-            }
+            ("GCC", "warning") | ("message", _) => self.report(Diagnostic::warning(
+                Lint::Directive,
+                span,
+                self.spell(words),
+            )),
             (name, _) if EXPANDED.contains(&name) => {
                 let expanded = self.expand_list(rest);
                 return self.pragma_token(span, first, &expanded);
@@ -93,6 +96,7 @@ impl Preprocessor<'_> {
         let is_invalid = |word: &Lexeme| matches!(word.kind, TokenKind::Invalid(_));
         if is_invalid(first) || rest.iter().any(is_invalid) {
             self.report(Diagnostic::warning(
+                Lint::Directive,
                 span,
                 "this pragma is ignored: it has a stray character",
             ));

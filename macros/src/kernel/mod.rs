@@ -5,6 +5,7 @@ mod expand;
 mod parse;
 mod source;
 mod unquoted;
+mod warning;
 
 use proc_macro2::TokenStream;
 use syn::parse::{ParseStream, Parser};

@@ -73,7 +73,7 @@ impl Source {
             _ => self.span(),
         };
         let rendered = diagnostic.render(sources);
-        Error::new(span, rendered.trim_start_matches("error: "))
+        Error::new(span, rendered.split_once(": ").map_or("", |(_, rest)| rest))
     }
 }
 

@@ -61,6 +61,7 @@ use super::{assert_fails, violation};
         y[next[0]++] += 1;
     }
 }]
+#[kernel(allow(maybe_uninitialized))]
 mod kernels {}
 
 use kernels::*;

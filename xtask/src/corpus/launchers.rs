@@ -1,4 +1,4 @@
-//! Every file must compile through `#[kernel]`, with no warning.
+//! Every file must compile through `#[kernel]`, with no warning about the generated Rust.
 
 use std::fmt::Write;
 use std::fs;
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use clasp_frontend::lint::Lint;
 use serde_json::Value;
 
 use super::{Corpus, Entry};
@@ -44,6 +45,7 @@ pub fn run(corpus: &Corpus) -> Result<()> {
 
 fn options(entry: &Entry) -> String {
     let mut options = format!("path = {:?}, std = {:?}", entry.file, entry.std);
+    options.extend((Lint::ALL.iter()).map(|lint| format!(", allow({})", lint.name())));
     options.extend(
         entry
             .include_dirs

@@ -6,6 +6,7 @@ use clasp_frontend::analyse::Analysis;
 use clasp_frontend::binding::{Bindings, Request, signature};
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::{Unit, Variable};
+use clasp_frontend::lint::{self, Lint};
 use clasp_frontend::options::{Define, Options};
 use clasp_frontend::preprocess::includable_files;
 use clasp_frontend::source::{Sources, Span};
@@ -15,6 +16,7 @@ use proc_macro2::Ident;
 
 use super::parse::{Arguments, GenericType, Item};
 use super::source::Source;
+use super::warning::Warning;
 use crate::errors::{Errors, listing};
 
 /// Later errors mostly follow from the earlier ones, and would flood an editor.
@@ -31,6 +33,7 @@ pub struct Instance<'a> {
     pub bindings: Bindings,
     /// One for each launcher of `bindings`.
     pub kernels: Vec<Kernel>,
+    pub warnings: Vec<Warning>,
 }
 
 /// What the expansion needs to know of a kernel beside its fields.
@@ -58,6 +61,7 @@ pub fn check<'a>(
         source,
         errors,
         reported: Vec::new(),
+        warned: Vec::new(),
     };
     let instances = combinations(arguments).into_iter();
     instances.map(|types| checker.instance(types)).collect()
@@ -115,6 +119,8 @@ struct Checker<'a, 'b> {
     errors: &'b mut Errors,
     /// Each place gets one error, however many instances fail there.
     reported: Vec<Span>,
+    /// The same for each kind of warning.
+    warned: Vec<(Span, Lint)>,
 }
 
 impl<'a> Checker<'a, '_> {
@@ -127,11 +133,16 @@ impl<'a> Checker<'a, '_> {
         let specialized = self.arguments.specializations.iter();
         (options.defines).extend(specialized.filter_map(|s| s.value.define(&s.c_name())));
 
-        let (unit, sources) = self.compile(&options, &types)?;
+        let (unit, sources, mut diagnostics) = self.compile(&options, &types)?;
+        for (allow, span) in options.allowed.iter().zip(&self.arguments.allowed_at) {
+            (self.errors).ok(allow
+                .check(&unit)
+                .map_err(|error| syn::Error::new(*span, error)));
+        }
         let requests =
             select::requests(self.item, self.arguments, self.source, &unit, self.errors)?;
         let Source { inputs, files, .. } = self.source;
-        let mut diagnostics = Vec::new();
+        let chosen: Vec<_> = requests.iter().map(|request| request.kernel).collect();
         let (bindings, kernels, includes) = with_large_stack(|| {
             let bindings = Bindings::new(&unit, &requests);
             let describe = |request| describe(&unit, &sources, request, &mut diagnostics);
@@ -139,7 +150,14 @@ impl<'a> Checker<'a, '_> {
             (bindings, kernels, includable_files(inputs, files, &options))
         });
         self.report(&diagnostics, &sources, &types);
+        let mut warnings = Vec::new();
+        if self.errors.is_empty() {
+            for found in lint::warnings(&unit, &sources, &options, &chosen, &diagnostics) {
+                warnings.extend(self.warning(found, &sources, &types));
+            }
+        }
         Some(Instance {
+            warnings,
             types,
             defines,
             includes,
@@ -154,14 +172,37 @@ impl<'a> Checker<'a, '_> {
         &mut self,
         options: &Options,
         types: &[(&Ident, &GenericType)],
-    ) -> Option<(Unit, Sources)> {
+    ) -> Option<(Unit, Sources, Vec<Diagnostic>)> {
         let Source { inputs, files, .. } = self.source;
         let mut compilation = compile(inputs, files, options);
         self.report(&compilation.diagnostics, &compilation.sources, types);
         if compilation.unit.is_none() {
             compilation = compile_signatures(inputs, files, options);
         }
-        Some((compilation.unit?, compilation.sources))
+        compilation.diagnostics.retain(|found| !found.is_error());
+        Some((
+            compilation.unit?,
+            compilation.sources,
+            compilation.diagnostics,
+        ))
+    }
+
+    fn warning(
+        &mut self,
+        mut diagnostic: Diagnostic,
+        sources: &Sources,
+        types: &[(&Ident, &GenericType)],
+    ) -> Option<Warning> {
+        let place = (diagnostic.span, diagnostic.lint?);
+        if self.warned.contains(&place) {
+            return None;
+        }
+        self.warned.push(place);
+        diagnostic.message += &with_types(types);
+        Some(Warning::new(
+            place.1,
+            self.source.error(&diagnostic, sources),
+        ))
     }
 
     fn report(
@@ -183,14 +224,18 @@ impl<'a> Checker<'a, '_> {
                     format!("`false` leaves the macro undefined; test it with `#ifdef {name}`");
                 diagnostic = diagnostic.help(help);
             }
-            if !types.is_empty() {
-                let choices = types
-                    .iter()
-                    .map(|(name, ty)| format!("{name} = {}", ty.element));
-                diagnostic.message += &format!(" (with {})", listing(choices));
-            }
+            diagnostic.message += &with_types(types);
             self.errors.push(self.source.error(&diagnostic, sources));
         }
+    }
+}
+
+/// What a message says of the generic types for which it holds.
+fn with_types(types: &[(&Ident, &GenericType)]) -> String {
+    let choices = (types.iter()).map(|(name, ty)| format!("{name} = {}", ty.element));
+    match types {
+        [] => String::new(),
+        _ => format!(" (with {})", listing(choices)),
     }
 }
 

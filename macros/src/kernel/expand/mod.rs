@@ -17,6 +17,7 @@ use syn::AttrStyle;
 use super::check::Instance;
 use super::parse::{Arguments, Item, Kind};
 use super::source::Source;
+use super::warning::Warning;
 use crate::crate_path;
 use crate::errors::Errors;
 use types::Types;
@@ -60,6 +61,8 @@ pub fn launchers(
             private.extend(implementations);
         }
     }
+    let warnings = instances.iter().flat_map(|instance| &instance.warnings);
+    private.extend(warnings.map(Warning::expand));
     let items = quote!(#public const _: () = { #private };);
     Some(match &item.kind {
         Kind::Struct(_) => items,

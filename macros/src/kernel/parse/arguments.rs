@@ -9,11 +9,11 @@ use syn::{
 };
 
 use super::Item;
-use super::values::{Definition, Generic, ParameterName, Specialization, TypeMapping};
+use super::values::{Allowance, Definition, Generic, ParameterName, Specialization, TypeMapping};
 use crate::errors::{Errors, listing};
 
 /// Each option as the documentation shows it.
-const OPTIONS: [&str; 12] = [
+const OPTIONS: [&str; 13] = [
     "path = \"f.cl\"",
     "name = \"f\"",
     "include(\"dir\")",
@@ -25,6 +25,7 @@ const OPTIONS: [&str; 12] = [
     "types(Particle = crate::Particle)",
     "generic(T = [f32, f64])",
     "specialize(TILE: u32 = 16)",
+    "allow(races, unused)",
     "crate = ::clasp",
 ];
 
@@ -38,8 +39,10 @@ pub enum SourceForm {
 pub struct Arguments {
     pub source: Option<SourceForm>,
     pub name: Option<LitStr>,
-    /// What `include`, `define`, `std` and `options` say.
+    /// What `include`, `define`, `std`, `options` and `allow` say.
     pub options: Options,
+    /// Where each of `options.allowed` is written.
+    pub allowed_at: Vec<Span>,
     pub read_only: Vec<ParameterName>,
     pub optional: Vec<ParameterName>,
     pub types: Vec<TypeMapping>,
@@ -147,6 +150,12 @@ impl Arguments {
             }
             "read_only" => self.read_only.extend(list(input)?),
             "optional" => self.optional.extend(list(input)?),
+            "allow" => {
+                for Allowance { allow, span } in list(input)? {
+                    self.options.allowed.push(allow);
+                    self.allowed_at.push(span);
+                }
+            }
             "define" => {
                 for Definition { define, span } in list(input)? {
                     self.once(format!("the macro `{}`", macro_name(&define)), span)?;

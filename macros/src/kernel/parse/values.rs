@@ -2,6 +2,7 @@
 
 use clasp_frontend::binding::Element;
 use clasp_frontend::binding::names::NUMBERS;
+use clasp_frontend::lint::Allow;
 use clasp_frontend::options::{Constant, Define};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -26,6 +27,24 @@ impl Parse for ParameterName {
             parameter = Ident::parse_any(input)?.unraw();
         }
         Ok(ParameterName { kernel, parameter })
+    }
+}
+
+/// `races`, or `sum.races` for one kernel.
+pub struct Allowance {
+    pub allow: Allow,
+    pub span: Span,
+}
+
+impl Parse for Allowance {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let span = input.span();
+        let ParameterName { kernel, parameter } = input.parse()?;
+        let allow =
+            (parameter.to_string().parse()).map_err(|it| Error::new(parameter.span(), it))?;
+        let kernel = kernel.map(|kernel| kernel.to_string());
+        let allow = Allow { kernel, ..allow };
+        Ok(Allowance { allow, span })
     }
 }
 

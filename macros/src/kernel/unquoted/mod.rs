@@ -42,7 +42,9 @@ impl Unquoted {
         if let Some(help) = &diagnostic.help {
             message += &format!("\nhelp: {help}");
         }
-        if self.has_guessed_lines {
+        if let Some(lint) = diagnostic.lint {
+            message += &format!("\nnote: {}", lint.how_to_allow());
+        } else if self.has_guessed_lines {
             message += "\nnote: these tokens carry no line numbers, so the end of each directive \
                         was guessed; a string, `r#\"…\"#`, keeps its lines";
         }

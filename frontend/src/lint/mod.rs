@@ -1,0 +1,181 @@
+//! Warnings: valid source that probably does not do what was meant.
+//!
+//! [`walk`] goes once over the code of each function that can run, and shows each statement and
+//! expression to the checks in the other modules. A check stays silent when in doubt. All of this
+//! runs unoptimised at each `cargo check`, so it is linear in the source and allocates little.
+
+mod builtins;
+mod comparisons;
+mod constants;
+mod effects;
+mod format;
+mod layout;
+mod names;
+mod precedence;
+mod text;
+mod unset;
+mod unused;
+mod walk;
+
+pub use names::{Allow, Lint};
+
+use self::unset::{Bits, Unset};
+use self::unused::Mentions;
+use self::walk::Jumps;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{ExprId, FunctionId, Item, Unit, VariableId};
+use crate::options::Options;
+use crate::source::{Sources, Span};
+use crate::stack::with_large_stack;
+
+/// More would only bury the first.
+const MOST_WARNINGS: usize = 50;
+
+/// The warnings about `kernels`, what they call, and what belongs to no kernel, in order and
+/// without those that `options` allow. `found` are the diagnostics of the other stages.
+pub fn warnings(
+    unit: &Unit,
+    sources: &Sources,
+    options: &Options,
+    kernels: &[FunctionId],
+    found: &[Diagnostic],
+) -> Vec<Diagnostic> {
+    with_large_stack(|| {
+        let mut linter = Linter::new(unit, sources, options);
+        // Callers mostly follow what they call, and tell it who runs it.
+        for item in unit.items.iter().rev() {
+            if let Item::Function(id) = item {
+                linter.function(*id);
+            }
+        }
+        let reaches: Vec<_> = (unit.kernels())
+            .map(|kernel| (kernel, linter.reached_from(kernel)))
+            .collect();
+        for (_, reached) in &reaches {
+            linter.copies_are_awaited(reached);
+        }
+        linter.unused_functions();
+
+        let mut all = std::mem::take(&mut linter.warnings);
+        all.extend(found.iter().filter(|found| !found.is_error()).cloned());
+        all.sort_by_key(|warning| warning.span);
+        all.dedup_by_key(|warning| (warning.span, warning.lint));
+        let shown = all.into_iter().filter_map(|warning| {
+            let lint = warning.lint?;
+            let is_shown = |kernel| !Allow::covers(&options.allowed, kernel, lint);
+            let function = linter.function_around(warning.span);
+            let mut users = (reaches.iter())
+                .filter(|(_, reached)| function.is_some_and(|id| reached.contains(&id)))
+                .peekable();
+            let is_wanted = match users.peek() {
+                None => is_shown(None),
+                Some(_) => {
+                    users.any(|(id, _)| kernels.contains(id) && is_shown(Some(&unit[*id].name)))
+                }
+            };
+            is_wanted.then_some(warning)
+        });
+        shown.take(MOST_WARNINGS).collect()
+    })
+}
+
+struct Linter<'a> {
+    unit: &'a Unit,
+    sources: &'a Sources,
+    options: &'a Options,
+    /// By expression, its value if it is an integer that the source fixes.
+    constants: Vec<Option<i128>>,
+    /// By variable.
+    mentions: Vec<Mentions>,
+    /// By function.
+    functions: Vec<Summary>,
+    warnings: Vec<Diagnostic>,
+
+    /// The function being walked.
+    current: FunctionId,
+    /// What is unset at this point of the walk; `None` if nothing leads here.
+    unset: Option<Unset>,
+    /// The variables that [`Unset`] has bits for, in the order of the bits.
+    watched: Vec<VariableId>,
+    /// Those among them that have had their warning.
+    reported: Bits,
+    /// The loops and switches around this point.
+    jumps: Vec<Jumps>,
+    /// Whether a test may have picked one work-item of the group to get here.
+    is_elected: bool,
+    /// The variables that the current full expression changes below its top.
+    changed_within: Vec<VariableId>,
+}
+
+/// What the walk learns of a function.
+#[derive(Clone, Default)]
+struct Summary {
+    /// From its name to the last text walked.
+    extent: Span,
+    calls: Vec<FunctionId>,
+    /// Whether some call of it is not elected.
+    is_called_by_all: bool,
+    copies: Vec<ExprId>,
+    waits: bool,
+}
+
+impl<'a> Linter<'a> {
+    fn new(unit: &'a Unit, sources: &'a Sources, options: &'a Options) -> Self {
+        Self {
+            unit,
+            sources,
+            options,
+            constants: constants::fold(unit),
+            mentions: unused::count_mentions(unit),
+            functions: vec![Summary::default(); unit.functions.len()],
+            warnings: Vec::new(),
+            current: FunctionId(0),
+            unset: None,
+            watched: Vec::new(),
+            reported: 0,
+            jumps: Vec::new(),
+            is_elected: false,
+            changed_within: Vec::new(),
+        }
+    }
+
+    fn warn(
+        &mut self,
+        lint: Lint,
+        span: Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        (self.warnings).push(Diagnostic::warning(lint, span, message).help(help));
+    }
+
+    fn constant(&self, expr: ExprId) -> Option<i128> {
+        self.constants[expr.0 as usize]
+    }
+
+    fn summary(&mut self) -> &mut Summary {
+        &mut self.functions[self.current.0 as usize]
+    }
+
+    fn reached_from(&self, kernel: FunctionId) -> Vec<FunctionId> {
+        let (mut reached, mut next) = (vec![kernel], 0);
+        let mut is_reached = vec![false; self.functions.len()];
+        while let Some(caller) = reached.get(next) {
+            next += 1;
+            for callee in &self.functions[caller.0 as usize].calls {
+                if !std::mem::replace(&mut is_reached[callee.0 as usize], true) {
+                    reached.push(*callee);
+                }
+            }
+        }
+        reached
+    }
+
+    fn function_around(&self, span: Span) -> Option<FunctionId> {
+        let is_around = |Summary { extent, .. }: &Summary| {
+            extent.file == span.file && (extent.start..extent.end).contains(&span.start)
+        };
+        let position = self.functions.iter().position(is_around)?;
+        Some(FunctionId(position as u32))
+    }
+}
