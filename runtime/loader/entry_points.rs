@@ -1,4 +1,4 @@
-// What an OpenCL 3.0 loader exports, with the width of each parameter.
+// What an OpenCL 3.1 loader exports, with the width of each parameter.
 
 // These return a status.
 forwarders! { status:
@@ -58,6 +58,7 @@ forwarders! { status:
     clGetKernelInfo(P I P P P)
     clGetKernelSubGroupInfo(P P I P P P P P)
     clGetKernelSubGroupInfoKHR(P P I P P P P P)
+    clGetKernelSuggestedLocalWorkSize(P P I P P P)
     clGetKernelWorkGroupInfo(P P I P P P)
     clGetMemObjectInfo(P I P P P)
     clGetPipeInfo(P I P P P)

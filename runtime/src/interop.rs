@@ -4,12 +4,9 @@ use std::ffi::c_void;
 
 use ocl::{OclPrm, ffi};
 
-use crate::driver::{CommandQueue, Mem};
+use crate::driver::{CommandQueue, Mem, RawQueue};
 use crate::memory::{Allocation, element_size};
 use crate::{Buffer, Device, Element, Error, Queue, Result, Slice};
-
-/// That of `long16`. Proofs of alignment count from the start of a buffer.
-const BUFFER_ALIGNMENT: usize = 128;
 
 impl Queue {
     /// Takes a share in an in-order queue of `ocl`'s. Work from either side runs in the order given.
@@ -29,12 +26,13 @@ impl Queue {
     /// # Errors
     /// [`Error::Invalid`] if the queue runs out of order.
     pub fn from_ocl(queue: &ocl::Queue) -> Result<Self> {
-        let commands = CommandQueue::adopt(queue)?;
+        let commands = RawQueue::adopt(queue)?;
         if !commands.is_in_order()? {
             let reason = "the queue runs out of order. Create it without that property";
             return Err(Error::invalid("Queue::from_ocl", reason));
         }
         let device = Device::within(commands.context()?, commands.device()?)?;
+        let commands = CommandQueue::new(commands, *device.quirks());
         Ok(Self::wrap(&device, commands, false))
     }
 
@@ -62,7 +60,7 @@ impl Queue {
     ///
     /// # Errors
     /// [`Error::Invalid`] if the buffer is of another context, or lies in host memory that is not
-    /// aligned to 128 bytes.
+    /// [aligned](crate::DeviceInfo::buffer_alignment) as the device's own buffers are.
     pub unsafe fn adopt<T: Element + OclPrm>(&self, buffer: &ocl::Buffer<T>) -> Result<Buffer<T>> {
         let mem = Mem::adopt(buffer.as_core())?;
         if mem.value::<usize>(ffi::CL_MEM_CONTEXT)? != self.device().context()?.raw().addr() {
@@ -70,9 +68,13 @@ impl Queue {
                 "the buffer belongs to another context. Adopt its queue with `Queue::from_ocl`";
             return Err(Error::invalid("adopt", reason));
         }
-        if mem.value::<usize>(ffi::CL_MEM_HOST_PTR)? % BUFFER_ALIGNMENT != 0 {
-            let reason =
-                format!("the buffer's host memory must be aligned to {BUFFER_ALIGNMENT} bytes");
+        // Proofs of alignment count from the start of a buffer.
+        let align = self.device().info().buffer_alignment;
+        if !mem
+            .value::<usize>(ffi::CL_MEM_HOST_PTR)?
+            .is_multiple_of(align)
+        {
+            let reason = format!("the buffer's host memory must be aligned to {align} bytes");
             return Err(Error::invalid("adopt", reason));
         }
         let bytes = mem.value(ffi::CL_MEM_SIZE)?;

@@ -294,3 +294,36 @@ fn a_specialised_value_must_not_change_a_layout() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn the_oldest_and_the_newest_language_version_build() -> Result<()> {
+    let source = "__kernel void version(__global int *y) {
+        y[y[2]] = __OPENCL_C_VERSION__;
+    #if __OPENCL_C_VERSION__ >= CL_VERSION_3_1
+        y[1] = 1;
+    #endif
+    }";
+    let queue = Queue::new()?;
+    let has_3 = queue
+        .device()
+        .info()
+        .c_versions
+        .iter()
+        .any(|version| version.major == 3);
+    let cases = [
+        ("CL1.0", [100, 0, 0]),
+        ("CL1.2", [120, 0, 0]),
+        ("CL3.1", [310, 1, 0]),
+    ];
+    for (standard, expected) in cases.into_iter().take(2 + usize::from(has_3)) {
+        let options = clasp::ProgramOptions::new().std(standard);
+        let program = clasp::Program::with_options(&queue, source, &options)?;
+        let mut y = queue.zeros::<i32>(3)?;
+        program
+            .kernel("version")?
+            .arg("y", &mut y)
+            .launch(&queue, 1)?;
+        assert_eq!(queue.download(&y)?, expected);
+    }
+    Ok(())
+}

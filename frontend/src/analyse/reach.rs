@@ -2,8 +2,8 @@
 
 use super::refusal::{self, Refusal};
 use crate::ir::{
-    Effect, ExprId, ExprKind, FunctionId, Node, Query, Root, Scope, Space, Step, StmtKind, Unit,
-    VariableId,
+    Effect, ExprId, ExprKind, FunctionId, Node, Qualified, Query, Root, Scope, Space, Step,
+    StmtKind, Unit, VariableId,
 };
 use crate::source::Span;
 
@@ -24,6 +24,10 @@ pub struct Reach {
     pub local_bytes: u64,
     /// The memory that the `__constant` variables that it uses take.
     pub constant_bytes: u64,
+    /// The size of the largest of them.
+    pub largest_constant: u64,
+    /// The greatest alignment that it takes an argument's memory to have, by a parameter or a cast.
+    pub argument_alignment: u64,
     /// The first `__global` variable that it uses.
     pub global_variable: Option<VariableId>,
 }
@@ -58,6 +62,7 @@ impl<'a> Scan<'a> {
         };
         for parameter in &unit[kernel].parameters {
             scan.refuse(refusal::of_parameter(unit, *parameter));
+            scan.note_alignment(unit.types.pointee(unit[*parameter].ty.ty));
             scan.reach.tells_group |= unit
                 .types
                 .pointee(unit[*parameter].ty.ty)
@@ -74,6 +79,13 @@ impl<'a> Scan<'a> {
 
     fn refuse(&mut self, refusal: Option<Refusal>) {
         self.reach.refusal = self.reach.refusal.take().or(refusal);
+    }
+
+    fn note_alignment(&mut self, pointee: Option<Qualified>) {
+        if let Some(pointee) = pointee.filter(|to| to.space != Space::Private) {
+            let align = self.unit.types.layout(pointee.ty).align;
+            self.reach.argument_alignment = self.reach.argument_alignment.max(align);
+        }
     }
 
     fn function(&mut self, id: FunctionId, call: Span) {
@@ -132,20 +144,21 @@ impl<'a> Scan<'a> {
         let (unit, variable) = (self.unit, &self.unit[id]);
         self.refuse(refusal::of_variable(unit, variable));
         let layout = unit.types.layout(variable.ty.ty);
-        let total = match variable.ty.space {
-            Space::Local => &mut self.reach.local_bytes,
-            Space::Constant | Space::Global => &mut self.reach.constant_bytes,
-            Space::Private | Space::Generic => &mut self.reach.private_bytes,
-        };
         let align = variable.alignment.unwrap_or(1).max(layout.align);
-        *total = total
-            .checked_next_multiple_of(align)
-            .unwrap_or(u64::MAX)
-            .saturating_add(layout.size);
-        self.reach.tells_group |= variable.ty.space == Space::Local;
-        if variable.ty.space == Space::Global {
-            self.reach.global_variable.get_or_insert(id);
+        let add_to = |total: &mut u64| {
+            let start = total.checked_next_multiple_of(align);
+            *total = start.unwrap_or(u64::MAX).saturating_add(layout.size);
+        };
+        match variable.ty.space {
+            Space::Local => add_to(&mut self.reach.local_bytes),
+            Space::Private | Space::Generic => add_to(&mut self.reach.private_bytes),
+            Space::Constant => {
+                add_to(&mut self.reach.constant_bytes);
+                self.reach.largest_constant = self.reach.largest_constant.max(layout.size);
+            }
+            Space::Global => self.reach.global_variable = self.reach.global_variable.or(Some(id)),
         }
+        self.reach.tells_group |= variable.ty.space == Space::Local;
         if let (Scope::Program, Some(initializer)) = (variable.scope, &variable.initializer) {
             unit.walk_initializer(initializer, &mut |node| self.node(node));
         }
@@ -156,6 +169,7 @@ impl<'a> Scan<'a> {
         self.refuse(refusal::of_expr(unit, expr));
         if let Some((from, to)) = unit.pointer_cast(id) {
             self.drops_const |= (from.is_const || from.space == Space::Constant) && !to.is_const;
+            self.note_alignment(Some(to).filter(|to| to.ty != from.ty));
         }
         self.largest_temporary = self.largest_temporary.max(unit.types.layout(expr.ty).size);
         if let Some(place) = expr.kind.place() {

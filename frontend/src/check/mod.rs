@@ -53,7 +53,7 @@ pub(crate) fn check(
         options,
         features: Features::new(options),
         unit: Unit {
-            types: Types::new(options.target.address_bits),
+            types: Types::new(&options.target),
             exprs: Vec::new(),
             variables: Vec::new(),
             functions: Vec::new(),
@@ -113,7 +113,7 @@ impl Features {
     fn new(options: &Options) -> Self {
         let supports = |name| options.target.supports(name);
         let optional = |name| match options.standard {
-            Standard::Cl30 => supports(name),
+            Standard::Cl30 | Standard::Cl31 => supports(name),
             standard => standard == Standard::Cl20,
         };
         Self {

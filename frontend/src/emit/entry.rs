@@ -1,8 +1,9 @@
 //! The names and parameters of the kernels in the emitted text.
 
+use super::FAULT_BYTES;
 use super::names::ascii;
 use crate::analyse::{Analysis, Input};
-use crate::ir::{Space, Unit};
+use crate::ir::{Function, Layout, Space, Type, TypeId, Unit};
 use crate::options::{Compiler, Target};
 
 /// The forms in which a kernel is emitted.
@@ -33,6 +34,17 @@ pub enum Slot {
     Faults,
     /// The byte offset of that record, as a `ulong`; a multiple of 8.
     FaultsStart,
+    /// A buffer that holds the entry point's [`Table`].
+    Table,
+}
+
+/// The slots that reach an entry point through memory, since its parameters cannot hold them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Table {
+    /// Each slot, with its byte offset. For [`Slot::Faults`] that is where the record itself lies.
+    pub slots: Vec<(Slot, u64)>,
+    /// The size of the buffer.
+    pub bytes: u64,
 }
 
 /// A kernel of the emitted text.
@@ -42,6 +54,10 @@ pub struct Entry {
     pub name: String,
     /// Its parameters. The user's come first, in their order.
     pub slots: Vec<Slot>,
+    /// The most that they take together.
+    pub parameter_bytes: u64,
+    /// What else it needs. Nearly always, this is empty.
+    pub table: Table,
 }
 
 /// The entry point of one variant of a kernel.
@@ -79,7 +95,94 @@ pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) 
         name if name == function.name => format!("{prefix}_{name}"),
         name => format!("{prefix}{}_{name}", kernel.kernel.0),
     };
-    Entry { name, slots }
+    let parameters = Parameters { unit, function };
+    let table = parameters.spill(target, &mut slots);
+    Entry {
+        name,
+        parameter_bytes: parameters.bytes(&slots),
+        slots,
+        table,
+    }
+}
+
+struct Parameters<'a> {
+    unit: &'a Unit,
+    function: &'a Function,
+}
+
+impl Parameters<'_> {
+    /// Moves to a table what the device cannot take as parameters. If they pass its limit, the
+    /// hidden ones go first, and then the user's values, from the largest down.
+    fn spill(&self, target: &Target, slots: &mut Vec<Slot>) -> Table {
+        let holds_array = |ty| (self.unit.types).contains(ty, |ty| matches!(ty, Type::Array(..)));
+        let is_unfit = |slot: &mut Slot| {
+            !target.takes_arrays_by_value && self.value_type(*slot).is_some_and(holds_array)
+        };
+        let mut spilled: Vec<_> = slots.extract_if(.., is_unfit).collect();
+        slots.extend(spilled.first().map(|_| Slot::Table));
+        if self.bytes(slots) > target.max_parameter_bytes {
+            let hidden = slots.extract_if(.., |slot| !matches!(slot, Slot::Argument(_)));
+            spilled.extend(hidden.filter(|slot| !matches!(slot, Slot::Table | Slot::FaultsStart)));
+            slots.extend(spilled.first().map(|_| Slot::Table));
+            let mut values = slots.clone();
+            values.retain(|&slot| self.value_type(slot).is_some());
+            values.sort_by_key(|&slot| self.layout(slot).size);
+            while self.bytes(slots) > target.max_parameter_bytes
+                && let Some(largest) = values.pop()
+            {
+                slots.retain(|&slot| slot != largest && slot != Slot::Table);
+                slots.push(Slot::Table);
+                spilled.push(largest);
+            }
+        }
+        let mut table = Table::default();
+        for slot in spilled {
+            let Layout { size, align } = match slot {
+                Slot::Faults => Layout {
+                    size: FAULT_BYTES as u64,
+                    align: 8,
+                },
+                _ => self.layout(slot),
+            };
+            let offset = table.bytes.next_multiple_of(align.max(8));
+            table.slots.push((slot, offset));
+            table.bytes = offset + size.next_multiple_of(8);
+        }
+        table
+    }
+
+    /// Drivers that pack parameters most loosely put each at a multiple of its alignment.
+    fn bytes(&self, slots: &[Slot]) -> u64 {
+        let layouts = slots.iter().map(|&slot| self.layout(slot));
+        layouts.fold(0, |end: u64, Layout { size, align }| {
+            end.next_multiple_of(align).saturating_add(size)
+        })
+    }
+
+    fn layout(&self, slot: Slot) -> Layout {
+        let size = match (slot, self.value_type(slot)) {
+            (_, Some(ty)) => return self.unit.types.layout(ty),
+            (Slot::Argument(_) | Slot::Faults | Slot::Table, _) => self.unit.types.size_t.size(),
+            (Slot::Hidden(_) | Slot::FaultsStart, _) => 8,
+            (Slot::Grid, _) => 64,
+        };
+        Layout { size, align: size }
+    }
+
+    /// The type of a by-value argument of the user's.
+    fn value_type(&self, slot: Slot) -> Option<TypeId> {
+        let Slot::Argument(position) = slot else {
+            return None;
+        };
+        let ty = self.unit[self.function.parameters[usize::from(position)]]
+            .ty
+            .ty;
+        let is_object = matches!(
+            self.unit.types[ty],
+            Type::Pointer(_) | Type::Image(..) | Type::Sampler
+        );
+        (!is_object).then_some(ty)
+    }
 }
 
 /// Whether the plain text has a [`Variant::Masked`] entry point for `kernel`.

@@ -94,7 +94,11 @@ impl<'a> Printer<'a> {
         );
 
         let is_masked = variant.is_masked(kernel);
-        let mut prologue = self.state(kernel, is_masked);
+        let spilled = entry.table.slots.iter();
+        let mut prologue: Vec<_> = spilled
+            .map(|&(slot, at)| self.read_table(id, slot, at))
+            .collect();
+        prologue.extend(self.state(kernel, is_masked));
         if is_masked {
             let leave = match self.plan.stepped.contains(&id) {
                 true => format!("clasp_skip = {RETURNED}"),
@@ -141,7 +145,25 @@ impl<'a> Printer<'a> {
             Slot::Grid => "ulong8 grid".to_owned(),
             Slot::Faults => "__global char *faults".to_owned(),
             Slot::FaultsStart => "ulong faults_start".to_owned(),
+            Slot::Table => "__global char *clasp_table".to_owned(),
         }
+    }
+
+    /// Declares a slot that lies at this offset in the table.
+    fn read_table(&self, kernel: FunctionId, slot: Slot, offset: u64) -> String {
+        let declaration = self.slot(kernel, slot);
+        let ty = match slot {
+            Slot::Faults => {
+                return format!("{declaration} = clasp_table; ulong faults_start = {offset};");
+            }
+            Slot::Argument(position) => {
+                let parameter = self.unit[kernel].parameters[usize::from(position)];
+                self.type_name(self.unit[parameter].ty.ty)
+            }
+            Slot::Grid => "ulong8".to_owned(),
+            _ => "ulong".to_owned(),
+        };
+        format!("{declaration} = *(__global {ty} *)(clasp_table + {offset});")
     }
 
     /// Moves a buffer parameter to the start of its view.

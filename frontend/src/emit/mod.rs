@@ -32,7 +32,7 @@ mod stmt;
 mod storage;
 mod types;
 
-pub use entry::{Entry, Slot, Variant, entry, has_masked_entry};
+pub use entry::{Entry, Slot, Table, Variant, entry, has_masked_entry};
 pub use extensions::missing_type;
 pub use fault::{FAULT_BYTES, decode_fault};
 

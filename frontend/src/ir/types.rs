@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::id;
+use crate::options::Target;
 use crate::source::Span;
 
 id!(
@@ -273,17 +274,20 @@ pub struct Types {
     pub enums: Vec<Enum>,
     /// The integer type of `size_t`.
     pub size_t: Scalar,
+    /// The size of a pointer to local or private memory.
+    short_pointer_size: u64,
 }
 
 impl Types {
-    /// No types yet, for a device whose addresses are 32 or 64 bits wide.
-    pub fn new(address_bits: u32) -> Self {
+    /// No types yet.
+    pub fn new(target: &Target) -> Self {
         Self {
+            short_pointer_size: u64::from(target.short_address_bits.min(target.address_bits) / 8),
             types: Vec::new(),
             ids: HashMap::new(),
             records: Vec::new(),
             enums: Vec::new(),
-            size_t: if address_bits == 32 {
+            size_t: if target.address_bits == 32 {
                 Scalar::UInt
             } else {
                 Scalar::ULong
@@ -329,6 +333,9 @@ impl Types {
             }
             Type::Enum(id) => natural(self[id].scalar.size()),
             Type::AtomicFlag => natural(4),
+            Type::Pointer(to) if matches!(to.space, Space::Local | Space::Private) => {
+                natural(self.short_pointer_size)
+            }
             Type::Pointer(_) | Type::Image(..) | Type::Sampler | Type::Event => {
                 natural(self.size_t.size())
             }

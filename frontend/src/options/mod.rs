@@ -44,10 +44,19 @@ pub enum Standard {
     Cl20,
     /// OpenCL C 3.0.
     Cl30,
+    /// OpenCL C 3.1.
+    Cl31,
 }
 
 impl Standard {
-    const ALL: [Standard; 5] = [Self::Cl10, Self::Cl11, Self::Cl12, Self::Cl20, Self::Cl30];
+    const ALL: [Standard; 6] = [
+        Self::Cl10,
+        Self::Cl11,
+        Self::Cl12,
+        Self::Cl20,
+        Self::Cl30,
+        Self::Cl31,
+    ];
 
     /// The value of `__OPENCL_C_VERSION__`, such as 120.
     pub fn version(self) -> u32 {
@@ -57,6 +66,7 @@ impl Standard {
             Self::Cl12 => 120,
             Self::Cl20 => 200,
             Self::Cl30 => 300,
+            Self::Cl31 => 310,
         }
     }
 }

@@ -10,6 +10,12 @@ use crate::ir::Scalar;
 pub struct Target {
     /// The width of pointers and `size_t`: 32 or 64.
     pub address_bits: u32,
+    /// The width of pointers to local and private memory, which is 32 on AMD's GPUs.
+    pub short_address_bits: u32,
+    /// The most that the parameters of a kernel may take together.
+    pub max_parameter_bytes: u64,
+    /// Whether a struct that holds an array can be a parameter. If not, it comes through memory.
+    pub takes_arrays_by_value: bool,
     /// `__OPENCL_VERSION__`: 300 for an OpenCL 3.0 device. A later [`Standard`] raises it.
     pub opencl_version: u32,
     /// `__ENDIAN_LITTLE__`.
@@ -67,6 +73,9 @@ impl Default for Target {
         let list = |names: &str| names.split_ascii_whitespace().map(str::to_owned).collect();
         Target {
             address_bits: 64,
+            short_address_bits: 64,
+            max_parameter_bytes: 1024,
+            takes_arrays_by_value: true,
             opencl_version: Standard::default().version(),
             little_endian: true,
             image_support: true,

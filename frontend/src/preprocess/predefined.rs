@@ -168,6 +168,7 @@ fn fixed(name: &str) -> Option<&'static str> {
         "CL_VERSION_1_2" => "120",
         "CL_VERSION_2_0" => "200",
         "CL_VERSION_3_0" => "300",
+        "CL_VERSION_3_1" => "310",
 
         "__SIZEOF_SHORT__" => "2",
         "__SIZEOF_INT__" | "__SIZEOF_FLOAT__" => "4",

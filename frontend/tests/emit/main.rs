@@ -34,7 +34,7 @@ fn texts(input: Input<'_>, options: &Options) -> [String; 2] {
     kernels.retain(|kernel| kernel.reach.refusal.is_none());
     let texts = [plain, emit::guarded_all(source, &kernels)];
     for text in &texts {
-        assert!(clang_accepts(text, options.standard), "{text}");
+        assert!(clang_accepts(text, options), "{text}");
     }
     texts
 }
@@ -70,10 +70,14 @@ fn without_common_support(text: &str, name: &str) -> String {
     parts.collect::<Vec<_>>().join("\n\n")
 }
 
-fn clang_accepts(text: &str, standard: Standard) -> bool {
+fn clang_accepts(text: &str, options: &Options) -> bool {
+    let target = match options.target.short_address_bits {
+        32 => "amdgcn-amd-amdhsa",
+        _ => "spir64",
+    };
     let mut clang = Command::new("clang-15")
-        .args("-x cl -target spir64 -emit-llvm -S -o - -".split(' '))
-        .arg(format!("-cl-std={standard}"))
+        .args("-x cl -nogpulib -emit-llvm -S -o - - -target".split(' '))
+        .args([target, &format!("-cl-std={}", options.standard)])
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .spawn()
@@ -165,4 +169,18 @@ fn oddities_compile() {
         let [_, guarded] = texts(Input::text("oddities.cl", source), &options);
         assert!(guarded.contains("void guarded_a("), "the kernel is refused");
     }
+}
+
+#[test]
+fn local_and_private_pointers_are_short_on_amds_gpus() {
+    let source = "struct cursor { __local int *rows[2]; int *own; __global int *out; };
+        typedef char is_short[sizeof(struct cursor) == 24 ? 1 : -1];
+        __kernel void k(__global int *out, __local int *tile) {
+            int own = 1;
+            struct cursor c = {{tile, tile + 1}, &own, out};
+            *c.out = *c.rows[*out] + *c.own;
+        }";
+    let mut options = Options::default();
+    options.target.short_address_bits = 32;
+    texts(Input::text("cursor.cl", source), &options);
 }

@@ -8,18 +8,22 @@ use clasp_frontend::options::Standard;
 use super::{Checked, log};
 use crate::cache::{Cache, Key};
 use crate::driver::program::Program;
-use crate::{Device, Error, Result, queue};
+use crate::{Device, Error, Result, Version, queue};
 
 impl Checked {
     /// Builds `text`, which the emitter made of this source.
     /// A driver's compiler recurses as deeply as ours, so call this on a large stack.
     pub fn build(&self, device: &Device, text: &str) -> Result<Program> {
-        let standard = match (self.options.standard, device.info().pocl_on_cpu()) {
-            // Under 1.x, PoCL 5 and 6 abort on `wait_group_events`, and 7 has no image functions.
-            (old, Some(5..)) if old < Standard::Cl20 => Standard::Cl30,
-            (standard, _) => standard,
+        let versions = &device.info().c_versions;
+        let has = |major| versions.iter().any(|version| version.major == major);
+        let standard = match self.options.standard {
+            old if old < Standard::Cl20 && device.quirks().needs_opencl_c_3 => Standard::Cl30,
+            // `-cl-std` has no value for 1.0, and what the front end accepts as 1.0 is valid 1.1.
+            Standard::Cl10 => Standard::Cl11,
+            // The text is preprocessed, and 3.1 adds only functions that 3.0 has as extensions.
+            Standard::Cl31 if !versions.contains(&Version { major: 3, minor: 1 }) => Standard::Cl30,
+            standard => standard,
         };
-        let has = |major| device.info().c_versions.iter().any(|v| v.major == major);
         match self.build_as(standard, device, text) {
             // A driver that skips 2.0 may take the flag, and then lack functions that it has in 3.0.
             Err(error @ Error::Build { .. }) if standard == Standard::Cl20 && !has(2) && has(3) => {

@@ -9,7 +9,6 @@ use clasp_frontend::emit;
 use clasp_frontend::ir::{Space, Type};
 
 use super::Checked;
-use crate::driver::Brand;
 use crate::{Device, DeviceKind, Error, Result};
 
 /// The most private memory that NVIDIA gives a work-item; other GPUs give less.
@@ -22,9 +21,9 @@ pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis)
     let (unit, reach, info) = (&checked.unit, &analysis.reach, device.info());
     let missing = emit::missing_type(checked.for_emitter(), analysis);
     checked.accept(device, missing.as_slice())?;
-    // Under CL2.0 other drivers have such variables, or fail the build, whatever they report.
+    let quirks = device.quirks();
     if let Some(variable) = reach.global_variable
-        && info.brand() == Brand::Rusticl
+        && quirks.accepts_missing_global_variables
         && !info.supports(GLOBAL_VARIABLES)
     {
         let (span, what) = (unit[variable].span, "a `__global` variable");
@@ -52,10 +51,29 @@ pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis)
     )?;
     within(
         "bytes of `__constant` variables".into(),
-        reach.constant_bytes,
+        if quirks.shares_constant_memory {
+            reach.constant_bytes
+        } else {
+            reach.largest_constant
+        },
         info.max_constant_size,
         "pass the data in a `__global const` buffer",
     )?;
+    within(
+        "bytes of alignment for the elements of a buffer".into(),
+        reach.argument_alignment,
+        info.buffer_alignment as u64,
+        "lower the type's `aligned` attribute, and pad it instead",
+    )?;
+    if !quirks.ignores_parameter_limit {
+        let entry = emit::entry(unit, checked.target(), analysis, emit::Variant::Guarded);
+        within(
+            "bytes of parameters, with one pointer of clasp's own".into(),
+            entry.parameter_bytes,
+            info.max_parameter_size as u64,
+            "pass several arrays in one buffer",
+        )?;
+    }
     within(
         "bytes of private memory for each work-item".into(),
         private_bytes(checked, analysis),
@@ -114,23 +132,21 @@ fn cpu_group_stack(device: &Device) -> Option<u64> {
     (device.info().kind == DeviceKind::Cpu).then(|| thread_stack() / 2)
 }
 
-/// The stack of a thread that a driver starts with default attributes.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
+/// The stack of a thread that a driver starts with default attributes. With glibc it follows
+/// `ulimit -s`, and with musl it is 128 KiB.
+#[cfg(unix)]
 fn thread_stack() -> u64 {
-    const IF_UNLIMITED: u64 = 2 << 20;
-    let mut limit = libc::rlimit64 {
-        rlim_cur: 0,
-        rlim_max: 0,
-    };
-    // SAFETY: `limit` is valid for writing.
-    let status = unsafe { libc::getrlimit64(libc::RLIMIT_STACK, &mut limit) };
-    match status == 0 && limit.rlim_cur != libc::RLIM64_INFINITY {
-        true => limit.rlim_cur,
-        false => IF_UNLIMITED,
+    let (mut attributes, mut bytes) = (std::mem::MaybeUninit::uninit(), 0);
+    // SAFETY: the attributes are initialised before they are read, and then destroyed.
+    unsafe {
+        libc::pthread_attr_init(attributes.as_mut_ptr());
+        libc::pthread_attr_getstacksize(attributes.as_ptr(), &mut bytes);
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
     }
+    bytes as u64
 }
 
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+#[cfg(not(unix))]
 fn thread_stack() -> u64 {
-    512 << 10
+    1 << 20
 }

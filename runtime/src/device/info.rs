@@ -5,7 +5,7 @@ use std::fmt;
 use ocl::ffi;
 
 use crate::Result;
-use crate::driver::{Brand, DeviceId, query};
+use crate::driver::{DeviceId, query};
 
 /// The kind of processor behind a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,6 +82,8 @@ pub struct DeviceInfo {
     pub max_constant_args: u32,
     /// The most that a kernel's arguments may take together.
     pub max_parameter_size: usize,
+    /// What the start of each buffer is aligned to, and so the most that its elements can ask for.
+    pub buffer_alignment: usize,
     /// Whether it shares the host's memory, as CPUs and integrated GPUs do.
     pub unified_memory: bool,
     /// Its limits on images; `None` if it has no images.
@@ -109,17 +111,6 @@ impl DeviceInfo {
         all.any(|supported| supported == name)
     }
 
-    pub(crate) fn brand(&self) -> Brand {
-        Brand::of(&self.platform)
-    }
-
-    /// PoCL's major version, if this is its CPU device. It drives GPUs with other code.
-    pub(crate) fn pocl_on_cpu(&self) -> Option<u32> {
-        let is_it = self.brand() == Brand::Pocl && self.kind == DeviceKind::Cpu;
-        let major = self.driver_version.split('.').next();
-        is_it.then(|| major.and_then(|major| major.parse().ok()).unwrap_or(0))
-    }
-
     pub(super) fn query(device: DeviceId) -> Result<Self> {
         let platform = device.platform()?;
         let flag = |name| device.value::<u32>(name).map(|value| value != 0);
@@ -128,6 +119,7 @@ impl DeviceInfo {
         let (c_versions, c_features) = language_support(device, version, c_version)?;
         let item_sizes: Vec<usize> = device.list(ffi::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
         let extensions = device.text(ffi::CL_DEVICE_EXTENSIONS)?;
+        let kind = DeviceKind::from_bits(device.value(ffi::CL_DEVICE_TYPE)?);
         let has_images = flag(ffi::CL_DEVICE_IMAGE_SUPPORT)?;
         Ok(Self {
             name: device.text(ffi::CL_DEVICE_NAME)?,
@@ -135,7 +127,7 @@ impl DeviceInfo {
             platform: platform.text(ffi::CL_PLATFORM_NAME)?,
             platform_version: platform.text(ffi::CL_PLATFORM_VERSION)?,
             driver_version: device.text(ffi::CL_DRIVER_VERSION)?,
-            kind: DeviceKind::from_bits(device.value(ffi::CL_DEVICE_TYPE)?),
+            kind,
             version,
             c_version,
             c_versions,
@@ -154,7 +146,16 @@ impl DeviceInfo {
             max_constant_size: device.value(ffi::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
             max_constant_args: device.value(ffi::CL_DEVICE_MAX_CONSTANT_ARGS)?,
             max_parameter_size: device.value(ffi::CL_DEVICE_MAX_PARAMETER_SIZE)?,
-            unified_memory: flag(ffi::CL_DEVICE_HOST_UNIFIED_MEMORY)?,
+            buffer_alignment: device
+                .value::<u32>(ffi::CL_DEVICE_MEM_BASE_ADDR_ALIGN)?
+                .div_ceil(8) as usize,
+            unified_memory: match flag(ffi::CL_DEVICE_HOST_UNIFIED_MEMORY) {
+                // OpenCL 2.0 deprecated this query.
+                Err(error) if error.driver_code() == Some(ffi::CL_INVALID_VALUE) => {
+                    kind == DeviceKind::Cpu
+                }
+                answer => answer?,
+            },
             images: has_images.then(|| ImageLimits::query(device)).transpose()?,
         })
     }

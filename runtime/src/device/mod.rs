@@ -1,6 +1,7 @@
 //! Devices, and the state that all their queues share.
 
 mod info;
+mod quirks;
 mod select;
 
 use std::any::Any;
@@ -9,8 +10,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use info::{DeviceInfo, DeviceKind, ImageLimits, Version};
+pub(crate) use quirks::Quirks;
 
-use crate::driver::{Context, DeviceId, RawSampler, SamplerMode};
+use crate::driver::{self, CommandQueue, Context, DeviceId, RawQueue, RawSampler, SamplerMode};
 use crate::memory::{PinnedMemory, Pool, Staging};
 use crate::sync::{lock, unique_id};
 use crate::{Error, Result};
@@ -33,6 +35,7 @@ pub(crate) struct DeviceState {
     id: u64,
     handle: DeviceId,
     info: DeviceInfo,
+    quirks: Quirks,
     pub(crate) pool: Pool,
     /// The programs built here, in a table whose type is a later stage's affair.
     programs: OnceLock<Box<dyn Any + Send + Sync>>,
@@ -46,7 +49,14 @@ pub(crate) struct DeviceState {
 
 impl Device {
     fn new(handle: DeviceId) -> Result<Self> {
-        let info = DeviceInfo::query(handle)?;
+        let mut info = DeviceInfo::query(handle)?;
+        let quirks = Quirks::of(&info);
+        if quirks.overstates_alignment {
+            info.buffer_alignment = info.buffer_alignment.min(align_of::<crate::Long16>());
+        }
+        if quirks.not_thread_safe {
+            driver::serialize_calls();
+        }
         Ok(Self(Arc::new(DeviceState {
             id: unique_id(),
             handle,
@@ -54,6 +64,7 @@ impl Device {
             pinned: PinnedMemory::default(),
             staging: Staging::new(&info),
             info,
+            quirks,
             programs: OnceLock::new(),
             samplers: Mutex::default(),
             context: OnceLock::new(),
@@ -90,6 +101,17 @@ impl Device {
     #[inline]
     pub(crate) fn id(&self) -> u64 {
         self.0.id
+    }
+
+    #[inline]
+    pub(crate) fn quirks(&self) -> &Quirks {
+        &self.0.quirks
+    }
+
+    /// A new queue of the driver's. The events of a `timed` one tell when their commands ran.
+    pub(crate) fn command_queue(&self, timed: bool) -> Result<CommandQueue> {
+        let raw = RawQueue::new(self.context()?, self.handle(), timed)?;
+        Ok(CommandQueue::new(raw, *self.quirks()))
     }
 
     pub(crate) fn handle(&self) -> DeviceId {

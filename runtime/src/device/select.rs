@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex, Weak};
 use ocl::ffi;
 
 use super::{Device, DeviceKind, DeviceState};
-use crate::driver::{self, Brand, Context, DeviceId, Platform};
+use crate::driver::{Context, DeviceId, Platform};
 use crate::sync::lock;
 use crate::{Error, Result};
 
 impl Device {
-    /// Every device of every platform, in the drivers' order.
+    /// Every device of every platform, in the drivers' order, but for those that are not available
+    /// or do not answer the queries of OpenCL 1.2.
     ///
     /// # Errors
     /// [`Error::NoLibrary`], [`Error::NoPlatform`] or [`Error::NoDevice`], which say what to
@@ -94,19 +95,20 @@ fn rank(device: &Device) -> impl Ord + use<> {
     (kind, Reverse(gpu_strength))
 }
 
-/// One broken driver does not hide the others' devices; its error counts if there are none.
+/// A broken driver or device does not hide the others; its error counts if there are none.
 fn discover() -> Result<Vec<Device>> {
     let (mut devices, mut platforms, mut failure) = (Vec::new(), Vec::new(), None);
+    let mut skip = |error: Error| {
+        tracing::warn!(%error, "skipping an OpenCL platform or device");
+        failure.get_or_insert(error);
+    };
     for platform in Platform::all()? {
-        match devices_of(platform) {
-            Ok((name, found)) => {
-                platforms.push(name);
-                devices.extend(found);
-            }
-            Err(error) => {
-                tracing::warn!(%error, "skipping an OpenCL platform");
-                failure.get_or_insert(error);
-            }
+        let handles = platform.text(ffi::CL_PLATFORM_NAME).and_then(|name| {
+            platforms.push(name);
+            platform.devices()
+        });
+        for handle in handles.map_err(&mut skip).unwrap_or_default() {
+            devices.extend(if_available(handle).map_err(&mut skip).unwrap_or_default());
         }
     }
     if devices.is_empty() {
@@ -115,11 +117,7 @@ fn discover() -> Result<Vec<Device>> {
     Ok(devices)
 }
 
-fn devices_of(platform: Platform) -> Result<(String, Vec<Device>)> {
-    let name = platform.text(ffi::CL_PLATFORM_NAME)?;
-    if Brand::of(&name) == Brand::Oclgrind {
-        driver::serialize_calls();
-    }
-    let devices = platform.devices()?.into_iter().map(Device::new);
-    Ok((name, devices.collect::<Result<_>>()?))
+fn if_available(handle: DeviceId) -> Result<Option<Device>> {
+    let is_available = handle.value::<u32>(ffi::CL_DEVICE_AVAILABLE)? != 0;
+    is_available.then(|| Device::new(handle)).transpose()
 }

@@ -9,13 +9,6 @@ use super::{CommandQueue, Context, DeviceId, Mem, call, query};
 use crate::Result;
 
 impl CommandQueue {
-    pub(crate) fn adopt(queue: &ocl::core::CommandQueue) -> Result<Self> {
-        // SAFETY: `ocl` keeps the queue alive.
-        unsafe { call!(clRetainCommandQueue(queue.as_ptr())) }?;
-        let handle = RawQueue(queue.as_ptr());
-        Self::on(handle.device()?, handle)
-    }
-
     pub(crate) fn lend(&self) -> Result<ocl::core::CommandQueue> {
         // SAFETY: the queue is alive, and the new reference is handed over.
         unsafe {
@@ -23,25 +16,26 @@ impl CommandQueue {
                 .map(|()| ocl::core::CommandQueue::from_raw_create_ptr(self.raw()))
         }
     }
-
-    pub(crate) fn is_in_order(&self) -> Result<bool> {
-        let properties: u64 = self.handle.value(ffi::CL_QUEUE_PROPERTIES)?;
-        Ok(properties & ffi::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0)
-    }
-
-    pub(crate) fn device(&self) -> Result<DeviceId> {
-        self.handle.device()
-    }
-
-    pub(crate) fn context(&self) -> Result<Context> {
-        let raw = self.handle.value::<usize>(ffi::CL_QUEUE_CONTEXT)? as *mut c_void;
-        // SAFETY: the queue keeps its context alive, and the new reference is handed over.
-        unsafe { call!(clRetainContext(raw)).map(|()| Context(raw)) }
-    }
 }
 
 impl RawQueue {
-    fn device(&self) -> Result<DeviceId> {
+    pub(crate) fn adopt(queue: &ocl::core::CommandQueue) -> Result<Self> {
+        // SAFETY: `ocl` keeps the queue alive, and the new reference is handed over.
+        unsafe { call!(clRetainCommandQueue(queue.as_ptr())).map(|()| Self(queue.as_ptr())) }
+    }
+
+    pub(crate) fn is_in_order(&self) -> Result<bool> {
+        let properties: u64 = self.value(ffi::CL_QUEUE_PROPERTIES)?;
+        Ok(properties & ffi::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0)
+    }
+
+    pub(crate) fn context(&self) -> Result<Context> {
+        let raw = self.value::<usize>(ffi::CL_QUEUE_CONTEXT)? as *mut c_void;
+        // SAFETY: the queue keeps its context alive, and the new reference is handed over.
+        unsafe { call!(clRetainContext(raw)).map(|()| Context(raw)) }
+    }
+
+    pub(crate) fn device(&self) -> Result<DeviceId> {
         Ok(DeviceId(
             self.value::<usize>(ffi::CL_QUEUE_DEVICE)? as *mut c_void
         ))

@@ -32,6 +32,14 @@ impl Mem {
         Self::with_flags(context, bytes, 0)
     }
 
+    /// A buffer that starts with these words. It takes no command, so it waits for no queue.
+    pub(crate) fn holding(context: &Context, words: &[u64]) -> Result<Self> {
+        let flags = ffi::CL_MEM_READ_WRITE | ffi::CL_MEM_COPY_HOST_PTR;
+        let (bytes, from) = (size_of_val(words), words.as_ptr().cast_mut().cast());
+        // SAFETY: the driver only reads the words, and does so before it returns.
+        unsafe { create!(clCreateBuffer(context.raw(), flags, bytes, from)) }.map(Self)
+    }
+
     fn with_flags(context: &Context, bytes: usize, flags: ffi::cl_mem_flags) -> Result<Self> {
         let flags = ffi::CL_MEM_READ_WRITE | flags;
         // SAFETY: no host memory is passed.

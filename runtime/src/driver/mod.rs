@@ -2,7 +2,6 @@
 //!
 //! Only OpenCL 1.2 entry points are used, since some drivers hang on later ones.
 
-mod brand;
 mod event;
 mod foreign;
 mod image;
@@ -17,12 +16,11 @@ mod status;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
-pub(crate) use brand::Brand;
 pub(crate) use event::Event;
 pub(crate) use image::{Pixels, Place, RawFormat, RawSampler, SamplerMode};
 pub(crate) use memory::{Blocking, Mem};
 pub(crate) use platform::{Context, DeviceId, Platform};
-pub(crate) use queue::{CommandQueue, Slot};
+pub(crate) use queue::{CommandQueue, RawQueue, Slot};
 pub(crate) use rows::Rows;
 pub use status::Status;
 

@@ -5,17 +5,16 @@ use std::ptr;
 
 use ocl::ffi;
 
-use super::{Brand, Context, DeviceId, Event, call, create, handle};
+use super::{Context, DeviceId, Event, call, create, handle};
 use crate::Result;
+use crate::device::Quirks;
 
 handle!(RawQueue, clReleaseCommandQueue);
 
 /// An in-order queue.
 pub(crate) struct CommandQueue {
-    pub(super) handle: RawQueue,
-    /// In Rusticl (Mesa 22), `clFinish` and blocking commands wait only for what has not been
-    /// flushed yet, and another thread may flush at any time.
-    returns_early: bool,
+    handle: RawQueue,
+    quirks: Quirks,
 }
 
 /// The place of one command in a queue: the first and last arguments of a `clEnqueue…` call.
@@ -25,7 +24,7 @@ pub(crate) struct Slot<'a> {
     _event: PhantomData<&'a mut ffi::cl_event>,
 }
 
-impl Slot<'_> {
+impl<'a> Slot<'a> {
     #[inline]
     pub(crate) fn queue(&self) -> ffi::cl_command_queue {
         self.queue.raw()
@@ -45,6 +44,11 @@ impl Slot<'_> {
         self.queue.slot()
     }
 
+    /// A place for a helping command that comes after this one.
+    pub(crate) fn after(&self) -> Slot<'a> {
+        self.queue.slot()
+    }
+
     /// Null, unless something needs the command's event.
     #[inline]
     pub(crate) fn event(&self) -> *mut ffi::cl_event {
@@ -52,8 +56,7 @@ impl Slot<'_> {
     }
 }
 
-impl CommandQueue {
-    /// The events of a `timed` queue tell when their commands ran.
+impl RawQueue {
     pub(crate) fn new(context: &Context, device: DeviceId, timed: bool) -> Result<Self> {
         let properties = if timed {
             ffi::CL_QUEUE_PROFILING_ENABLE
@@ -61,16 +64,13 @@ impl CommandQueue {
             0
         };
         // SAFETY: the context and the device are alive.
-        let raw = unsafe { create!(clCreateCommandQueue(context.raw(), device.0, properties)) }?;
-        Self::on(device, RawQueue(raw))
+        unsafe { create!(clCreateCommandQueue(context.raw(), device.0, properties)) }.map(Self)
     }
+}
 
-    pub(super) fn on(device: DeviceId, handle: RawQueue) -> Result<Self> {
-        let brand = Brand::of(&device.platform()?.text(ffi::CL_PLATFORM_NAME)?);
-        Ok(Self {
-            handle,
-            returns_early: brand == Brand::Rusticl,
-        })
+impl CommandQueue {
+    pub(crate) fn new(handle: RawQueue, quirks: Quirks) -> Self {
+        Self { handle, quirks }
     }
 
     #[inline]
@@ -136,7 +136,7 @@ impl CommandQueue {
     }
 
     fn confirm_wait(&self) -> Result<()> {
-        if self.returns_early {
+        if self.quirks.waits_return_early {
             self.marker()?.wait()
         } else {
             Ok(())

@@ -21,8 +21,8 @@ pub(crate) struct FaultRecord<'a> {
 }
 
 impl FaultRecord<'_> {
-    pub(crate) fn raw(self) -> ocl::ffi::cl_mem {
-        self.storage.mem.raw()
+    pub(crate) fn mem(&self) -> &Mem {
+        &self.storage.mem
     }
 
     /// Identifies the buffer. Unlike its handle, it is never reused.

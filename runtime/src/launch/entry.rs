@@ -8,7 +8,7 @@ use clasp_frontend::emit::{self, Slot};
 use super::geometry::Geometry;
 use super::inputs::Inputs;
 use super::parameter::{Parameter, Takes};
-use crate::driver::Brand;
+use super::table::Table;
 use crate::driver::program::{Kernel, KernelLimits, Object, Program};
 use crate::fault::FaultRecord;
 use crate::{Device, Result, driver};
@@ -18,16 +18,28 @@ pub(crate) struct Entry {
     pub limits: KernelLimits,
     /// The most work-items in a group that the driver may accept.
     pub most_items: u64,
-    /// The positions of the by-value arguments, with the id that each was last set to.
-    values: Vec<(usize, u64)>,
-    /// Likewise for the buffers, images and samplers.
-    objects: Vec<(usize, u64)>,
+    /// The by-value arguments.
+    values: Vec<Passed>,
+    /// The buffers, images and samplers.
+    objects: Vec<Passed>,
     /// The other driver arguments, with the number or id that each was last set to.
     rest: Vec<(usize, Slot, u64)>,
     /// The argument that describes a padded grid, as it was last set.
     grid: [u64; 8],
+    /// The index of the table's parameter and its layout, if the entry point has one.
+    table: Option<(usize, emit::Table)>,
     /// False before the first launch, and after a failure halfway through the arguments.
     is_known: bool,
+}
+
+/// One of the user's arguments.
+struct Passed {
+    /// Among the user's parameters.
+    position: usize,
+    /// Among the entry point's.
+    index: usize,
+    /// The id that it was last set to.
+    last: u64,
 }
 
 impl Entry {
@@ -39,24 +51,33 @@ impl Entry {
     ) -> Result<Self> {
         let kernel = program.kernel(&entry.name)?;
         let (limits, info) = (kernel.limits(device.handle())?, device.info());
-        // NVIDIA reports the size that any kernel can run in, and older versions of Rusticl that of
-        // a sub-group. Both run most kernels in far larger groups.
-        let is_understated = match info.brand() {
-            Brand::Nvidia => true,
-            Brand::Rusticl => limits.group_size == limits.group_multiple,
-            _ => false,
-        };
+        let quirks = device.quirks();
+        let is_understated = quirks.understates_group_size
+            || (quirks.reports_sub_group_as_group && limits.group_size == limits.group_multiple);
         let most_items = match is_understated {
             true => info.max_work_group_size as u64,
             false => limits.group_size,
         };
         // A loop for each common kind spares a launch one indirect branch for each argument.
         let (mut values, mut objects, mut rest) = (Vec::new(), Vec::new(), Vec::new());
+        let mut table = None;
         for (index, slot) in entry.slots.into_iter().enumerate() {
-            match parameters.get(index).map(|parameter| &parameter.takes) {
-                Some(Takes::Value { .. }) => values.push((index, 0)),
-                Some(Takes::Local { .. }) | None => rest.push((index, slot, 0)),
-                Some(_) => objects.push((index, 0)),
+            match slot {
+                Slot::Argument(position) => {
+                    let position = usize::from(position);
+                    let passed = Passed {
+                        position,
+                        index,
+                        last: 0,
+                    };
+                    match parameters[position].takes {
+                        Takes::Value { .. } => values.push(passed),
+                        Takes::Local { .. } => rest.push((index, slot, 0)),
+                        _ => objects.push(passed),
+                    }
+                }
+                Slot::Table => table = Some((index, entry.table.clone())),
+                _ => rest.push((index, slot, 0)),
             }
         }
         Ok(Entry {
@@ -67,8 +88,14 @@ impl Entry {
             objects,
             rest,
             grid: [0; 8],
+            table,
             is_known: false,
         })
+    }
+
+    /// Whether [`repeat`](Self::repeat) can follow a launch.
+    pub fn can_repeat(&self) -> bool {
+        self.table.is_none()
     }
 
     /// Sets the arguments that changed since the last launch, and enqueues the kernel.
@@ -78,32 +105,39 @@ impl Entry {
     /// them no work-item of this entry leaves its memory.
     pub unsafe fn enqueue(
         &mut self,
+        device: &Device,
         inputs: &Inputs,
         record: Option<FaultRecord<'_>>,
         command: driver::Slot<'_>,
     ) -> Result<()> {
         let is_known = replace(&mut self.is_known, false);
         self.set_values(inputs, is_known)?;
-        for (position, last) in &mut self.objects {
+        for Passed {
+            position,
+            index,
+            last,
+        } in &mut self.objects
+        {
             let bound = &inputs.bound[*position];
             if replace(last, bound.id) != bound.id || !is_known {
                 // SAFETY: the caller vouches for the argument.
-                unsafe { self.kernel.set_object(*position, bound.object) }?;
+                unsafe { self.kernel.set_object(*index, bound.object) }?;
             }
         }
-        let record = || record.expect("a twin is launched with a record");
+        let guard = || record.expect("a twin is launched with a record");
         for (index, slot, last) in &mut self.rest {
             let (kernel, index) = (&mut self.kernel, *index);
             let now = match *slot {
                 // The local memory of an argument. Drivers refuse a size of 0.
-                Slot::Argument(_) => inputs.bound[index].length.max(1),
+                Slot::Argument(position) => inputs.bound[usize::from(position)].length.max(1),
                 Slot::Hidden(input) => inputs.get(input),
                 // It counts the changes.
                 Slot::Grid => last.wrapping_add(
                     (replace(&mut self.grid, inputs.geometry.mask) != self.grid).into(),
                 ),
-                Slot::Faults => record().id(),
-                Slot::FaultsStart => record().offset() as u64,
+                Slot::Faults => guard().id(),
+                Slot::FaultsStart => guard().offset() as u64,
+                Slot::Table => unreachable!("it is set below"),
             };
             if replace(last, now) == now && is_known {
                 continue;
@@ -113,16 +147,25 @@ impl Entry {
                 match *slot {
                     Slot::Argument(_) => kernel.set_local(index, now as usize),
                     Slot::Grid => kernel.set_value(index, &self.grid, size_of_val(&self.grid)),
-                    Slot::Faults => kernel.set_object(index, Object(record().raw())),
-                    Slot::Hidden(_) | Slot::FaultsStart => {
-                        kernel.set_value(index, &[now], size_of::<u64>())
-                    }
+                    Slot::Faults => kernel.set_object(index, Object(guard().mem().raw())),
+                    _ => kernel.set_value(index, &[now], size_of::<u64>()),
                 }
             }?;
         }
         self.is_known = true;
+        let mut table = None;
+        if let Some((index, layout)) = &self.table {
+            let table = table.insert(Table::new(device.context()?, layout, inputs)?);
+            // SAFETY: the emitter declared this parameter for a table of this layout.
+            unsafe { self.kernel.set_object(*index, Object(table.mem.raw())) }?;
+        }
+        let next = command.after();
         // SAFETY: every argument is set, and the caller vouches for what the kernel does with them.
-        unsafe { self.start(&inputs.geometry, command) }
+        unsafe { self.start(&inputs.geometry, command) }?;
+        match (table, record) {
+            (Some(table), Some(record)) => table.pass_on_fault(record, next),
+            _ => Ok(()),
+        }
     }
 
     /// Enqueues the kernel with other by-value arguments.
@@ -141,12 +184,17 @@ impl Entry {
 
     #[inline(always)]
     fn set_values(&mut self, inputs: &Inputs, is_known: bool) -> Result<()> {
-        for (position, last) in &mut self.values {
+        for Passed {
+            position,
+            index,
+            last,
+        } in &mut self.values
+        {
             let bound = &inputs.bound[*position];
             if replace(last, bound.id) != bound.id || !is_known {
                 let (words, size) = (&inputs.words[bound.words()], bound.length as usize);
                 // SAFETY: the parameter takes a value of this size.
-                unsafe { self.kernel.set_value(*position, words, size) }?;
+                unsafe { self.kernel.set_value(*index, words, size) }?;
             }
         }
         Ok(())

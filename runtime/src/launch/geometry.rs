@@ -25,7 +25,7 @@ pub(crate) struct GridRules {
     is_limited_by_private_memory: bool,
     /// The limits of a group whose size clasp chooses.
     pub group: GroupLimits,
-    /// The greatest `size_t`.
+    /// The greatest size or offset that reaches a kernel whole.
     most_ids: u64,
 }
 
@@ -56,6 +56,11 @@ impl GridRules {
         let (info, source, analysis) = (device.info(), &kernel.source, &kernel.analysis);
         let most_items = items_within_private_memory(device, source, analysis);
         let dimensions = analysis.reach.dimensions;
+        let id_bits = if device.quirks().has_32_bit_ids {
+            32
+        } else {
+            info.address_bits
+        };
         let rules = GridRules {
             tells_group: analysis.reach.tells_group,
             required: source.unit[analysis.kernel].required_group_size,
@@ -68,7 +73,7 @@ impl GridRules {
                 multiple: plain.limits.group_multiple,
                 cpu_cores: (info.kind == DeviceKind::Cpu).then_some(info.compute_units.into()),
             },
-            most_ids: (u64::MAX >> 64_u32.saturating_sub(info.address_bits)).min(usize::MAX as u64),
+            most_ids: (u64::MAX >> 64_u32.saturating_sub(id_bits)).min(usize::MAX as u64),
         };
         rules.within(plain)
     }
@@ -113,7 +118,7 @@ impl GridRules {
         };
         if !(0..3).all(has_ids) {
             return Err(format!(
-                "a grid of {:?} at offset {:?} passes {}, the greatest `size_t` of the device; \
+                "a grid of {:?} at offset {:?} passes {}, the greatest `size_t` that the driver takes; \
                  use a smaller grid or offset",
                 shown(padded),
                 shown(offset),

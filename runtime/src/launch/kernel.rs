@@ -212,7 +212,7 @@ impl Kernel {
         let mut enqueue = |slot: Slot<'_>, record: Option<FaultRecord<'_>>| {
             // SAFETY: `bind` accepted the arguments, which are borrowed or owned until this
             // returns. The entry is proved or guarded for them, or the caller vouches for it.
-            let enqueued = unsafe { entry.enqueue(inputs, record, slot) };
+            let enqueued = unsafe { entry.enqueue(device, inputs, record, slot) };
             enqueued.map_err(|error| self.explain(error, entry, geometry))
         };
         let kernel = &self.signature.kernel;
@@ -224,7 +224,7 @@ impl Kernel {
             return queue.submit_guarded(label, accesses, &decoder, enqueue);
         }
         queue.submit(label, accesses, |slot| enqueue(slot, None))?;
-        state.last = (!inputs.copies_constants).then_some(safety);
+        state.last = (entry.can_repeat() && !inputs.copies_constants).then_some(safety);
         Ok(())
     }
 

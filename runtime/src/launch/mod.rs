@@ -9,6 +9,7 @@ mod inputs;
 mod kernel;
 mod parameter;
 mod signature;
+mod table;
 mod twins;
 mod verdict;
 mod violation;

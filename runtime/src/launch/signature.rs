@@ -51,6 +51,10 @@ impl Signature {
         if arguments.len() != self.parameters.len() {
             return Err(self.miscounted(arguments.len()));
         }
+        let add_constant = match device.quirks().shares_constant_memory {
+            true => u64::saturating_add,
+            false => u64::max,
+        };
         let (mut local_bytes, mut constant_bytes) = (self.local_bytes, 0);
         // The bytes of the allocations that the `__constant` arguments lie in.
         let mut constant_capacity = 0;
@@ -67,8 +71,8 @@ impl Signature {
                 aliased += usize::from(region.is_aliased());
                 inputs.has_views |= region.offset() != 0;
                 if parameter.is_constant() {
-                    constant_bytes += region.bytes() as u64;
-                    constant_capacity += region.capacity() as u64;
+                    constant_bytes = add_constant(constant_bytes, region.bytes() as u64);
+                    constant_capacity = add_constant(constant_capacity, region.capacity() as u64);
                 }
             } else if let Takes::Local { align } = parameter.takes {
                 let start = local_bytes.checked_next_multiple_of(align);
@@ -86,7 +90,7 @@ impl Signature {
             ));
         }
         if constant_bytes > info.max_constant_size {
-            return Err(self.too_much_constant(constant_bytes, info.max_constant_size));
+            return Err(self.too_much_constant(device, &inputs.bound, constant_bytes));
         }
         // Views overlap only if they were made to.
         inputs.is_aliased = aliased > 1 && self.check_overlaps(&inputs.bound)?;
@@ -172,9 +176,11 @@ impl Signature {
     }
 
     #[cold]
-    fn too_much_constant(&self, given: u64, limit: u64) -> Error {
+    fn too_much_constant(&self, device: &Device, bound: &[Bound], given: u64) -> Error {
+        let limit = device.info().max_constant_size;
         let names: Vec<_> = self
             .constants()
+            .filter(|&at| device.quirks().shares_constant_memory || bound[at].length == given)
             .map(|at| &*self.parameters[at].name)
             .collect();
         Error::KernelLimit {

@@ -122,7 +122,7 @@ impl PinnedMemory {
         if let Some(registry) = shared.upgrade() {
             return Ok(registry);
         }
-        let queue = CommandQueue::new(device.context()?, device.handle(), false)?;
+        let queue = device.command_queue(false)?;
         let registry = Arc::new(Registry {
             queue,
             addresses: Mutex::default(),

@@ -32,7 +32,7 @@ impl Detour {
         if let Some(queue) = self.0.get() {
             return Ok(queue);
         }
-        let queue = CommandQueue::new(device.context()?, device.handle(), true)?;
+        let queue = device.command_queue(true)?;
         Ok(self.0.get_or_init(|| queue))
     }
 }

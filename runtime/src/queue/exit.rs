@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
-use crate::driver::{self, Brand, CommandQueue};
+use crate::driver::{self, CommandQueue};
 use crate::sync::lock;
 use crate::{Device, Result};
 
@@ -21,7 +21,7 @@ static PROCESS: OnceLock<u32> = OnceLock::new();
 
 /// Makes the process's exit wait for `queue`, if its driver needs that.
 pub(super) fn watch(device: &Device, queue: &Arc<CommandQueue>) {
-    if !cfg!(unix) || device.info().brand() != Brand::Pocl {
+    if !cfg!(unix) || !device.quirks().compiles_in_background {
         return;
     }
     if PROCESS.set(process::id()).is_ok() {

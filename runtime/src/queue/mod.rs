@@ -64,7 +64,7 @@ impl Queue {
     /// A new queue on `device`.
     pub fn on(device: &Device) -> Result<Self> {
         let timed = profile::trace().is_some();
-        let commands = CommandQueue::new(device.context()?, device.handle(), timed)?;
+        let commands = device.command_queue(timed)?;
         Ok(Self::wrap(device, commands, timed))
     }
 

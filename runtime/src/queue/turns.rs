@@ -13,9 +13,6 @@ use crate::driver::CommandQueue;
 use crate::sync::lock;
 use crate::{Device, Result};
 
-/// The first version of PoCL that is known to count right.
-const FIRST_MENDED_VERSION: u32 = 5;
-
 /// PoCL shares code among devices, and among programs that differ only in what it ignores. The
 /// kernel's name is the one thing sure to be the same.
 static BY_KERNEL: LazyLock<Mutex<HashMap<String, Arc<Turns>>>> = LazyLock::new(Mutex::default);
@@ -49,7 +46,7 @@ impl Turns {
     /// `None` if `device` needs none.
     pub(crate) fn of(device: &Device, kernel: &str) -> Option<Arc<Self>> {
         let shared = || lock(&BY_KERNEL).entry(kernel.into()).or_default().clone();
-        (device.info().pocl_on_cpu()? < FIRST_MENDED_VERSION).then(shared)
+        device.quirks().aborts_on_mixed_grids.then(shared)
     }
 
     /// Makes `queue` wait for the launches over other grids. Enqueue before dropping the result.

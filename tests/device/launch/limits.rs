@@ -178,3 +178,64 @@ fn the_private_memory_of_a_whole_group_fits_on_a_cpu() -> Result<()> {
     assert_eq!(queue.download(&y.slice(..most)?)?, vec![3; most]);
     Ok(())
 }
+
+#[test]
+fn each_constant_buffer_has_the_limit_to_itself() -> Result<()> {
+    #[kernel {
+        __kernel void add_last(__constant int *a, __constant int *b, uint last, __global int *y) {
+            *y = a[last] + b[last];
+        }
+    }]
+    struct AddLast;
+
+    let queue = Queue::new()?;
+    let info = queue.device().info();
+    let len = info.max_constant_size as usize / 4;
+    let (mut a, mut b, mut y) = (queue.zeros(len)?, queue.zeros(len)?, queue.zeros(1)?);
+    queue.write(&mut a.slice_mut(len - 1..)?, &[3])?;
+    queue.write(&mut b.slice_mut(len - 1..)?, &[4])?;
+    let last = len as u32 - 1;
+    let launched = AddLast {
+        a: &a,
+        b: &b,
+        last,
+        y: &mut y,
+    }
+    .launch(&queue, 1);
+    if info.platform.contains("NVIDIA") || info.platform == "Oclgrind" {
+        assert_fails(launched, &["`a` and `b`", "`__constant`"]);
+    } else {
+        launched?;
+        assert_eq!(queue.download(&y)?, [7]);
+    }
+    Ok(())
+}
+
+#[test]
+fn elements_cannot_ask_for_more_alignment_than_buffers_have() -> Result<()> {
+    let queue = Queue::new()?;
+    let info = queue.device().info();
+    let most = info.buffer_alignment;
+    let observed = if info.platform == "rusticl" { 64 } else { most };
+    let source = format!(
+        "struct __attribute__((aligned({most}))) fits {{ int x; }};
+        struct __attribute__((aligned({most} * 2))) page {{ int x; }};
+        __kernel void fitting(__global struct fits *p) {{ p[1].x = (size_t)(p + 1) % {observed} + 1; }}
+        __kernel void given(__global struct page *p) {{ p->x = 1; }}
+        __kernel void cast(__global char *p) {{ ((__global struct page *)p)->x = 1; }}"
+    );
+    let program = Program::from_source(&queue, &source)?;
+    for name in ["given", "cast"] {
+        assert_fails(
+            program.kernel(name),
+            &["alignment", &format!("limit is {most}")],
+        );
+    }
+    let mut p = queue.zeros::<i32>(most / 2)?;
+    program
+        .kernel("fitting")?
+        .untyped_arg("p", &mut p)
+        .launch(&queue, 1)?;
+    assert_eq!(queue.download(&p)?[most / 4], 1);
+    Ok(())
+}

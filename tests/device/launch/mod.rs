@@ -4,6 +4,7 @@ mod arguments;
 mod grids;
 mod guards;
 mod limits;
+mod many_parameters;
 mod proofs;
 mod run_time;
 mod sources;

@@ -57,10 +57,11 @@ impl<'a> Layouts<'a> {
         let written = self.types.layout(ty);
         match self.types[ty] {
             // A base, an offset and a length, then three `uint`s.
-            Type::Pointer(_) if self.is_twin => Layout {
-                size: round_up(3 * written.size + 12, written.align),
-                ..written
-            },
+            Type::Pointer(_) if self.is_twin => {
+                let align = self.types.size_t.size();
+                let size = round_up(3 * align + 12, align);
+                Layout { size, align }
+            }
             Type::Record(id) => self.of_record(id).unwrap_or(written),
             Type::Array(element, length) => {
                 let Layout { size, align } = self.of(element);

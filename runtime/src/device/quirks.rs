@@ -1,0 +1,118 @@
+//! Where drivers part from the specification, or from each other. No other code asks for a vendor.
+//!
+//! Each quirk names its symptom, the drivers that have it, and the test that shows it. A driver that
+//! clasp has not run on gets the careful choice.
+
+use clasp_frontend::options::Compiler;
+
+use super::{DeviceInfo, DeviceKind};
+
+/// What clasp must work around on one device.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quirks {
+    /// Calls from several threads corrupt its state, so they take turns.
+    /// Oclgrind 21. Test: `order::sixteen_threads_on_four_queues_match_a_model`.
+    pub not_thread_safe: bool,
+    /// `clFinish` and blocking commands wait only for what has not been flushed yet.
+    /// Rusticl 22. Test: `order::sixteen_threads_on_four_queues_match_a_model`.
+    pub waits_return_early: bool,
+    /// A launch may have larger groups than the driver reports for the kernel.
+    /// NVIDIA. Test: `launch::grids`.
+    pub understates_group_size: bool,
+    /// Likewise, but only where it reports the size of a sub-group.
+    /// Rusticl 22. Test: `launch::grids`.
+    pub reports_sub_group_as_group: bool,
+    /// It aborts if one kernel runs over different grids at once.
+    /// PoCL's CPU device before version 5. Test: `overlap`.
+    pub aborts_on_mixed_grids: bool,
+    /// It compiles on threads of its own, which crash if the process exits meanwhile.
+    /// PoCL. Test: `exit`.
+    pub compiles_in_background: bool,
+    /// Under OpenCL C 1.x it aborts on `wait_group_events`, or lacks the image functions.
+    /// PoCL's CPU device from version 5. Test: `images`.
+    pub needs_opencl_c_3: bool,
+    /// Under OpenCL C 2.0 it builds a `__global` variable that it does not support, and crashes.
+    /// Rusticl 22. Test: `options`.
+    pub accepts_missing_global_variables: bool,
+    /// Sizes and offsets of a grid are cut to 32 bits, or it aborts on larger ones.
+    /// Intel's GPUs, AMD's, and Rusticl. Test: `vendors::ids_past_32_bits_are_refused`.
+    pub has_32_bit_ids: bool,
+    /// The limit on `__constant` memory holds for all of a kernel's together, not for each buffer.
+    /// NVIDIA and Oclgrind. Test: `launch::limits::each_constant_buffer_has_the_limit_to_itself`.
+    pub shares_constant_memory: bool,
+    /// Its buffers are less aligned than it reports, though enough for its own vector accesses.
+    /// Rusticl 22. Test: `launch::limits::elements_cannot_ask_for_more_alignment_than_buffers_have`.
+    pub overstates_alignment: bool,
+    /// It runs kernels whose parameters pass the limit that it reports.
+    /// PoCL's CPU device and Oclgrind. Test: `launch::many_parameters`.
+    pub ignores_parameter_limit: bool,
+    /// It crashes on an array in a by-value argument that is indexed by a variable.
+    /// Rusticl 22. Test: `launch::many_parameters::an_array_by_value_may_be_read_in_a_loop`.
+    pub crashes_on_arrays_by_value: bool,
+    /// Pointers to local and private memory have 32 bits, whatever the others have.
+    /// AMD's GPUs. Test: the front end's `local_and_private_pointers_are_short_on_amds_gpus`.
+    pub has_short_pointers: bool,
+    /// What compiles the emitted text.
+    pub compiler: Compiler,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Driver {
+    Amd,
+    IntelCpu,
+    Nvidia,
+    Oclgrind,
+    /// PoCL drives GPUs with other code, which counts as unknown.
+    PoclCpu,
+    Rusticl,
+    Unknown,
+}
+
+const POCL: &str = "Portable Computing Language";
+
+impl Driver {
+    fn of(info: &DeviceInfo) -> Self {
+        let is_cpu = info.kind == DeviceKind::Cpu;
+        match info.platform.as_str() {
+            "AMD Accelerated Parallel Processing" => Self::Amd,
+            "Oclgrind" => Self::Oclgrind,
+            POCL if is_cpu => Self::PoclCpu,
+            "rusticl" => Self::Rusticl,
+            name if name.contains("NVIDIA") => Self::Nvidia,
+            name if name.contains("Intel") && !name.contains("Graphics") && is_cpu => {
+                Self::IntelCpu
+            }
+            _ => Self::Unknown,
+        }
+    }
+}
+
+impl Quirks {
+    pub(super) fn of(info: &DeviceInfo) -> Self {
+        use Driver::*;
+        let driver = Driver::of(info);
+        let major = info.driver_version.split('.').next();
+        let version = major.and_then(|major| major.parse().ok()).unwrap_or(0);
+        Self {
+            not_thread_safe: driver == Oclgrind,
+            waits_return_early: matches!(driver, Rusticl | Unknown),
+            understates_group_size: driver == Nvidia,
+            reports_sub_group_as_group: driver == Rusticl,
+            aborts_on_mixed_grids: driver == PoclCpu && version < 5,
+            compiles_in_background: info.platform == POCL,
+            needs_opencl_c_3: driver == PoclCpu && version >= 5,
+            accepts_missing_global_variables: driver == Rusticl,
+            has_32_bit_ids: matches!(driver, Amd | Rusticl | Unknown),
+            shares_constant_memory: matches!(driver, Nvidia | Oclgrind),
+            overstates_alignment: driver == Rusticl,
+            ignores_parameter_limit: matches!(driver, Oclgrind | PoclCpu),
+            crashes_on_arrays_by_value: driver == Rusticl,
+            has_short_pointers: driver == Amd && info.kind == DeviceKind::Gpu,
+            compiler: match driver {
+                Nvidia => Compiler::Nvidia,
+                PoclCpu => Compiler::PoclCpu { version },
+                _ => Compiler::Other,
+            },
+        }
+    }
+}
