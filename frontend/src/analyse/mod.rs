@@ -5,6 +5,7 @@
 //! numbers, or looks for a work-item that breaks it, or else says what must be guarded.
 
 mod decide;
+mod frame;
 mod launch;
 mod lower;
 mod prove;
@@ -41,6 +42,9 @@ pub struct Analysis {
     pub kernel: FunctionId,
     /// What it and the functions that it calls use.
     pub reach: Reach,
+    /// A bound on the private memory that a CPU driver may give each work-item, also in a twin.
+    /// Unlike [`Reach::private_bytes`], it counts the copies that a compiler may make.
+    pub frame_bytes: u64,
     /// How it uses each parameter.
     pub parameters: Vec<ParameterUse>,
     /// Errors for writes to what is lent for reading, and warnings for barriers that may be missed.
@@ -128,6 +132,10 @@ impl Analysis {
 
         Self {
             kernel,
+            frame_bytes: match is_recursive {
+                true => reach.private_bytes,
+                false => frame::bound(unit, kernel),
+            },
             reach,
             parameters,
             diagnostics,

@@ -18,7 +18,7 @@ pub struct Reach {
     pub tells_group: bool,
     /// How many dimensions a grid needs for the ids that it reads, and where it reads the last.
     pub dimensions: Option<(u32, Span)>,
-    /// The memory that a work-item's variables take at most.
+    /// The memory that a work-item's variables take, each counted once.
     pub private_bytes: u64,
     /// The memory that its `__local` variables take.
     pub local_bytes: u64,
@@ -45,7 +45,6 @@ pub(super) struct Scan<'a> {
     pub is_recursive: bool,
     /// Whether a pointer to read-only memory becomes one that C lets write.
     pub drops_const: bool,
-    largest_temporary: u64,
 }
 
 impl<'a> Scan<'a> {
@@ -58,7 +57,6 @@ impl<'a> Scan<'a> {
             callers: Vec::new(),
             is_recursive: false,
             drops_const: false,
-            largest_temporary: 0,
         };
         for parameter in &unit[kernel].parameters {
             scan.refuse(refusal::of_parameter(unit, *parameter));
@@ -69,10 +67,6 @@ impl<'a> Scan<'a> {
                 .is_some_and(|pointee| pointee.space == Space::Local);
         }
         scan.function(kernel, unit[kernel].span);
-        scan.reach.private_bytes = scan
-            .reach
-            .private_bytes
-            .saturating_add(scan.largest_temporary);
         scan.sites.sort_unstable();
         scan
     }
@@ -171,7 +165,6 @@ impl<'a> Scan<'a> {
             self.drops_const |= (from.is_const || from.space == Space::Constant) && !to.is_const;
             self.note_alignment(Some(to).filter(|to| to.ty != from.ty));
         }
-        self.largest_temporary = self.largest_temporary.max(unit.types.layout(expr.ty).size);
         if let Some(place) = expr.kind.place() {
             match place.root {
                 Root::Variable(variable) => self.variable(variable),

@@ -6,15 +6,13 @@
 use clasp_frontend::analyse::Analysis;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::emit;
-use clasp_frontend::ir::{Space, Type};
+use clasp_frontend::ir::Space;
 
 use super::Checked;
 use crate::{Device, DeviceKind, Error, Result};
 
 /// The most private memory that NVIDIA gives a work-item; other GPUs give less.
 const GPU_PRIVATE_BYTES: u64 = 512 << 10;
-/// How much larger a pointer is in the guarded twin, where it carries its bounds.
-const GUARDED_POINTER_GROWTH: u64 = 8;
 const GLOBAL_VARIABLES: &str = "__opencl_c_program_scope_global_variables";
 
 pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis) -> Result<()> {
@@ -59,6 +57,11 @@ pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis)
         info.max_constant_size,
         "pass the data in a `__global const` buffer",
     )?;
+    // A GPU's compiler shares memory between temporaries, and reports a kernel that is too large.
+    let (private_bytes, most_private_bytes) = match cpu_group_stack(device) {
+        Some(stack) => (analysis.frame_bytes, stack),
+        None => (reach.private_bytes, GPU_PRIVATE_BYTES),
+    };
     within(
         "bytes of alignment for the elements of a buffer".into(),
         reach.argument_alignment,
@@ -76,8 +79,8 @@ pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis)
     }
     within(
         "bytes of private memory for each work-item".into(),
-        private_bytes(checked, analysis),
-        cpu_group_stack(device).unwrap_or(GPU_PRIVATE_BYTES),
+        private_bytes,
+        most_private_bytes,
         "move the large arrays to a `__global` buffer",
     )?;
     match reach.local_bytes <= info.local_memory {
@@ -101,33 +104,14 @@ pub(crate) fn local_memory_error(kernel: &str, given: u64, limit: u64) -> Error 
 }
 
 /// The most work-items whose private memory one group can hold.
-pub(crate) fn items_within_private_memory(
-    device: &Device,
-    checked: &Checked,
-    analysis: &Analysis,
-) -> u64 {
+pub(crate) fn items_within_private_memory(device: &Device, analysis: &Analysis) -> u64 {
     let stack = cpu_group_stack(device);
-    let items = stack.and_then(|stack| stack.checked_div(private_bytes(checked, analysis)));
+    let items = stack.and_then(|stack| stack.checked_div(analysis.frame_bytes));
     items.unwrap_or(u64::MAX)
 }
 
-/// An upper bound that also holds for every guarded twin.
-fn private_bytes(checked: &Checked, analysis: &Analysis) -> u64 {
-    let types = &checked.unit.types;
-    let has_pointer_table = checked.unit.variables.iter().any(|variable| {
-        let is_aggregate = matches!(types[variable.ty.ty], Type::Array(..) | Type::Record(_));
-        is_aggregate && types.holds_pointer(variable.ty.ty)
-    });
-    let growth = if has_pointer_table {
-        GUARDED_POINTER_GROWTH
-    } else {
-        1
-    };
-    analysis.reach.private_bytes.saturating_mul(growth)
-}
-
 /// A CPU driver keeps the private memory of a whole group on the stack of one thread. Half of
-/// that is left to the driver, and to the values that its compiler keeps across barriers.
+/// that is left to the driver, and to what its compiler adds.
 fn cpu_group_stack(device: &Device) -> Option<u64> {
     (device.info().kind == DeviceKind::Cpu).then(|| thread_stack() / 2)
 }

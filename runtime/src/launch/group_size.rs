@@ -30,23 +30,10 @@ impl GroupLimits {
         })
     }
 
-    /// A size that divides the grid.
+    /// A size that divides the grid. It is a power of two along each axis, however small that makes
+    /// it, since a kernel that halves its group gives a wrong result with any other.
     pub fn dividing(&self, global: [u64; 3]) -> [u64; 3] {
-        // Reductions count on powers of two, so other factors only come in where those run out.
-        let mut local = self.grow(global, |size, local| size % local == 0);
-        let (target, _) = self.target(global);
-        for axis in 0..3 {
-            let items: u64 = local.iter().product();
-            if items >= self.multiple.min(target) {
-                break;
-            }
-            let room = (target / (items / local[axis])).min(self.per_axis[axis]);
-            let divisor = (1..=room)
-                .rev()
-                .find(|&size| global[axis].is_multiple_of(size));
-            local[axis] = divisor.unwrap_or(1);
-        }
-        local
+        self.grow(global, |size, local| size % local == 0)
     }
 
     /// Doubles a group for as long as `suits(grid size, local size)`: up to a row along the first
@@ -113,9 +100,9 @@ mod tests {
     }
 
     #[test]
-    fn powers_of_two_are_preferred_as_divisors() {
+    fn only_powers_of_two_are_taken_as_divisors() {
         assert_eq!(GPU.dividing([960, 1, 1]), [64, 1, 1]);
-        assert_eq!(GPU.dividing([1000, 1, 1]), [250, 1, 1]);
+        assert_eq!(GPU.dividing([1000, 1, 1]), [8, 1, 1]);
         assert_eq!(GPU.dividing([1009, 1, 1]), [1, 1, 1]);
     }
 
@@ -129,6 +116,7 @@ mod tests {
                 assert!((0..3).all(|axis| global[axis].is_multiple_of(divisor[axis])));
                 for local in [divisor, limits.for_padding(global)] {
                     assert!((1..=limits.items).contains(&local.iter().product()));
+                    assert!(local.iter().all(|size| size.is_power_of_two()));
                     assert!((0..3).all(|axis| local[axis] <= limits.per_axis[axis]));
                 }
             }
