@@ -15,4 +15,5 @@ mod order;
 mod parameters;
 mod private_memory;
 mod sources;
+mod unusual_types;
 mod vectors;

@@ -104,6 +104,7 @@ impl Parameter {
                 space,
                 is_const,
                 is_volatile,
+                ..
             }) => Self::Pointer {
                 to: types[ty],
                 space,
@@ -127,6 +128,7 @@ impl Parameter {
                 space,
                 is_const,
                 is_volatile,
+                align: None,
             }),
         }
     }

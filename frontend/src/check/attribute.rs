@@ -2,7 +2,7 @@
 
 use super::types::Declared;
 use super::{Checked, Checker, counted};
-use crate::ir::{FunctionId, Type};
+use crate::ir::{FunctionId, Scalar, Type};
 use crate::limits;
 use crate::parse::ast::{Attribute, TypeOrExpr};
 
@@ -76,6 +76,11 @@ impl Checker<'_> {
                     format!("a vector cannot hold `{}`", self.describe(base.ty)),
                 ));
             };
+            // Some compilers reject these, and the others give each lane one bit.
+            if scalar == Scalar::Bool {
+                let message = "a vector cannot hold `bool`";
+                return Err(self.advise(attribute.span, message, "use a vector of `char`"));
+            }
             let lanes = if attribute.name == "vector_size" {
                 count / scalar.size()
             } else {

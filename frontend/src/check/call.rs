@@ -183,11 +183,23 @@ impl Checker<'_> {
             space: Space::Constant,
             is_const: true,
             is_volatile: false,
+            align: None,
         };
         let text = self.intern(Type::Pointer(text));
         *format = self.convert_implicitly(*format, text)?;
         for value in values {
             self.require_complete(self.unit[*value].ty, self.unit[*value].span)?;
+            // Drivers take the wrong bytes for the arguments after it, or fail to compile it.
+            if self.lanes_of(*value).is_none()
+                && self.unit.types.pointee(self.unit[*value].ty).is_none()
+            {
+                let message = format!("`printf` cannot print `{}`", self.describe_value(*value));
+                return Err(self.advise(
+                    self.unit[*value].span,
+                    message,
+                    "pass numbers, vectors or pointers",
+                ));
+            }
             *value = match self.lanes_of(*value) {
                 Some((Scalar::Half | Scalar::Float, 1)) => self.convert_to(
                     *value,

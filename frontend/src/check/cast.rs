@@ -5,7 +5,7 @@ use super::expression::Operand;
 use super::types::Declared;
 use super::{Checked, Checker, counted};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Builtin, ExprId, ExprKind, Initializer, Place, Root, Space, Type, TypeId};
+use crate::ir::{Builtin, ExprId, ExprKind, Initializer, Place, Root, Scalar, Space, Type, TypeId};
 use crate::parse::ast::{self, TypeName};
 use crate::source::Span;
 
@@ -34,9 +34,13 @@ impl Checker<'_> {
                 ast::ExprKind::Comma(parts) => self
                     .values(parts)
                     .and_then(|parts| self.vector_of(ty, parts, span)),
-                _ => self
-                    .value(inner)
-                    .and_then(|value| self.cast_value(value, ty, span)),
+                _ => self.value(inner).and_then(|mut value| {
+                    // Unlike a cast, a literal fills the lanes with 1 for `true`.
+                    if self.unit.type_of(value) == Type::Scalar(Scalar::Bool) {
+                        value = self.promote(value);
+                    }
+                    self.cast_value(value, ty, span)
+                }),
             };
             return self.suffixes(vector.map(Operand::Value), span, suffixes);
         }

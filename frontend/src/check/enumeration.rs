@@ -39,7 +39,7 @@ impl Checker<'_> {
     fn enum_holder(&mut self, name: &ast::TypeName) -> Checked<Scalar> {
         let ty = self.type_name(name)?.ty;
         match self.unit.types[ty] {
-            Type::Scalar(scalar) if !scalar.is_float() => Ok(scalar),
+            Type::Scalar(scalar) if !scalar.is_float() && scalar != Scalar::Bool => Ok(scalar),
             _ => Err(self.error(
                 name.span,
                 format!("an enum cannot be held in `{}`", self.describe(ty)),

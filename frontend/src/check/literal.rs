@@ -83,6 +83,7 @@ impl Checker<'_> {
             space: Space::Constant,
             is_const: false,
             is_volatile: false,
+            align: None,
         };
         Ok(Operand::Place(
             Place {

@@ -86,6 +86,7 @@ impl Checker<'_> {
                     },
                     is_const: a.is_const || b.is_const,
                     is_volatile: a.is_volatile || b.is_volatile,
+                    align: a.align.into_iter().chain(b.align).min(),
                 };
                 self.intern(Type::Pointer(pointee))
             }

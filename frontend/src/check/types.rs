@@ -51,6 +51,7 @@ impl Declared {
             space: self.space.unwrap_or(space),
             is_const: self.is_const,
             is_volatile: self.is_volatile,
+            align: None,
         }
     }
 
@@ -83,6 +84,7 @@ impl Checker<'_> {
                     space: Some(place.ty.space).filter(|space| *space != Space::Private),
                     is_const: place.ty.is_const,
                     is_volatile: place.ty.is_volatile,
+                    align: place.ty.align.map(u64::from),
                     ..Declared::plain(place.ty.ty)
                 },
             }),
@@ -267,9 +269,13 @@ impl Checker<'_> {
         } else {
             Space::Private
         };
-        Ok(Declared::plain(
-            self.intern(Type::Pointer(pointee.in_space(default))),
-        ))
+        let natural = self.unit.types.layout(pointee.ty).align;
+        let lower = pointee.align.filter(|align| *align < natural);
+        let pointee = Qualified {
+            align: lower.and_then(|align| align.try_into().ok()),
+            ..pointee.in_space(default)
+        };
+        Ok(Declared::plain(self.intern(Type::Pointer(pointee))))
     }
 
     fn array_of(

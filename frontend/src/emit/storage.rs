@@ -73,6 +73,7 @@ impl Printer<'_> {
     pub fn lasting_temporary(&mut self, ty: TypeId) -> Code {
         let align = self.layouts.of(ty).align;
         let ty = Qualified {
+            align: None,
             ty,
             space: Space::Private,
             is_const: false,

@@ -40,12 +40,14 @@ impl Unit {
     }
 
     /// What a pointer must be a multiple of to be followed: the alignment of its pointee, or less
-    /// where it plainly points into a packed struct, as in `p->values[i]`.
+    /// where a typedef says so or it plainly points into a packed struct, as in `p->values[i]`.
     pub fn pointer_alignment(&self, pointer: ExprId) -> u64 {
-        let natural = self
-            .types
-            .pointee(self[pointer].ty)
-            .map_or(1, |pointee| self.types.layout(pointee.ty).align);
+        let natural = self.types.pointee(self[pointer].ty).map_or(1, |pointee| {
+            let natural = self.types.layout(pointee.ty).align;
+            pointee
+                .align
+                .map_or(natural, |align| natural.min(align.into()))
+        });
         match &self[pointer].kind {
             ExprKind::Offset(_, base, _) => self.pointer_alignment(*base),
             ExprKind::Address(place) => {

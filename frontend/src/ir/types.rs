@@ -202,6 +202,8 @@ pub struct Qualified {
     pub is_const: bool,
     /// Whether it is `volatile`.
     pub is_volatile: bool,
+    /// The alignment that a typedef gives a pointee, if that is less than its type's.
+    pub align: Option<u32>,
 }
 
 /// A size and an alignment, in bytes.
