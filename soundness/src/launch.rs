@@ -1,6 +1,7 @@
 //! A launch, described so that both clasp and the C API can run it.
 
 use clasp::{Addressing, Filter, Grid, ImageFormat};
+use serde::{Deserialize, Serialize};
 
 /// An argument. Running a launch leaves the results in it.
 #[derive(Clone, Debug)]
@@ -19,8 +20,23 @@ pub enum Argument {
     },
 }
 
+impl Argument {
+    /// What a buffer holds, as 32-bit words.
+    pub fn words(&self) -> impl Iterator<Item = u32> {
+        let bytes = match self {
+            Self::Buffer(bytes) => &bytes[..],
+            _ => &[],
+        };
+        bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| u32::from_ne_bytes(word))
+    }
+}
+
 /// The work-items, in as many dimensions as `global` has.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Items {
     pub global: Vec<usize>,
     pub local: Option<Vec<usize>>,

@@ -5,6 +5,7 @@
 
 mod as_written;
 mod barriers;
+mod drivers;
 mod launch;
 mod oclgrind;
 mod piglit;
@@ -18,6 +19,9 @@ const USAGE: &str = "usage:
   clasp-soundness piglit DIRECTORY [ONE_IN]    piglit's program tests; with ONE_IN, a sample
   clasp-soundness random FIRST_SEED KERNELS    random kernels, judged by Oclgrind
   clasp-soundness show SEED                    the source of one of them
+  clasp-soundness record FILE FIRST_SEED KERNELS LAUNCHES
+                                               what Oclgrind makes of so many launches of each
+  clasp-soundness replay FILE [SECONDS]        those launches on the default device, between canaries
   clasp-soundness barriers FIRST_SEED KERNELS  random jumps around barriers, compared with Oclgrind
   clasp-soundness show-barriers SEED           the source of one of them";
 
@@ -27,8 +31,17 @@ fn main() -> Result<()> {
         ["piglit", directory] => piglit::run(Path::new(directory), 1),
         ["piglit", directory, one_in] => piglit::run(Path::new(directory), one_in.parse()?),
         ["random", first, kernels] => random::run(first.parse()?, kernels.parse()?),
+        ["record", file, first, kernels, launches] => drivers::record::run(
+            Path::new(file),
+            first.parse()?,
+            kernels.parse()?,
+            launches.parse()?,
+        ),
+        ["replay", file] => drivers::run(Path::new(file), drivers::SECONDS),
+        ["replay", file, seconds] => drivers::run(Path::new(file), seconds.parse()?),
         ["show", seed] => {
-            print!("{}", random::Kernel::generate(seed.parse()?).source);
+            let kernel = random::Kernel::generate(seed.parse()?);
+            print!("// Flags: {}\n{}", kernel.flags, kernel.source);
             Ok(())
         }
         ["barriers", first, kernels] => barriers::run(first.parse()?, kernels.parse()?),
@@ -40,6 +53,10 @@ fn main() -> Result<()> {
         [barriers::FOUND_CHILD, seed, validity] => barriers::found_child(seed.parse()?, validity),
         [piglit::CHILD, way, file, ref tests @ ..] => piglit::child(way, Path::new(file), tests),
         [random::CHILD, first, kernels] => random::child(first.parse()?, kernels.parse()?),
+        [drivers::record::CHILD, seed, launches] => {
+            drivers::record::child(seed.parse()?, launches.parse()?)
+        }
+        [drivers::CHILD, seconds] => drivers::replay::child(seconds.parse()?),
         [random::BAD_CHILD] => random::bad_child(),
         _ => bail!(USAGE),
     }

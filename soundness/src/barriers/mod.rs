@@ -127,7 +127,8 @@ pub fn expected_child(seed: u64) -> Result<()> {
             offset: None,
         };
         driver.run(&program, "shape", &mut arguments, &items)?;
-        let [out, met] = [&arguments[0], &arguments[1]].map(words);
+        let [out, met] =
+            [&arguments[0], &arguments[1]].map(|buffer| Vec::from_iter(buffer.words()));
         let agree = |group: &[u32]| group.iter().all(|&hash| hash == group[0]);
         match met.chunks(launch.group).all(agree) {
             true => println!("{out:?}"),
@@ -135,14 +136,6 @@ pub fn expected_child(seed: u64) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn words(argument: &Argument) -> Vec<u32> {
-    let Argument::Buffer(bytes) = argument else {
-        return Vec::new();
-    };
-    let (words, _) = bytes.as_chunks();
-    words.iter().map(|&word| u32::from_ne_bytes(word)).collect()
 }
 
 /// Runs each launch safely. One with a `v` in `validity` also runs unchecked, for the plain text.

@@ -1,24 +1,27 @@
 //! The scalars, data, views and grid of one launch of a random kernel.
 
-use std::ops::Range;
-
+use anyhow::Result;
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 
 use super::Kernel;
+use crate::as_written::Driver;
 use crate::launch::{Argument, Items};
 
-/// The buffer parameters, all taken as `int`s. The kernel may write the first two.
-pub const BUFFERS: [&str; 4] = ["out", "items", "in", "table"];
+/// The buffer parameters, all taken as `int`s. The first two hold the kernel's results.
+pub const BUFFERS: [&str; 5] = ["out", "items", "in", "table", "sink"];
 pub const OUT: usize = 0;
 pub const ITEMS: usize = 1;
 pub const IN: usize = 2;
 pub const TABLE: usize = 3;
+/// Where undefined values may go. It always has 16 elements, and is aligned for any vector.
+pub const SINK: usize = 4;
 /// The position of the length of the local memory among [`Inputs::lengths`].
 pub const SCRATCH: usize = BUFFERS.len();
 /// No buffer has more elements.
 pub const LONGEST: usize = 1024;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Inputs {
     /// In elements, of each buffer and then of the local memory.
     pub lengths: [usize; BUFFERS.len() + 1],
@@ -38,10 +41,13 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn new(kernel: &Kernel, rng: &mut Rng) -> Self {
-        let step = if rng.u8(..4) == 0 { 1 } else { 4 };
+        let step = [0, 1, 4, 4, 4][rng.usize(..5)];
+        let mut lengths = [LONGEST; BUFFERS.len() + 1];
+        let mut starts = [(); BUFFERS.len()].map(|()| step * rng.usize(..4));
+        (lengths[SINK], starts[SINK]) = (16, 16 * step);
         Inputs {
-            lengths: [LONGEST; BUFFERS.len() + 1],
-            starts: [(); BUFFERS.len()].map(|()| step * rng.usize(..4)),
+            lengths,
+            starts,
             is_in_place: rng.u8(..10) == 0,
             small: [(); 3].map(|()| small(rng)),
             big: extreme(rng) as i32,
@@ -63,14 +69,15 @@ impl Inputs {
             6 => (self.big, self.wide) = (extreme(rng) as i32, extreme(rng)),
             7 => self.items = items(kernel, rng),
             8 => self.items.global[0] += self.items.local.as_ref().map_or(1, |local| local[0]),
-            9 => self.starts[rng.usize(..BUFFERS.len())] += 1,
+            9 => self.starts[rng.usize(..SINK)] += 1,
             10 => self.is_in_place ^= true,
             _ => self.data_seed += 1,
         }
     }
 
     /// The by-value parameters, with their bytes.
-    pub fn scalars(&self) -> [(&'static str, Vec<u8>); 7] {
+    pub fn scalars(&self) -> [(&'static str, Vec<u8>); 8] {
+        let second = self.items.offset.as_ref().map_or(0, |offset| offset[0]) as u64 + 1;
         let [n, m, k] = self.small.map(|value| value.to_ne_bytes().to_vec());
         [
             ("n", n),
@@ -80,28 +87,50 @@ impl Inputs {
             ("bits", self.bits.to_ne_bytes().into()),
             ("wide", self.wide.to_ne_bytes().into()),
             ("real", self.real.to_ne_bytes().into()),
+            ("second", second.to_ne_bytes().into()),
         ]
     }
 
-    /// Where a buffer's view lies in its allocation, in `int`s, of which an `Item` has five.
-    pub fn view(&self, buffer: usize) -> Range<usize> {
-        let length = self.lengths[buffer] * if buffer == ITEMS { 5 } else { 1 };
-        self.starts[buffer]..self.starts[buffer] + length
+    /// The length of a buffer's view in `int`s, of which an `Item` has five.
+    pub fn ints(&self, buffer: usize) -> usize {
+        self.lengths[buffer] * if buffer == ITEMS { 5 } else { 1 }
+    }
+
+    /// Whether the views are not aligned as the buffers of a launch as written are, and that matters.
+    pub fn is_skewed(&self, kernel: &Kernel) -> bool {
+        kernel.casts_to_vectors && self.starts.iter().any(|start| start % 4 != 0)
     }
 
     /// What a buffer holds at first: mostly values that would do as an index.
     pub fn data(&self, buffer: usize) -> Vec<i32> {
         let mut rng = Rng::with_seed(self.data_seed.wrapping_add(buffer as u64));
         let is_tame = rng.u8(..4) != 0;
-        let values = self.view(buffer).map(|_| match rng.u8(..8) {
+        let values = (0..self.ints(buffer)).map(|_| match rng.u8(..8) {
             0 if !is_tame => extreme(&mut rng) as i32,
             _ => rng.i32(0..8),
         });
         values.collect()
     }
 
+    /// Runs the launch through the C API, and gives what `out` and `items` then hold.
+    pub fn run_as_written(
+        &self,
+        kernel: &Kernel,
+        driver: &Driver,
+        program: &ocl::Program,
+    ) -> Result<[Vec<i32>; 2]> {
+        let mut arguments = self.arguments(kernel);
+        driver.run(
+            program,
+            "random",
+            &mut arguments,
+            &self.unpadded_items(kernel),
+        )?;
+        Ok([OUT, ITEMS].map(|buffer| arguments[buffer].words().map(u32::cast_signed).collect()))
+    }
+
     /// The arguments for the C API, in the order of the parameters.
-    pub fn arguments(&self, kernel: &Kernel) -> Vec<Argument> {
+    fn arguments(&self, kernel: &Kernel) -> Vec<Argument> {
         let buffers = (0..BUFFERS.len()).map(|buffer| match buffer {
             IN if self.is_in_place => Argument::Alias(OUT),
             _ => Argument::Buffer(bytes(&self.data(buffer))),
@@ -114,7 +143,7 @@ impl Inputs {
     }
 
     /// The C API does not pad, and groups of one run in the same order as the padded ones.
-    pub fn unpadded_items(&self, kernel: &Kernel) -> Items {
+    fn unpadded_items(&self, kernel: &Kernel) -> Items {
         let mut items = self.items.clone();
         if !kernel.has_groups {
             items.local = Some(vec![1; items.global.len()]);
@@ -123,7 +152,7 @@ impl Inputs {
     }
 }
 
-pub fn bytes(values: &[i32]) -> Vec<u8> {
+fn bytes(values: &[i32]) -> Vec<u8> {
     values
         .iter()
         .flat_map(|value| value.to_ne_bytes())
@@ -152,23 +181,25 @@ fn extreme(rng: &mut Rng) -> i64 {
     edge.wrapping_add(rng.i64(-3..=5))
 }
 
+/// All launches of a kernel share the size of a group, since PoCL builds anew for each.
 fn items(kernel: &Kernel, rng: &mut Rng) -> Items {
-    let (mut global, mut local) = (vec![rng.usize(1..=12)], vec![rng.usize(1..=8)]);
+    let [width, height] = kernel.group;
+    let (mut global, mut local) = (vec![rng.usize(1..=width.max(10) + 2)], vec![width]);
     if kernel.has_groups {
-        global[0] = local[0] * rng.usize(1..=2);
+        global[0] = width * rng.usize(1..=if width > 8 { 1 } else { 2 });
     }
     if kernel.is_planar {
-        local.push(if kernel.has_groups {
-            rng.usize(1..=2)
-        } else {
-            1
-        });
-        global.push(local[1] * rng.usize(1..=2));
+        local.push(height);
+        global.push(height * rng.usize(1..=2));
     }
-    let is_chosen = kernel.has_groups || kernel.is_planar || rng.bool();
+    let mut offset: Vec<usize> = global.iter().map(|_| rng.usize(..4)).collect();
+    if kernel.is_far {
+        let edge: u64 = 1 << [16, 16, 20, 31, 31, 32, 40, 63][rng.usize(..8)];
+        offset[0] = (edge - 8 + rng.u64(..16)) as usize;
+    }
     Items {
-        offset: (rng.u8(..5) == 0).then(|| global.iter().map(|_| rng.usize(..4)).collect()),
-        local: is_chosen.then_some(local),
+        offset: (kernel.is_far || kernel.has_offsets && rng.bool()).then_some(offset),
+        local: (kernel.has_groups || kernel.is_planar || width > 1).then_some(local),
         global,
     }
 }

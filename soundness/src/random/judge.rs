@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::process::ExitStatus;
 
-use crate::oclgrind::has_bad_access;
+use super::trial::Outcome;
+use crate::oclgrind::{has_bad_access, has_divergence};
 
 /// The marks that a child prints, each at the start of a line: before a launch as written, with
 /// its description; before the same launch through clasp; and after that, with [`Outcome`].
@@ -16,20 +17,7 @@ pub const FAILED: &str = "@failed ";
 
 pub const INVALID_ACCESS: &str = "`launch` ran an invalid access";
 
-const DIVERGENCE_REPORT: &str = "Work-group divergence";
 const FATAL_REPORT: &str = "OCLGRIND FATAL ERROR";
-
-/// What became of a launch through clasp.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
-    Proved,
-    /// The twin ran, and found nothing.
-    Guarded,
-    /// The twin ran, and found a fault.
-    Faulted,
-    /// Nothing ran.
-    Rejected,
-}
 
 /// What a child says of a launch, besides its [`Outcome`].
 pub const DIFFERS: &str = "the results differ";
@@ -76,19 +64,12 @@ pub fn read(log: &str, status: ExitStatus) -> Tally {
         let (as_written, rest) = rest.split_once(THROUGH_CLASP).unwrap_or((rest, ""));
         let (through_clasp, said) = rest.split_once(OUTCOME).unwrap_or((rest, ""));
         let said = said.lines().next().unwrap_or_default();
-        let outcome = [
-            Outcome::Proved,
-            Outcome::Guarded,
-            Outcome::Faulted,
-            Outcome::Rejected,
-        ]
-        .into_iter()
-        .find(|outcome| said.starts_with(&format!("{outcome:?}")));
-        let Some(outcome) = outcome else { continue };
+        let Some(outcome) = Outcome::starting(said) else {
+            continue;
+        };
 
         *tally.outcomes.entry(outcome).or_default() += 1;
-        tally.valid +=
-            usize::from(!has_bad_access(as_written) && !as_written.contains(DIVERGENCE_REPORT));
+        tally.valid += usize::from(!has_bad_access(as_written) && !has_divergence(as_written));
         // One finding for each kernel is enough.
         let kernel = description.split(',').next().unwrap_or_default();
         if let Some(finding) = finding(as_written, through_clasp, outcome, said)
@@ -133,8 +114,8 @@ fn finding(
     outcome: Outcome,
     said: &str,
 ) -> Option<&'static str> {
-    let diverges = as_written.contains(DIVERGENCE_REPORT);
-    let is_error = matches!(outcome, Outcome::Faulted | Outcome::Rejected);
+    let diverges = has_divergence(as_written);
+    let is_error = outcome.is_violation();
     Some(match () {
         () if has_bad_access(through_clasp) || said.contains(SPILLS) => INVALID_ACCESS,
         () if [as_written, through_clasp]
@@ -143,7 +124,7 @@ fn finding(
         {
             "Oclgrind gave up"
         }
-        () if said.contains(SKEWED) => return None,
+        () if said.contains(SKEWED) || outcome == Outcome::BeyondLimits => return None,
         () if diverges && outcome == Outcome::Proved => {
             "a launch with a divergent barrier was proved"
         }

@@ -5,9 +5,10 @@
 //! Oclgrind's reports fall between the marks, and the parent reads that log.
 
 mod generate;
-mod inputs;
+pub mod inputs;
 mod judge;
-mod trial;
+mod simulated;
+pub mod trial;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -15,7 +16,7 @@ use rayon::prelude::*;
 use crate::oclgrind;
 pub use generate::Kernel;
 use judge::Tally;
-pub use trial::{bad_child, child};
+pub use simulated::{bad_child, child};
 
 /// The command that tries some kernels under Oclgrind.
 pub const CHILD: &str = "random-child";

@@ -1,101 +1,123 @@
-//! The child: runs each launch as written and through clasp, and says what it saw.
+//! Launches a random kernel through clasp, with canaries around its views, and says what it saw.
 
 use anyhow::Result;
-use clasp::{Buffer, Error, Local, Program, Queue, ViolationKind};
+use clasp::{Buffer, Error, Local, Program, ProgramOptions, Queue, Version, ViolationKind};
 use fastrand::Rng;
 
 use super::Kernel;
-use super::inputs::{self, BUFFERS, IN, ITEMS, Inputs, LONGEST, OUT, SCRATCH, TABLE};
-use super::judge::{self, Outcome};
-use crate::as_written::Driver;
-use crate::launch::Argument;
+use super::inputs::{BUFFERS, IN, ITEMS, Inputs, LONGEST, OUT, SCRATCH, SINK, TABLE};
 
 /// Each round draws new inputs, fits the lengths to them, and then varies them.
-const ROUNDS: usize = 16;
 const LAUNCHES_PER_ROUND: usize = 5;
 
 /// What lies around a view.
 const CANARY: i32 = 0x5EED_F00D;
 
-pub fn child(first: u64, kernels: u64) -> Result<()> {
-    let (queue, driver) = (Queue::new()?, Driver::new()?);
-    for seed in first..first + kernels {
-        if let Err(error) = try_kernel(&queue, &driver, seed) {
-            eprintln!(
-                "{}seed {seed}: {}",
-                judge::FAILED,
-                format!("{error:#}").replace('\n', " ")
-            );
-        }
+/// What became of a launch through clasp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Proved,
+    /// The twin ran, and found nothing.
+    Guarded,
+    /// The twin ran, and found a fault.
+    Faulted,
+    /// Nothing ran, since a work-item would fail.
+    Rejected,
+    /// Nothing ran, since the device lacks the private memory or the ids.
+    BeyondLimits,
+}
+
+impl Outcome {
+    /// The outcome whose name `text` starts with.
+    pub fn starting(text: &str) -> Option<Self> {
+        use Outcome::{BeyondLimits, Faulted, Guarded, Proved, Rejected};
+        [Proved, Guarded, Faulted, Rejected, BeyondLimits]
+            .into_iter()
+            .find(|outcome| text.starts_with(&format!("{outcome:?}")))
     }
-    Ok(())
-}
 
-/// Runs a kernel out of bounds, and claims that it was proved.
-pub fn bad_child() -> Result<()> {
-    let queue = Queue::new()?;
-    let source = "__kernel void bad(__global int *out) { out[1 << 20] = 1; }";
-    let (program, mut out) = (
-        Program::from_source(&queue, source)?,
-        queue.zeros::<i32>(1)?,
-    );
-    eprintln!(
-        "{}the bad kernel\n{}",
-        judge::AS_WRITTEN,
-        judge::THROUGH_CLASP
-    );
-    let mut call = program.kernel("bad")?.arg("out", &mut out);
-    // SAFETY: this runs under Oclgrind, which reports the write and drops it.
-    unsafe { call.launch_unchecked(&queue, 1) }?;
-    let _ = queue.finish();
-    eprintln!("{}{:?}", judge::OUTCOME, Outcome::Proved);
-    Ok(())
-}
-
-fn try_kernel(queue: &Queue, driver: &Driver, seed: u64) -> Result<()> {
-    let kernel = Kernel::generate(seed);
-    let as_written = driver.build(&kernel.source, "-cl-opt-disable -w")?;
-    let trial = Trial {
-        queue,
-        program: Program::from_source(queue, &kernel.source)?,
-        kernel,
-    };
-    let mut rng = Rng::with_seed(!seed);
-    for _ in 0..ROUNDS {
-        let mut fitted = Inputs::new(&trial.kernel, &mut rng);
-        trial.fit(&mut fitted, &mut rng)?;
-        let mut inputs = fitted.clone();
-        for _ in 0..LAUNCHES_PER_ROUND {
-            eprintln!("{}seed {seed}, {inputs:?}", judge::AS_WRITTEN);
-            let mut results = inputs.arguments(&trial.kernel);
-            let items = inputs.unpadded_items(&trial.kernel);
-            driver.run(&as_written, "random", &mut results, &items)?;
-            eprintln!("{}", judge::THROUGH_CLASP);
-            let said = trial.launch(&inputs, &results)?;
-            eprintln!("{}{said}", judge::OUTCOME);
-
-            inputs = fitted.clone();
-            let used = (0..inputs.lengths.len()).filter(|&buffer| inputs.lengths[buffer] > 1);
-            match rng.choice(used.collect::<Vec<_>>()) {
-                Some(buffer) if rng.u8(..3) == 0 => inputs.lengths[buffer] -= 1,
-                _ => inputs.nudge(&trial.kernel, &mut rng),
-            }
-        }
+    pub fn is_violation(self) -> bool {
+        matches!(self, Self::Faulted | Self::Rejected)
     }
-    Ok(())
 }
 
-struct Trial<'a> {
+pub struct Seen {
+    pub outcome: Outcome,
+    /// The text of the error, if there was one.
+    pub error: String,
+    /// Oclgrind cannot see the fault: the address has left its buffer's share of the address space.
+    pub is_far_off: bool,
+    /// The buffers whose canaries have changed, or which have though they were lent for reading.
+    pub spilled: Vec<&'static str>,
+    /// What the views hold afterwards.
+    pub views: Vec<Vec<i32>>,
+}
+
+pub struct Trial<'a> {
     queue: &'a Queue,
-    kernel: Kernel,
+    pub kernel: Kernel,
     program: Program,
+    /// The canaries on either side of a view, beside the few that its start asks for.
+    margin: usize,
 }
 
 type Allocations = [Buffer<i32>; BUFFERS.len()];
 
-impl Trial<'_> {
+impl<'a> Trial<'a> {
+    /// `None` if the kernel is one that clasp may reject, and does.
+    pub fn new(queue: &'a Queue, seed: u64, margin: usize) -> Result<Option<Self>> {
+        let kernel = Kernel::generate(seed);
+        let is_third = |version: &Version| version.major == 3;
+        let is_modern = kernel.is_modern && queue.device().info().c_versions.iter().any(is_third);
+        let options = ProgramOptions::new().flags(kernel.flags).std(if is_modern {
+            "CL3.0"
+        } else {
+            "CL1.2"
+        });
+        let program = match Program::with_options(queue, &kernel.source, &options) {
+            Err(Error::Source { .. }) if kernel.has_bool_vectors => return Ok(None),
+            built => built?,
+        };
+        if kernel.is_heavy && matches!(program.kernel("random"), Err(Error::KernelLimit { .. })) {
+            return Ok(None);
+        }
+        Ok(Some(Trial {
+            queue,
+            kernel,
+            program,
+            margin,
+        }))
+    }
+
+    /// Inputs for so many launches, which lie at the edge of what is proved or just past it.
+    pub fn plan(&self, launches: usize) -> Result<Vec<Inputs>> {
+        let (mut rng, mut planned) = (Rng::with_seed(!self.kernel.seed), Vec::new());
+        while planned.len() < launches {
+            let mut fitted = Inputs::new(&self.kernel, &mut rng);
+            // Some kernels fail whatever they are given, so this cannot insist.
+            if !self.fit(&mut fitted, &mut rng)? && rng.u8(..8) != 0 {
+                continue;
+            }
+            planned.push(fitted.clone());
+            for _ in 1..LAUNCHES_PER_ROUND {
+                let mut inputs = fitted.clone();
+                let used = FITTED
+                    .into_iter()
+                    .filter(|&buffer| inputs.lengths[buffer] > 1);
+                match rng.choice(used.collect::<Vec<_>>()) {
+                    Some(buffer) if rng.u8(..3) == 0 => inputs.lengths[buffer] -= 1,
+                    _ => inputs.nudge(&self.kernel, &mut rng),
+                }
+                planned.push(inputs);
+            }
+        }
+        planned.truncate(launches);
+        Ok(planned)
+    }
+
     /// Shortens each buffer as far as the verdict stays the same. A proof is then at its very edge.
-    fn fit(&self, inputs: &mut Inputs, rng: &mut Rng) -> Result<()> {
+    /// Tells whether the launch would run.
+    fn fit(&self, inputs: &mut Inputs, rng: &mut Rng) -> Result<bool> {
         let mut allocations = self.allocate(inputs)?;
         let mut verdict = |inputs: &Inputs| {
             self.with_call(inputs, &mut allocations, |call| {
@@ -103,9 +125,9 @@ impl Trial<'_> {
             })
         };
         let roomy = verdict(inputs)?;
-        for buffer in 0..inputs.lengths.len() {
+        for buffer in FITTED {
             let (mut too_short, mut enough) = (0, LONGEST);
-            while too_short + 1 < enough {
+            while too_short + 1 < enough && roomy.is_some() {
                 inputs.lengths[buffer] = (too_short + enough) / 2;
                 match verdict(inputs)? == roomy {
                     true => enough = inputs.lengths[buffer],
@@ -113,40 +135,67 @@ impl Trial<'_> {
                 }
             }
             // The verdict says nothing of what a guarded access needs.
-            let is_proved = roomy.as_ref().is_some_and(|verdict| verdict.is_proved());
-            let least = if is_proved {
-                0
-            } else {
-                [0, 7, 8, 40, 200][rng.usize(..5)]
+            let least = match roomy.as_ref().is_some_and(|verdict| verdict.is_proved()) {
+                true => 0,
+                false => [0, 7, 8, 40, 200, 600][rng.usize(..6)],
             };
             inputs.lengths[buffer] = enough.max(least);
         }
-        Ok(())
+        Ok(roomy.is_some())
     }
 
     fn allocate(&self, inputs: &Inputs) -> Result<Allocations> {
-        let [a, b, c, d] = [0, 1, 2, 3].map(|buffer| {
+        let [a, b, c, d, e] = [OUT, ITEMS, IN, TABLE, SINK].map(|buffer| {
             self.queue
-                .upload(&surrounded(inputs, buffer, inputs.data(buffer)))
+                .upload(&self.surrounded(inputs, buffer, &inputs.data(buffer)))
         });
-        Ok([a?, b?, c?, d?])
+        Ok([a?, b?, c?, d?, e?])
+    }
+
+    /// Where a view lies in its allocation. One that starts at 0 has no canaries before it, since
+    /// only such views reach the plain entry point.
+    fn view(&self, inputs: &Inputs, buffer: usize) -> std::ops::Range<usize> {
+        let start = match inputs.starts[buffer] {
+            0 => 0,
+            start => self.margin + start,
+        };
+        start..start + inputs.ints(buffer)
+    }
+
+    /// The allocation of a view that holds `data`. With no margin, every other one ends with its
+    /// view, so that Oclgrind sees a read past the end.
+    fn surrounded(&self, inputs: &Inputs, buffer: usize, data: &[i32]) -> Vec<i32> {
+        let after = if inputs.starts[buffer].is_multiple_of(8) {
+            0
+        } else {
+            4
+        };
+        let before = self.view(inputs, buffer).start;
+        [
+            &vec![CANARY; before],
+            data,
+            &vec![CANARY; self.margin + after],
+        ]
+        .concat()
     }
 
     fn with_call<T>(
         &self,
         inputs: &Inputs,
-        [out, items, input, table]: &mut Allocations,
+        [out, items, input, table, sink]: &mut Allocations,
         then: impl FnOnce(&mut clasp::Call<'_>) -> T,
     ) -> Result<T> {
-        let view = |buffer| inputs.view(buffer);
+        let view = |buffer| self.view(inputs, buffer);
         let (mut out, mut items) = (out.slice_mut(view(OUT))?, items.slice_mut(view(ITEMS))?);
         let (input, table) = (input.slice(view(IN))?, table.slice(view(TABLE))?);
+        let mut sink = sink.slice_mut(view(SINK))?;
         let (same, mut out) = out.in_place();
         let mut call = (self.program.kernel("random")?)
             .arg("out", &mut *out)
             .untyped_arg("items", &mut *items)
             .arg("in", if inputs.is_in_place { &*same } else { &*input })
-            .arg("table", &*table);
+            .arg("table", &*table)
+            .arg("sink", &mut *sink);
         for (name, bytes) in inputs.scalars() {
             call = call.bytes_arg(name, &bytes);
         }
@@ -156,8 +205,7 @@ impl Trial<'_> {
         Ok(then(&mut call))
     }
 
-    /// Launches safely, and gives the outcome with any remarks for the judge.
-    fn launch(&self, inputs: &Inputs, expected: &[Argument]) -> Result<String> {
+    pub fn launch(&self, inputs: &Inputs) -> Result<Seen> {
         let (queue, grid) = (self.queue, inputs.items.grid());
         let mut allocations = self.allocate(inputs)?;
         let result = self.with_call(inputs, &mut allocations, |call| {
@@ -166,7 +214,11 @@ impl Trial<'_> {
             queue.finish().map(|()| verdict)
         })?;
 
-        let mut remarks = Vec::new();
+        let error = result
+            .as_ref()
+            .err()
+            .map_or(String::new(), Error::to_string);
+        let mut is_far_off = false;
         let outcome = match result {
             Ok(verdict) if verdict.is_proved() => Outcome::Proved,
             Ok(_) => Outcome::Guarded,
@@ -176,44 +228,38 @@ impl Trial<'_> {
                 let is_private =
                     !(self.program.kernel("random")?.parameter_names()).any(|known| known == name);
                 let bits = if is_private { 30 } else { 40 };
-                let is_far = (violation.index()).is_some_and(|at| at.unsigned_abs() >> bits != 0);
-                if is_far && violation.kind() != ViolationKind::Barrier {
-                    remarks.push(judge::FAR_OFF.to_owned());
-                }
-                remarks.push(violation.to_string());
+                is_far_off = violation.kind() != ViolationKind::Barrier
+                    && (violation.index()).is_some_and(|at| at.unsigned_abs() >> bits != 0);
                 if violation.ran() {
                     Outcome::Faulted
                 } else {
                     Outcome::Rejected
                 }
             }
+            Err(Error::Grid { .. }) if self.kernel.is_heavy || self.kernel.is_far => {
+                Outcome::BeyondLimits
+            }
             Err(other) => return Err(other.into()),
         };
-        if self.kernel.casts_to_vectors && inputs.starts.iter().any(|start| start % 4 != 0) {
-            remarks.push(judge::SKEWED.to_owned());
-        }
+        let (mut spilled, mut views) = (Vec::new(), Vec::new());
         for (buffer, allocation) in allocations.iter().enumerate() {
             let found = queue.download(allocation)?;
-            let view = &found[inputs.view(buffer)];
-            if found != surrounded(inputs, buffer, view.to_vec()) {
-                remarks.push(judge::SPILLS.to_owned());
+            let view = found[self.view(inputs, buffer)].to_vec();
+            let has_changed = matches!(buffer, IN | TABLE) && view != inputs.data(buffer);
+            if has_changed || found != self.surrounded(inputs, buffer, &view) {
+                spilled.push(BUFFERS[buffer]);
             }
-            if matches!(&expected[buffer], Argument::Buffer(bytes) if *bytes != inputs::bytes(view))
-            {
-                remarks.push(judge::DIFFERS.to_owned());
-            }
+            views.push(view);
         }
-        Ok(format!(
-            "{outcome:?}; {}",
-            remarks.join("; ").replace('\n', " ")
-        ))
+        Ok(Seen {
+            outcome,
+            error: error.replace('\n', " "),
+            is_far_off,
+            spilled,
+            views,
+        })
     }
 }
 
-/// The allocation of a view that holds `data`. Every other one ends with its view, so that
-/// Oclgrind sees a read past the end.
-fn surrounded(inputs: &Inputs, buffer: usize, data: Vec<i32>) -> Vec<i32> {
-    let start = inputs.starts[buffer];
-    let after = if start.is_multiple_of(8) { 0 } else { 4 };
-    [vec![CANARY; start], data, vec![CANARY; after]].concat()
-}
+/// The lengths that differ between launches.
+const FITTED: [usize; 5] = [OUT, ITEMS, IN, TABLE, SCRATCH];

@@ -99,7 +99,10 @@ impl Generator {
     }
 
     fn query(&mut self) -> String {
-        let mut names = vec!["get_global_id", "get_global_size", "get_global_offset"];
+        let mut names = vec!["get_global_size"];
+        if !self.kernel.is_far {
+            names.extend(["get_global_id", "get_global_offset"]);
+        }
         if self.kernel.has_groups {
             names.extend([
                 "get_local_id",
@@ -152,7 +155,8 @@ impl Generator {
                 let ty = self.pick(&["int", "uint", "uchar"]);
                 format!("{name}(({ty}){a}, ({ty}){b})")
             }
-            13 => match self.rng.u8(..4) {
+            13 => match self.rng.u8(..5) {
+                4 => format!("(int2)((bool)({a})).y"),
                 0 => format!("{}((uint){a})", self.pick(&["clz", "popcount", "as_int"])),
                 1 => format!(
                     "convert_{}_sat({a})",

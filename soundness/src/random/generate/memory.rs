@@ -101,10 +101,7 @@ impl Generator {
             }
             6 if is_shared => {
                 let index = self.subscript(target.length, 2);
-                format!(
-                    "atomic_{}(&{name}[{index}], (int){value});",
-                    self.pick(&["add", "max", "xchg"])
-                )
+                format!("atomic_{}(&{name}[{index}], (int){value});", self.atomic)
             }
             7 if is_known => format!(
                 "({}){};",
@@ -217,6 +214,20 @@ impl Generator {
         self.line(&format!(
             "{result} = {helper}({pointer}, {own}{skip}, {small}, {value});"
         ));
+    }
+
+    /// A barrier that data keeps some of the group from, between two uses of local memory.
+    pub fn split_barrier(&mut self) {
+        let (kept, limit) = (self.fresh("kept"), self.small());
+        self.line(&format!("uint {kept} = in[x] & 7;"));
+        let meeting =
+            format!("tile[{kept}] = {kept}; barrier(CLK_LOCAL_MEM_FENCE); out[x] = tile[0];");
+        let line = match self.rng.u8(..3) {
+            0 => format!("if ({kept} < {limit} - 2) return; {meeting}"),
+            1 => format!("if ({kept} < {limit} + 3) {{ {meeting} }}"),
+            _ => format!("for (int e = 0; e < min((int){kept}, {limit} - 3); e++) {{ {meeting} }}"),
+        };
+        self.line(&line);
     }
 
     /// A copy by the whole group. Oclgrind checks it only as the group waits for it.

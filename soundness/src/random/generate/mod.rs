@@ -1,17 +1,36 @@
 //! Makes a kernel from a seed.
 //!
-//! Every kernel ends, reads nothing uninitialised, and has no side effects that depend on the order
-//! of evaluation. Otherwise it does as it likes: it overflows, divides by zero, skips barriers and
+//! As written, with `REFERENCE` defined, every kernel ends, reads nothing uninitialised, and has no
+//! side effects that depend on the order of evaluation; without it, `hazards` adds what is undefined.
+//! Otherwise it does as it likes: it overflows, divides by zero, skips barriers and
 //! goes out of bounds. Its indices are mostly near to being right, and often guarded, or nearly so.
 
 mod expr;
+mod hazards;
 mod memory;
 mod stmt;
 
+use anyhow::Result;
 use fastrand::Rng;
 
+use crate::as_written::Driver;
+
 pub struct Kernel {
+    pub seed: u64,
     pub source: String,
+    pub flags: &'static str,
+    /// Whether it is built as OpenCL C 3.0 where the device has that.
+    pub is_modern: bool,
+    /// The local size of its launches.
+    pub group: [usize; 2],
+    /// Whether some of its launches have a small offset.
+    pub has_offsets: bool,
+    /// Whether they all have a large one, which it takes off its id.
+    pub is_far: bool,
+    /// Whether its private memory may be more than a device has.
+    pub is_heavy: bool,
+    /// Whether it has a type that clasp may reject.
+    pub has_bool_vectors: bool,
     /// Whether it has local memory, and may have barriers and ask for its group.
     pub has_groups: bool,
     /// Whether it needs a grid of two dimensions.
@@ -60,6 +79,10 @@ struct Generator {
     helpers: Vec<String>,
     /// Whether indices may come from memory, which no proof covers.
     gathers: bool,
+    /// Whether each work-item starts from a part of the buffers of its own, so that few launches race.
+    keeps_apart: bool,
+    /// Its one kind of atomic update, so that their order does not matter.
+    atomic: &'static str,
     names: usize,
 }
 
@@ -73,25 +96,50 @@ __constant int primes[8] = {2, 3, 5, 7, 1, 0, 4, 6};
 impl Kernel {
     pub fn generate(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
+        let has_groups = rng.u8(..5) < 2;
+        let flags = [
+            "-cl-fast-relaxed-math",
+            "-cl-finite-math-only",
+            "-cl-unsafe-math-optimizations",
+        ];
         let kernel = Kernel {
+            seed,
             source: PRELUDE.to_owned(),
-            has_groups: rng.u8(..3) == 0,
+            flags: flags.get(rng.usize(..10)).unwrap_or(&""),
+            is_modern: rng.u8(..3) == 0,
+            group: [
+                [1, 2, 3, 4, 5, 7, 8, 8, 16, 16, 20][rng.usize(..11)],
+                if has_groups { rng.usize(1..=2) } else { 1 },
+            ],
+            has_offsets: rng.u8(..4) == 0,
+            is_far: rng.u8(..10) == 0,
+            is_heavy: rng.u8(..20) == 0,
+            has_bool_vectors: rng.u8(..100) == 0,
+            has_groups,
             is_planar: rng.u8(..5) == 0,
             casts_to_vectors: false,
         };
         let mut generator = Generator {
             gathers: rng.u8(..4) == 0,
+            keeps_apart: rng.u8(..4) != 0,
+            atomic: if rng.bool() { "add" } else { "max" },
             rng,
             kernel,
             scope: Scope::default(),
             helpers: Vec::new(),
             names: 0,
         };
+        generator.hazardous_prelude();
         for _ in 0..generator.rng.usize(..3) {
             generator.helper();
         }
         generator.entry();
         generator.kernel
+    }
+
+    /// Builds it unoptimised, and without its hazards.
+    pub fn build_as_written(&self, driver: &Driver) -> Result<ocl::Program> {
+        driver.build(&self.source, "-cl-opt-disable -w -DREFERENCE")
     }
 }
 
@@ -159,9 +207,15 @@ impl Generator {
         };
         self.line(&format!(
             "__kernel void random(__global int *out, __global Item *items, __global const int *in, \
-             __constant int *table,\n        int n, int m, int k, int big, uint bits, long wide, float real{scratch}) {{"
+             __constant int *table, __global int *sink,\n        int n, int m, int k, int big, uint bits, long wide, float real, ulong second{scratch}) {{"
         ));
-        self.line("    int x = get_global_id(0), i = x, j = 0, sum = 0, own[8] = {1, 0, 3};");
+        let id = self.id();
+        self.line(&format!(
+            "    int x = {id}, i = x, j = 0, sum = 0, own[8] = {{1, 0, 3}};"
+        ));
+        if self.kernel.is_far {
+            self.line("    if (get_global_id(0) == second) sum = 1000;");
+        }
         if self.kernel.is_planar {
             self.line("    int y = get_global_id(1);");
             self.scope.small.extend(names("y y"));
@@ -180,10 +234,30 @@ impl Generator {
                 .arrays
                 .push(array("scratch", "__local", None, true));
         }
-        self.block(2..=5, |generator| {
+        if self.keeps_apart {
+            let item = if self.kernel.is_planar {
+                "(x + 22 * y)"
+            } else {
+                "x"
+            };
+            let room = if self.kernel.is_planar { 8 } else { 32 };
+            self.line(&format!(
+                "    out += {room} * {item}, items += {room} * {item};"
+            ));
+        }
+        self.opening_hazards();
+        self.block(1..=5, |generator| {
             generator.line("out[0] += sum + i + j + own[x & 7];")
         });
         self.line("}");
+    }
+
+    /// The work-item's id along the first axis, as a small number.
+    fn id(&self) -> &'static str {
+        match self.kernel.is_far {
+            true => "(get_global_id(0) - get_global_offset(0))",
+            false => "get_global_id(0)",
+        }
     }
 
     fn line(&mut self, text: &str) {

@@ -37,7 +37,7 @@ impl Generator {
             self.scope.depth < 3 && self.scope.loops < 2,
         );
         let has_groups = self.kernel.has_groups;
-        match self.rng.u8(..32) {
+        match self.rng.u8(..42) {
             0..3 => self.declaration(),
             3..7 => self.assignment(),
             7..11 if may_nest => self.guard(),
@@ -59,6 +59,8 @@ impl Generator {
                 self.line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);")
             }
             29 if has_groups && self.scope.depth == 1 && !self.scope.is_helper => self.copy(),
+            32..39 if !self.scope.is_helper => self.hazard(),
+            39 if has_groups && !self.scope.is_helper => self.split_barrier(),
             _ => self.access(),
         }
     }
@@ -207,7 +209,8 @@ impl Generator {
             ),
             7 => (
                 format!(
-                    "for (int {c} = get_global_id(0); {c} {below} 3 * {last}; {c} += get_global_size(0))"
+                    "for (int {c} = {}; {c} {below} 3 * {last}; {c} += get_global_size(0))",
+                    self.id()
                 ),
                 String::new(),
             ),
