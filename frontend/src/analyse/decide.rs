@@ -106,11 +106,7 @@ impl Prover {
         launch: &dyn Launch,
     ) -> Result<(), Violation> {
         if let Some((conditions, _)) = self.proofs.first() {
-            for input in conditions.changed(launch) {
-                if !self.varying.contains(&input) {
-                    self.varying.push(input);
-                }
-            }
+            conditions.note_changes(launch, &mut self.varying);
         }
         let varying = &self.varying;
         let find = |launch: &dyn Launch| {

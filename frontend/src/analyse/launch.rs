@@ -42,6 +42,9 @@ pub enum Input {
     Length(u16),
     /// The bytes from the start of a buffer's allocation to that of the view.
     Start(u16),
+    /// The position of the first argument that lies in the same allocation as a buffer. It matters
+    /// only if some are aliased.
+    Allocation(u16),
     /// 1 if a buffer argument is null.
     IsNull(u16),
     /// An image's pixels along one axis of its coordinates.
@@ -59,6 +62,20 @@ pub(super) struct Snapshot(HashMap<Input, u64>);
 
 impl Snapshot {
     pub fn of(slice: &Slice, launch: &dyn Launch) -> Self {
+        Self::of_inputs(&Self::inputs(slice), launch)
+    }
+
+    pub fn of_inputs(inputs: &[Input], launch: &dyn Launch) -> Self {
+        Self(
+            inputs
+                .iter()
+                .map(|input| (*input, launch.get(*input)))
+                .collect(),
+        )
+    }
+
+    /// What a slice can ask for, with the inputs within by-value arguments last.
+    pub fn inputs(slice: &Slice) -> Vec<Input> {
         let mut inputs = vec![Input::Dimensions, Input::Aliased];
         inputs.extend((0..3).flat_map(|axis| {
             [
@@ -76,7 +93,13 @@ impl Snapshot {
                     inputs.extend((0..3).map(|axis| Input::ImageExtent(parameter, axis)))
                 }
                 WindowKind::Buffer => inputs.extend(
-                    [Input::Length, Input::Start, Input::IsNull].map(|input| input(parameter)),
+                    [
+                        Input::Length,
+                        Input::Start,
+                        Input::Allocation,
+                        Input::IsNull,
+                    ]
+                    .map(|input| input(parameter)),
                 ),
                 _ => inputs.push(Input::Length(parameter)),
             }
@@ -85,12 +108,7 @@ impl Snapshot {
             Step::Let(_, Op::Argument(input)) => Some(*input),
             _ => None,
         }));
-        Self(
-            inputs
-                .into_iter()
-                .map(|input| (input, launch.get(input)))
-                .collect(),
-        )
+        inputs
     }
 }
 

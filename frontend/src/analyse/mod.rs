@@ -5,10 +5,12 @@
 //! numbers, or looks for a work-item that breaks it, or else says what must be guarded.
 
 mod decide;
+pub(crate) mod forecast;
 mod frame;
 mod launch;
 mod lower;
 mod prove;
+mod races;
 mod reach;
 mod refusal;
 mod slice;
@@ -20,6 +22,7 @@ mod witness;
 
 pub use decide::{Checks, Decision, Prover};
 pub use launch::{Input, Launch};
+pub use races::{Party, Race, RaceCheck};
 pub use reach::Reach;
 pub use refusal::Refusal;
 pub use survey::{Outlook, SiteSurvey, Survey};
@@ -27,7 +30,7 @@ pub use uniformity::Uniformity;
 pub use usage::ParameterUse;
 pub use violation::{Violation, ViolationKind};
 
-use self::lower::{Lowered, lower};
+use self::lower::{Lowered, Purpose, lower};
 use self::prove::Subject;
 use self::reach::Scan;
 use self::slice::{Flow, Length, Op, Slice, Step};
@@ -47,7 +50,7 @@ pub struct Analysis {
     pub frame_bytes: u64,
     /// How it uses each parameter.
     pub parameters: Vec<ParameterUse>,
-    /// Errors for writes to what is lent for reading, and warnings for barriers that may be missed.
+    /// Errors for writes to what is lent for reading.
     pub diagnostics: Vec<Diagnostic>,
     /// What the work-items of a group have in common.
     pub uniformity: Uniformity,
@@ -65,7 +68,9 @@ impl Analysis {
     /// Analyses a kernel. `read_only` lists the positions of pointers that lack `const` but are
     /// lent only for reading.
     pub fn new(unit: &Unit, kernel: FunctionId, read_only: &[usize]) -> Self {
-        with_large_stack(|| Self::unpruned(Scan::new(unit, kernel), kernel, read_only).pruned())
+        with_large_stack(|| {
+            Self::unpruned(Scan::new(unit, kernel), kernel, read_only, Purpose::Bounds).pruned()
+        })
     }
 
     /// Only the errors and the refusal, which take less work.
@@ -80,13 +85,12 @@ impl Analysis {
             if read_only.is_empty() && !scan.drops_const {
                 return (Vec::new(), scan.reach.refusal);
             }
-            let mut analysis = Self::unpruned(scan, kernel, read_only);
-            analysis.diagnostics.retain(Diagnostic::is_error);
+            let analysis = Self::unpruned(scan, kernel, read_only, Purpose::Bounds);
             (analysis.diagnostics, analysis.reach.refusal)
         })
     }
 
-    fn unpruned(scan: Scan<'_>, kernel: FunctionId, read_only: &[usize]) -> Self {
+    fn unpruned(scan: Scan<'_>, kernel: FunctionId, read_only: &[usize], purpose: Purpose) -> Self {
         let Scan {
             unit,
             reach,
@@ -107,7 +111,7 @@ impl Analysis {
         } = if is_recursive {
             Lowered::default()
         } else {
-            lower(unit, &reach.functions, &is_writable)
+            lower(unit, &reach.functions, &is_writable, purpose)
         };
 
         let flow = Flow::new(&slice);
@@ -118,7 +122,7 @@ impl Analysis {
             samples: Vec::new(),
         };
         let mut parameters: Vec<ParameterUse> = is_writable.iter().map(parameter).collect();
-        let mut diagnostics = usage::note_accesses(
+        let diagnostics = usage::note_accesses(
             unit,
             kernel,
             &mut slice,
@@ -127,8 +131,6 @@ impl Analysis {
             is_followed,
         );
         let uniformity = Uniformity::new(&slice, &flow, &values, is_followed && obstacle.is_none());
-        let split = uniformity.split_by_ids().into_iter();
-        diagnostics.extend(split.map(|site| usage::divergent_barrier(unit, site)));
 
         Self {
             kernel,

@@ -1,7 +1,7 @@
 //! Says, without a launch, which accesses a launch can prove.
 
 use super::Analysis;
-use super::launch::{Input, Launch};
+use super::forecast::Trial;
 use super::prove::{Risk, Unroll, prove, record};
 use super::slice::{Check, Step, walk};
 use crate::ir::{ExprId, Unit};
@@ -36,26 +36,6 @@ pub struct SiteSurvey {
     pub guarded_because: Option<&'static str>,
 }
 
-/// A small launch with ample buffers. An index that depends on data is provable if something in
-/// the kernel bounds it, as a mask, a clamp or a test does; this launch shows whether it is.
-struct Trial {
-    group_size: [u64; 3],
-}
-
-impl Launch for Trial {
-    fn get(&self, input: Input) -> u64 {
-        match input {
-            Input::Dimensions => 3,
-            Input::GlobalSize(axis) => self.group_size[usize::from(axis)].saturating_mul(4),
-            Input::LocalSize(axis) => self.group_size[usize::from(axis)],
-            Input::Value { .. } => 16,
-            Input::Length(_) => 1 << 28,
-            Input::ImageExtent(..) => 1 << 12,
-            Input::GlobalOffset(_) | Input::Aliased | Input::Start(_) | Input::IsNull(_) => 0,
-        }
-    }
-}
-
 impl Analysis {
     /// Which accesses are provable, and why the others are not.
     pub fn survey(&self, unit: &Unit) -> Survey {
@@ -85,7 +65,10 @@ impl Analysis {
         let subject = self
             .subject(unit)
             .ok_or(self.obstacle.unwrap_or("the kernel has no safe launch"))?;
+        // An index that depends on data is provable if something in the kernel bounds it, as a mask,
+        // a clamp or a test does; a small launch shows whether it is.
         let trial = Trial {
+            scalars: (16, 0),
             group_size: unit[self.kernel].required_group_size.unwrap_or([4; 3]),
         };
         let outcome = record(&[], || prove(subject, &trial, Unroll::Geometric))

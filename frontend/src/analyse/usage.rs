@@ -4,7 +4,6 @@ use super::launch::ALLOCATION_ALIGN;
 use super::slice::{Access, Check, Flow, Length, Op, Slice, Step, WindowKind, walk};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ExprId, FunctionId, Sample, Scope, Space, Unit};
-use crate::lint::Lint;
 
 /// How a kernel uses one parameter.
 #[derive(Clone, Debug, Default)]
@@ -151,9 +150,4 @@ fn forbidden_write(
         )
         .help(help),
     )
-}
-
-pub(super) fn divergent_barrier(unit: &Unit, site: ExprId) -> Diagnostic {
-    Diagnostic::warning(Lint::DivergentBarrier, unit[site].span, "some work-items of a group may not reach this barrier")
-        .help("all must reach it or none: move it out of conditions on the work-item's id, and do not return before it")
 }

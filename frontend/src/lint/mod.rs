@@ -1,6 +1,6 @@
 //! Warnings: valid source that probably does not do what was meant.
 //!
-//! [`walk`] goes once over the code of each function that can run, and shows each statement and
+//! [`walk`] and [`expression`] go once over the code that can run, and show each statement and
 //! expression to the checks in the other modules. A check stays silent when in doubt. All of this
 //! runs unoptimised at each `cargo check`, so it is linear in the source and allocates little.
 
@@ -8,7 +8,9 @@ mod builtins;
 mod comparisons;
 mod constants;
 mod effects;
+mod expression;
 mod format;
+mod group;
 mod layout;
 mod names;
 mod precedence;
@@ -19,6 +21,7 @@ mod walk;
 
 pub use names::{Allow, Lint};
 
+use self::group::{Axes, Shared};
 use self::unset::{Bits, Unset};
 use self::unused::Mentions;
 use self::walk::Jumps;
@@ -51,8 +54,12 @@ pub fn warnings(
         let reaches: Vec<_> = (unit.kernels())
             .map(|kernel| (kernel, linter.reached_from(kernel)))
             .collect();
-        for (_, reached) in &reaches {
+        for (kernel, reached) in reaches
+            .iter()
+            .filter(|(kernel, _)| kernels.contains(kernel))
+        {
             linter.copies_are_awaited(reached);
+            linter.check_group(*kernel, reached);
         }
         linter.unused_functions();
 
@@ -105,6 +112,16 @@ struct Linter<'a> {
     is_elected: bool,
     /// The variables that the current full expression changes below its top.
     changed_within: Vec<VariableId>,
+    /// By expression and by variable, the ids that it may depend on.
+    expr_axes: Vec<Axes>,
+    variable_axes: Vec<Axes>,
+    /// The same for what has been walked of the current expression.
+    axes: Axes,
+    /// Whether a test of ids may have kept part of the group from this point, or from what follows.
+    is_apart: bool,
+    /// How many jumps the walk has met.
+    jumps_made: usize,
+    shared: Vec<Shared<'a>>,
 }
 
 /// What the walk learns of a function.
@@ -117,6 +134,17 @@ struct Summary {
     is_called_by_all: bool,
     copies: Vec<ExprId>,
     waits: bool,
+    /// The dimensions in which it reads the global or the local id.
+    axes: Axes,
+    local_axes: Axes,
+    /// Those along which all work-items may write to one place.
+    shared_axes: Axes,
+    has_barrier: bool,
+    is_called_apart: bool,
+    may_diverge: bool,
+    may_race: bool,
+    /// The same for two accesses under a test of ids.
+    may_race_apart: bool,
 }
 
 impl<'a> Linter<'a> {
@@ -136,6 +164,12 @@ impl<'a> Linter<'a> {
             jumps: Vec::new(),
             is_elected: false,
             changed_within: Vec::new(),
+            expr_axes: vec![0; unit.exprs.len()],
+            variable_axes: vec![0; unit.variables.len()],
+            axes: 0,
+            is_apart: false,
+            jumps_made: 0,
+            shared: Vec::new(),
         }
     }
 

@@ -1,11 +1,9 @@
 //! Follows the control flow of a function, leaving out what constants rule out.
 
+use super::group::ALL_AXES;
 use super::unset::Unset;
 use super::{Lint, Linter};
-use crate::ir::{
-    BinaryOp, BuiltinId, CompareOp, ExprId, ExprKind, FunctionId, Initializer, LogicalOp, Loop,
-    Place, Root, Step, Stmt, StmtKind, Type, VariableId,
-};
+use crate::ir::{CompareOp, ExprId, ExprKind, FunctionId, Loop, Stmt, StmtKind, Type};
 
 use crate::source::Span;
 
@@ -34,6 +32,18 @@ impl<'a> Linter<'a> {
         self.is_elected = !function.is_kernel && !self.summary().is_called_by_all;
         self.unset = Some(Unset::default());
         self.watched.clear();
+        self.is_apart = self.summary().is_called_apart;
+        self.shared.clear();
+        for parameter in &function.parameters {
+            let is_number = self
+                .unit
+                .types
+                .pointee(self.unit[*parameter].ty.ty)
+                .is_none();
+            if is_number && !function.is_kernel {
+                self.variable_axes[parameter.0 as usize] = ALL_AXES;
+            }
+        }
         self.reported = 0;
         self.statements(function.statements());
         if self.unset.is_some() && self.unit.types[function.result] != Type::Void {
@@ -46,7 +56,7 @@ impl<'a> Linter<'a> {
         }
     }
 
-    fn statements(&mut self, body: &'a [Stmt]) {
+    pub(super) fn statements(&mut self, body: &'a [Stmt]) {
         let mut previous = None;
         for stmt in body {
             self.extend_to(stmt.span);
@@ -57,18 +67,22 @@ impl<'a> Linter<'a> {
         }
     }
 
-    fn extend_to(&mut self, span: Span) {
+    pub(super) fn extend_to(&mut self, span: Span) {
         let extent = &mut self.summary().extent;
         *extent = extent.to(span);
     }
 
     fn statement(&mut self, stmt: &'a Stmt) {
+        use StmtKind::{Break, Continue, Goto, Return};
+        self.jumps_made += usize::from(matches!(stmt.kind, Break | Continue | Goto(_) | Return(_)));
         match &stmt.kind {
             StmtKind::Declare(variable) => {
                 self.check_use_of(*variable);
                 self.declare(*variable);
                 if let Some(initializer) = &self.unit[*variable].initializer {
+                    self.axes = 0;
                     self.initializer(initializer, Self::full_expression);
+                    self.variable_axes[variable.0 as usize] = self.axes;
                     self.set(*variable);
                 }
             }
@@ -109,7 +123,7 @@ impl<'a> Linter<'a> {
         }
     }
 
-    fn branch(
+    pub(super) fn branch(
         &mut self,
         condition: ExprId,
         then: &mut dyn FnMut(&mut Self),
@@ -122,12 +136,17 @@ impl<'a> Linter<'a> {
             None => entry.map(Unset::under_condition),
         };
         self.is_elected |= value.is_none() && !self.is_range_test(condition);
+        let (was_apart, jumped) = (self.is_apart, self.jumps_made);
+        self.is_apart |= self.varies(condition);
         self.unset = start(true);
         then(self);
         let first = std::mem::replace(&mut self.unset, start(false));
         otherwise(self);
         if first.is_some() && self.unset.is_some() {
             self.is_elected = was_elected;
+        }
+        if self.jumps_made == jumped {
+            self.is_apart = was_apart;
         }
         self.unset = match value {
             Some(_) => Unset::merge(first, self.unset),
@@ -156,6 +175,9 @@ impl<'a> Linter<'a> {
         let assigned = self.assigned_in(repeat);
         self.unset = self.unset.map(|unset| unset.first_round(assigned));
         self.jumps.push(Jumps::default());
+        let (was_apart, jumped) = (self.is_apart, self.jumps_made);
+        let might_race = self.summary().may_race_apart;
+        let had_barrier = std::mem::take(&mut self.summary().has_barrier);
         let mut ended = None;
         if !repeat.tests_last {
             ended = self.loop_test(repeat.condition);
@@ -170,6 +192,19 @@ impl<'a> Linter<'a> {
         if repeat.tests_last {
             ended = self.loop_test(repeat.condition);
         }
+        // What parts the group in one round keeps some from the barriers of the next.
+        let (is_apart, has_barrier) = (self.is_apart, self.summary().has_barrier);
+        let summary = self.summary();
+        summary.may_diverge |= is_apart && has_barrier;
+        // `if (l < s) t[l] += t[l + s]` between barriers is too common, and too seldom wrong.
+        summary.may_race_apart &= might_race || !has_barrier;
+        summary.has_barrier |= had_barrier;
+        if has_barrier {
+            self.shared.clear();
+        }
+        if self.jumps_made == jumped {
+            self.is_apart = was_apart;
+        }
         self.unset = Unset::merge(ended, jumps.broken).map(|unset| unset.without(assigned));
     }
 
@@ -177,6 +212,7 @@ impl<'a> Linter<'a> {
     fn loop_test(&mut self, condition: Option<ExprId>) -> Option<Unset> {
         let condition = condition?;
         self.condition(condition);
+        self.is_apart |= self.varies(condition);
         match self.constant(condition) {
             Some(0) => self.unset.take(),
             Some(_) => None,
@@ -186,6 +222,7 @@ impl<'a> Linter<'a> {
 
     fn switch(&mut self, value: ExprId, body: &'a [Stmt]) {
         self.full_expression(value);
+        self.is_apart |= self.varies(value);
         let entry = self.unset.take().map(Unset::under_condition);
         self.jumps.push(Jumps {
             switch: Some(Switch {
@@ -271,178 +308,5 @@ impl<'a> Linter<'a> {
         if !is_mention {
             self.full_expression(expr);
         }
-    }
-
-    fn full_expression(&mut self, expr: ExprId) {
-        self.extend_to(self.unit[expr].span);
-        let outer = std::mem::take(&mut self.changed_within);
-        self.expr(expr);
-        self.check_sequence(expr);
-        self.changed_within = outer;
-    }
-
-    fn initializer(&mut self, initializer: &'a Initializer, visit: fn(&mut Self, ExprId)) {
-        match initializer {
-            Initializer::Value(value) => visit(self, *value),
-            Initializer::Parts(parts) => {
-                for (_, part) in parts {
-                    self.initializer(part, visit);
-                }
-            }
-        }
-    }
-
-    fn expr(&mut self, id: ExprId) {
-        if self.unset.is_none() {
-            return;
-        }
-        let unit = self.unit;
-        match &unit[id].kind {
-            ExprKind::Int(_) => self.check_sizeof(id),
-            ExprKind::Float(_) | ExprKind::Named(_) | ExprKind::Null => {}
-            ExprKind::Load(place) => {
-                if let Some(variable) = self.place(id, place) {
-                    self.read(variable, id);
-                }
-            }
-            // Whoever gets the pointer may write through it.
-            ExprKind::Address(place) => {
-                if let Some(variable) = self.operands_of(place) {
-                    self.set(variable);
-                }
-            }
-            ExprKind::Assign(place, value) => {
-                self.expr(*value);
-                self.check_self_assignment(id, place, *value);
-                self.write(id, place, false);
-            }
-            ExprKind::Update(update) => {
-                self.expr(update.operand);
-                self.check_right_operand(update.op, update.works_in, update.operand);
-                self.write(id, &update.place, true);
-            }
-            ExprKind::Unary(op, operand) => {
-                self.expr(*operand);
-                self.check_unary(id, *op, *operand);
-            }
-            ExprKind::Convert(operand) => {
-                self.expr(*operand);
-                self.check_conversion(id, *operand);
-            }
-            ExprKind::Binary(op, a, b) => {
-                self.exprs(&[*a, *b]);
-                self.check_arithmetic(id, *op, *a, *b);
-                self.check_operands_of_arithmetic(id, *op, *a, *b);
-            }
-            ExprKind::Compare(op, a, b) => {
-                self.exprs(&[*a, *b]);
-                self.check_comparison(id, *op, *a, *b);
-                self.check_operands_of_comparison(id, *op, *a, *b);
-            }
-            ExprKind::Offset(_, a, b) | ExprKind::Difference(a, b) => self.exprs(&[*a, *b]),
-            ExprKind::Comma(a, b) => {
-                self.check_dropped(*a);
-                self.exprs(&[*a, *b]);
-            }
-            ExprKind::Logical(op, a, b) => {
-                self.expr(*a);
-                self.check_logical(id, *op, *a, *b);
-                self.check_operands_of_logical(id, *op, *a, *b);
-                let (go_on, stop) = (&mut |this: &mut Self| this.expr(*b), &mut |_: &mut Self| {});
-                let entry = self.unset;
-                match op {
-                    LogicalOp::And => self.branch(*a, go_on, stop),
-                    LogicalOp::Or => self.branch(*a, stop, go_on),
-                }
-                self.unset = Unset::merge(entry, self.unset);
-            }
-            ExprKind::Conditional(condition, a, b) => {
-                self.expr(*condition);
-                self.check_condition_of_choice(id, *condition);
-                self.branch(*condition, &mut |this| this.expr(*a), &mut |this| {
-                    this.expr(*b)
-                });
-            }
-            ExprKind::Vector(operands) => self.exprs(operands),
-            ExprKind::Call(function, arguments) => {
-                self.exprs(arguments);
-                self.summary().calls.push(*function);
-                self.functions[function.0 as usize].is_called_by_all |= !self.is_elected;
-            }
-            ExprKind::Builtin(builtin, arguments) => {
-                self.exprs(arguments);
-                self.check_builtin(id, builtin, arguments);
-                if matches!(
-                    builtin.id,
-                    BuiltinId::__builtin_unreachable | BuiltinId::__builtin_trap
-                ) {
-                    self.unset = None;
-                }
-            }
-            ExprKind::Statements(body, value) => {
-                self.statements(body);
-                self.exprs(value.as_slice());
-            }
-        }
-    }
-
-    fn exprs(&mut self, exprs: &[ExprId]) {
-        for expr in exprs {
-            self.expr(*expr);
-        }
-    }
-
-    fn write(&mut self, site: ExprId, place: &'a Place, also_reads: bool) {
-        if let Some(variable) = self.place(site, place) {
-            if also_reads {
-                self.read(variable, site);
-            }
-            self.set(variable);
-            self.changed_within.push(variable);
-        }
-    }
-
-    /// Walks a place that is read or written, and gives the variable that it plainly is part of.
-    fn place(&mut self, site: ExprId, place: &'a Place) -> Option<VariableId> {
-        self.check_place(site, place);
-        self.operands_of(place)
-    }
-
-    fn operands_of(&mut self, place: &'a Place) -> Option<VariableId> {
-        for step in &place.path {
-            if let Step::Lane(index) = step {
-                self.expr(*index);
-            }
-        }
-        match &place.root {
-            Root::Variable(variable) => return Some(*variable),
-            Root::Deref(pointer) => match self.indexed_array(*pointer) {
-                Some((array, index)) => {
-                    self.exprs(index.as_slice());
-                    return self.operands_of(array);
-                }
-                None => self.expr(*pointer),
-            },
-            Root::Value(value) => self.expr(*value),
-            Root::Literal(_, initializer) => self.initializer(initializer, Self::expr),
-            Root::String(_) => {}
-        }
-        None
-    }
-
-    /// The array and the index in the pointer of `array[index]` or `*array`.
-    pub(super) fn indexed_array(&self, pointer: ExprId) -> Option<(&'a Place, Option<ExprId>)> {
-        let unit = self.unit;
-        let (base, index) = match unit[pointer].kind {
-            ExprKind::Offset(BinaryOp::Add, base, index) => (base, Some(index)),
-            _ => (pointer, None),
-        };
-        let ExprKind::Address(array) = &unit[base].kind else {
-            return None;
-        };
-        let Type::Array(element, _) = unit.types[array.ty.ty] else {
-            return None;
-        };
-        (unit.types.pointee(unit[base].ty)?.ty == element).then_some((array, index))
     }
 }

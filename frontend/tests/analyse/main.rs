@@ -1,4 +1,4 @@
-//! The bounds analysis, on launches that are only described.
+//! The analysis of bounds and races, on launches that are only described.
 //!
 //! Each kernel is tried at its limit and just past it, so a proof that is off by one shows.
 
@@ -6,11 +6,14 @@ mod barriers;
 mod indices;
 mod loops;
 mod memory;
+mod races;
 mod reuse;
 mod statics;
 mod uniformity;
 
-use clasp_frontend::analyse::{Analysis, Checks, Decision, Input, Launch, Prover, ViolationKind};
+use clasp_frontend::analyse::{
+    Analysis, Checks, Decision, Input, Launch, Prover, RaceCheck, ViolationKind,
+};
 use clasp_frontend::ir::{Unit, VariableId};
 use clasp_frontend::options::Options;
 use clasp_frontend::source::{self, Embedded, Sources};
@@ -23,6 +26,9 @@ struct Kernel {
     global: [u64; 3],
     local: [u64; 3],
     start: u64,
+    /// If all buffers lie in one allocation, the byte at which each argument starts.
+    overlapping: Option<&'static [u64]>,
+    race_check: RaceCheck,
 }
 
 /// A decision, with the text of the accesses that it guards.
@@ -65,6 +71,8 @@ fn kernel_with(text: &str, options: &Options) -> Kernel {
         global: [1; 3],
         local: [1; 3],
         start: 0,
+        overlapping: None,
+        race_check: RaceCheck::default(),
     }
 }
 
@@ -86,6 +94,7 @@ impl Kernel {
             global: self.global,
             local: self.local,
             start: self.start,
+            overlapping: self.overlapping,
             arguments,
             element_sizes: parameters.iter().map(element_size).collect(),
         }
@@ -134,6 +143,7 @@ struct Described<'a> {
     global: [u64; 3],
     local: [u64; 3],
     start: u64,
+    overlapping: Option<&'static [u64]>,
     arguments: &'a [i64],
     element_sizes: Vec<u64>,
 }
@@ -145,14 +155,17 @@ impl Launch for Described<'_> {
             Input::Dimensions => 3,
             Input::GlobalSize(axis) => self.global[usize::from(axis)],
             Input::LocalSize(axis) => self.local[usize::from(axis)],
-            Input::GlobalOffset(_) | Input::Aliased => 0,
+            Input::GlobalOffset(_) | Input::Allocation(_) => 0,
+            Input::Aliased => self.overlapping.is_some().into(),
             Input::Value {
                 parameter, size, ..
             } => argument(parameter) as u64 & u64::MAX >> (64 - 8 * size),
             Input::Length(position) => {
                 argument(position).max(0) as u64 * self.element_sizes[usize::from(position)]
             }
-            Input::Start(_) => self.start,
+            Input::Start(position) => self
+                .overlapping
+                .map_or(self.start, |starts| starts[usize::from(position)]),
             Input::IsNull(position) => (argument(position) < 0).into(),
             Input::ImageExtent(position, _) => argument(position) as u64,
         }

@@ -116,25 +116,6 @@ fn a_helper_shared_by_input_and_output_writes_only_the_output() {
 }
 
 #[test]
-fn row_24_a_barrier_after_a_partial_return_is_warned_of() {
-    let warnings = |condition| {
-        kernel(&format!(
-            "kernel void f(int n) {{ if ({condition}) return; barrier(CLK_LOCAL_MEM_FENCE); }}"
-        ))
-        .analysis
-        .diagnostics
-        .len()
-    };
-    assert_eq!(
-        [
-            warnings("get_local_id(0) >= n"),
-            warnings("get_group_id(0) >= n")
-        ],
-        [1, 0]
-    );
-}
-
-#[test]
 fn a_pointer_from_an_integer_is_not_taken_for_a_const_argument() {
     let source = "kernel void f(global const int *x, ulong a) { global const int *kept[1] = {x}; *(global int *)a = *kept[0]; }";
     assert!(kernel(source).analysis.diagnostics.is_empty());

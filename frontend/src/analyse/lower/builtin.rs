@@ -20,7 +20,7 @@ impl Lowering<'_> {
         for access in &builtin.accesses {
             self.builtin_access(id, access, unit[arguments[access.pointer]].ty, &values);
         }
-        match builtin.effect {
+        let result = match builtin.effect {
             Effect::Pure => match builtin.accesses[..] {
                 [] => (self.integer_function(ty, builtin, arguments, &values))
                     .unwrap_or_else(|| self.opaque(ty, &values.concat())),
@@ -81,7 +81,9 @@ impl Lowering<'_> {
             Effect::Atomic | Effect::Fence | Effect::Print | Effect::Assume | Effect::Unknown => {
                 self.unknown(ty)
             }
-        }
+        };
+        self.touch_through(id, builtin, (arguments, &values), &result);
+        result
     }
 
     /// The result of a group or sub-group function.

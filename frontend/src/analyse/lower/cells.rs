@@ -20,6 +20,8 @@ pub struct Cell {
     pub kind: Kind,
     /// Its distance in bytes from the start of the value.
     pub offset: u64,
+    /// The type and the lanes of the number that it stands for, unless it is part of a pointer.
+    pub number: Option<(Scalar, u8)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,7 +70,13 @@ fn collect(
     fuel: &mut usize,
 ) -> Option<()> {
     *fuel = fuel.checked_sub(1)?;
-    let cell = |ty, kind| Cell { ty, kind, offset };
+    let whole = ty;
+    let cell = |ty, kind| Cell {
+        ty,
+        kind,
+        offset,
+        number: types.lanes(whole),
+    };
     match (types[ty], types.lanes(ty)) {
         (_, Some((scalar, _))) if scalar.is_float() => cells.push(cell(TOKEN, Kind::Opaque)),
         (_, Some((scalar, lanes))) => {
@@ -77,6 +85,7 @@ fn collect(
                 ty: scalar,
                 kind: Kind::Integer,
                 offset: offset + lane * scalar.size(),
+                number: Some((scalar, 1)),
             };
             cells.extend((0..lanes.into()).map(lane));
         }

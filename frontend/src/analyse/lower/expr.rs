@@ -26,7 +26,10 @@ impl<'a> Lowering<'a> {
                 Some(scalar) => vec![self.constant(scalar, *value)],
                 None => self.opaque(ty, &[]),
             },
-            ExprKind::Float(_) | ExprKind::Named(_) => self.opaque(ty, &[]),
+            ExprKind::Float(_) => self.opaque(ty, &[]),
+            ExprKind::Named(name) => self
+                .fence_flag(name)
+                .unwrap_or_else(|| self.opaque(ty, &[])),
             ExprKind::Null if unit.types.pointee(ty).is_some() => {
                 let null = self.start_of(NULL);
                 vec![null.window, null.offset]

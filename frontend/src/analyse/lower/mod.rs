@@ -9,6 +9,7 @@ mod lending;
 mod place;
 mod stmt;
 mod table;
+mod touch;
 
 use std::collections::HashMap;
 
@@ -26,6 +27,14 @@ const MAX_DEPTH: usize = 300;
 /// The integers that stand for one C value; see [`cells`].
 type Value = Vec<Temp>;
 
+/// What a slice is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Bounds,
+    /// It also says what each access does, and a pointer to a member keeps its object's window.
+    Races,
+}
+
 /// A kernel as steps, not yet pruned.
 #[derive(Default)]
 pub struct Lowered {
@@ -39,16 +48,21 @@ pub struct Lowered {
 }
 
 /// Lowers a kernel that is not recursive. `functions` are all that it reaches.
-pub fn lower(unit: &Unit, functions: &[FunctionId], is_writable: &[bool]) -> Lowered {
+pub fn lower(
+    unit: &Unit,
+    functions: &[FunctionId],
+    is_writable: &[bool],
+    purpose: Purpose,
+) -> Lowered {
     let addressed = lending::addressed(unit, functions, true);
-    let lowered = lower_with(unit, functions[0], is_writable, &addressed);
+    let lowered = lower_with(unit, functions[0], is_writable, &addressed, purpose);
     if lowered.obstacle.is_none() {
         return lowered;
     }
     // In `next(&seed) + next(&seed)` the order matters only if `seed` is followed.
     match lending::addressed(unit, functions, false) {
         more if more == addressed => lowered,
-        more => lower_with(unit, functions[0], is_writable, &more),
+        more => lower_with(unit, functions[0], is_writable, &more, purpose),
     }
 }
 
@@ -57,9 +71,11 @@ fn lower_with(
     kernel: FunctionId,
     is_writable: &[bool],
     addressed: &[bool],
+    purpose: Purpose,
 ) -> Lowered {
     let mut lowering = Lowering {
         unit,
+        purpose,
         out: Lowered {
             is_complete: true,
             ..Lowered::default()
@@ -82,11 +98,16 @@ fn lower_with(
         .collect();
     lowering.inline(kernel, arguments, &[]);
     lowering.out.slice.steps = lowering.steps;
+    if purpose == Purpose::Races {
+        let Lowered { slice, values, .. } = &mut lowering.out;
+        slice.reals = touch::reals(unit, values, slice.temps.len());
+    }
     lowering.out
 }
 
 struct Lowering<'a> {
     unit: &'a Unit,
+    purpose: Purpose,
     out: Lowered,
     /// The innermost list of steps.
     steps: Vec<Step>,

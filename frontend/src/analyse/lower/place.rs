@@ -2,9 +2,9 @@
 
 use super::build::pointer;
 use super::cells::{self, TOKEN};
-use super::{Home, Lowering, Value, table};
+use super::{Home, Lowering, Purpose, Value, table};
 use crate::analyse::slice::{
-    Access, Check, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
+    Access, Act, Check, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
 };
 use crate::ir::{
     self, BinaryOp, ExprId, Initializer, Place, Root, Scalar, Scope, Space, Type, TypeId,
@@ -13,6 +13,7 @@ use crate::ir::{
 
 /// A place whose operands are evaluated.
 pub struct Target<'a> {
+    site: ExprId,
     place: &'a Place,
     base: Base,
     /// The type of the root.
@@ -231,10 +232,27 @@ impl<'a> Lowering<'a> {
             ));
             base = self.lent_cells(*address).map_or(base, Base::Cells);
         }
-        Target { place, base, whole }
+        Target {
+            site,
+            place,
+            base,
+            whole,
+        }
     }
 
     pub(super) fn load(&mut self, target: &Target<'_>) -> Value {
+        let value = self.contents(target);
+        self.touch_target(target, Act::Read, &value);
+        value
+    }
+
+    fn touch_target(&mut self, target: &Target<'_>, act: Act, value: &[Temp]) {
+        if let Base::Memory(root) = target.base {
+            self.touch_place(target.site, (root, target.whole), target.place, act, value);
+        }
+    }
+
+    fn contents(&mut self, target: &Target<'_>) -> Value {
         let ty = target.place.ty.ty;
         let cells_at = |this: &mut Self, positions: &[usize]| match &target.base {
             Base::Cells(vars) => {
@@ -268,6 +286,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn store(&mut self, target: &Target<'_>, value: &[Temp]) {
+        self.touch_target(target, Act::Write, value);
         let ty = target.place.ty.ty;
         let (Base::Cells(vars), part @ (Part::Cells(positions) | Part::Within(positions))) =
             (&target.base, &self.part(target))
@@ -344,7 +363,7 @@ impl<'a> Lowering<'a> {
             };
             let member = &types[record].members[index];
             skip += member.offset;
-            if types.confines(record, index) {
+            if self.purpose == Purpose::Bounds && types.confines(record, index) {
                 let size = types.layout(member.ty).size;
                 let whole = Access {
                     pointer,

@@ -81,6 +81,14 @@ pub struct Atoms {
 pub struct Budget(Cell<usize>);
 
 impl Budget {
+    pub fn new(effort: usize) -> Self {
+        Self(effort.into())
+    }
+
+    pub fn left(&self) -> usize {
+        self.0.get()
+    }
+
     /// Takes effort away, and tells whether there was any left.
     pub fn spend(&self, effort: usize) -> bool {
         self.0.set(self.0.get().saturating_sub(effort));
@@ -103,8 +111,8 @@ impl Atoms {
     pub fn new(fuel: usize) -> Self {
         Self {
             all: Vec::new(),
-            fuel: Budget(fuel.into()),
-            patience: Budget(fuel.into()),
+            fuel: Budget::new(fuel),
+            patience: Budget::new(fuel),
         }
     }
 

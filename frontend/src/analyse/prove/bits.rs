@@ -9,6 +9,9 @@ use super::{Proof, Value};
 use crate::analyse::slice::Temp;
 use crate::ir::{BinaryOp, Scalar};
 
+/// The most ends of runs of ones in a constant that is followed bit by bit.
+const MAX_EDGES: u32 = 8;
+
 fn power_of_two(exponent: Num) -> Num {
     Num::ONE.apply(
         Operation::Binary(BinaryOp::ShiftLeft, Scalar::ULong),
@@ -98,6 +101,15 @@ impl Proof<'_> {
             return Some(masked);
         }
         let (x, y) = (self.exact(known, a), self.exact(known, b));
+        if let (Some(bits), Some(_)) = (y.as_constant(), &self.log)
+            && let Some(both) = self.common_bits(known, &x, bits)
+        {
+            return Some(Value::exact(match op {
+                BinaryOp::And => both,
+                BinaryOp::Or => x + y - both,
+                _ => x + y - both * Num::from(2),
+            }));
+        }
         let (x_range, y_range) = (self.bounds_in(known, &x, ty), self.bounds_in(known, &y, ty));
 
         // Truth values, which are 1 in scalars and -1 in vectors.
@@ -186,6 +198,29 @@ impl Proof<'_> {
             }
         }
         Some(Value::exact(atom))
+    }
+
+    /// `x & bits` as a sum of remainders, one for each end of a run of ones. Bounds gain nothing
+    /// by it, but it shows that two work-items get different results.
+    fn common_bits(&mut self, known: &mut Knowledge, x: &Linear, bits: Num) -> Option<Linear> {
+        let edges = bits.peek() ^ (bits.peek() << 1);
+        if edges.count_ones() > MAX_EDGES || edges.unsigned_abs() > MAX_FACTOR {
+            return None;
+        }
+        bits.pin();
+        let mut sum = if bits.peek() < 0 { x.clone() } else { 0.into() };
+        for power in (1..64)
+            .map(|bit| 1 << bit)
+            .filter(|power| edges & power != 0)
+        {
+            let (_, below) = self.divide_down(known, x.clone(), power.into());
+            sum = if bits.peek() & power == 0 {
+                sum + below
+            } else {
+                sum - below
+            };
+        }
+        Some(sum)
     }
 
     /// `a & mask`, if the mask's ones are adjacent: a division, a remainder, or both.

@@ -22,7 +22,7 @@ impl<'a> Proof<'a> {
                 Step::Set(var, temp) => state.vars[var.0] = Some(self.value(*temp)),
                 Step::Forget(var) => state.vars[var.0] = None,
                 Step::Check(site, check) if !self.is_probing() => {
-                    self.check(&mut state.known, *site, check)
+                    self.check(&mut state, *site, check)
                 }
                 Step::Check(..) | Step::Escape(_) => {}
                 Step::If(condition, then, otherwise) => {

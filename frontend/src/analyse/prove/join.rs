@@ -39,6 +39,9 @@ impl Proof<'_> {
                 differing.push(position);
             }
         }
+        let mut since = Vec::from_iter(states.iter().flat_map(|state| &state.since).copied());
+        since.sort_unstable();
+        since.dedup();
         let ways: Vec<Way> = states
             .into_iter()
             .map(|state| self.way(state, &differing))
@@ -78,13 +81,14 @@ impl Proof<'_> {
                 }
             }
         }
-        Some(State { vars, known })
+        Some(State { vars, known, since })
     }
 
     fn way(&mut self, state: State, vars: &[usize]) -> Way {
         let State {
             vars: values,
             mut known,
+            ..
         } = state;
         let values = (vars.iter())
             .filter_map(|var| Some((values[*var].as_ref()?, self.subject.slice.vars[*var])))

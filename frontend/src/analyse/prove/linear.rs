@@ -6,7 +6,7 @@ use super::num::Num;
 
 /// An unknown integer, such as a work-item's id, a loop's round or a loaded value. Later atoms
 /// have higher numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Atom(pub usize);
 
 #[derive(Clone, Debug)]

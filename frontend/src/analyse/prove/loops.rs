@@ -48,6 +48,17 @@ impl Summary {
         }
     }
 
+    /// What its atoms are in the first round.
+    fn on_entry(&self) -> Vec<(Atom, Linear)> {
+        let starts = self
+            .unstrided()
+            .map(|carried| (carried.atom, carried.start.clone()));
+        [(self.rounds, 0.into())]
+            .into_iter()
+            .chain(starts)
+            .collect()
+    }
+
     fn unstrided(&self) -> impl Iterator<Item = &Carried> {
         self.carried
             .iter()
@@ -178,10 +189,14 @@ impl<'a> Proof<'a> {
         self.guess(&mut summary, first_guesses.clone());
 
         let (exits, failures) = (self.exits.len(), self.failures.len());
+        let logged = self.log.as_ref().map_or(0, |log| log.accesses.len());
         let (mut has_counted, mut has_measured) = (false, false);
         while self.atoms.fuel.spend(1) {
             self.exits.truncate(exits);
             self.failures.truncate(failures);
+            if let Some(log) = &mut self.log {
+                log.accesses.truncate(logged);
+            }
             let Some((round, mut is_stable)) = self.round(&mut summary, repeat) else {
                 return;
             };
@@ -193,7 +208,8 @@ impl<'a> Proof<'a> {
             });
             is_stable &= summary.invariants.len() == before;
 
-            let is_perfect = is_stable && self.failures.len() == failures;
+            // A proof about races has no failures to show what it lacks.
+            let is_perfect = is_stable && self.failures.len() == failures && self.log.is_none();
             if !is_perfect && !std::mem::replace(&mut has_counted, true) {
                 // A first guess may have failed only for want of these.
                 let guesses = self.guesses_on_rounds(&summary, &round.known);
@@ -210,7 +226,9 @@ impl<'a> Proof<'a> {
             }
             if is_stable {
                 self.count_rounds(exits, summary.rounds, &round.known);
-                if !(self.is_probing() || self.doubted.is_some() || self.ends(&summary, &round)) {
+                // Nothing races after a loop that never ends.
+                let is_trusted = self.is_probing() || self.doubted.is_some() || self.log.is_some();
+                if !(is_trusted || self.ends(&summary, &round)) {
                     self.doubted = Some(repeat.end);
                     self.round(&mut summary, repeat);
                     self.doubted = None;
@@ -240,7 +258,7 @@ impl<'a> Proof<'a> {
     /// of rounds, the variables become free of it, so that an outer loop can find their stride.
     fn count_rounds(&mut self, first_exit: usize, rounds: Atom, going_on: &Knowledge) {
         let most = going_on.range(&self.atoms, rounds).greatest + 1;
-        for (_, State { vars, known }) in &mut self.exits[first_exit..] {
+        for (_, State { vars, known, .. }) in &mut self.exits[first_exit..] {
             // If this is a contradiction, the exit is never taken.
             let _ = known.assume(
                 &self.atoms,
@@ -283,7 +301,12 @@ impl<'a> Proof<'a> {
                 .count()
         };
         let divergent_before = divergent(self);
-        let State { vars, mut known } = self.run(&repeat.body, state)?;
+        let head = self.log_head(&mut state.since, repeat, summary.on_entry());
+        let State {
+            vars,
+            mut known,
+            since,
+        } = self.run(&repeat.body, state)?;
         let cares = self.subject.slice.has_barrier;
         let mut is_stable = !cares || divergent(self) == divergent_before;
 
@@ -311,17 +334,15 @@ impl<'a> Proof<'a> {
             }
             next.push((atom, form));
         }
+        if let (Some(head), Some(log)) = (head, &mut self.log) {
+            log.marks.close(head, since, next.clone());
+        }
         Some((Round { known, next }, is_stable))
     }
 
     /// Adds the guesses that are new and hold on entry, and tells whether there were any.
     fn guess(&self, summary: &mut Summary, guesses: Vec<Linear>) -> bool {
-        let mut on_entry = vec![(summary.rounds, Linear::from(0))];
-        on_entry.extend(
-            summary
-                .unstrided()
-                .map(|carried| (carried.atom, carried.start.clone())),
-        );
+        let on_entry = summary.on_entry();
         let before = summary.invariants.len();
         for guess in guesses {
             let is_new = !guess.terms.is_empty()

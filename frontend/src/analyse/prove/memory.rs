@@ -5,7 +5,7 @@ use super::bits::is_multiple;
 use super::knowledge::Knowledge;
 use super::linear::{Constraint, Linear};
 use super::num::Num;
-use super::{Proof, Risk, Value};
+use super::{Proof, Risk, State, Value};
 use crate::analyse::launch::{ALLOCATION_ALIGN, Input};
 use crate::analyse::slice::{
     Access, Check, Length, NULL, Pointer, Temp, WindowKind, comparable_overshoot,
@@ -15,8 +15,9 @@ use crate::ir::{BinaryOp, ExprId, Scalar};
 /// Forms that should not be negative, but may be. There are none if something else is wrong.
 type Unmet = Vec<Linear>;
 
-impl Proof<'_> {
-    pub(super) fn check(&mut self, known: &mut Knowledge, site: ExprId, check: &Check) {
+impl<'a> Proof<'a> {
+    pub(super) fn check(&mut self, state: &mut State, site: ExprId, check: &'a Check) {
+        let known = &mut state.known;
         self.reached.push(site);
         let result = match check {
             Check::Memory(access) => self.access(known, access),
@@ -24,6 +25,9 @@ impl Proof<'_> {
             Check::Pixel {
                 image, coordinates, ..
             } => self.pixel(known, *image, coordinates),
+            Check::Touch(touch) => return self.log_touch(state, site, touch),
+            Check::Fence(flags) => return self.log_fence(state, *flags),
+            Check::Use(_) => return,
             Check::Move(window) => {
                 let above_null = self.exact(known, *window) - (NULL as i128 + 1);
                 if !known.proves_by_cases(&self.atoms, &above_null) {
@@ -115,7 +119,11 @@ impl Proof<'_> {
     }
 
     /// Each window that a pointer may have, with what holds if it has; `None` if it may have any.
-    fn windows(&mut self, known: &mut Knowledge, window: Temp) -> Option<Vec<(usize, Knowledge)>> {
+    pub(super) fn windows(
+        &mut self,
+        known: &mut Knowledge,
+        window: Temp,
+    ) -> Option<Vec<(usize, Knowledge)>> {
         if let Some(only) = self.only_window(window) {
             return Some(vec![(only, known.clone())]);
         }

@@ -15,18 +15,21 @@ mod linear;
 mod loops;
 mod memory;
 mod num;
+mod races;
 mod suspects;
 mod tape;
 
 use std::rc::Rc;
 
 pub use num::record;
+pub use races::{Conflicts, conflicts};
 pub use tape::{Conditions, widen};
 
 use self::atoms::{Atoms, Range};
 use self::knowledge::Knowledge;
 use self::linear::{Atom, Linear};
 use self::num::Num;
+use self::races::{Log, Since};
 use super::Uniformity;
 use super::launch::{Input, Launch};
 use super::slice::{Flow, Label, Loop, Slice, Temp};
@@ -88,26 +91,8 @@ pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Optio
     } else {
         250_000
     };
-    let mut proof = Proof {
-        subject,
-        launch,
-        unroll,
-        atoms: Atoms::new(fuel),
-        temps: vec![None; subject.slice.temps.len()],
-        axes: Vec::new(),
-        frames: Vec::new(),
-        exits: Vec::new(),
-        long_loops: Vec::new(),
-        probed: Vec::new(),
-        doubted: None,
-        failures: Vec::new(),
-        reached: Vec::new(),
-    };
-    proof.axes = (0..3).map(|axis| proof.axis(axis)).collect();
-    let start = State {
-        vars: vec![None; subject.slice.vars.len()],
-        known: Knowledge::default(),
-    };
+    let mut proof = Proof::new(subject, launch, unroll, fuel);
+    let start = proof.start();
     proof.run(&subject.slice.steps, start);
     if !proof.atoms.fuel.spend(0) {
         return None;
@@ -147,6 +132,8 @@ struct Proof<'a> {
     doubted: Option<Label>,
     failures: Vec<Failure>,
     reached: Vec<ExprId>,
+    /// Present in a proof about races.
+    log: Option<Log<'a>>,
 }
 
 /// An integer of some type.
@@ -179,6 +166,8 @@ impl Value {
 struct State {
     vars: Vec<Option<Value>>,
     known: Knowledge,
+    /// In a proof about races, the barriers that it may have passed last.
+    since: Since,
 }
 
 impl State {
@@ -211,7 +200,36 @@ struct Axis {
     group: Linear,
 }
 
-impl Proof<'_> {
+impl<'a> Proof<'a> {
+    fn new(subject: Subject<'a>, launch: &'a dyn Launch, unroll: Unroll, fuel: usize) -> Self {
+        let mut proof = Self {
+            subject,
+            launch,
+            unroll,
+            atoms: Atoms::new(fuel),
+            temps: vec![None; subject.slice.temps.len()],
+            axes: Vec::new(),
+            frames: Vec::new(),
+            exits: Vec::new(),
+            long_loops: Vec::new(),
+            probed: Vec::new(),
+            doubted: None,
+            failures: Vec::new(),
+            reached: Vec::new(),
+            log: None,
+        };
+        proof.axes = (0..3).map(|axis| proof.axis(axis)).collect();
+        proof
+    }
+
+    fn start(&self) -> State {
+        State {
+            vars: vec![None; self.subject.slice.vars.len()],
+            known: Knowledge::default(),
+            since: Since::new(),
+        }
+    }
+
     fn is_probing(&self) -> bool {
         !self.probed.is_empty()
     }

@@ -40,6 +40,9 @@ pub struct Num {
     node: Option<NodeId>,
 }
 
+/// A node, its number, and a factor.
+pub type Multiple = (NodeId, Num, i128);
+
 impl From<i128> for Num {
     fn from(value: i128) -> Self {
         Self { value, node: None }
@@ -61,7 +64,7 @@ impl Num {
         let node = TAPE.with_borrow_mut(|tape| {
             // A length is only ever compared, which costs no more than pinning it.
             if matches!(input, Input::Length(_)) || tape.varying.contains(&input) {
-                return Some(tape.node(Node::Input(input, ty)));
+                return Some(tape.node(Node::Input(input, ty), widen(bits, ty)));
             }
             if !tape.pinned.contains(&(input, bits)) {
                 tape.pinned.push((input, bits));
@@ -76,6 +79,49 @@ impl Num {
 
     pub fn peek(self) -> i128 {
         self.value
+    }
+
+    /// Whether it may have another value in a launch that the record covers.
+    pub fn varies(self) -> bool {
+        self.node.is_some()
+    }
+
+    /// Makes the record cover only launches in which it has this value, so that it may be peeked at.
+    pub fn pin(self) {
+        let _ = self == self.value;
+    }
+
+    /// A constant, and the multiples of other numbers that make up the rest.
+    pub fn parts(self) -> Option<(i128, Vec<Multiple>)> {
+        let Some(node) = self.node else {
+            return Some((self.value, Vec::new()));
+        };
+        TAPE.with_borrow(|tape| {
+            let mut sum = (Vec::new(), 0);
+            tape.expand(node, 1, &mut sum)?;
+            let part = |(node, factor): (NodeId, i128)| {
+                let value = tape.values[node];
+                (
+                    node,
+                    Self {
+                        value,
+                        node: Some(node),
+                    },
+                    factor,
+                )
+            };
+            Some((sum.1, sum.0.into_iter().map(part).collect()))
+        })
+    }
+
+    /// The quotient by a positive divisor, if there is no remainder.
+    pub fn exact_quotient(self, divisor: Self) -> Option<Self> {
+        let quotient = (self.value % divisor.value == 0).then_some(self.value / divisor.value)?;
+        if (self - divisor * quotient).is_always(0) {
+            return Some(quotient.into());
+        }
+        let quotient = self.divide_down(divisor);
+        (quotient * divisor == self).then_some(quotient)
     }
 
     /// Rounds toward negative infinity. The divisor is positive.
@@ -122,15 +168,20 @@ impl Num {
             _ if tape.is_paused => None,
             Some((_, 0, _)) => None,
             Some((base, 1, 0)) => Some(base),
-            Some((base, scale, offset)) => Some(tape.node(Node::Affine {
-                base,
-                scale,
-                offset,
-            })),
+            Some((base, scale, offset)) => Some(tape.node(
+                Node::Affine {
+                    base,
+                    scale,
+                    offset,
+                },
+                value,
+            )),
             None => {
-                let [a, b] = [self, other]
-                    .map(|n| n.node.unwrap_or_else(|| tape.node(Node::Constant(n.value))));
-                Some(tape.node(Node::Apply(operation, a, b)))
+                let [a, b] = [self, other].map(|n| {
+                    n.node
+                        .unwrap_or_else(|| tape.node(Node::Constant(n.value), n.value))
+                });
+                Some(tape.node(Node::Apply(operation, a, b), value))
             }
         });
         Self { value, node }

@@ -70,12 +70,14 @@ fn product(a: i128, b: i128) -> Option<i128> {
     }
 }
 
-fn gcd(mut a: u128, mut b: u128) -> u128 {
+pub fn gcd(mut a: u128, mut b: u128) -> u128 {
     while b != 0 {
         (a, b) = (b, a % b);
     }
     a
 }
+
+const MAX_EXPANDED: usize = 8;
 
 const UNBOUNDED: (i128, i128) = (i128::MIN, i128::MAX);
 
@@ -83,6 +85,8 @@ const UNBOUNDED: (i128, i128) = (i128::MIN, i128::MAX);
 #[derive(Default)]
 pub struct Tape {
     nodes: Vec<(Node, (i128, i128))>,
+    /// The value of each node in the launch at hand.
+    pub values: Vec<i128>,
     ids: HashMap<Node, NodeId>,
     /// The inputs that were taken as constants.
     pub pinned: Vec<(Input, u64)>,
@@ -94,8 +98,9 @@ pub struct Tape {
 }
 
 impl Tape {
-    pub fn node(&mut self, node: Node) -> NodeId {
+    pub fn node(&mut self, node: Node, value: i128) -> NodeId {
         *self.ids.entry(node).or_insert_with(|| {
+            self.values.push(value);
             self.nodes.push((node, UNBOUNDED));
             self.nodes.len() - 1
         })
@@ -111,6 +116,33 @@ impl Tape {
             } => (base, scale, offset),
             _ => (id, 1, 0),
         }
+    }
+
+    /// Adds `scale` times a node to a sum of multiples of nodes that are no sums, and a constant.
+    pub fn expand(
+        &self,
+        id: NodeId,
+        scale: i128,
+        sum: &mut (Vec<(NodeId, i128)>, i128),
+    ) -> Option<()> {
+        match self.nodes[id].0 {
+            Node::Constant(value) => sum.1 = sum.1.checked_add(product(value, scale)?)?,
+            Node::Affine {
+                base,
+                scale: own,
+                offset,
+            } => {
+                sum.1 = sum.1.checked_add(product(offset, scale)?)?;
+                self.expand(base, product(own, scale)?, sum)?;
+            }
+            // Sums that share their operands could take very long to expand.
+            Node::Apply(Operation::Add, a, b) if sum.0.len() < MAX_EXPANDED => {
+                self.expand(a, scale, sum)?;
+                self.expand(b, scale, sum)?;
+            }
+            _ => sum.0.push((id, scale)),
+        }
+        Some(())
     }
 
     /// Records that a node is not negative.
@@ -296,13 +328,17 @@ impl Conditions {
         self.is_current
     }
 
-    /// The inputs that were taken as constants, but are different in this launch.
-    pub fn changed<'a>(&'a self, launch: &'a dyn Launch) -> impl Iterator<Item = Input> + 'a {
+    /// Adds to `varying` the inputs that were taken as constants, but are different in this launch.
+    pub fn note_changes(&self, launch: &dyn Launch, varying: &mut Vec<Input>) {
         let grid = GRID_INPUTS.into_iter().zip(self.grid);
-        grid.filter_map(|(input, value)| Some((input, value?)))
-            .chain(self.pinned_values.iter().chain(&self.pinned).copied())
-            .filter(|(input, value)| launch.get(*input) != *value)
-            .map(|(input, _)| input)
+        let pinned = grid
+            .filter_map(|(input, value)| Some((input, value?)))
+            .chain(self.pinned_values.iter().chain(&self.pinned).copied());
+        for (input, value) in pinned {
+            if launch.get(input) != value && !varying.contains(&input) {
+                varying.push(input);
+            }
+        }
     }
 
     #[inline]

@@ -7,9 +7,11 @@
 
 mod flow;
 mod prune;
+mod touch;
 
 pub use flow::Flow;
 pub use prune::prune;
+pub use touch::{Act, Footprint, Part, Real, Touch};
 
 use super::launch::Input;
 use crate::ir::{BinaryOp, CompareOp, ExprId, Query, Sample, Scalar, VariableId};
@@ -39,6 +41,8 @@ pub struct Slice {
     pub has_barrier: bool,
     /// Whether each [`Temp`] has a say in when some loop ends. Known once the slice is pruned.
     pub ends_loops: Vec<bool>,
+    /// In a slice for races, what each floating-point [`Temp`] computes, and in which type.
+    pub reals: Vec<Option<(Real, Scalar)>>,
 }
 
 #[derive(Debug)]
@@ -136,6 +140,12 @@ pub enum Check {
     Barrier {
         whole_group: bool,
     },
+    /// The rest stand only in a slice for races, and always hold.
+    Touch(Box<Touch>),
+    /// The barrier before it orders the memory that these flags name.
+    Fence(Temp),
+    /// A built-in function does something with these values.
+    Use(Vec<Temp>),
 }
 
 /// `size` bytes, `skip` bytes after a pointer that must be a multiple of `align`.
@@ -233,6 +243,9 @@ impl Check {
                 image, coordinates, ..
             } => [&[*image], &coordinates[..]].concat(),
             Self::Barrier { .. } => Vec::new(),
+            Self::Touch(touch) => touch.operands(),
+            Self::Fence(flags) => vec![*flags],
+            Self::Use(values) => values.clone(),
         }
     }
 }

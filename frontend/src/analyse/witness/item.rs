@@ -2,11 +2,13 @@
 //! unknown condition controls is skipped, since it is not sure to run.
 
 use super::leap::Trend;
+use super::trace::{Event, Place, Trace};
 use super::{Grid, Pace};
 use crate::analyse::launch::{ALLOCATION_ALIGN, Input, Launch};
 use crate::analyse::prove::{Subject, widen};
+use crate::analyse::races::{Memory, Party};
 use crate::analyse::slice::{
-    self, Access, Check, Label, Length, NULL, Op, Pointer, Step, Temp, WindowKind,
+    self, Access, Check, Footprint, Label, Length, NULL, Op, Pointer, Step, Temp, Touch, WindowKind,
 };
 use crate::analyse::violation::{Violation, ViolationKind};
 use crate::ir::{ExprId, Query, Scalar};
@@ -33,6 +35,8 @@ pub struct Item<'a> {
     pace: Pace,
     /// Present during the trial round of a leap.
     pub(super) trend: Option<Trend>,
+    /// Present in a search for races.
+    pub(super) trace: Option<Trace<'a>>,
 }
 
 /// A window, placed in its whole object.
@@ -56,15 +60,14 @@ pub enum Stop {
 }
 
 impl<'a> Item<'a> {
-    /// The barriers that a work-item meets and the steps that it took, or its first violation.
-    pub(super) fn run(
+    fn new(
         subject: Subject<'a>,
         launch: &'a dyn Launch,
         grid: Grid,
         id: [u64; 3],
         fuel: usize,
         pace: Pace,
-    ) -> Result<(Barriers, usize), Violation> {
+    ) -> Self {
         let slice = subject.slice;
         let regions = (slice.windows.iter().enumerate()).map(|(object, window)| {
             let length = match window.length {
@@ -80,7 +83,7 @@ impl<'a> Item<'a> {
                 is_member: false,
             }
         });
-        let mut item = Self {
+        Self {
             subject,
             launch,
             grid,
@@ -95,7 +98,23 @@ impl<'a> Item<'a> {
             fuel,
             pace,
             trend: None,
-        };
+            trace: None,
+        }
+    }
+
+    /// The barriers that a work-item meets and the steps that it took, or its first violation.
+    pub(super) fn run(
+        subject: Subject<'a>,
+        launch: &'a dyn Launch,
+        grid: Grid,
+        id: [u64; 3],
+        fuel: usize,
+        pace: Pace,
+    ) -> Result<(Barriers, usize), Violation> {
+        let (slice, mut item) = (
+            subject.slice,
+            Self::new(subject, launch, grid, id, fuel, pace),
+        );
         match item.steps(&slice.steps) {
             Err(Stop::Violation(site, kind)) => {
                 return Err(Violation {
@@ -107,7 +126,69 @@ impl<'a> Item<'a> {
             Err(_) => item.barriers.is_complete = false,
             Ok(()) => {}
         }
-        Ok((item.barriers, fuel - item.fuel + 1 + slice.temps.len() / 16))
+        let spent = item.spent(fuel);
+        Ok((item.barriers, spent))
+    }
+
+    /// What a work-item surely touches, and the steps that it took.
+    pub(super) fn trace(
+        subject: Subject<'a>,
+        launch: &'a dyn Launch,
+        grid: Grid,
+        id: [u64; 3],
+        fuel: usize,
+        may_wait: bool,
+    ) -> (Vec<Event>, usize) {
+        let mut item = Self::new(subject, launch, grid, id, fuel, Pace::Leaping);
+        item.trace = Some(Trace::new(subject, may_wait));
+        let has_ended = item.steps(&subject.slice.steps).is_ok();
+        let events = item.trace.take().map(|mut trace| {
+            if !has_ended {
+                trace.break_off();
+            }
+            trace.events
+        });
+        (events.unwrap_or_default(), item.spent(fuel))
+    }
+
+    fn spent(&self, fuel: usize) -> usize {
+        fuel - self.fuel + 1 + self.temps.len() / 16
+    }
+
+    /// Shows a step that has no other steps within it to the trace, once it has run.
+    fn record(&mut self, step: &Step) {
+        let place = match step {
+            Step::Check(_, Check::Touch(touch)) => self.place(touch),
+            _ => None,
+        };
+        let Some(trace) = &mut self.trace else { return };
+        match step {
+            Step::Let(temp, op) => trace.follow(*temp, op, &self.temps),
+            Step::Set(var, temp) => trace.set(*var, *temp),
+            Step::Forget(var) => trace.forget(*var),
+            Step::Check(site, Check::Barrier { .. }) => trace.pass_barrier(site.0.into()),
+            Step::Check(site, Check::Touch(touch)) => trace.touch(*site, touch, place, &self.temps),
+            Step::Check(_, Check::Use(values)) => values.iter().for_each(|it| trace.use_temp(*it)),
+            _ => {}
+        }
+    }
+
+    /// Where an access goes, if that is known and other work-items can reach it.
+    fn place(&self, touch: &Touch) -> Option<Place> {
+        let (region, mut offset) = self.locate(touch.pointer)?;
+        let window = &self.subject.slice.windows[region.object];
+        let (memory, start) = Memory::of(window, |input| self.launch.get(input))?;
+        if let Footprint::Pixel(coordinates) = &touch.footprint {
+            let coordinates: Option<Vec<i128>> =
+                coordinates.iter().map(|it| self.value(*it)).collect();
+            offset = Party::pixel(&coordinates?);
+        }
+        Some(Place {
+            window: region.object,
+            memory,
+            address: offset + start.map_or(0, |start| i128::from(self.launch.get(start))),
+            offset,
+        })
     }
 
     pub(super) fn steps(&mut self, steps: &[Step]) -> Result<(), Stop> {
@@ -167,6 +248,10 @@ impl<'a> Item<'a> {
                     self.steps(&repeat.body)?;
                 },
             }
+            // A trial round is not a real one.
+            if self.trace.is_some() && self.trend.is_none() {
+                self.record(step);
+            }
         }
         Ok(())
     }
@@ -174,6 +259,9 @@ impl<'a> Item<'a> {
     /// Forgets all that a step may do.
     fn skip(&mut self, step: &Step, pending: Option<Label>) -> Result<(), Stop> {
         let step = std::slice::from_ref(step);
+        if let (Some(trace), None) = (&mut self.trace, &self.trend) {
+            trace.skip(step);
+        }
         slice::walk(step, &mut |step| {
             self.fuel = self.fuel.saturating_sub(1);
             match step {
@@ -337,7 +425,11 @@ impl<'a> Item<'a> {
                     extent,
                 })
             }
-            Check::Move(_) | Check::Barrier { .. } => None,
+            Check::Move(_)
+            | Check::Barrier { .. }
+            | Check::Touch(_)
+            | Check::Fence(_)
+            | Check::Use(_) => None,
         }
     }
 

@@ -12,6 +12,9 @@ use crate::ir::{BinaryOp, Scalar};
 /// A value that wraps around within this many rounds is given up, so as not to end the leap.
 const SOON: i128 = 256;
 
+/// A trace sees this many rounds before it leaps, since the work-items of a race are seldom in one.
+const TRACED_ROUNDS: usize = 64;
+
 /// How the values of a trial round go on.
 pub struct Trend {
     /// The slopes of temporaries and of variables. Those not listed are zero.
@@ -80,7 +83,11 @@ impl Item<'_> {
     /// Runs a loop until something stops it. Each try to leap that fails doubles the wait.
     pub(super) fn hurry(&mut self, repeat: &Loop) -> Result<(), Stop> {
         let changed = changed_by(&repeat.body);
-        let mut wait = 0;
+        let mut wait = if self.trace.is_some() {
+            TRACED_ROUNDS
+        } else {
+            0
+        };
         loop {
             for _ in 0..wait {
                 self.steps(&repeat.body)?;
@@ -142,6 +149,9 @@ impl Item<'_> {
         }
         for (var, start, slope) in lines.into_iter().filter(|_| is_far) {
             self.vars[var] = Some(start + slope * (horizon - 1));
+        }
+        if let (Some(trace), true) = (&mut self.trace, is_far) {
+            trace.leap(repeat, horizon as u64);
         }
         Ok(is_far)
     }

@@ -5,8 +5,13 @@
 
 mod item;
 mod leap;
+mod race;
+mod trace;
 
 use std::collections::HashMap;
+
+pub use self::race::RaceSearch;
+pub use self::trace::mix;
 
 use self::item::{Barriers, Item};
 use super::launch::{Input, Launch};
@@ -33,17 +38,8 @@ pub fn find(
     suspects: &[[u64; 3]],
     fuel: usize,
 ) -> Result<(), Violation> {
-    let along = |input: fn(u8) -> Input| [0, 1, 2].map(|axis| launch.get(input(axis)));
-    let group_size = if subject.tells_group {
-        along(Input::LocalSize)
-    } else {
-        [1; 3]
-    };
-    let grid = Grid {
-        size: along(Input::GlobalSize),
-        offset: along(Input::GlobalOffset),
-        group_size,
-    };
+    let grid = Grid::of(subject, launch);
+    let group_size = grid.group_size;
     let mut search = Search {
         subject,
         launch,
@@ -98,6 +94,20 @@ struct Grid {
 }
 
 impl Grid {
+    fn of(subject: Subject<'_>, launch: &dyn Launch) -> Self {
+        let along = |input: fn(u8) -> Input| [0, 1, 2].map(|axis| launch.get(input(axis)));
+        let group_size = if subject.tells_group {
+            along(Input::LocalSize)
+        } else {
+            [1; 3]
+        };
+        Self {
+            size: along(Input::GlobalSize),
+            offset: along(Input::GlobalOffset),
+            group_size,
+        }
+    }
+
     fn at(&self, place: impl Fn(usize) -> u64) -> [u64; 3] {
         [0, 1, 2].map(|axis| self.offset[axis] + place(axis))
     }

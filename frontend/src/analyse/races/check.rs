@@ -1,0 +1,194 @@
+//! Refuses the launches that surely race, at next to no cost for the others.
+//!
+//! A launch passes at once if an earlier proof covers it, or if one with the same numbers has been
+//! searched. Any other is proved or searched, within an allowance of time, so that a loop in which
+//! every launch is new and hard to prove still runs at full speed.
+
+use std::time::{Duration, Instant};
+
+use super::{Race, Scope};
+use crate::analyse::Analysis;
+use crate::analyse::launch::{Input, Launch, Snapshot};
+use crate::analyse::prove::{Conditions, Conflicts, Unroll, conflicts, record};
+use crate::analyse::witness::{RaceSearch, mix};
+use crate::ir::Unit;
+use crate::stack::with_large_stack;
+
+/// The effort for one launch: of the prover and its solver, and of the search for a witness.
+const PROOF_EFFORT: usize = 100_000;
+const SEARCH_EFFORT: usize = 400_000;
+
+const MAX_PROOFS: usize = 8;
+
+/// The places for the digests of launches that have passed.
+const DIGESTS: usize = 512;
+
+/// The searches that a kernel gets whatever they cost. Each later one must first be earned, by
+/// this many times its predecessor's duration going by.
+const FREE_SEARCHES: usize = 128;
+const TIME_PER_SEARCH_TIME: u32 = 100;
+
+/// The most launches that go by between two looks at the clock.
+const LONGEST_REST: u32 = 256;
+
+/// The search for sure races in the launches of one kernel.
+#[derive(Debug, Default)]
+pub struct RaceCheck {
+    /// The launches in which no race can be sure, the most recently used first.
+    proofs: Vec<Conditions>,
+    /// Whether the first of them was asked about the last launch.
+    is_current: bool,
+    /// The inputs that have changed between launches. Later proofs allow for other values of them.
+    varying: Vec<Input>,
+    /// Every input that matters, those within by-value arguments last.
+    inputs: Vec<Input>,
+    /// The number of the others, and their digest in the last launch, if it was needed.
+    fixed_inputs: usize,
+    fixed_digest: Option<u64>,
+    passed: Vec<u64>,
+    allowance: Allowance,
+    /// The kernel as the prover sees it without and with overlapping arguments, and as the search does.
+    for_proof: [Option<Analysis>; 2],
+    for_witness: Option<Analysis>,
+}
+
+#[derive(Debug, Default)]
+struct Allowance {
+    searches: usize,
+    earned_at: Option<Instant>,
+    /// The launches that are still to pass unseen, and how many did last time.
+    rest: u32,
+    last_rest: u32,
+}
+
+impl Allowance {
+    fn permits_search(&mut self) -> bool {
+        let is_earned = self.earned_at.is_none_or(|time| Instant::now() >= time);
+        self.last_rest = match is_earned {
+            true => 0,
+            false => (2 * self.last_rest + 1).min(LONGEST_REST),
+        };
+        self.rest = self.last_rest / 2;
+        is_earned
+    }
+
+    fn charge(&mut self, duration: Duration) {
+        self.searches += 1;
+        if self.searches >= FREE_SEARCHES {
+            self.earned_at = Some(Instant::now() + duration * TIME_PER_SEARCH_TIME);
+        }
+    }
+}
+
+impl RaceCheck {
+    /// Fails with two work-items that surely race. `repeats` says that the launch differs from
+    /// the last one that was checked only in by-value arguments.
+    #[inline]
+    pub fn check(
+        &mut self,
+        unit: &Unit,
+        analysis: &Analysis,
+        launch: &impl Launch,
+        repeats: bool,
+    ) -> Result<(), Box<Race>> {
+        if !repeats {
+            (self.is_current, self.fixed_digest) = (false, None);
+        }
+        if self.allowance.rest > 0 {
+            self.allowance.rest -= 1;
+            return Ok(());
+        }
+        let is_current = std::mem::replace(&mut self.is_current, true);
+        match is_current && (self.proofs.first_mut()).is_some_and(|it| it.hold_for_values(launch)) {
+            true => Ok(()),
+            false => self.check_further(unit, analysis, launch),
+        }
+    }
+
+    #[inline(never)]
+    fn check_further(
+        &mut self,
+        unit: &Unit,
+        analysis: &Analysis,
+        launch: &impl Launch,
+    ) -> Result<(), Box<Race>> {
+        if self
+            .proofs
+            .first_mut()
+            .is_some_and(|proof| proof.hold_for(launch))
+        {
+            return Ok(());
+        }
+        if self.inputs.is_empty() {
+            self.start(unit, analysis);
+        }
+        let (fixed, values) = self.inputs.split_at(self.fixed_inputs);
+        let digest = |start, inputs: &[Input]| {
+            inputs
+                .iter()
+                .fold(start, |it, input| mix(it, launch.get(*input)))
+        };
+        let digest = digest(
+            *self.fixed_digest.get_or_insert_with(|| digest(0, fixed)),
+            values,
+        );
+        let place = digest as usize % DIGESTS;
+        if self.passed[place] == digest {
+            return Ok(());
+        }
+        let mut others = self.proofs.iter_mut().skip(1);
+        if let Some(position) = others.position(|proof| proof.hold_for(launch)) {
+            self.proofs[..position + 2].rotate_right(1);
+        } else if self.allowance.permits_search() {
+            let (launch, start) = (Snapshot::of_inputs(&self.inputs, launch), Instant::now());
+            with_large_stack(|| self.search(unit, analysis, &launch))?;
+            self.allowance.charge(start.elapsed());
+        } else {
+            return Ok(());
+        }
+        self.passed[place] = digest;
+        Ok(())
+    }
+
+    #[cold]
+    fn start(&mut self, unit: &Unit, analysis: &Analysis) {
+        with_large_stack(|| {
+            let model = analysis.for_races(unit);
+            self.inputs = Snapshot::inputs(&model.slice);
+            self.for_proof[0] = Some(model.cut_down(unit, Scope::for_sure(false)));
+        });
+        self.fixed_inputs = self.inputs.partition_point(|input| !input.is_value());
+        self.passed = vec![0; DIGESTS];
+    }
+
+    #[cold]
+    fn search(
+        &mut self,
+        unit: &Unit,
+        analysis: &Analysis,
+        launch: &Snapshot,
+    ) -> Result<(), Box<Race>> {
+        if let Some(proof) = self.proofs.first() {
+            proof.note_changes(launch, &mut self.varying);
+        }
+        let scope = Scope::for_sure(launch.get(Input::Aliased) != 0);
+        let model = self.for_proof[usize::from(scope.is_aliased)]
+            .get_or_insert_with(|| analysis.for_races(unit).cut_down(unit, scope));
+        let (found, conditions) = record(&self.varying, || match model.subject(unit) {
+            Some(subject) => conflicts(subject, launch, Unroll::Geometric, PROOF_EFFORT),
+            // What the slice cannot follow, the search cannot either.
+            None => Some(Conflicts::default()),
+        });
+        let found = found.flatten();
+        if found.as_ref().is_some_and(|found| found.sites.is_empty()) {
+            self.proofs.truncate(MAX_PROOFS - 1);
+            self.proofs.insert(0, conditions);
+            return Ok(());
+        }
+        let suspects = found.unwrap_or_default().suspects;
+        let model = (self.for_witness).get_or_insert_with(|| analysis.for_races(unit));
+        model.subject(unit).map_or(Ok(()), |subject| {
+            RaceSearch::new(subject, launch).find(&suspects, SEARCH_EFFORT)
+        })
+    }
+}

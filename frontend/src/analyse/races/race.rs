@@ -1,0 +1,208 @@
+//! A sure race, and the words for it.
+
+use crate::ir::{
+    BinaryOp, Effect, ExprId, ExprKind, Scalar, Scope, Space, Step, Type, TypeId, Unit, VariableId,
+};
+
+/// Two work-items that race whatever the data.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Race {
+    /// The first of them writes.
+    pub parties: [Party; 2],
+    /// Whether a barrier could order them.
+    pub is_in_one_group: bool,
+}
+
+/// What one work-item does in a [`Race`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Party {
+    /// Its global id.
+    pub work_item: [u64; 3],
+    /// The access.
+    pub site: ExprId,
+    /// The parameter or variable that it goes to.
+    pub object: Option<VariableId>,
+    /// The bytes from the start of that to the first that both touch, or a pixel as [`Party::pixel`] packs it.
+    pub(in crate::analyse) offset: i128,
+    /// Whether it writes, or only reads.
+    pub writes: bool,
+    /// Whether it does so atomically.
+    pub is_atomic: bool,
+}
+
+impl Party {
+    /// The coordinates of a pixel as one number.
+    pub(in crate::analyse) fn pixel(coordinates: &[i128]) -> i128 {
+        (coordinates.iter().rev()).fold(0, |packed, coordinate| packed << 32 | coordinate)
+    }
+
+    /// The element of its object, counting through all dimensions; of an image, the first coordinate.
+    pub fn index(&self, unit: &Unit) -> i64 {
+        let size = self
+            .element(unit)
+            .map_or(1, |ty| unit.types.layout(unit.types.innermost(ty)).size);
+        match self.object.map(|object| unit.types[unit[object].ty.ty]) {
+            Some(Type::Image(..)) => i64::from(self.offset as u32),
+            _ => (self.offset / i128::from(size.max(1))) as i64,
+        }
+    }
+
+    /// The type of the object, or of what a parameter points to.
+    fn element(&self, unit: &Unit) -> Option<TypeId> {
+        let variable = &unit[self.object?];
+        let pointee = unit
+            .types
+            .pointee(variable.ty.ty)
+            .filter(|_| variable.scope == Scope::Parameter);
+        Some(pointee.map_or(variable.ty.ty, |pointee| pointee.ty))
+    }
+
+    /// Such as "`tile[2][3]`", or "pixel (2, 3) of `picture`".
+    fn place(&self, unit: &Unit) -> String {
+        let (Some(object), Some(mut ty)) = (self.object, self.element(unit)) else {
+            return "one byte".to_owned();
+        };
+        let (mut text, mut offset) = (unit[object].name.clone(), self.offset);
+        if let Type::Image(kind, _) = unit.types[ty] {
+            let coordinates =
+                (0..kind.axes()).map(|axis| ((offset >> (32 * axis)) as u32).to_string());
+            return format!(
+                "pixel ({}) of `{text}`",
+                Vec::from_iter(coordinates).join(", ")
+            );
+        }
+        let mut is_indexed = ty != unit[object].ty.ty;
+        loop {
+            if is_indexed {
+                let size = i128::from(unit.types.layout(ty).size.max(1));
+                text += &format!("[{}]", offset / size);
+                offset %= size;
+            }
+            (ty, is_indexed) = match unit.types[ty] {
+                Type::Array(element, _) => (element, true),
+                Type::Record(id) if !unit.types[id].is_union => {
+                    let mut members = unit.types[id].members.iter();
+                    match members.rfind(|member| i128::from(member.offset) <= offset) {
+                        Some(member) if !member.name.is_empty() => {
+                            text += &format!(".{}", member.name);
+                            offset -= i128::from(member.offset);
+                            (member.ty, false)
+                        }
+                        _ => break,
+                    }
+                }
+                _ => break,
+            };
+        }
+        format!("`{text}`")
+    }
+
+    fn space(&self, unit: &Unit) -> Option<Space> {
+        let variable = &unit[self.object?];
+        match unit.types[variable.ty.ty] {
+            Type::Image(..) => None,
+            Type::Pointer(pointee) => Some(pointee.space),
+            _ => Some(variable.ty.space),
+        }
+    }
+}
+
+impl Race {
+    /// What is raced on, as the source names it.
+    pub fn place(&self, unit: &Unit) -> String {
+        let [first, second] = &self.parties;
+        match first.object == second.object {
+            true => first.place(unit),
+            false => format!(
+                "{}, which is also {}",
+                first.place(unit),
+                second.place(unit)
+            ),
+        }
+    }
+
+    /// What each of the two does, as in "one *writes it* while the other *reads it*".
+    pub fn deeds(&self) -> [&'static str; 2] {
+        let [first, second] = &self.parties;
+        [first, second].map(|party| match (party.is_atomic, party.writes) {
+            (true, true) => "changes it atomically",
+            (true, false) => "reads it atomically",
+            (false, false) => "reads it",
+            (false, true) if std::ptr::eq(party, second) && !first.is_atomic => {
+                "writes another value"
+            }
+            (false, true) => "writes it",
+        })
+    }
+
+    /// What to do about it, as a clause that starts with a verb. The kernel reads the ids of
+    /// `dimensions` dimensions.
+    pub fn remedy(&self, unit: &Unit, dimensions: usize) -> String {
+        let [first, second] = &self.parties;
+        let space = first.space(unit);
+        if dimensions == 0 {
+            return "launch one work-item, since the kernel does not tell them apart".to_owned();
+        }
+        if first.work_item[..dimensions] == second.work_item[..dimensions] {
+            return format!(
+                "launch a {dimensions}-D grid, since the kernel reads the id of no further dimension"
+            );
+        }
+        if first.object != second.object {
+            return "pass memory that does not overlap".to_owned();
+        }
+        if first.site == second.site
+            && let Some(remedy) = atomic_remedy(unit, first.site)
+        {
+            return remedy;
+        }
+        let is_image_write = matches!(&unit[first.site].kind, ExprKind::Builtin(builtin, _) if matches!(builtin.effect, Effect::WriteImage(_)));
+        match (space, second.writes && first.is_atomic == second.is_atomic) {
+            (_, true) if is_image_write => "give each work-item its own pixel",
+            (_, true) => "give each work-item its own element",
+            (Some(Space::Local), _) => "put `barrier(CLK_LOCAL_MEM_FENCE)` between the two, give each work-item its own element",
+            _ if first.is_atomic || second.is_atomic => "move the plain access to another launch",
+            (None, _) => "write the results to another image",
+            _ => "write the results to another buffer",
+        }
+        .to_owned()
+    }
+}
+
+/// How to make an update such as `total[0] += x` atomic.
+fn atomic_remedy(unit: &Unit, site: ExprId) -> Option<String> {
+    let ExprKind::Update(update) = &unit[site].kind else {
+        return None;
+    };
+    let operation = match update.op {
+        BinaryOp::Add => Some("add"),
+        BinaryOp::Subtract => Some("sub"),
+        BinaryOp::And => Some("and"),
+        BinaryOp::Or => Some("or"),
+        BinaryOp::Xor => Some("xor"),
+        _ => None,
+    };
+    let is_whole = unit
+        .types
+        .lanes(update.works_in)
+        .is_some_and(|(it, _)| !it.is_float());
+    let is_lane = update
+        .place
+        .path
+        .iter()
+        .any(|it| !matches!(it, Step::Member(..)));
+    Some(
+        match (
+            unit.types[update.place.ty.ty],
+            operation.filter(|_| is_whole && !is_lane),
+        ) {
+            (Type::Scalar(Scalar::Int | Scalar::UInt), Some(name)) => {
+                format!("use `atomic_{name}`")
+            }
+            (Type::Scalar(Scalar::Long | Scalar::ULong), Some(name)) => {
+                format!("use `atom_{name}`")
+            }
+            _ => "give each work-item its own element and combine them afterwards".to_owned(),
+        },
+    )
+}
