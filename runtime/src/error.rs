@@ -64,7 +64,25 @@ pub enum Error {
         status: Status,
     },
 
-    /// The operating system refused memory or a thread.
+    /// The driver accepted a command, and then failed to run it. Like a bounds fault, this spoils
+    /// the memory that the command would have written.
+    #[error("the device could not run {command}: it ended with {status}{}", status.advice())]
+    #[non_exhaustive]
+    Command {
+        /// The kernel or the transfer.
+        command: String,
+        /// The status of its event.
+        status: Status,
+    },
+
+    /// The process was forked from one that had already used OpenCL.
+    #[error(
+        "OpenCL cannot be used in a process that was forked after the driver had started. Fork \
+         before the first use of clasp, or start the child with `std::process::Command`"
+    )]
+    Forked,
+
+    /// The operating system refused memory.
     #[error("the host could not {action}: {reason}")]
     #[non_exhaustive]
     Host {
@@ -292,6 +310,19 @@ pub enum Error {
         key: String,
         /// Each candidate, as `Debug` prints it, with its error.
         failures: Vec<(String, Error)>,
+    },
+
+    /// [`tune`](crate::tune) could not keep a copy of memory that a candidate was about to write.
+    #[error(
+        "`tune` has no room to save {bytes} bytes that a candidate writes, so it could not put \
+         them back ({cause}). Tune on less data, or on buffers that the closure makes itself"
+    )]
+    #[non_exhaustive]
+    NoRoomToTune {
+        /// The size of that memory.
+        bytes: usize,
+        /// Why the copy failed.
+        cause: Box<Error>,
     },
 }
 

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use ocl::{OclPrm, ffi};
 
 use crate::driver::{CommandQueue, Mem, RawQueue};
-use crate::memory::{Allocation, element_size};
+use crate::memory::{Allocation, Form, element_size};
 use crate::{Buffer, Device, Element, Error, Queue, Result, Slice};
 
 impl Queue {
@@ -78,7 +78,7 @@ impl Queue {
             return Err(Error::invalid("adopt", reason));
         }
         let bytes = mem.value(ffi::CL_MEM_SIZE)?;
-        let allocation = Allocation::new(self.device(), self.commands(), mem, bytes);
+        let allocation = Allocation::new(self.device(), self.commands(), mem, bytes, Form::Buffer);
         Ok(Buffer::new(allocation, bytes / element_size::<T>()))
     }
 
@@ -90,7 +90,7 @@ impl Queue {
     /// not at all while it is [mapped](Self::map).
     ///
     /// # Errors
-    /// [`Error::Invalid`] if the buffer is empty.
+    /// [`Error::Invalid`] if the buffer is empty, and those of `acquire`.
     pub unsafe fn lend<T: Element + OclPrm>(&self, buffer: &Buffer<T>) -> Result<ocl::Buffer<T>> {
         if buffer.is_empty() {
             return Err(Error::invalid("lend", "`ocl` has no empty buffers"));
@@ -109,12 +109,17 @@ impl Queue {
     /// Prepares a buffer for commands that other code will put on this queue: they will come after
     /// its earlier work on other queues, and before its next use on one.
     ///
-    /// A program with one queue has no need of it.
+    /// It counts as a read, since clasp cannot follow a fault through other code. So it waits for
+    /// the guarded launches that the slice depends on.
+    ///
+    /// # Errors
+    /// Those of [`download`](Self::download).
     pub fn acquire<T>(&self, slice: &Slice<T>) -> Result<()> {
         let region = slice.region();
         self.check_device(region)?;
         region.allocation.never_reuse();
-        region.allocation.order().hand_to(self.commands())
+        let hand_over = || region.allocation.order().hand_to(self.commands());
+        self.reporting_faults(region.read(), hand_over)
     }
 }
 

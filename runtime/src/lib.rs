@@ -85,7 +85,7 @@ pub use ocl;
 pub use program::{Call, Prepared, Program, ProgramOptions};
 pub use queue::{Marker, Queue, Transfer};
 pub use transfer::{HostArray, Rect};
-pub use tune::tune;
+pub use tune::{tune, tune_checked};
 
 /// Turns OpenCL C into launchers: structs with one public field for each kernel parameter.
 ///

@@ -138,6 +138,7 @@ fn a_fault_crosses_between_devices_with_its_data() {
         Chase { x: &mut from }.launch(&there, 1)?;
         here.copy_across(&from, &mut to)?;
         assert!(here.download(&to).unwrap_err().to_string().contains("x[5]"));
+        assert!(there.finish().unwrap_err().to_string().contains("x[5]"));
         there.finish()
     });
 }

@@ -119,6 +119,7 @@ impl Analysis {
         let parameter = |&is_writable| ParameterUse {
             is_writable,
             may_write: is_writable && !is_followed,
+            may_read: !is_followed,
             samples: Vec::new(),
         };
         let mut parameters: Vec<ParameterUse> = is_writable.iter().map(parameter).collect();

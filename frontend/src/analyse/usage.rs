@@ -3,7 +3,8 @@
 use super::launch::ALLOCATION_ALIGN;
 use super::slice::{Access, Check, Flow, Length, Op, Slice, Step, WindowKind, walk};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{ExprId, FunctionId, Sample, Scope, Space, Unit};
+use crate::ir::{Effect, ExprId, ExprKind, FunctionId, Sample, Scope, Space, Unit};
+use crate::lint::Lint;
 
 /// How a kernel uses one parameter.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +13,8 @@ pub struct ParameterUse {
     pub is_writable: bool,
     /// Whether the kernel may write through it.
     pub may_write: bool,
+    /// Whether the kernel may read through it.
+    pub may_read: bool,
     /// For an image, the types in which its pixels are read or written.
     pub samples: Vec<Sample>,
 }
@@ -35,6 +38,13 @@ pub(super) fn note_accesses(
             errors
                 .extend(error.filter(|error| errors.iter().all(|known| known.span != error.span)));
             note_access(unit, slice, flow, access);
+            if !access.writes || reads_what_it_writes(unit, *site) {
+                for object in flow.objects(slice, &flow[access.pointer.window].windows) {
+                    if let Length::Argument(position) = slice.windows[object].length {
+                        parameters[usize::from(position)].may_read = true;
+                    }
+                }
+            }
         }
         Step::Let(_, Op::Narrow(access, _)) => note_access(
             unit,
@@ -58,6 +68,7 @@ pub(super) fn note_accesses(
                 let window = &mut slice.windows[*window];
                 window.is_written |= writes;
                 if let Length::Argument(position) = window.length {
+                    parameters[usize::from(position)].may_read |= !writes;
                     let samples = &mut parameters[usize::from(position)].samples;
                     samples.extend(Some(*sample).filter(|sample| !samples.contains(sample)));
                 }
@@ -85,6 +96,16 @@ pub(super) fn note_accesses(
         }
     }
     errors
+}
+
+fn reads_what_it_writes(unit: &Unit, site: ExprId) -> bool {
+    match &unit[site].kind {
+        ExprKind::Assign(..) => false,
+        ExprKind::Builtin(builtin, _) => {
+            !matches!(builtin.effect, Effect::Pure | Effect::WorkGroup)
+        }
+        _ => true,
+    }
 }
 
 fn note_access(unit: &Unit, slice: &mut Slice, flow: &Flow, access: &Access) {

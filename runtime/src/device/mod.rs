@@ -12,7 +12,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub use info::{DeviceInfo, DeviceKind, ImageLimits, Version};
 pub(crate) use quirks::Quirks;
 
-use crate::driver::{self, CommandQueue, Context, DeviceId, RawQueue, RawSampler, SamplerMode};
+use crate::driver::{
+    self, CommandQueue, Context, DeviceId, Mem, RawQueue, RawSampler, SamplerMode,
+};
 use crate::memory::{PinnedMemory, Pool, Staging};
 use crate::sync::{lock, unique_id};
 use crate::{Error, Result};
@@ -43,6 +45,8 @@ pub(crate) struct DeviceState {
     pub(crate) staging: Option<Staging>,
     /// One of each mode, kept for good: PoCL does not keep those of a kernel in flight.
     samplers: Mutex<Vec<(SamplerMode, Arc<RawSampler>)>>,
+    /// Whether its events tell when their commands ran, once that has been tried.
+    pub(crate) keeps_times: OnceLock<bool>,
     /// Made at first use: listing devices must not claim memory on each of them.
     context: OnceLock<Context>,
 }
@@ -53,6 +57,9 @@ impl Device {
         let quirks = Quirks::of(&info);
         if quirks.overstates_alignment {
             info.buffer_alignment = info.buffer_alignment.min(align_of::<crate::Long16>());
+        }
+        if quirks.runs_kernels_in_waits {
+            driver::wait_on_large_stacks();
         }
         if quirks.not_thread_safe {
             driver::serialize_calls();
@@ -67,6 +74,7 @@ impl Device {
             quirks,
             programs: OnceLock::new(),
             samplers: Mutex::default(),
+            keeps_times: OnceLock::new(),
             context: OnceLock::new(),
         })))
     }
@@ -114,6 +122,11 @@ impl Device {
         Ok(CommandQueue::new(raw, *self.quirks()))
     }
 
+    /// An uninitialised buffer of the driver's.
+    pub(crate) fn buffer(&self, bytes: usize) -> Result<Mem> {
+        Mem::buffer(self.context()?, bytes, self.quirks())
+    }
+
     pub(crate) fn handle(&self) -> DeviceId {
         self.0.handle
     }
@@ -156,6 +169,7 @@ impl Device {
     pub(crate) fn context(&self) -> Result<&Context> {
         // One at a time: a context is costly, and drivers initialise themselves in the first.
         static CREATING: Mutex<()> = Mutex::new(());
+        driver::check_process()?;
         if let Some(context) = self.0.context.get() {
             return Ok(context);
         }

@@ -11,11 +11,21 @@ use super::{DeviceInfo, DeviceKind};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Quirks {
     /// Calls from several threads corrupt its state, so they take turns.
-    /// Oclgrind 21. Test: `order::sixteen_threads_on_four_queues_match_a_model`.
+    /// Oclgrind 21. Test: `model`.
     pub not_thread_safe: bool,
     /// `clFinish` and blocking commands wait only for what has not been flushed yet.
-    /// Rusticl 22. Test: `order::sixteen_threads_on_four_queues_match_a_model`.
+    /// Rusticl 22. Test: `model`.
     pub waits_return_early: bool,
+    /// Only its own event tells that a command failed: `clFinish` and later reads succeed. So every
+    /// command gets an event, which also keeps Apple's driver from losing fills.
+    /// AMD's, and any other may, by the specification. Test: `vendors`.
+    pub hides_failed_commands: bool,
+    /// A thread that waits helps to run the kernels, on its own stack.
+    /// Intel's CPU driver. Test: `threads::a_small_thread_may_wait_for_large_private_arrays`.
+    pub runs_kernels_in_waits: bool,
+    /// It allocates a buffer at its first use, and aborts if that fails.
+    /// PoCL's CPU device. Test: `endurance::memory_that_the_host_refuses_is_an_error`.
+    pub aborts_on_lazy_allocation: bool,
     /// A launch may have larger groups than the driver reports for the kernel.
     /// NVIDIA. Test: `launch::grids`.
     pub understates_group_size: bool,
@@ -96,6 +106,10 @@ impl Quirks {
         Self {
             not_thread_safe: driver == Oclgrind,
             waits_return_early: matches!(driver, Rusticl | Unknown),
+            hides_failed_commands: matches!(driver, Amd | IntelCpu | Rusticl | Unknown),
+            runs_kernels_in_waits: driver == IntelCpu
+                || (driver == Unknown && info.kind != DeviceKind::Gpu),
+            aborts_on_lazy_allocation: driver == PoclCpu,
             understates_group_size: driver == Nvidia,
             reports_sub_group_as_group: driver == Rusticl,
             aborts_on_mixed_grids: driver == PoclCpu && version < 5,

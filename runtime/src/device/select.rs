@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 use ocl::ffi;
 
 use super::{Device, DeviceKind, DeviceState};
-use crate::driver::{Context, DeviceId, Platform};
+use crate::driver::{self, Context, DeviceId, Platform};
 use crate::sync::lock;
 use crate::{Error, Result};
 
@@ -20,6 +20,7 @@ impl Device {
     pub fn all() -> Result<Vec<Self>> {
         // Kept for the life of the process, so that a program is built only once per device.
         static DEVICES: Mutex<Vec<Device>> = Mutex::new(Vec::new());
+        driver::check_process()?;
         let mut devices = lock(&DEVICES);
         if devices.is_empty() {
             *devices = discover()?;

@@ -5,8 +5,10 @@ use std::ptr;
 
 use ocl::ffi;
 
+use super::memory::placement;
 use super::{Blocking, Context, Mem, Slot, call, create, handle};
 use crate::Result;
+use crate::device::Quirks;
 
 /// A box of pixels. The layers of an array count as its last dimension.
 #[derive(Clone, Copy)]
@@ -53,13 +55,17 @@ impl RawSampler {
 }
 
 impl Context {
-    /// The formats in which kernels can read and write images of this kind.
-    pub(crate) fn image_formats(&self, kind: ffi::cl_mem_object_type) -> Result<Vec<RawFormat>> {
+    /// The formats in which kernels can use images of this kind as `flags` say.
+    pub(crate) fn image_formats(
+        &self,
+        kind: ffi::cl_mem_object_type,
+        flags: ffi::cl_mem_flags,
+    ) -> Result<Vec<RawFormat>> {
         // SAFETY: `counted` passes room for `len` formats.
         super::query::counted([0; 2], |len, out, count| unsafe {
             call!(clGetSupportedImageFormats(
                 self.raw(),
-                ffi::CL_MEM_READ_WRITE,
+                flags,
                 kind,
                 len,
                 out.cast(),
@@ -70,13 +76,16 @@ impl Context {
 }
 
 impl Mem {
-    /// An uninitialised image; or, for a 1-D buffer image, one over `buffer`.
+    /// An uninitialised image; or, for a 1-D buffer image, one over `buffer`. The `access` flag says
+    /// what kernels may do with it.
     pub(crate) fn image(
         context: &Context,
         kind: ffi::cl_mem_object_type,
         format: RawFormat,
         [width, height, depth]: [usize; 3],
         buffer: Option<&Mem>,
+        access: ffi::cl_mem_flags,
+        quirks: &Quirks,
     ) -> Result<Self> {
         let (image_height, image_depth, image_array_size) = match kind {
             ffi::CL_MEM_OBJECT_IMAGE1D_ARRAY => (0, 0, height),
@@ -97,7 +106,8 @@ impl Mem {
             num_samples: 0,
             buffer: buffer.map_or(ptr::null_mut(), Mem::raw),
         };
-        let (flags, format) = (ffi::CL_MEM_READ_WRITE, format.as_ptr().cast());
+        let flags = access | buffer.map_or(placement(quirks), |_| 0);
+        let format = format.as_ptr().cast();
         // SAFETY: no host memory is passed.
         unsafe {
             create!(clCreateImage(
@@ -120,19 +130,21 @@ impl Slot<'_> {
         unsafe {
             match from {
                 Place::Buffer(from, bytes) => self.read(from, bytes, to, Blocking::Yes),
-                Place::Image(from, at) => self.blocked(call!(clEnqueueReadImage(
-                    self.queue(),
-                    from.0,
-                    ffi::CL_TRUE,
-                    at.origin.as_ptr(),
-                    at.size.as_ptr(),
-                    0,
-                    0,
-                    to.cast(),
-                    0,
-                    ptr::null(),
-                    self.event()
-                ))),
+                Place::Image(from, at) => self.block(|slot| {
+                    call!(clEnqueueReadImage(
+                        slot.queue(),
+                        from.0,
+                        ffi::CL_TRUE,
+                        at.origin.as_ptr(),
+                        at.size.as_ptr(),
+                        0,
+                        0,
+                        to.cast(),
+                        0,
+                        ptr::null(),
+                        slot.event()
+                    ))
+                }),
             }
         }
     }
@@ -144,19 +156,21 @@ impl Slot<'_> {
         unsafe {
             match to {
                 Place::Buffer(to, bytes) => self.write(to, bytes, from, Blocking::Yes),
-                Place::Image(to, at) => self.blocked(call!(clEnqueueWriteImage(
-                    self.queue(),
-                    to.0,
-                    ffi::CL_TRUE,
-                    at.origin.as_ptr(),
-                    at.size.as_ptr(),
-                    0,
-                    0,
-                    from.cast(),
-                    0,
-                    ptr::null(),
-                    self.event()
-                ))),
+                Place::Image(to, at) => self.block(|slot| {
+                    call!(clEnqueueWriteImage(
+                        slot.queue(),
+                        to.0,
+                        ffi::CL_TRUE,
+                        at.origin.as_ptr(),
+                        at.size.as_ptr(),
+                        0,
+                        0,
+                        from.cast(),
+                        0,
+                        ptr::null(),
+                        slot.event()
+                    ))
+                }),
             }
         }
     }

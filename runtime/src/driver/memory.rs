@@ -7,6 +7,7 @@ use ocl::ffi;
 
 use super::{Context, Slot, call, create, handle};
 use crate::Result;
+use crate::device::Quirks;
 
 handle!(
     /// A buffer or an image. The driver keeps it until the commands that use it have ended.
@@ -21,6 +22,16 @@ pub(crate) enum Blocking {
     Yes = 1,
 }
 
+/// The flags that say where a buffer or an image lies.
+pub(super) fn placement(quirks: &Quirks) -> ffi::cl_mem_flags {
+    // On such a CPU device this is the same memory, but allocated at once.
+    if quirks.aborts_on_lazy_allocation {
+        ffi::CL_MEM_ALLOC_HOST_PTR
+    } else {
+        0
+    }
+}
+
 impl Mem {
     /// An uninitialised buffer in page-locked host memory.
     pub(crate) fn pinned(context: &Context, bytes: usize) -> Result<Self> {
@@ -28,8 +39,8 @@ impl Mem {
     }
 
     /// An uninitialised buffer.
-    pub(crate) fn buffer(context: &Context, bytes: usize) -> Result<Self> {
-        Self::with_flags(context, bytes, 0)
+    pub(crate) fn buffer(context: &Context, bytes: usize, quirks: &Quirks) -> Result<Self> {
+        Self::with_flags(context, bytes, placement(quirks))
     }
 
     /// A buffer that starts with these words. It takes no command, so it waits for no queue.
@@ -48,10 +59,17 @@ impl Mem {
 }
 
 impl Slot<'_> {
-    fn waited(&self, blocking: Blocking, result: Result<()>) -> Result<()> {
+    /// # Safety
+    /// As for [`block`](Self::block).
+    unsafe fn transfer(
+        &self,
+        blocking: Blocking,
+        enqueue: impl FnOnce(&Slot<'_>) -> Result<()>,
+    ) -> Result<()> {
         match blocking {
-            Blocking::Yes => self.blocked(result),
-            Blocking::No => result,
+            // SAFETY: the caller's promise.
+            Blocking::Yes => unsafe { self.block(enqueue) },
+            Blocking::No => enqueue(self),
         }
     }
 
@@ -66,10 +84,9 @@ impl Slot<'_> {
     ) -> Result<()> {
         // SAFETY: the caller vouches for `to`.
         unsafe {
-            self.waited(
-                blocking,
+            self.transfer(blocking, |slot| {
                 call!(clEnqueueReadBuffer(
-                    self.queue(),
+                    slot.queue(),
                     from.0,
                     blocking as u32,
                     bytes.start,
@@ -77,9 +94,9 @@ impl Slot<'_> {
                     to.cast(),
                     0,
                     ptr::null(),
-                    self.event()
-                )),
-            )
+                    slot.event()
+                ))
+            })
         }
     }
 
@@ -94,10 +111,9 @@ impl Slot<'_> {
     ) -> Result<()> {
         // SAFETY: the caller vouches for `from`.
         unsafe {
-            self.waited(
-                blocking,
+            self.transfer(blocking, |slot| {
                 call!(clEnqueueWriteBuffer(
-                    self.queue(),
+                    slot.queue(),
                     to.0,
                     blocking as u32,
                     bytes.start,
@@ -105,9 +121,9 @@ impl Slot<'_> {
                     from.cast(),
                     0,
                     ptr::null(),
-                    self.event()
-                )),
-            )
+                    slot.event()
+                ))
+            })
         }
     }
 
@@ -116,17 +132,19 @@ impl Slot<'_> {
         let flags = ffi::CL_MAP_READ | if write { ffi::CL_MAP_WRITE } else { 0 };
         // SAFETY: no host memory is passed.
         let address = unsafe {
-            self.blocked(create!(clEnqueueMapBuffer(
-                self.queue(),
-                mem.0,
-                ffi::CL_TRUE,
-                flags,
-                bytes.start,
-                bytes.len(),
-                0,
-                ptr::null(),
-                self.event()
-            )))
+            self.block(|slot| {
+                create!(clEnqueueMapBuffer(
+                    slot.queue(),
+                    mem.0,
+                    ffi::CL_TRUE,
+                    flags,
+                    bytes.start,
+                    bytes.len(),
+                    0,
+                    ptr::null(),
+                    slot.event()
+                ))
+            })
         };
         address.map(|address| address.cast())
     }

@@ -4,6 +4,7 @@
 
 mod event;
 mod foreign;
+mod gate;
 mod image;
 mod memory;
 mod platform;
@@ -13,10 +14,8 @@ mod queue;
 mod rows;
 mod status;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard};
-
 pub(crate) use event::Event;
+pub(crate) use gate::{check_process, enter, serialize_calls, wait_on_large_stacks};
 pub(crate) use image::{Pixels, Place, RawFormat, RawSampler, SamplerMode};
 pub(crate) use memory::{Blocking, Mem};
 pub(crate) use platform::{Context, DeviceId, Platform};
@@ -24,23 +23,31 @@ pub(crate) use queue::{CommandQueue, RawQueue, Slot};
 pub(crate) use rows::Rows;
 pub use status::Status;
 
-use crate::{Error, Result, sync};
+use crate::{Error, Result};
 
 /// Calls a function that returns a status.
 macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {{
-        let _turn = $crate::driver::take_turn();
-        $crate::driver::check(stringify!($function), ::ocl::ffi::$function($($argument),*))
+        match $crate::driver::enter() {
+            Ok(_turn) => {
+                $crate::driver::check(stringify!($function), ::ocl::ffi::$function($($argument),*))
+            }
+            Err(forked) => Err(forked.into()),
+        }
     }};
 }
 
 /// Calls a function that returns a value, and its status through a last argument that this adds.
 macro_rules! create {
     ($function:ident($($argument:expr),* $(,)?)) => {{
-        let _turn = $crate::driver::take_turn();
-        let mut status = 0;
-        let created = ::ocl::ffi::$function($($argument,)* &mut status);
-        $crate::driver::check(stringify!($function), status).map(|()| created)
+        match $crate::driver::enter() {
+            Ok(_turn) => {
+                let mut status = 0;
+                let created = ::ocl::ffi::$function($($argument,)* &mut status);
+                $crate::driver::check(stringify!($function), status).map(|()| created)
+            }
+            Err(forked) => Err(forked.into()),
+        }
     }};
 }
 
@@ -87,21 +94,6 @@ pub(crate) fn log_failure(result: Result<()>) {
     if let Err(error) = result {
         tracing::warn!(%error, "a clean-up failed");
     }
-}
-
-static ONE_CALL_AT_A_TIME: AtomicBool = AtomicBool::new(false);
-
-/// Makes all later calls take turns, for a driver that is not thread-safe.
-pub(crate) fn serialize_calls() {
-    ONE_CALL_AT_A_TIME.store(true, Ordering::Relaxed);
-}
-
-#[inline]
-pub(crate) fn take_turn() -> Option<MutexGuard<'static, ()>> {
-    static TURN: Mutex<()> = Mutex::new(());
-    ONE_CALL_AT_A_TIME
-        .load(Ordering::Relaxed)
-        .then(|| sync::lock(&TURN))
 }
 
 /// Has `callback` called when the process exits, before those that were registered earlier.

@@ -15,6 +15,7 @@ pub(crate) struct Platform(ffi::cl_platform_id);
 impl Platform {
     /// Every platform; at least one.
     pub(crate) fn all() -> Result<Vec<Self>> {
+        super::gate::watch_forks();
         // SAFETY: `counted` passes room for `len` handles.
         match query::counted(ptr::null_mut(), |len, out, count| unsafe {
             call!(clGetPlatformIDs(len, out, count))

@@ -1,13 +1,15 @@
 //! Command queues.
 
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::ptr;
 
 use ocl::ffi;
 
+use super::gate::waiting;
 use super::{Context, DeviceId, Event, call, create, handle};
-use crate::Result;
 use crate::device::Quirks;
+use crate::{Error, Result};
 
 handle!(RawQueue, clReleaseCommandQueue);
 
@@ -30,12 +32,39 @@ impl<'a> Slot<'a> {
         self.queue.raw()
     }
 
-    /// Takes the result of a blocking command, and sees to it that it has really blocked.
-    pub(super) fn blocked<T>(&self, result: Result<T>) -> Result<T> {
-        let value = result?;
-        self.queue
-            .confirm_wait()
-            .inspect_err(|_| self.queue.drain())?;
+    /// Lets `enqueue` make a blocking command, and sees to it that this has really ended, and well.
+    ///
+    /// # Safety
+    /// `enqueue` and its result hold nothing that belongs to one thread.
+    pub(super) unsafe fn block<T>(
+        &self,
+        enqueue: impl FnOnce(&Slot<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let queue = self.queue;
+        if queue.quirks.hides_failed_commands && self.event.is_null() {
+            let mut event = ptr::null_mut();
+            // SAFETY: the caller's promise.
+            let result = unsafe {
+                Slot {
+                    event: &mut event,
+                    ..*self
+                }
+                .block(enqueue)
+            };
+            drop((!event.is_null()).then(|| Event(event)));
+            return result;
+        }
+        // SAFETY: the caller's promise.
+        let value = unsafe { waiting(|| enqueue(self)) }?;
+        queue.confirm_wait().inspect_err(|_| queue.drain())?;
+        if queue.quirks.hides_failed_commands {
+            // SAFETY: the command has stored its event, which the maker of the slot releases.
+            let event = ManuallyDrop::new(Event(unsafe { *self.event }));
+            if let Some(status) = event.failure()? {
+                let command = "a transfer between the host and the device".to_owned();
+                return Err(Error::Command { command, status });
+            }
+        }
         Ok(value)
     }
 
@@ -91,11 +120,13 @@ impl CommandQueue {
     /// Lets `enqueue` make one command, and gives its event.
     pub(crate) fn with_event(&self, enqueue: impl FnOnce(Slot<'_>) -> Result<()>) -> Result<Event> {
         let mut event = ptr::null_mut();
-        enqueue(Slot {
+        let enqueued = enqueue(Slot {
             event: &mut event,
             ..self.slot()
-        })?;
-        Ok(Event(event))
+        });
+        // A command that fails after it was enqueued has an event too.
+        let event = (!event.is_null()).then(|| Event(event));
+        enqueued.map(|()| event.expect("a command was enqueued"))
     }
 
     /// An event that follows all the commands so far.
@@ -130,8 +161,8 @@ impl CommandQueue {
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
-        // SAFETY: the queue is alive.
-        unsafe { call!(clFinish(self.raw())) }?;
+        // SAFETY: the queue is alive, and belongs to no thread.
+        unsafe { waiting(|| call!(clFinish(self.raw()))) }?;
         self.confirm_wait()
     }
 

@@ -10,35 +10,39 @@ use crate::Result;
 /// Equally spaced runs of bytes in a buffer, and their place in host memory.
 #[derive(Clone, Copy)]
 pub(crate) struct Rows {
-    start: usize,
-    width: usize,
-    count: usize,
-    pitch: usize,
+    pub(crate) start: usize,
+    pub(crate) width: usize,
+    pub(crate) count: usize,
+    pub(crate) pitch: usize,
     host_start: usize,
     host_pitch: usize,
 }
 
 impl Rows {
-    /// `count` rows, `pitch` bytes apart in a buffer of `capacity` bytes and tightly packed on the
-    /// host, in pieces that every driver takes.
-    ///
-    /// NVIDIA's sees a buffer as whole rows from its first byte, which the rows of a view need not
-    /// line up with. So no piece crosses the end of such a row, or needs one past the buffer's end.
-    pub(crate) fn pieces(
-        start: usize,
-        width: usize,
-        count: usize,
-        pitch: usize,
-        capacity: usize,
-    ) -> impl Iterator<Item = Self> {
-        let all = Self {
+    /// `count` rows, `pitch` bytes apart in a buffer and tightly packed on the host.
+    pub(crate) fn new(start: usize, width: usize, count: usize, pitch: usize) -> Self {
+        Self {
             start,
             width,
             count,
             pitch,
             host_start: 0,
             host_pitch: width,
-        };
+        }
+    }
+
+    /// These rows of a buffer of `capacity` bytes, in pieces that every driver takes.
+    ///
+    /// NVIDIA's sees a buffer as whole rows from its first byte, which the rows of a view need not
+    /// line up with. So no piece crosses the end of such a row, or needs one past the buffer's end.
+    pub(crate) fn pieces(self, capacity: usize) -> impl Iterator<Item = Self> {
+        let all @ Self {
+            start,
+            width,
+            count,
+            pitch,
+            ..
+        } = self;
         let whole = count.min((capacity - start) / pitch);
         let left = width.min(pitch - start % pitch);
         let pieces = [
@@ -87,22 +91,24 @@ impl Slot<'_> {
             if rows.count == 1 {
                 return self.read(from, rows.start..rows.start + rows.width, to, Blocking::Yes);
             }
-            self.blocked(call!(clEnqueueReadBufferRect(
-                self.queue(),
-                from.0,
-                ffi::CL_TRUE,
-                origin.as_ptr(),
-                [0; 3].as_ptr(),
-                size.as_ptr(),
-                rows.pitch,
-                0,
-                rows.host_pitch,
-                0,
-                to.cast(),
-                0,
-                ptr::null(),
-                self.event()
-            )))
+            self.block(|slot| {
+                call!(clEnqueueReadBufferRect(
+                    slot.queue(),
+                    from.0,
+                    ffi::CL_TRUE,
+                    origin.as_ptr(),
+                    [0; 3].as_ptr(),
+                    size.as_ptr(),
+                    rows.pitch,
+                    0,
+                    rows.host_pitch,
+                    0,
+                    to.cast(),
+                    0,
+                    ptr::null(),
+                    slot.event()
+                ))
+            })
         }
     }
 
@@ -116,22 +122,24 @@ impl Slot<'_> {
             if rows.count == 1 {
                 return self.write(to, rows.start..rows.start + rows.width, from, Blocking::Yes);
             }
-            self.blocked(call!(clEnqueueWriteBufferRect(
-                self.queue(),
-                to.0,
-                ffi::CL_TRUE,
-                origin.as_ptr(),
-                [0; 3].as_ptr(),
-                size.as_ptr(),
-                rows.pitch,
-                0,
-                rows.host_pitch,
-                0,
-                from.cast(),
-                0,
-                ptr::null(),
-                self.event()
-            )))
+            self.block(|slot| {
+                call!(clEnqueueWriteBufferRect(
+                    slot.queue(),
+                    to.0,
+                    ffi::CL_TRUE,
+                    origin.as_ptr(),
+                    [0; 3].as_ptr(),
+                    size.as_ptr(),
+                    rows.pitch,
+                    0,
+                    rows.host_pitch,
+                    0,
+                    from.cast(),
+                    0,
+                    ptr::null(),
+                    slot.event()
+                ))
+            })
         }
     }
 }

@@ -1,105 +1,151 @@
 //! The pages of one queue.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::marks::MAX_FAULTY;
-use super::page::{Launch, Page, Storage};
-use super::{FaultDecoder, FaultRecord, Suspects};
+use super::backlog::Backlog;
+use super::page::{Entry, Page, Storage};
+use super::{FaultRecord, Taint};
 use crate::Result;
 use crate::driver::{CommandQueue, Context};
 use crate::sync::lock;
 
-/// With more pages in flight than this, a guarded launch waits for the oldest.
+/// With this many full pages in flight, the next command that may fault waits for the oldest.
 const MAX_PENDING: usize = 8;
 
-#[derive(Default)]
-pub(crate) struct Log(Mutex<State>);
+pub(crate) struct Log {
+    queue: Arc<CommandQueue>,
+    backlog: Arc<Backlog>,
+    /// Whether a page has been filled or opened since the last look at the old ones.
+    needs_room: AtomicBool,
+    state: Mutex<State>,
+}
 
 #[derive(Default)]
 struct State {
     /// Oldest first. Only the last may be open.
     pending: VecDeque<Arc<Page>>,
-    /// Retired pages with faults for `finish` to report, oldest first.
-    faulty: Vec<Arc<Page>>,
     spare: Vec<Arc<Storage>>,
-    /// Kept for its capacity.
-    suspects: Suspects,
 }
 
 impl Log {
-    /// Calls `enqueue` with a fresh record, and with a set of suspects that holds only that record.
-    pub(crate) fn launch(
-        &self,
-        context: &Context,
-        queue: &Arc<CommandQueue>,
-        decoder: &Arc<dyn FaultDecoder>,
-        outputs: u64,
-        enqueue: &mut dyn FnMut(FaultRecord<'_>, &mut Suspects) -> Result<()>,
-    ) -> Result<()> {
-        let state = &mut *lock(&self.0);
-        loop {
-            if let Some(page) = state.pending.back() {
-                let launch = || Launch {
-                    decoder: decoder.clone(),
-                    outputs,
-                };
-                let launched = page.launch(launch, |record| {
-                    state.suspects.add(page, record.bit());
-                    enqueue(record, &mut state.suspects)
-                });
-                state.suspects.clear();
-                if let Some(result) = launched {
-                    return result;
-                }
-                page.read_ahead()?;
-            }
-            while let Some(oldest) = state.pending.front()
-                && (oldest.is_resolved() || state.pending.len() >= MAX_PENDING)
-            {
-                oldest.resolve()?;
-                state.retire_oldest(MAX_FAULTY);
-            }
-            let storage = match state.spare.pop() {
-                Some(storage) => storage,
-                None => Arc::new(Storage::new(context, queue)?),
-            };
-            state.pending.push_back(Arc::new(Page::new(queue, storage)));
+    pub(crate) fn new(queue: &Arc<CommandQueue>) -> Self {
+        Self {
+            queue: queue.clone(),
+            backlog: Arc::default(),
+            needs_room: AtomicBool::new(false),
+            state: Mutex::default(),
         }
     }
 
-    /// Waits for the guarded launches so far, and reports their first fault. Faults of other outputs
-    /// stay on their memory.
-    pub(crate) fn finish(&self) -> Result<()> {
-        let pages = lock(&self.0).pending.clone();
-        pages.iter().try_for_each(|page| page.resolve())?;
-
-        let mut state = lock(&self.0);
-        while state.pending.front().is_some_and(|page| page.is_resolved()) {
-            state.retire_oldest(usize::MAX);
+    /// Comes before a command that may fault, while the caller holds no lock that others need.
+    #[inline]
+    pub(crate) fn make_room(&self) -> Result<()> {
+        match self.needs_room.load(Ordering::Relaxed) {
+            true => self.wait_for_oldest(),
+            false => Ok(()),
         }
-        let faulty = std::mem::take(&mut state.faulty);
-        let first = faulty
+    }
+
+    #[cold]
+    fn wait_for_oldest(&self) -> Result<()> {
+        self.needs_room.store(false, Ordering::Relaxed);
+        let mut closed = lock(&self.state).retire().pending.clone();
+        if closed.back().is_some_and(|newest| newest.open().is_some()) {
+            closed.pop_back();
+        }
+        closed.iter().try_for_each(|page| page.read_ahead())?;
+        let excess = (closed.len() + 1).saturating_sub(MAX_PENDING);
+        closed
             .iter()
-            .find_map(|page| page.report(page.not_passed_over()));
-        let Some((error, outputs)) = first else {
-            return Ok(());
-        };
-        faulty.iter().for_each(|page| page.dismiss(outputs));
-        Err(error)
+            .take(excess)
+            .try_for_each(|page| page.resolve().map(drop))
+    }
+
+    /// Lets `enqueue` make a guarded launch with a fresh record, and adds its entry to `taint`.
+    pub(crate) fn launch<R>(
+        &self,
+        context: &Context,
+        entry: Entry,
+        taint: &mut Taint,
+        enqueue: impl FnOnce(FaultRecord<'_>) -> Result<R>,
+    ) -> Result<R> {
+        let State { pending, spare } = &mut *lock(&self.state);
+        loop {
+            if let Some(page) = pending.back()
+                && let Some(mut open) = page.open()
+            {
+                let storage = || {
+                    spare
+                        .pop()
+                        .map_or_else(|| Storage::new(context).map(Arc::new), Ok)
+                };
+                let enqueued = enqueue(open.next_record(storage)?);
+                // Also after an error, which may have come once the launch was on its way.
+                taint.add_entries(page, open.push(entry));
+                self.note_if(open.is_full());
+                return enqueued;
+            }
+            self.turn_page(pending);
+        }
+    }
+
+    /// Notes a command whose event tells its outcome, and adds its entry to `taint`.
+    pub(crate) fn watch(&self, entry: Entry, taint: &mut Taint) {
+        let pending = &mut lock(&self.state).pending;
+        loop {
+            if let Some(page) = pending.back()
+                && let Some(mut open) = page.open()
+            {
+                taint.add_entries(page, open.push(entry));
+                return self.note_if(open.is_full());
+            }
+            self.turn_page(pending);
+        }
+    }
+
+    fn turn_page(&self, pending: &mut VecDeque<Arc<Page>>) {
+        pending.push_back(Arc::new(Page::new(&self.queue, &self.backlog)));
+        self.note_if(true);
+    }
+
+    fn note_if(&self, needs_room: bool) {
+        if needs_room {
+            self.needs_room.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Waits for the commands so far that may fault.
+    pub(crate) fn resolve(&self) -> Result<()> {
+        let pages = lock(&self.state).pending.clone();
+        pages.iter().try_for_each(|page| page.resolve().map(drop))?;
+        lock(&self.state).retire();
+        Ok(())
+    }
+
+    /// Fails with the earliest known fault that this has not yet given.
+    pub(crate) fn report_next(&self) -> Result<()> {
+        self.backlog.report(|_| true).map_or(Ok(()), Err)
+    }
+
+    /// Likewise, but passes over the faults that a read has reported.
+    pub(crate) fn report_unheard(&self) -> Result<()> {
+        self.backlog
+            .report(|fault| !fault.is_reported())
+            .map_or(Ok(()), Err)
     }
 }
 
 impl State {
-    /// The oldest page must be resolved.
-    fn retire_oldest(&mut self, max_faulty: usize) {
-        let Some(page) = self.pending.pop_front() else {
-            return;
-        };
-        self.spare.extend(page.take_storage());
-        self.faulty.push(page);
-        self.faulty
-            .retain(|page| page.live() & page.not_passed_over() != 0);
-        self.faulty.truncate(max_faulty);
+    /// Lets go of the pages that are resolved.
+    fn retire(&mut self) -> &Self {
+        self.pending.retain(|page| {
+            let is_resolved = page.faults().is_some();
+            self.spare
+                .extend(is_resolved.then(|| page.take_storage()).flatten());
+            !is_resolved
+        });
+        self
     }
 }

@@ -1,55 +1,37 @@
-//! Which launches' faults would affect which bytes.
+//! The taint of each byte of one allocation.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::page::{Page, Records};
-use crate::Result;
-use crate::range::{hull, overlap};
+use super::{Claim, Taint};
+use crate::driver;
 use crate::sync::lock;
 
-/// The most marks with a known fault on one allocation. The last of them stands for any more.
-pub(super) const MAX_FAULTY: usize = 64;
+/// After this many looks at runs, and at least one for each, all the runs are brought up to date.
+const LOOKS_BETWEEN_SWEEPS: usize = 1024;
+/// A command's cost must not grow with the commands before it. So past this many spoilt runs, it
+/// looks no further among its inputs, and its output becomes one run.
+const MOST_SPOILT_RUNS: usize = 1024;
 
-#[derive(Clone)]
-struct Mark {
-    bytes: Range<usize>,
-    page: Arc<Page>,
-    records: Records,
-}
-
-impl Mark {
-    fn key(&self) -> (u64, usize, usize) {
-        (self.page.serial, self.bytes.start, self.bytes.end)
-    }
-}
-
-/// The marks on one allocation, by key: oldest page first.
 #[derive(Default)]
 pub(crate) struct Marks {
+    /// Whether there are any runs: all that the fast path reads.
     any: AtomicBool,
-    list: Mutex<Vec<Mark>>,
+    runs: Mutex<Runs>,
 }
 
-/// The launches whose faults would affect the inputs of a command, oldest page first.
+/// Disjoint ranges of bytes that are not clean.
 #[derive(Default)]
-pub(crate) struct Suspects(Vec<(Arc<Page>, Records)>);
+struct Runs {
+    by_start: BTreeMap<usize, Run>,
+    looks: usize,
+}
 
-impl Suspects {
-    pub(super) fn add(&mut self, page: &Arc<Page>, records: Records) {
-        match self
-            .0
-            .binary_search_by_key(&page.serial, |(known, _)| known.serial)
-        {
-            Ok(index) => self.0[index].1 |= records,
-            Err(index) => self.0.insert(index, (page.clone(), records)),
-        }
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.0.clear();
-    }
+struct Run {
+    end: usize,
+    taint: Taint,
 }
 
 impl Marks {
@@ -58,130 +40,180 @@ impl Marks {
         !self.any.load(Ordering::Acquire)
     }
 
-    /// Adds the launches that `bytes` depend on to `suspects`.
-    pub(crate) fn gather(&self, bytes: &Range<usize>, suspects: &mut Suspects) {
-        if !self.is_empty() {
-            for mark in self
-                .tidy()
-                .iter()
-                .filter(|mark| overlap(&mark.bytes, bytes))
-            {
-                suspects.add(&mark.page, mark.records);
-            }
+    /// Adds the taint of `bytes` to that of a command which reads them.
+    pub(crate) fn gather(&self, bytes: &Range<usize>, into: &mut Taint) {
+        let mut spoilt = 0;
+        self.visit(bytes, &mut |_, taint| {
+            into.add(taint);
+            spoilt += usize::from(taint.is_spoilt());
+            spoilt < MOST_SPOILT_RUNS
+        });
+    }
+
+    /// The parts of `bytes` that are not clean, in order.
+    pub(crate) fn parts(&self, bytes: &Range<usize>) -> Vec<(Range<usize>, Taint)> {
+        let mut parts = Vec::new();
+        self.visit(bytes, &mut |run, taint| {
+            parts.push((
+                run.start.max(bytes.start)..run.end.min(bytes.end),
+                taint.clone(),
+            ));
+            true
+        });
+        parts
+    }
+
+    /// For a read of these ranges that is about to be enqueued.
+    pub(crate) fn claim(&self, ranges: impl Iterator<Item = Range<usize>>) -> Claim {
+        if self.is_empty() {
+            return Claim::default();
+        }
+        let parts = ranges.flat_map(|bytes| self.parts(&bytes));
+        Claim(parts.map(|(_, taint)| taint).collect())
+    }
+
+    /// Notes that `bytes` now also depend on `taint`. If they are written `anew`, they lose the
+    /// faults that have been reported.
+    pub(crate) fn write(&self, bytes: &Range<usize>, anew: bool, taint: &Taint) {
+        let stays_clean = taint.is_clean() && self.is_empty();
+        if !bytes.is_empty() && !stays_clean {
+            self.edit(|runs| runs.write(bytes, anew, taint));
         }
     }
 
-    /// Notes that `bytes` now depend on `suspects`.
-    pub(crate) fn add(&self, bytes: &Range<usize>, suspects: &Suspects) {
-        if suspects.0.is_empty() || bytes.is_empty() {
+    pub(crate) fn clear(&self, bytes: &Range<usize>) {
+        if !bytes.is_empty() && !self.is_empty() {
+            self.edit(|runs| {
+                for (_, mut run) in runs.cut_out(bytes) {
+                    run.taint.forget_reported();
+                }
+            });
+        }
+    }
+
+    /// Shows `look` the runs that overlap `bytes`, until it gives false.
+    fn visit(&self, bytes: &Range<usize>, look: &mut dyn FnMut(Range<usize>, &Taint) -> bool) {
+        if bytes.is_empty() || self.is_empty() {
             return;
         }
-        let mut list = lock(&self.list);
-        for (page, records) in &suspects.0 {
-            match list.binary_search_by_key(&(page.serial, bytes.start, bytes.end), Mark::key) {
-                Ok(index) => list[index].records |= records,
-                Err(index) => list.insert(
-                    index,
-                    Mark {
-                        bytes: bytes.clone(),
-                        page: page.clone(),
-                        records: *records,
-                    },
-                ),
-            }
-        }
-        self.any.store(true, Ordering::Release);
-    }
-
-    /// The launches that `bytes` depend on, for a read that is about to be enqueued.
-    pub(crate) fn claim(self: &Arc<Self>, bytes: &Range<usize>) -> Claim {
-        if self.is_empty() {
-            return Claim(None);
-        }
-        let mut claimed = self.tidy().clone();
-        claimed.retain(|mark| overlap(&mark.bytes, bytes));
-        Claim(Some((self.clone(), claimed)))
-    }
-
-    /// Locks the list, and drops the marks that no longer matter.
-    fn tidy(&self) -> MutexGuard<'_, Vec<Mark>> {
-        let mut list = lock(&self.list);
-        let mut faulty = 0;
-        list.retain(|mark| {
-            // In this order, a live record of a resolved page is a fault.
-            let is_resolved = mark.page.is_resolved();
-            let is_live = mark.records & mark.page.live() != 0;
-            faulty += usize::from(is_resolved && is_live);
-            is_live
-        });
-        if faulty > MAX_FAULTY {
-            fold_newest_faults(&mut list);
-        }
-        self.any.store(!list.is_empty(), Ordering::Release);
-        list
-    }
-}
-
-/// Leaves `MAX_FAULTY` marks with a fault, the last of which covers the bytes of the later ones.
-fn fold_newest_faults(list: &mut Vec<Mark>) {
-    let is_faulty =
-        |mark: &mut Mark| mark.page.is_resolved() && mark.records & mark.page.live() != 0;
-    let mut faulty: Vec<_> = list.extract_if(.., is_faulty).collect();
-    let excess = faulty.split_off(MAX_FAULTY.min(faulty.len()));
-    if let Some(last) = faulty.last_mut() {
-        last.bytes = excess
-            .iter()
-            .fold(last.bytes.clone(), |bytes, mark| hull(&bytes, &mark.bytes));
-    }
-    list.append(&mut faulty);
-    list.sort_by_key(Mark::key);
-}
-
-/// The marks that lay on some memory when a read of it was enqueued.
-#[must_use]
-pub(crate) struct Claim(Option<(Arc<Marks>, Vec<Mark>)>);
-
-impl Claim {
-    /// For a claim that is settled later, when more work may have been enqueued.
-    pub(crate) fn read_ahead(self) -> Result<Self> {
-        let mut claimed = self.0.iter().flat_map(|(_, claimed)| claimed);
-        claimed.try_for_each(|mark| mark.page.read_ahead())?;
-        Ok(self)
-    }
-
-    /// Waits for the claimed launches. Their first fault is the error.
-    pub(crate) fn settle(self) -> Result<()> {
-        let Some((marks, claimed)) = self.0 else {
-            return Ok(());
-        };
-        for mark in &claimed {
-            mark.page.resolve()?;
-        }
-        let first_fault = |mark: &Mark| (mark.records & mark.page.live()).trailing_zeros();
-        let mut faulty: Vec<_> = claimed
-            .iter()
-            .filter(|mark| first_fault(mark) < Records::BITS)
-            .collect();
-        faulty.sort_by_key(|mark| (mark.page.serial, first_fault(mark)));
-        let reported = faulty
-            .iter()
-            .find_map(|mark| Some((mark, mark.page.report(mark.records)?.0)));
-        let mut list = marks.tidy();
-        let Some((spoilt, error)) = reported else {
-            return Ok(());
-        };
-        // One error says that this memory is bad; its later faults stay only on other memory.
-        for later in faulty
-            .iter()
-            .filter(|mark| overlap(&mark.bytes, &spoilt.bytes))
-        {
-            later.page.pass_over(later.records);
-            for mark in list.iter_mut() {
-                if mark.key() == later.key() {
-                    mark.records &= !later.records;
+        self.edit(|runs| {
+            let (first, mut clean) = (runs.first_reaching(bytes.start), Vec::new());
+            for (&start, run) in runs.by_start.range_mut(first..bytes.end) {
+                runs.looks += 1;
+                run.taint.refresh();
+                if run.taint.is_clean() {
+                    clean.push(start);
+                } else if !look(start..run.end, &run.taint) {
+                    break;
                 }
             }
+            clean
+                .iter()
+                .for_each(|start| drop(runs.by_start.remove(start)));
+        });
+    }
+
+    fn edit(&self, change: impl FnOnce(&mut Runs)) {
+        let runs = &mut *lock(&self.runs);
+        change(runs);
+        runs.looks += 1;
+        if runs.looks >= LOOKS_BETWEEN_SWEEPS.max(runs.by_start.len()) {
+            runs.sweep();
         }
-        Err(error)
+        self.any.store(!runs.by_start.is_empty(), Ordering::Release);
+    }
+}
+
+impl Drop for Runs {
+    fn drop(&mut self) {
+        self.by_start
+            .values_mut()
+            .for_each(|run| run.taint.forget_reported());
+    }
+}
+
+impl Runs {
+    /// The start of the run that holds the byte at `offset`, or else `offset`.
+    fn first_reaching(&self, offset: usize) -> usize {
+        let before = self.by_start.range(..offset).next_back();
+        before
+            .filter(|(_, run)| run.end > offset)
+            .map_or(offset, |(&start, _)| start)
+    }
+
+    fn write(&mut self, bytes: &Range<usize>, anew: bool, added: &Taint) {
+        let update = |taint: &mut Taint| {
+            match anew {
+                true => taint.forget_reported(),
+                false => taint.refresh(),
+            }
+            taint.add(added);
+        };
+        // A loop writes the same bytes again and again.
+        if !added.is_clean()
+            && let Some(run) = self.by_start.get_mut(&bytes.start)
+            && run.end == bytes.end
+        {
+            return update(&mut run.taint);
+        }
+        let mut old = self.cut_out(bytes);
+        old.iter_mut().for_each(|(_, run)| update(&mut run.taint));
+        if old.iter().filter(|(_, run)| run.taint.is_spoilt()).count() > MOST_SPOILT_RUNS {
+            let mut all = Taint::default();
+            old.iter().for_each(|(_, run)| all.add(&run.taint));
+            return self.insert(bytes.clone(), all);
+        }
+        let mut next = bytes.start;
+        for (start, run) in old {
+            self.insert(next..start, added.clone());
+            self.insert(start..run.end, run.taint);
+            next = run.end;
+        }
+        self.insert(next..bytes.end, added.clone());
+    }
+
+    /// Removes and gives what lies within `bytes`.
+    fn cut_out(&mut self, bytes: &Range<usize>) -> Vec<(usize, Run)> {
+        for offset in [bytes.start, bytes.end] {
+            if let Some((_, run)) = self.by_start.range_mut(..offset).next_back()
+                && run.end > offset
+            {
+                let (end, taint) = (std::mem::replace(&mut run.end, offset), run.taint.clone());
+                self.by_start.insert(offset, Run { end, taint });
+            }
+        }
+        let mut removed = Vec::new();
+        while let Some((&start, _)) = self.by_start.range(bytes.clone()).next() {
+            removed.extend(self.by_start.remove_entry(&start));
+        }
+        self.looks += removed.len();
+        removed
+    }
+
+    /// Adds a run where there is none, or lengthens the one before it.
+    fn insert(&mut self, Range { start, end }: Range<usize>, taint: Taint) {
+        if start == end || taint.is_clean() {
+            return;
+        }
+        match self.by_start.range_mut(..start).next_back() {
+            Some((_, before)) if before.end == start && before.taint == taint => before.end = end,
+            _ => drop(self.by_start.insert(start, Run { end, taint })),
+        }
+    }
+
+    /// Without this, memory that nobody reads would keep its runs, and stay off the fast path.
+    #[cold]
+    fn sweep(&mut self) {
+        self.looks = 0;
+        let pages = self.by_start.values().flat_map(|run| run.taint.pages());
+        let pages = BTreeMap::from_iter(pages.map(|page| (page.serial, page.clone())));
+        // A page that fails here stays pending, and a read then meets the failure.
+        pages
+            .values()
+            .for_each(|page| driver::log_failure(page.poll()));
+        self.by_start.retain(|_, run| {
+            run.taint.refresh();
+            !run.taint.is_clean()
+        });
     }
 }

@@ -1,17 +1,24 @@
-//! Carries the fault of a guarded launch to whoever reads what it spoilt.
+//! Carries a fault to whoever reads the memory that it spoilt.
 //!
-//! Each guarded launch gets a record of its own on a [`Page`](page::Page). The memory that it could
-//! write is [marked](Marks) with that record, and every command that consumes marked memory marks
-//! its own outputs. A read on the host [claims](marks::Claim) the marks on what it reads, and looks at
-//! their records. The queue's [`Log`] retires old pages, which frees the marks of clean launches.
+//! A command that may fault gets an entry on a [`Page`](page::Page): a guarded launch, and any
+//! command of a driver that hides failures. The memory that it could write is [marked](Marks) with
+//! that entry's [`Taint`], and each command passes the taint of its inputs on to its outputs. None
+//! of this waits for the device. A read on the host takes a [`Claim`] on the taint of what it reads,
+//! and resolves those pages.
+//!
+//! A queue's [`Log`] keeps few pages unresolved, and an entry that has resolved without a fault
+//! vanishes from each taint that is looked at. So a taint stays small, however long the program.
 
+mod backlog;
 mod log;
 mod marks;
 mod page;
+mod taint;
 
 pub(crate) use log::Log;
-pub(crate) use marks::{Marks, Suspects};
-pub(crate) use page::FaultRecord;
+pub(crate) use marks::Marks;
+pub(crate) use page::{Entry, FaultRecord, Witness};
+pub(crate) use taint::{Claim, Taint};
 
 use crate::Error;
 

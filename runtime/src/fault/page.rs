@@ -1,17 +1,32 @@
-//! The fault records of up to 64 launches, read back with one command.
+//! Up to 64 commands of one queue that may fault, whose outcomes are fetched together.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use super::backlog::{Backlog, Fault};
 use super::{FaultDecoder, RECORD_BYTES};
 use crate::driver::{Blocking, CommandQueue, Context, Event, Mem};
-use crate::sync::{lock, unique_id};
+use crate::sync::{lock, try_lock, unique_id};
 use crate::{Error, Result};
 
-/// A set of a page's records, one bit each.
-pub(super) type Records = u64;
+/// A set of a page's entries, one bit each.
+pub(super) type Entries = u64;
 
-const CAPACITY: usize = Records::BITS as usize;
+const CAPACITY: usize = Entries::BITS as usize;
+
+/// One command that may fault.
+pub(crate) struct Entry {
+    pub(crate) witness: Witness,
+    /// A hash of the command's name and of the memory that it could write.
+    pub(crate) identity: u64,
+}
+
+/// What tells whether a command has faulted.
+pub(crate) enum Witness {
+    /// The record of a guarded launch.
+    Record(Arc<dyn FaultDecoder>),
+    /// The status of its event.
+    Event { event: Arc<Event>, command: String },
+}
 
 /// Where one launch writes its fault.
 #[derive(Clone, Copy)]
@@ -34,23 +49,17 @@ impl FaultRecord<'_> {
     pub(crate) fn offset(self) -> usize {
         self.index * RECORD_BYTES
     }
-
-    pub(super) fn bit(self) -> Records {
-        1 << self.index
-    }
 }
 
-/// A page's buffer on the device, all zero when the page opens.
+/// A page's records on the device, all zero when the page gets them.
 pub(super) struct Storage {
     id: u64,
     mem: Mem,
 }
 
 impl Storage {
-    pub(super) fn new(context: &Context, queue: &CommandQueue) -> Result<Self> {
-        let bytes = CAPACITY * RECORD_BYTES;
-        let mem = Mem::buffer(context, bytes)?;
-        queue.slot().fill(&mem, 0..bytes, &0_u32)?;
+    pub(super) fn new(context: &Context) -> Result<Self> {
+        let mem = Mem::holding(context, &[0; CAPACITY * RECORD_BYTES / size_of::<u64>()])?;
         Ok(Self {
             id: unique_id(),
             mem,
@@ -58,193 +67,232 @@ impl Storage {
     }
 }
 
-pub(super) struct Launch {
-    pub(super) decoder: Arc<dyn FaultDecoder>,
-    /// A hash of the memory that the launch could write.
-    pub(super) outputs: u64,
-}
-
 pub(super) struct Page {
     /// Orders pages by age.
     pub(super) serial: u64,
     queue: Arc<CommandQueue>,
-    /// The records that may hold a fault that has not been reported.
-    live: AtomicU64,
-    /// The records that a read has passed over for an earlier fault, and `finish` need not report.
-    passed_over: AtomicU64,
-    /// Whether the stage is `Resolved`, for those who must not wait for the lock.
-    resolved: AtomicBool,
+    backlog: Arc<Backlog>,
+    /// Set when the page is resolved.
+    faults: OnceLock<Vec<Arc<Fault>>>,
     state: Mutex<State>,
 }
 
-struct State {
+pub(super) struct State {
     stage: Stage,
+    /// Only a page with a guarded launch has it.
     storage: Option<Arc<Storage>>,
-    launches: Vec<Launch>,
+    entries: Vec<Entry>,
     /// The device writes this while the stage is `Reading`.
     records: Vec<u8>,
 }
 
 enum Stage {
     Open,
-    /// Takes no more launches.
+    /// It takes no more entries.
     Closed,
+    /// This event follows all its commands, and the read of its records.
     Reading(Arc<Event>),
-    Resolved,
+    /// The records have arrived.
+    Read,
 }
 
 impl Page {
-    pub(super) fn new(queue: &Arc<CommandQueue>, storage: Arc<Storage>) -> Self {
+    pub(super) fn new(queue: &Arc<CommandQueue>, backlog: &Arc<Backlog>) -> Self {
         Self {
             serial: unique_id(),
             queue: queue.clone(),
-            live: AtomicU64::new(Records::MAX),
-            passed_over: AtomicU64::new(0),
-            resolved: AtomicBool::new(false),
+            backlog: backlog.clone(),
+            faults: OnceLock::new(),
             state: Mutex::new(State {
                 stage: Stage::Open,
-                storage: Some(storage),
-                launches: Vec::with_capacity(CAPACITY),
+                storage: None,
+                entries: Vec::new(),
                 records: Vec::new(),
             }),
         }
     }
 
-    /// Lets `enqueue` launch with the next record; `None` if the page is full or closed. The page
-    /// cannot close meanwhile, so reading it back comes after the launch.
-    pub(super) fn launch<R>(
-        &self,
-        launch: impl FnOnce() -> Launch,
-        enqueue: impl FnOnce(FaultRecord<'_>) -> R,
-    ) -> Option<R> {
-        let state = &mut *lock(&self.state);
-        let index = state.launches.len();
-        if !matches!(state.stage, Stage::Open) || index == CAPACITY {
-            return None;
-        }
-        let storage = state.storage.as_ref()?;
-        state.launches.push(launch());
-        Some(enqueue(FaultRecord { storage, index }))
+    /// The state, if the page takes another entry. It cannot close while this is held, so reading
+    /// it back comes after a launch that is made meanwhile.
+    pub(super) fn open(&self) -> Option<impl std::ops::DerefMut<Target = State>> {
+        Some(lock(&self.state))
+            .filter(|state| matches!(state.stage, Stage::Open) && !state.is_full())
     }
 
-    /// Takes no more launches, and starts reading the records back, so that resolving the page will
+    /// Its faults in order, or `None` if it is not resolved.
+    pub(super) fn faults(&self) -> Option<&[Arc<Fault>]> {
+        self.faults.get().map(Vec::as_slice)
+    }
+
+    /// Takes no more entries, and starts reading the records back, so that resolving the page will
     /// not wait for later work.
     pub(super) fn read_ahead(&self) -> Result<()> {
-        let state = &mut *lock(&self.state);
-        if let Some((storage, bytes)) = state.close() {
-            state.records = vec![0; bytes];
-            let to = state.records.as_mut_ptr();
-            // SAFETY: `records` is left alone while the stage is `Reading`, and `drop` waits.
-            let read = self.queue.with_event(|slot| unsafe {
-                slot.read(&storage.mem, 0..bytes, to, Blocking::No)
-            })?;
-            state.stage = Stage::Reading(Arc::new(read));
+        self.start_reading(&mut lock(&self.state))
+    }
+
+    fn start_reading(&self, state: &mut State) -> Result<()> {
+        if !state.close() {
+            return Ok(());
         }
+        let end = match &state.storage {
+            Some(storage) => {
+                state.records = vec![0; state.entries.len() * RECORD_BYTES];
+                let (bytes, to) = (0..state.records.len(), state.records.as_mut_ptr());
+                // SAFETY: `records` is left alone while the stage is `Reading`, and `drop` waits.
+                self.queue
+                    .with_event(|slot| unsafe { slot.read(&storage.mem, bytes, to, Blocking::No) })
+            }
+            None => self.queue.marker(),
+        }?;
+        state.stage = Stage::Reading(Arc::new(end));
         Ok(())
     }
 
-    /// Waits for the page's launches, after which only the records with a fault are live.
+    /// Resolves the page if that takes no wait, and otherwise brings that nearer.
+    pub(super) fn poll(&self) -> Result<()> {
+        let Some(mut state) = try_lock(&self.state) else {
+            return Ok(());
+        };
+        self.start_reading(&mut state)?;
+        if let Stage::Reading(end) = &state.stage
+            && !end.is_complete()?
+        {
+            return self.queue.flush();
+        }
+        drop(state);
+        self.resolve().map(drop)
+    }
+
+    /// Waits for the page's commands, and gives their faults.
     ///
-    /// Other threads launch and resolve meanwhile, so no wait holds the lock.
-    pub(super) fn resolve(&self) -> Result<()> {
-        let unread = lock(&self.state).close();
-        if let Some((storage, bytes)) = unread {
-            // On a GPU, a blocking read ends some 15 µs sooner than a wait for a read's event.
-            let mut records = vec![0; bytes];
-            let slot = self.queue.slot();
-            // SAFETY: `records` has this many bytes, and the call blocks.
-            unsafe { slot.read(&storage.mem, 0..bytes, records.as_mut_ptr(), Blocking::Yes) }?;
-            let mut state = lock(&self.state);
-            if matches!(state.stage, Stage::Closed) {
-                state.records = records;
-                self.conclude(&mut state);
+    /// Other threads launch and resolve meanwhile, so no wait for the device holds the lock.
+    pub(super) fn resolve(&self) -> Result<&[Arc<Fault>]> {
+        if let Some(faults) = self.faults() {
+            return Ok(faults);
+        }
+        while !self.fetch_records()? {}
+        let witnesses = lock(&self.state).events();
+        let mut errors = Vec::new();
+        for (index, event, command) in witnesses {
+            errors.extend(
+                event
+                    .failure()?
+                    .map(|status| (index, Error::Command { command, status })),
+            );
+        }
+        Ok(self.faults.get_or_init(|| self.conclude(errors)))
+    }
+
+    /// Takes one step toward the stage `Read`, and tells whether that is reached.
+    fn fetch_records(&self) -> Result<bool> {
+        let mut state = lock(&self.state);
+        state.close();
+        match (&state.stage, state.storage.clone()) {
+            (Stage::Reading(end), storage) => {
+                let end = end.clone();
+                drop(state);
+                // A marker may fail along with a command, whose own event then tells more.
+                let waited = end
+                    .wait()
+                    .or_else(|error| storage.map_or(Ok(()), |_| Err(error)));
+                let waited = waited.inspect_err(|_| self.queue.drain());
+                let mut state = lock(&self.state);
+                if matches!(&state.stage, Stage::Reading(same) if Arc::ptr_eq(same, &end)) {
+                    // After a failure, the next caller reads again.
+                    state.stage = if waited.is_ok() {
+                        Stage::Read
+                    } else {
+                        Stage::Closed
+                    };
+                }
+                waited.map(|()| matches!(state.stage, Stage::Read))
+            }
+            (Stage::Closed, Some(storage)) => {
+                let mut records = vec![0; state.entries.len() * RECORD_BYTES];
+                drop(state);
+                // On a GPU, a blocking read ends some 15 µs sooner than a wait for a read's event.
+                let (slot, bytes) = (self.queue.slot(), 0..records.len());
+                // SAFETY: `records` has this many bytes, and the call blocks.
+                unsafe { slot.read(&storage.mem, bytes, records.as_mut_ptr(), Blocking::Yes) }?;
+                let mut state = lock(&self.state);
+                if matches!(state.stage, Stage::Closed) {
+                    (state.stage, state.records) = (Stage::Read, records);
+                }
+                Ok(matches!(state.stage, Stage::Read))
+            }
+            _ => {
+                state.stage = Stage::Read;
+                Ok(true)
             }
         }
-        let read = match &lock(&self.state).stage {
-            Stage::Reading(read) => read.clone(),
-            _ => return Ok(()),
-        };
-        read.wait()?;
-        self.conclude(&mut lock(&self.state));
-        Ok(())
     }
 
-    fn conclude(&self, state: &mut State) {
-        state.stage = Stage::Resolved;
-        self.live.fetch_and(state.faults(), Ordering::AcqRel);
-        self.resolved.store(true, Ordering::Release);
-    }
-
-    /// Of a resolved page: frees its buffer, or gives it for reuse if it is still all zero.
-    pub(super) fn take_storage(&self) -> Option<Arc<Storage>> {
+    /// Adds the faults in the records to the `errors` of the events, and frees the entries.
+    fn conclude(&self, mut errors: Vec<(usize, Error)>) -> Vec<Arc<Fault>> {
         let mut state = lock(&self.state);
-        state.storage.take().filter(|_| state.faults() == 0)
-    }
-
-    pub(super) fn is_resolved(&self) -> bool {
-        self.resolved.load(Ordering::Acquire)
-    }
-
-    pub(super) fn live(&self) -> Records {
-        self.live.load(Ordering::Acquire)
-    }
-
-    pub(super) fn pass_over(&self, records: Records) {
-        self.passed_over.fetch_or(records, Ordering::AcqRel);
-    }
-
-    pub(super) fn not_passed_over(&self) -> Records {
-        !self.passed_over.load(Ordering::Acquire)
-    }
-
-    /// Of a resolved page: the first live fault among `records`, and its launch's outputs. No other
-    /// caller gets it.
-    pub(super) fn report(&self, records: Records) -> Option<(Error, u64)> {
-        let state = lock(&self.state);
-        let index = (records & self.live()).trailing_zeros() as usize;
-        let launch = state.launches.get(index)?;
-        self.live.fetch_and(!(1 << index), Ordering::AcqRel);
-        let record = &state.records[index * RECORD_BYTES..][..RECORD_BYTES];
-        Some((launch.decoder.decode(record), launch.outputs))
-    }
-
-    /// Clears the faults of the launches that had these outputs.
-    pub(super) fn dismiss(&self, outputs: u64) {
-        let state = lock(&self.state);
-        let same = select(
-            state
-                .launches
-                .iter()
-                .map(|launch| launch.outputs == outputs),
+        let (entries, records) = (
+            std::mem::take(&mut state.entries),
+            std::mem::take(&mut state.records),
         );
-        self.live.fetch_and(!same, Ordering::AcqRel);
+        for (index, (entry, record)) in entries.iter().zip(records.chunks(RECORD_BYTES)).enumerate()
+        {
+            if let Witness::Record(decoder) = &entry.witness
+                && record != [0; RECORD_BYTES]
+            {
+                errors.push((index, decoder.decode(record)));
+                state.storage = None;
+            }
+        }
+        errors.sort_by_key(|(index, _)| *index);
+        let add = |(index, error): (usize, _)| {
+            self.backlog
+                .add((self.serial, index), entries[index].identity, error)
+        };
+        errors.into_iter().map(add).collect()
+    }
+
+    /// Of a resolved page: its records for reuse, if they are still all zero.
+    pub(super) fn take_storage(&self) -> Option<Arc<Storage>> {
+        lock(&self.state).storage.take()
     }
 }
 
 impl State {
-    /// Takes no more launches. Gives the buffer and its bytes in use, if they are still to be read.
-    fn close(&mut self) -> Option<(Arc<Storage>, usize)> {
-        if !matches!(self.stage, Stage::Open | Stage::Closed) {
-            return None;
+    /// Gives the page its records, from `make` if it has none, and the place of the next entry there.
+    pub(super) fn next_record(
+        &mut self,
+        make: impl FnOnce() -> Result<Arc<Storage>>,
+    ) -> Result<FaultRecord<'_>> {
+        let storage = self.storage.take().map_or_else(make, Ok)?;
+        let (storage, index) = (self.storage.insert(storage), self.entries.len());
+        Ok(FaultRecord { storage, index })
+    }
+
+    pub(super) fn push(&mut self, entry: Entry) -> Entries {
+        self.entries.push(entry);
+        1 << (self.entries.len() - 1)
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.entries.len() == CAPACITY
+    }
+
+    /// Takes no more entries. Tells whether the records are still to be read.
+    fn close(&mut self) -> bool {
+        if matches!(self.stage, Stage::Open) {
+            self.stage = Stage::Closed;
         }
-        self.stage = Stage::Closed;
-        Some((
-            self.storage.clone()?,
-            self.launches.len().max(1) * RECORD_BYTES,
-        ))
+        matches!(self.stage, Stage::Closed)
     }
 
-    fn faults(&self) -> Records {
-        let records = self.records.chunks(RECORD_BYTES);
-        select(records.map(|record| record != [0; RECORD_BYTES]))
+    fn events(&self) -> Vec<(usize, Arc<Event>, String)> {
+        let entries = self.entries.iter().enumerate();
+        let events = entries.filter_map(|(index, entry)| match &entry.witness {
+            Witness::Event { event, command } => Some((index, event.clone(), command.clone())),
+            Witness::Record(_) => None,
+        });
+        events.collect()
     }
-}
-
-fn select(chosen: impl Iterator<Item = bool>) -> Records {
-    let bits = chosen
-        .enumerate()
-        .map(|(index, bit)| Records::from(bit) << index);
-    bits.sum()
 }
 
 impl Drop for Page {

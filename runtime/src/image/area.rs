@@ -5,7 +5,7 @@ use std::ops::{Range, RangeFull};
 
 use super::Image;
 use crate::driver::{Pixels, Place};
-use crate::memory::Region;
+use crate::memory::{Access, Region, Strided};
 use crate::{Error, Result};
 
 /// A part of an image: `..` for all of it, or one range for each of its dimensions, such as
@@ -46,7 +46,9 @@ pub(super) fn pad<T: Clone, const N: usize>(given: [T; N], filler: T) -> [T; 3] 
 /// An area that lies within its image.
 pub(super) struct Part<'a> {
     pub(super) operation: &'static str,
-    pub(super) region: Region<'a>,
+    region: Region<'a>,
+    /// Its bytes, as if the image were tightly packed.
+    rows: Strided,
     pub(super) place: Place<'a>,
     pub(super) size: [usize; 3],
     pub(super) bytes: usize,
@@ -56,17 +58,24 @@ impl Image {
     pub(super) fn part(&self, operation: &'static str, area: impl Into<Area>) -> Result<Part<'_>> {
         let pixels = area.into().within(operation, self)?;
         let pixel_bytes = self.format().pixel_bytes();
-        let (start, bytes) = (
-            pixels.origin[0] * pixel_bytes,
-            pixels.size.iter().product::<usize>() * pixel_bytes,
-        );
-        let place = match &self.state().buffer {
-            Some(buffer) => Place::Buffer(buffer, start..start + bytes),
-            None => Place::Image(self.region().mem(), pixels),
+        let ([x, y, z], [columns, rows, layers]) = (pixels.origin, pixels.size);
+        let [width, height, _] = self.extent();
+        let pitches = [width * pixel_bytes, height * width * pixel_bytes];
+        let start = x * pixel_bytes + y * pitches[0] + z * pitches[1];
+        let bytes = columns * rows * layers * pixel_bytes;
+        let place = match self.region().allocation.place(start..start + bytes) {
+            Place::Image(image, _) => Place::Image(image, pixels),
+            buffer => buffer,
         };
         Ok(Part {
             operation,
             region: self.region(),
+            rows: Strided {
+                start,
+                width: columns * pixel_bytes,
+                counts: [rows, layers],
+                pitches,
+            },
             place,
             size: pixels.size,
             bytes,
@@ -98,6 +107,14 @@ impl Area {
 }
 
 impl Part<'_> {
+    pub(super) fn read(&self) -> Access<'_> {
+        self.region.read().only(&self.rows)
+    }
+
+    pub(super) fn write(&self) -> Access<'_> {
+        self.region.write().only(&self.rows)
+    }
+
     /// Checks that the other side of a transfer is exactly as large.
     pub(super) fn of_size(self, bytes: usize) -> Result<Self> {
         if bytes == self.bytes {

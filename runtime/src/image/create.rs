@@ -1,11 +1,21 @@
 //! New images: checked against the device's limits, and never left uninitialised.
 
+use clasp_frontend::ir::ImageAccess;
 use ocl::ffi;
 
 use super::{Image, ImageFormat, State};
 use crate::driver::Mem;
-use crate::memory::Allocation;
+use crate::memory::{Allocation, Form};
 use crate::{Device, Error, ImageLimits, Queue, Result};
+
+/// What kernels may do with an image, the best first. A device has a list of formats for each.
+const ACCESS_FLAGS: [ffi::cl_mem_flags; 3] = [
+    ffi::CL_MEM_READ_WRITE,
+    ffi::CL_MEM_READ_ONLY,
+    ffi::CL_MEM_WRITE_ONLY,
+];
+/// Asks for the formats that one kernel can both read and write.
+const CL_MEM_KERNEL_READ_AND_WRITE: ffi::cl_mem_flags = 1 << 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -27,14 +37,70 @@ impl Kind {
     }
 
     pub(super) fn formats(self, device: &Device) -> Result<Vec<ImageFormat>> {
+        let mut all = Vec::new();
+        for flags in ACCESS_FLAGS {
+            let mut formats = self.formats_for(device, flags)?;
+            formats.retain(|format| !all.contains(format));
+            all.append(&mut formats);
+        }
+        Ok(all)
+    }
+
+    fn formats_for(self, device: &Device, flags: ffi::cl_mem_flags) -> Result<Vec<ImageFormat>> {
         if device.info().images.is_none() {
             return Ok(Vec::new());
         }
-        let formats = device.context()?.image_formats(self as u32)?;
+        let formats = device.context()?.image_formats(self as u32, flags)?;
         Ok(formats
             .into_iter()
             .filter_map(ImageFormat::from_raw)
             .collect())
+    }
+
+    /// The most that kernels can do with such an image, as the flag to create it with.
+    fn access_flag(
+        self,
+        operation: &'static str,
+        device: &Device,
+        format: ImageFormat,
+    ) -> Result<ffi::cl_mem_flags> {
+        for flags in ACCESS_FLAGS {
+            if self.formats_for(device, flags)?.contains(&format) {
+                return Ok(flags);
+            }
+        }
+        let formats: Vec<_> = self
+            .formats(device)?
+            .iter()
+            .map(ImageFormat::to_string)
+            .collect();
+        let (device, formats) = (device.name(), formats.join(", "));
+        let reason = format!("`{device}` lacks the format {format}. Use one of: {formats}");
+        Err(Error::invalid(operation, reason))
+    }
+
+    /// The qualifiers of the parameters that can take such an image, created with `flag`.
+    fn qualifiers(
+        self,
+        device: &Device,
+        format: ImageFormat,
+        flag: ffi::cl_mem_flags,
+    ) -> Result<&'static [ImageAccess]> {
+        use ImageAccess::{ReadOnly, ReadWrite, WriteOnly};
+        let info = device.info();
+        let has_list = info.version.major == 2 || info.supports("__opencl_c_read_write_images");
+        Ok(match flag {
+            ffi::CL_MEM_READ_ONLY => &[ReadOnly],
+            ffi::CL_MEM_WRITE_ONLY => &[WriteOnly],
+            _ if has_list
+                && self
+                    .formats_for(device, CL_MEM_KERNEL_READ_AND_WRITE)?
+                    .contains(&format) =>
+            {
+                &[ReadOnly, WriteOnly, ReadWrite]
+            }
+            _ => &[ReadOnly, WriteOnly],
+        })
     }
 
     fn max_extent(self, limits: &ImageLimits) -> [usize; 3] {
@@ -70,13 +136,6 @@ impl Kind {
             );
             return Err(Error::invalid(operation, reason));
         }
-        let formats = self.formats(device)?;
-        if !formats.contains(&format) {
-            let formats: Vec<_> = formats.iter().map(ImageFormat::to_string).collect();
-            let (device, formats) = (device.name(), formats.join(", "));
-            let reason = format!("`{device}` lacks the format {format}. Use one of: {formats}");
-            return Err(Error::invalid(operation, reason));
-        }
         device.allocation_size(
             extent.into_iter().fold(1, usize::saturating_mul),
             format.pixel_bytes(),
@@ -108,19 +167,30 @@ impl State {
     ) -> Result<Self> {
         let device = queue.device();
         let bytes = kind.check(operation, device, format, extent)?;
+        let flag = kind.access_flag(operation, device, format)?;
+        let qualifiers = kind.qualifiers(device, format, flag)?;
         let context = device.context()?;
         queue.retry_if_out_of_memory(|| {
             let buffer = (kind == Kind::Image1dBuffer)
-                .then(|| Mem::buffer(context, bytes))
+                .then(|| device.buffer(bytes))
                 .transpose()?;
-            let mem = Mem::image(context, kind as u32, format.raw(), extent, buffer.as_ref())?;
-            let allocation = Allocation::new(device, queue.commands(), mem, bytes);
+            let mem = Mem::image(
+                context,
+                kind as u32,
+                format.raw(),
+                extent,
+                buffer.as_ref(),
+                flag,
+                device.quirks(),
+            )?;
+            let form = buffer.map_or(Form::Image(extent), Form::ImageOver);
+            let allocation = Allocation::new(device, queue.commands(), mem, bytes, form);
             let mut state = Self {
                 allocation,
-                buffer,
                 kind,
                 format,
                 extent,
+                qualifiers,
             };
             initialise(Image::new_mut(&mut state))?;
             Ok(state)

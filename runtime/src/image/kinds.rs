@@ -32,7 +32,8 @@ macro_rules! image_kind {
                 State::new(operation, queue, Kind::$name, format, pad($extent, 1), &write).map(Self)
             }
 
-            /// The formats that `device` has for this kind of image.
+            /// The formats that `device` has for this kind of image. Kernels can only read some of
+            /// them, or only write them, and a launch that does the other is an error.
             pub fn formats(device: &Device) -> Result<Vec<ImageFormat>> {
                 Kind::$name.formats(device)
             }

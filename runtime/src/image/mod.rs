@@ -7,17 +7,17 @@ mod kinds;
 mod sampler;
 mod transfer;
 
+use std::sync::Arc;
 use std::{fmt, ptr, slice};
 
 pub use area::Area;
-use clasp_frontend::ir::ImageKind;
+use clasp_frontend::ir::{ImageAccess, ImageKind};
 use create::Kind;
 pub use format::{ChannelClass, ChannelOrder, ChannelType, Color, ImageFormat};
 pub use kinds::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
 pub use sampler::{Addressing, Filter, Sampler};
 
 use crate::Device;
-use crate::driver::Mem;
 use crate::memory::{Allocation, Region};
 
 /// An image of any kind: what [`Image2d`] and its like deref to, and what transfers take.
@@ -29,22 +29,12 @@ use crate::memory::{Allocation, Region};
 pub struct Image([State]);
 
 struct State {
-    allocation: Allocation,
-    /// The pixels of a 1-D buffer image. Transfers go to this, not to the image: with the image,
-    /// PoCL crashes and Rusticl copies too little.
-    buffer: Option<Mem>,
+    allocation: Arc<Allocation>,
     kind: Kind,
     format: ImageFormat,
     extent: [usize; 3],
-}
-
-impl Drop for State {
-    fn drop(&mut self) {
-        // For a kernel in flight, PoCL keeps only the buffer of such an image, yet reads the image.
-        if self.buffer.is_some() {
-            self.allocation.order().finish();
-        }
-    }
+    /// Those of the parameters that can take it.
+    qualifiers: &'static [ImageAccess],
 }
 
 impl Image {
@@ -92,6 +82,23 @@ impl Image {
             Kind::Image2dArray => ImageKind::Image2dArray,
             Kind::Image3d => ImageKind::Image3d,
         }
+    }
+
+    /// Whether a parameter with this qualifier can take it. An error continues "argument `x` …".
+    pub(crate) fn check_access(&self, access: ImageAccess) -> Result<(), String> {
+        let State {
+            format, qualifiers, ..
+        } = self.state();
+        if qualifiers.contains(&access) {
+            return Ok(());
+        }
+        let allowed: Vec<_> = qualifiers.iter().map(|access| access.name()).collect();
+        Err(format!(
+            "is `{}`, but this device has the format {format} only for `{}`; use another format \
+             or qualifier",
+            access.name(),
+            allowed.join("` and `"),
+        ))
     }
 
     #[inline]

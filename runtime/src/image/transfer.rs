@@ -79,11 +79,9 @@ impl Queue {
             );
             return Err(Error::invalid("copy_image", reason));
         }
-        self.submit_pixels(
-            &source,
-            &[source.region.read(), target.region.write()],
-            |slot, source| slot.copy_pixels(source, target.place.clone()),
-        )
+        self.submit_pixels(&source, &[source.read(), target.write()], |slot, source| {
+            slot.copy_pixels(source, target.place.clone())
+        })
     }
 
     /// Copies an area of `from`, row after row, over a slice of as many bytes.
@@ -97,7 +95,7 @@ impl Queue {
         let from = from
             .part("copy_image_to_buffer", area)?
             .of_size(to.bytes())?;
-        self.submit_pixels(&from, &[from.region.read(), to.write()], |slot, from| {
+        self.submit_pixels(&from, &[from.read(), to.write()], |slot, from| {
             slot.copy_pixels(from, Place::Buffer(to.mem(), to.range()))
         })
     }
@@ -113,7 +111,7 @@ impl Queue {
         let to = to
             .part("copy_buffer_to_image", area)?
             .of_size(from.bytes())?;
-        self.submit_pixels(&to, &[from.read(), to.region.write()], |slot, to| {
+        self.submit_pixels(&to, &[from.read(), to.write()], |slot, to| {
             slot.copy_pixels(Place::Buffer(from.mem(), from.range()), to)
         })
     }
@@ -148,7 +146,7 @@ impl Queue {
             self.fill_image(&mut pixel, .., color)?;
             self.read_image(&pixel, .., &mut encoded)?;
         }
-        self.submit_pixels(&to, &[to.region.write()], |slot, to| match to {
+        self.submit_pixels(&to, &[to.write()], |slot, to| match to {
             Place::Image(to, pixels) => slot.fill_image(to, pixels, color.bits),
             Place::Buffer(to, bytes) => slot.fill(to, bytes, &encoded[..]),
         })
@@ -157,7 +155,7 @@ impl Queue {
     pub(super) fn write_pixels<T>(&self, to: Part<'_>, from: &[T]) -> Result<()> {
         let to = to.of_size(size_of_val(from))?;
         // SAFETY: `from` is as large as the area.
-        self.submit_pixels(&to, &[to.region.write()], |slot, to| unsafe {
+        self.submit_pixels(&to, &[to.write()], |slot, to| unsafe {
             slot.write_pixels(to, from.as_ptr().cast())
         })
     }
@@ -165,9 +163,9 @@ impl Queue {
     /// # Safety
     /// `to` is valid for writes of `from.bytes` bytes during the call.
     unsafe fn read_pixels(&self, from: &Part<'_>, to: *mut u8) -> Result<()> {
-        self.reporting_faults(from.region, || {
+        self.reporting_faults(from.read(), || {
             // SAFETY: the caller vouches for `to`.
-            self.submit_pixels(from, &[from.region.read()], |slot, from| unsafe {
+            self.submit_pixels(from, &[from.read()], |slot, from| unsafe {
                 slot.read_pixels(from, to)
             })
         })

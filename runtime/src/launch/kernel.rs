@@ -1,6 +1,6 @@
 //! A kernel built for one device, and the steps of its launches.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use clasp_frontend::analyse::{Checks, Decision, Prover};
 use clasp_frontend::emit::{Variant, has_masked_entry};
@@ -11,14 +11,15 @@ use super::entry::Entry;
 use super::geometry::{Geometry, GridRules};
 use super::inputs::Inputs;
 use super::signature::Signature;
-use super::twins::{Twins, is_guarding_all};
+use super::twins::{TwinEntries, Twins, is_guarding_all};
 use super::wording::Wording;
-use crate::driver::Slot;
 use crate::driver::program::Program;
+use crate::driver::{self, Slot};
 use crate::fault::{FaultDecoder, FaultRecord};
 use crate::profile::Label;
-use crate::queue::{Extent, Turns};
-use crate::sync::lock;
+use crate::queue::{Admitted, Extent, Turns, guard_this_thread};
+use crate::sync::{MutexPool, lock};
+use crate::tune::journal;
 use crate::{Device, Error, Grid, Queue, Result, Verdict};
 
 pub(crate) struct Kernel {
@@ -28,8 +29,11 @@ pub(crate) struct Kernel {
     /// For launches in one, two and three dimensions.
     wordings: [Arc<Wording>; 3],
     turns: Option<Arc<Turns>>,
-    /// The driver keeps one set of arguments for each kernel, so launches take turns.
-    state: Mutex<State>,
+    program: Arc<Program>,
+    twins: Mutex<Twins>,
+    /// The driver keeps one set of arguments for each of its kernel objects, and may hold a launch
+    /// back while its queue is full. So threads that launch at once each have their own.
+    states: MutexPool<State>,
 }
 
 struct State {
@@ -40,7 +44,26 @@ struct State {
     last: Option<Safety>,
     prover: Prover,
     unguarded: Unguarded,
-    twins: Twins,
+    twins: TwinEntries,
+}
+
+impl State {
+    fn new(device: &Device, program: &Program, analysed: &Analysed) -> Result<Self> {
+        let plain = analysed.entry(device, program, Variant::Plain)?;
+        let has_masked = has_masked_entry(analysed.source.target(), &analysed.analysis);
+        let masked = has_masked.then(|| analysed.entry(device, program, Variant::Masked));
+        Ok(State {
+            inputs: Inputs::new(&analysed.parameters),
+            grid: None,
+            last: None,
+            prover: Prover::default(),
+            unguarded: Unguarded {
+                plain,
+                masked: masked.transpose()?,
+            },
+            twins: TwinEntries::default(),
+        })
+    }
 }
 
 /// The entry points that check nothing.
@@ -69,32 +92,25 @@ enum Safety {
 
 impl Kernel {
     /// `program` is the plain text of its source, built.
-    pub fn new(device: &Device, program: &Program, analysed: Analysed) -> Result<Self> {
+    pub fn new(device: &Device, program: &Arc<Program>, analysed: Analysed) -> Result<Self> {
         let reach = &analysed.analysis.reach;
-        let plain = analysed.entry(device, program, Variant::Plain)?;
-        let has_masked = has_masked_entry(analysed.source.target(), &analysed.analysis);
-        let masked = has_masked.then(|| analysed.entry(device, program, Variant::Masked));
-        let masked = masked.transpose()?;
-        let rules = GridRules::new(device, &analysed, &plain);
+        let state = State::new(device, program, &analysed)?;
+        let Unguarded { plain, masked } = &state.unguarded;
+        let rules = GridRules::new(device, &analysed, plain);
         let local_bytes = reach.local_bytes.max(plain.limits.local_bytes);
         let signature = Signature::new(&analysed, local_bytes);
         let analysed = Arc::new(analysed);
         Ok(Kernel {
-            rules: rules.within(masked.as_ref().unwrap_or(&plain)),
+            rules: rules.within(masked.as_ref().unwrap_or(plain)),
             wordings: [1, 2, 3].map(|dimensions| {
                 let kernel = analysed.clone();
                 Arc::new(Wording { kernel, dimensions })
             }),
             turns: Turns::of(device, analysed.name()),
             analysed,
-            state: Mutex::new(State {
-                inputs: Inputs::new(&signature.parameters),
-                grid: None,
-                last: None,
-                prover: Prover::default(),
-                unguarded: Unguarded { plain, masked },
-                twins: Twins::default(),
-            }),
+            program: program.clone(),
+            twins: Mutex::default(),
+            states: MutexPool::new(state),
             signature,
         })
     }
@@ -124,7 +140,8 @@ impl Kernel {
         grid: &Grid,
         arguments: &[&dyn Argument],
     ) -> Result<Verdict> {
-        let state = &mut *lock(&self.state);
+        driver::check_process()?;
+        let state = &mut *self.state(device)?;
         let arguments = Loan::pretended(arguments);
         if self.bind(state, device, grid, &arguments, Safety::Checked)?
             && let Decision::Guarded { unproved, .. } =
@@ -144,7 +161,14 @@ impl Kernel {
     /// Builds twins for every launch to come.
     pub fn prepare_guards(&self, device: &Device) -> Result<()> {
         self.analysed.check_not_refused()?;
-        lock(&self.state).twins.complete(device, &self.analysed)
+        driver::check_process()?;
+        lock(&self.twins).complete(device, &self.analysed)
+    }
+
+    #[inline(always)]
+    fn state(&self, device: &Device) -> Result<MutexGuard<'_, State>> {
+        self.states
+            .lock(|| State::new(device, &self.program, &self.analysed))
     }
 
     /// Most launches repeat the last with other by-value arguments. Only the proof can then fail,
@@ -159,14 +183,15 @@ impl Kernel {
         arguments: &[Loan<'_>],
         safety: Safety,
     ) -> Result<()> {
-        let state = &mut *lock(&self.state);
+        let admitted = queue.admit()?;
+        let state = &mut *self.state(queue.device())?;
         let repeats = state.last.take() == Some(safety)
             && state.grid.as_ref() == Some(grid)
             && state.inputs.change_values(arguments)
             && (safety == Safety::Unchecked || state.prover.allows_values(&state.inputs));
         if !repeats {
             // SAFETY: the caller's promise.
-            return unsafe { self.run_anew(state, queue, grid, arguments, safety) };
+            return unsafe { self.run_anew(state, admitted, grid, arguments, safety) };
         }
         let (inputs, label) = (&state.inputs, Label::Kernel(&self.signature.kernel));
         let entry = state.unguarded.entry(inputs);
@@ -174,7 +199,7 @@ impl Kernel {
         // SAFETY: this entry has just run with the same memory, which is borrowed, and the proof
         // covers these values too, or the caller vouches for them.
         let enqueue = |slot: Slot<'_>| unsafe { entry.repeat(inputs, slot) };
-        queue.submit(label, self.signature.accesses(arguments), enqueue)?;
+        admitted.submit(label, self.signature.accesses(arguments), enqueue)?;
         state.last = Some(safety);
         Ok(())
     }
@@ -185,14 +210,19 @@ impl Kernel {
     unsafe fn run_anew(
         &self,
         state: &mut State,
-        queue: &Queue,
+        admitted: Admitted<'_>,
         grid: &Grid,
         arguments: &[Loan<'_>],
         safety: Safety,
     ) -> Result<()> {
+        let queue = admitted.queue();
         let device = queue.device();
         if !self.bind(state, device, grid, arguments, safety)? {
+            journal::note_empty_grid();
             return Ok(());
+        }
+        if device.quirks().compiles_in_background {
+            guard_this_thread();
         }
         let twin = self.choose_twin(state, device, grid, safety)?;
         // They are made on this queue, whose order then protects them until the kernel has run.
@@ -205,7 +235,7 @@ impl Kernel {
 
         let (inputs, geometry) = (&state.inputs, &state.inputs.geometry);
         let entry = match twin {
-            Some(twin) => state.twins.entry(twin),
+            Some(twin) => state.twins.get(twin),
             None => state.unguarded.entry(inputs),
         };
         let _turn = self.take_turn(queue, geometry)?;
@@ -220,10 +250,14 @@ impl Kernel {
         if twin.is_some() {
             tracing::trace!(kernel, "guarded launch");
             let decoder: Arc<dyn FaultDecoder> = self.wordings[geometry.dimensions - 1].clone();
-            let enqueue = |slot: Slot<'_>, record: FaultRecord<'_>| enqueue(slot, Some(record));
-            return queue.submit_guarded(label, accesses, &decoder, enqueue);
+            return admitted.submit_guarded(
+                label,
+                &Vec::from_iter(accesses),
+                &decoder,
+                &mut enqueue,
+            );
         }
-        queue.submit(label, accesses, |slot| enqueue(slot, None))?;
+        admitted.submit(label, accesses, |slot| enqueue(slot, None))?;
         state.last = (entry.can_repeat() && !inputs.copies_constants).then_some(safety);
         Ok(())
     }
@@ -287,8 +321,10 @@ impl Kernel {
                 Decision::Guarded { checks, .. } => checks,
                 Decision::Proved => return Ok(None),
             };
-            let twin = state.twins.covering(device, &self.analysed, checks)?;
-            let entry = state.twins.entry(twin);
+            let twin = state
+                .twins
+                .covering(&self.twins, device, &self.analysed, checks)?;
+            let entry = state.twins.get(twin);
             if state.inputs.geometry.group_items() <= entry.most_items {
                 return Ok(Some(twin));
             }

@@ -12,8 +12,10 @@ use crate::{Device, Image};
 pub(crate) struct Parameter {
     pub name: String,
     pub takes: Takes,
-    /// Whether the kernel may write to the buffer or image.
+    /// Whether the buffer or image must be lent mutably.
     pub is_writable: bool,
+    pub may_read: bool,
+    pub may_write: bool,
     pub is_restrict: bool,
 }
 
@@ -31,6 +33,7 @@ pub(crate) enum Takes {
     },
     Image {
         kind: ir::ImageKind,
+        access: ImageAccess,
         samples: Vec<Sample>,
     },
     Sampler,
@@ -60,7 +63,11 @@ pub(crate) fn parameters(unit: &Unit, analysis: &Analysis, optional: &[usize]) -
             Type::Image(kind, access) => {
                 is_writable = access != ImageAccess::ReadOnly;
                 let samples = usage.samples.clone();
-                Takes::Image { kind, samples }
+                Takes::Image {
+                    kind,
+                    access,
+                    samples,
+                }
             }
             Type::Sampler => Takes::Sampler,
             _ => Takes::Value {
@@ -71,6 +78,8 @@ pub(crate) fn parameters(unit: &Unit, analysis: &Analysis, optional: &[usize]) -
             name: variable.name.clone(),
             takes,
             is_writable,
+            may_read: usage.may_read,
+            may_write: usage.may_write && is_writable,
             is_restrict: variable.is_restrict,
         }
     });
@@ -106,10 +115,16 @@ impl Parameter {
                 Kind::Null,
             ) => Ok(()),
             (Takes::Local { .. }, Kind::Local { .. }) => Ok(()),
-            (Takes::Image { kind, samples }, &Kind::Image { image, is_mutable })
-                if *kind == image.kind() && (is_mutable || !self.is_writable) =>
-            {
+            (
+                Takes::Image {
+                    kind,
+                    access,
+                    samples,
+                },
+                &Kind::Image { image, is_mutable },
+            ) if *kind == image.kind() && (is_mutable || !self.is_writable) => {
                 check_device(image.region().device(), device)?;
+                image.check_access(*access)?;
                 check_format(image, samples)
             }
             (Takes::Sampler, Kind::Sampler(sampler)) => check_device(sampler.device(), device),

@@ -7,14 +7,14 @@ use super::argument::Loan;
 use super::inputs::{Bound, Inputs};
 use super::parameter::{Parameter, Takes};
 use crate::compile::local_memory_error;
-use crate::memory::{Access, Allocation};
+use crate::memory::{Access, Allocation, Usage};
 use crate::{Device, Error, Queue, Result};
 
 pub(crate) struct Signature {
     pub kernel: String,
     pub parameters: Arc<[Parameter]>,
-    /// The positions of the buffers and images, and whether the kernel may write to each.
-    memory: Vec<(usize, bool)>,
+    /// The positions of the buffers and images, and what the kernel does with each.
+    memory: Vec<(usize, Usage)>,
     /// The bytes of local memory that the kernel takes before any argument.
     pub local_bytes: u64,
 }
@@ -25,9 +25,15 @@ impl Signature {
         let memory = parameters.iter().enumerate().filter(|(_, parameter)| {
             matches!(parameter.takes, Takes::Buffer { .. } | Takes::Image { .. })
         });
+        let usage = |parameter: &Parameter| Usage {
+            is_exclusive: parameter.is_writable,
+            is_input: parameter.may_read,
+            is_output: parameter.may_write,
+        };
         Signature {
             kernel: kernel.name().to_owned(),
-            memory: (memory.map(|(position, parameter)| (position, parameter.is_writable)))
+            memory: memory
+                .map(|(position, parameter)| (position, usage(parameter)))
                 .collect(),
             parameters,
             local_bytes,
@@ -40,10 +46,9 @@ impl Signature {
         &'a self,
         arguments: &'a [Loan<'_>],
     ) -> impl Iterator<Item = Access<'a>> + Clone {
-        self.memory.iter().filter_map(|&(position, write)| {
-            let region = arguments[position].0.region()?;
-            Some(Access { region, write })
-        })
+        self.memory
+            .iter()
+            .filter_map(|&(position, usage)| Some(arguments[position].0.region()?.access(usage)))
     }
 
     /// Checks `arguments`, and notes them in `inputs`.
@@ -110,7 +115,7 @@ impl Signature {
         queue: &Queue,
         arguments: &[Loan<'_>],
         inputs: &mut Inputs,
-    ) -> Result<Vec<Allocation>> {
+    ) -> Result<Vec<Arc<Allocation>>> {
         let mut copies = Vec::new();
         for position in self.constants() {
             if let Some(view) = arguments[position].0.region() {
@@ -131,7 +136,7 @@ impl Signature {
     /// Whether an argument that may be written overlaps another.
     fn check_overlaps(&self, bound: &[Bound]) -> Result<bool> {
         let mut is_aliased = false;
-        for &(written, _) in self.memory.iter().filter(|(_, is_written)| *is_written) {
+        for &(written, _) in self.memory.iter().filter(|(_, usage)| usage.is_exclusive) {
             for &(other, _) in &self.memory {
                 if other == written || !bound[other].overlaps(&bound[written]) {
                     continue;

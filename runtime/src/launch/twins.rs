@@ -1,7 +1,7 @@
 //! The guarded twins of one kernel.
 
 use std::env;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use clasp_frontend::analyse::Checks;
 use clasp_frontend::emit::{self, Variant};
@@ -9,27 +9,51 @@ use clasp_frontend::stack::with_large_stack;
 
 use super::analysed::Analysed;
 use super::entry::Entry;
+use crate::driver::program::Program;
+use crate::sync::lock;
 use crate::{Device, Error, Result};
 
 /// A kernel gets this many twins that check just what a launch left unproved. After that, one
 /// that checks everything serves the launches that none of them covers.
 const MOST_TAILORED: usize = 4;
 
+/// The programs, which all the threads that launch a kernel share.
 #[derive(Default)]
 pub(crate) struct Twins {
-    built: Vec<(Checks, Entry)>,
+    built: Vec<(Checks, Program)>,
     /// Whether the user has asked that no launch wait for a build.
     is_complete: bool,
 }
 
-impl Twins {
+/// The entry points of those twins that one launching thread at a time has used, by their numbers.
+#[derive(Default)]
+pub(crate) struct TwinEntries(Vec<Option<Entry>>);
+
+impl TwinEntries {
     /// The number of a twin that makes at least these `checks`, built now if need be.
     pub fn covering(
         &mut self,
+        twins: &Mutex<Twins>,
         device: &Device,
         kernel: &Analysed,
         checks: &Checks,
     ) -> Result<usize> {
+        let mut twins = lock(twins);
+        let twin = twins.covering(device, kernel, checks)?;
+        self.0.resize_with(twins.built.len(), || None);
+        if self.0[twin].is_none() {
+            self.0[twin] = Some(kernel.entry(device, &twins.built[twin].1, Variant::Guarded)?);
+        }
+        Ok(twin)
+    }
+
+    pub fn get(&mut self, twin: usize) -> &mut Entry {
+        self.0[twin].as_mut().expect("`covering` gave this number")
+    }
+}
+
+impl Twins {
+    fn covering(&mut self, device: &Device, kernel: &Analysed, checks: &Checks) -> Result<usize> {
         let may_tailor = !self.is_complete && self.built.len() < MOST_TAILORED;
         let found = match self.built.iter().position(|(has, _)| has == checks) {
             None if !may_tailor => self.cheapest_covering(checks),
@@ -40,10 +64,6 @@ impl Twins {
             None if may_tailor => self.build(device, kernel, checks.clone()),
             None => self.build(device, kernel, Checks::All),
         }
-    }
-
-    pub fn entry(&mut self, twin: usize) -> &mut Entry {
-        &mut self.built[twin].1
     }
 
     /// Builds the twin for the accesses that no launch can prove, and the one for all accesses.
@@ -76,9 +96,8 @@ impl Twins {
     fn build(&mut self, device: &Device, kernel: &Analysed, checks: Checks) -> Result<usize> {
         let text = || emit::guarded(kernel.source.for_emitter(), &kernel.analysis, &checks);
         let program = with_large_stack(|| kernel.source.build(device, &text()))?;
-        let entry = kernel.entry(device, &program, Variant::Guarded)?;
         tracing::debug!(kernel = kernel.name(), "built a guarded twin");
-        self.built.push((checks, entry));
+        self.built.push((checks, program));
         Ok(self.built.len() - 1)
     }
 }

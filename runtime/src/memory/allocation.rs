@@ -1,13 +1,14 @@
 //! One buffer or image on a device, without its type.
 
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, RwLock, Weak};
 
 use super::order::Order;
 use super::pool::Block;
 use super::region::{Region, Sharing};
-use crate::driver::{CommandQueue, Mem};
+use crate::driver::{self, CommandQueue, Mem, Pixels, Place};
 use crate::fault::Marks;
 use crate::sync::unique_id;
 use crate::{Device, Result};
@@ -16,33 +17,75 @@ pub(crate) struct Allocation {
     block: ManuallyDrop<Block>,
     pub(super) id: u64,
     pub(super) device: Device,
-    pub(crate) marks: Arc<Marks>,
+    pub(crate) form: Form,
+    pub(crate) marks: Marks,
+    /// Each mapping holds this for reading, against a writer that has no borrow.
+    pub(crate) mappings: RwLock<()>,
+    /// For those who must find it again after their borrow has ended.
+    pub(crate) itself: Weak<Allocation>,
     reusable: AtomicBool,
+}
+
+/// How transfers reach an allocation's bytes.
+pub(crate) enum Form {
+    Buffer,
+    /// An image of this size.
+    Image([usize; 3]),
+    /// A 1-D buffer image, over this buffer. Transfers go to that, not to the image: with the
+    /// image, PoCL crashes and Rusticl copies too little.
+    ImageOver(Mem),
 }
 
 impl Allocation {
     /// An uninitialised buffer for `queue`, from the pool if it has one.
-    pub(crate) fn buffer(device: &Device, queue: &Arc<CommandQueue>, bytes: usize) -> Result<Self> {
+    pub(crate) fn buffer(
+        device: &Device,
+        queue: &Arc<CommandQueue>,
+        bytes: usize,
+    ) -> Result<Arc<Self>> {
+        driver::check_process()?;
         // OpenCL has no empty buffers.
         let bytes = bytes.max(1);
-        let mem = match device.state().pool.take(bytes, queue) {
-            Some(mem) => mem,
-            None => Mem::buffer(device.context()?, bytes)?,
-        };
-        let mut allocation = Self::new(device, queue, mem, bytes);
-        *allocation.reusable.get_mut() = true;
+        let pooled = device.state().pool.take(bytes, queue);
+        let mem = pooled.map_or_else(|| device.buffer(bytes), Ok)?;
+        let allocation = Self::new(device, queue, mem, bytes, Form::Buffer);
+        allocation.reusable.store(true, Ordering::Relaxed);
         Ok(allocation)
     }
 
     /// Memory that no queue but `queue` has work on. It will not go to the pool.
-    pub(crate) fn new(device: &Device, queue: &Arc<CommandQueue>, mem: Mem, bytes: usize) -> Self {
+    pub(crate) fn new(
+        device: &Device,
+        queue: &Arc<CommandQueue>,
+        mem: Mem,
+        bytes: usize,
+        form: Form,
+    ) -> Arc<Self> {
         let order = Order::new(queue);
-        Self {
+        Arc::new_cyclic(|itself| Self {
             block: ManuallyDrop::new(Block { mem, bytes, order }),
             id: unique_id(),
             device: device.clone(),
-            marks: Arc::default(),
+            form,
+            marks: Marks::default(),
+            mappings: RwLock::default(),
+            itself: itself.clone(),
             reusable: AtomicBool::new(false),
+        })
+    }
+
+    /// Where a transfer finds `bytes`, which for an image must be all of it.
+    pub(crate) fn place(&self, bytes: Range<usize>) -> Place<'_> {
+        match self.form {
+            Form::Buffer => Place::Buffer(self.mem(), bytes),
+            Form::Image(size) => Place::Image(
+                self.mem(),
+                Pixels {
+                    origin: [0; 3],
+                    size,
+                },
+            ),
+            Form::ImageOver(ref buffer) => Place::Buffer(buffer, bytes),
         }
     }
 
@@ -80,6 +123,14 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        // A forked child could hang on a lock, and cannot release anything.
+        if driver::check_process().is_err() {
+            return;
+        }
+        // For a kernel in flight, PoCL keeps only the buffer of such an image, yet reads the image.
+        if matches!(self.form, Form::ImageOver(_)) {
+            self.order().finish();
+        }
         // SAFETY: the block is not used again.
         let block = unsafe { ManuallyDrop::take(&mut self.block) };
         if *self.reusable.get_mut() {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
-use std::ptr::NonNull;
+use std::sync::Arc;
 
 use super::{Allocation, Region, Slice};
 
@@ -24,32 +24,19 @@ pub struct Buffer<T> {
     /// Borrows from `allocation`, and is only ever lent out as a `Slice`. Always initialised: the
     /// wrapper withdraws the promise that the reference stays valid while `drop` frees its target.
     region: MaybeUninit<Region<'static>>,
-    allocation: NonNull<Allocation>,
+    _allocation: Arc<Allocation>,
     element: PhantomData<T>,
 }
 
-// SAFETY: a buffer is a `Box<Allocation>`, which is `Send`, with a reference into it.
-unsafe impl<T: Send> Send for Buffer<T> {}
-// SAFETY: likewise, `Allocation` is `Sync`.
-unsafe impl<T: Sync> Sync for Buffer<T> {}
-
 impl<T> Buffer<T> {
-    pub(crate) fn new(allocation: Allocation, len: usize) -> Self {
-        let allocation = NonNull::from(Box::leak(Box::new(allocation)));
-        // SAFETY: the allocation lives until `drop`, which no borrow of the region outlasts.
-        let region = unsafe { allocation.as_ref() }.prefix(len * size_of::<T>());
+    pub(crate) fn new(allocation: Arc<Allocation>, len: usize) -> Self {
+        // SAFETY: the allocation lives as long as the buffer, which no borrow of the region outlasts.
+        let region = unsafe { &*Arc::as_ptr(&allocation) }.prefix(len * size_of::<T>());
         Self {
             region: MaybeUninit::new(region),
-            allocation,
+            _allocation: allocation,
             element: PhantomData,
         }
-    }
-}
-
-impl<T> Drop for Buffer<T> {
-    fn drop(&mut self) {
-        // SAFETY: this is the box that `new` leaked.
-        drop(unsafe { Box::from_raw(self.allocation.as_ptr()) });
     }
 }
 

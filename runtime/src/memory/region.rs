@@ -27,13 +27,6 @@ pub(super) enum Sharing {
     Aliased,
 }
 
-/// What a command does with a region. One that writes may read it too.
-#[derive(Clone, Copy)]
-pub(crate) struct Access<'a> {
-    pub(crate) region: Region<'a>,
-    pub(crate) write: bool,
-}
-
 impl<'a> Region<'a> {
     #[inline]
     pub(crate) fn mem(self) -> &'a Mem {
@@ -99,19 +92,11 @@ impl<'a> Region<'a> {
         ptr::eq(self.allocation, other.allocation) && overlap(&self.range(), &other.range())
     }
 
-    #[inline]
-    pub(crate) fn read(self) -> Access<'a> {
-        Access {
-            region: self,
-            write: false,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn write(self) -> Access<'a> {
-        Access {
-            region: self,
-            write: true,
+    /// After a copy: makes each byte depend on the faults of the byte of `from` that it came from.
+    pub(crate) fn inherit_faults(self, from: Region<'_>) {
+        for (bytes, taint) in from.allocation.marks.parts(&from.range()) {
+            let part = self.part(bytes.start - from.offset..bytes.end - from.offset);
+            self.allocation.marks.write(&part.range(), false, &taint);
         }
     }
 }

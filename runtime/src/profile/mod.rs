@@ -1,11 +1,13 @@
 //! Where the device's time goes.
 
-mod detour;
 mod stopwatch;
+mod timer;
 mod trace;
 
-pub(crate) use detour::Detour;
+use std::fmt;
+
 pub(crate) use stopwatch::Stopwatch;
+pub(crate) use timer::Timer;
 pub(crate) use trace::trace;
 
 /// What a command is called in a profile.
@@ -14,4 +16,13 @@ pub(crate) enum Label<'a> {
     Kernel(&'a str),
     /// An operation on memory, and the bytes that it moves.
     Transfer(&'static str, usize),
+}
+
+impl fmt::Display for Label<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Kernel(name) => write!(f, "kernel `{name}`"),
+            Self::Transfer(name, bytes) => write!(f, "`{name}` of {bytes} bytes"),
+        }
+    }
 }

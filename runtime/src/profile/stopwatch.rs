@@ -1,14 +1,12 @@
 //! The device time of one queue, while anyone is measuring it.
 
 use std::collections::VecDeque;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use ocl::ffi;
-
+use super::timer::Timed;
 use crate::Result;
-use crate::driver::Event;
 use crate::sync::{lock, unique_id};
 
 /// Past this many events, the completed ones are added up, so that a long lap holds few.
@@ -23,8 +21,7 @@ pub(crate) struct Stopwatch {
 
 struct Tally {
     id: u64,
-    pending: VecDeque<Arc<Event>>,
-    commands: usize,
+    pending: VecDeque<Timed>,
     nanos: u64,
 }
 
@@ -32,7 +29,6 @@ struct Tally {
 pub(crate) struct Lap<'a> {
     stopwatch: &'a Stopwatch,
     id: u64,
-    started: Instant,
 }
 
 impl Stopwatch {
@@ -47,24 +43,21 @@ impl Stopwatch {
         laps.push(Tally {
             id,
             pending: VecDeque::new(),
-            commands: 0,
             nanos: 0,
         });
         self.running.store(laps.len(), Ordering::Relaxed);
         Lap {
             stopwatch: self,
             id,
-            started: Instant::now(),
         }
     }
 
-    pub(crate) fn record(&self, event: &Arc<Event>) {
+    pub(crate) fn record(&self, command: &Timed) {
         for tally in lock(&self.laps).iter_mut() {
-            tally.commands += 1;
-            tally.pending.push_back(event.clone());
+            tally.pending.push_back(command.clone());
             // What fails here is tried again, and reported, at the end of the lap.
             while tally.pending.len() > BACKLOG
-                && tally.pending[0].is_complete().unwrap_or(false)
+                && tally.pending[0].event.is_complete().unwrap_or(false)
                 && tally.add_oldest().is_ok()
             {}
         }
@@ -80,11 +73,9 @@ impl Stopwatch {
 
 impl Tally {
     fn add_oldest(&mut self) -> Result<()> {
-        match self.pending[0].run_time() {
-            Ok(time) => self.nanos += time.end - time.start,
-            Err(error) if error.driver_code() == Some(ffi::CL_PROFILING_INFO_NOT_AVAILABLE) => {}
-            Err(error) => return Err(error),
-        }
+        self.nanos += self.pending[0]
+            .run_time()?
+            .map_or(0, |time| time.end - time.start);
         self.pending.pop_front();
         Ok(())
     }
@@ -92,18 +83,12 @@ impl Tally {
 
 impl Lap<'_> {
     pub(crate) fn stop(self) -> Result<Duration> {
-        let on_the_host = self.started.elapsed();
         let mut tally = self.stopwatch.remove(self.id).expect("a lap stops once");
         while let Some(oldest) = tally.pending.front() {
-            oldest.wait()?;
+            oldest.event.wait()?;
             tally.add_oldest()?;
         }
-        let driver_keeps_times = tally.nanos > 0 || tally.commands == 0;
-        Ok(if driver_keeps_times {
-            Duration::from_nanos(tally.nanos)
-        } else {
-            on_the_host
-        })
+        Ok(Duration::from_nanos(tally.nanos))
     }
 }
 

@@ -4,11 +4,12 @@ use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::Label;
-use crate::driver::{self, Event};
+use super::timer::Timed;
+use crate::driver;
 use crate::sync::lock;
 
 /// The process's trace, if `CLASP_PROFILE` asks for one.
@@ -41,7 +42,7 @@ struct Command {
     /// `None` for a kernel.
     bytes: Option<usize>,
     enqueued: Duration,
-    event: Arc<Event>,
+    timed: Timed,
 }
 
 #[derive(Default)]
@@ -53,7 +54,8 @@ struct Total {
 impl Trace {
     fn from_environment() -> Option<Self> {
         extern "C" fn close_at_exit() {
-            if let Some(trace) = trace() {
+            // A forked child shares the file, which its parent will complete.
+            if let (Some(trace), Ok(())) = (trace(), driver::check_process()) {
                 lock(&trace.0).close();
             }
         }
@@ -74,7 +76,7 @@ impl Trace {
         Some(Self(Mutex::new(state)))
     }
 
-    pub(crate) fn record(&self, queue: u64, device: &str, label: Label<'_>, event: &Arc<Event>) {
+    pub(crate) fn record(&self, queue: u64, device: &str, label: Label<'_>, timed: &Timed) {
         let mut state = lock(&self.0);
         if !state.tracks.contains_key(&queue) {
             let name = quote(&format!("queue {} on {device}", state.tracks.len() + 1));
@@ -90,7 +92,7 @@ impl Trace {
             name,
             bytes,
             enqueued: state.began.elapsed(),
-            event: event.clone(),
+            timed: timed.clone(),
         };
         state
             .tracks
@@ -113,12 +115,12 @@ impl State {
             && track
                 .pending
                 .front()
-                .is_some_and(|oldest| oldest.event.is_complete().unwrap_or(true))
+                .is_some_and(|oldest| oldest.timed.event.is_complete().unwrap_or(true))
             && let Some(command) = track.pending.pop_front()
         {
             let enqueued = command.enqueued.as_nanos() as i128;
-            let (start, nanos) = match command.event.run_time() {
-                Ok(time) if time.end > 0 => {
+            let (start, nanos) = match command.timed.run_time() {
+                Ok(Some(time)) if time.end > 0 => {
                     let start = i128::from(time.start);
                     let offset = *track.clock_offset.get_or_insert(enqueued - start);
                     (start + offset, time.end - time.start)

@@ -47,7 +47,7 @@ pub fn build(
             .map(Err)
             .collect());
     }
-    let program = source.build(device, &emit::plain(source.for_emitter(), &runnable))?;
+    let program = Arc::new(source.build(device, &emit::plain(source.for_emitter(), &runnable))?);
 
     let mut kernels = Kernels::new();
     for analysis in analyses {

@@ -6,20 +6,19 @@
 // The fields are the macro's options, and the methods those of a launcher.
 #![allow(missing_docs)]
 
-use std::hash::{Hash, Hasher};
+use std::borrow::Cow;
 use std::ptr;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 
 use clasp_frontend::options::{Constant, Define};
-use clasp_frontend::stack::with_large_stack;
 use clasp_frontend::{binding, source};
 
 use super::Prepared;
+use super::builds::Builds;
 use super::built::{self, Kernels, Request};
 use super::shelf::Shelf;
 use crate::compile::{self, Checked};
 use crate::launch::{Kernel, Loan};
-use crate::sync::lock;
 use crate::{Argument, Device, Error, IntoGrid, Queue, Result, Verdict};
 
 /// The source and options of one `#[kernel]` item.
@@ -56,15 +55,6 @@ pub struct Declared {
     pub read_only: &'static [usize],
     pub optional: &'static [usize],
     pub signature: &'static str,
-}
-
-/// A source with one set of specialised values, on the device that holds this.
-struct Instance {
-    source: &'static Source,
-    constants: Vec<Constant>,
-    kernels: OnceLock<Kernels>,
-    /// Held during the build, so that threads do not repeat it.
-    building: Mutex<()>,
 }
 
 // The arrays come by value: each borrow in generated code costs the user's `cargo check`.
@@ -117,34 +107,23 @@ impl Source {
         constants: [Constant; C],
     ) -> Result<Prepared> {
         let kernel = self.kernel(kernel, queue.device(), &constants)?;
-        Ok(Prepared::new(queue.device(), kernel))
+        Ok(Prepared::new(queue.device(), &kernel))
     }
 
     /// The kernel at `position`, built at the first call for these `constants` on `device`.
+    #[inline]
     fn kernel<'a>(
         &'static self,
         position: usize,
         device: &'a Device,
         constants: &[Constant],
-    ) -> Result<&'a Arc<Kernel>> {
-        let mut hasher = QuickHasher(0);
-        hasher.write_usize(ptr::from_ref(self).addr());
-        Constant::hash_slice(constants, &mut hasher);
-        let instance = device.programs::<Shelf<Instance>>().find_or_add(
-            hasher.finish(),
-            |instance| ptr::eq(instance.source, self) && instance.constants == constants,
-            || Instance {
-                source: self,
-                constants: constants.to_vec(),
-                kernels: OnceLock::new(),
-                building: Mutex::new(()),
-            },
+    ) -> Result<Cow<'a, Arc<Kernel>>> {
+        let (_, builds) = device.programs::<Shelf<(&Source, Builds)>>().find_or_add(
+            (ptr::from_ref(self).addr() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15),
+            |(source, _)| ptr::eq(*source, self),
+            || (self, Builds::default()),
         );
-        let kernels = instance
-            .kernels
-            .get()
-            .map_or_else(|| instance.build(device), Ok)?;
-        kernels[position].as_ref().map_err(Error::clone)
+        builds.kernel(position, constants, &|| self.build(device, constants))
     }
 
     fn build(&self, device: &Device, constants: &[Constant]) -> Result<Kernels> {
@@ -179,19 +158,6 @@ impl Source {
     }
 }
 
-impl Instance {
-    #[cold]
-    #[inline(never)]
-    fn build(&self, device: &Device) -> Result<&Kernels> {
-        let _building = lock(&self.building);
-        if let Some(kernels) = self.kernels.get() {
-            return Ok(kernels);
-        }
-        let kernels = with_large_stack(|| self.source.build(device, &self.constants))?;
-        Ok(self.kernels.get_or_init(|| kernels))
-    }
-}
-
 impl Declared {
     /// This kernel in the text for `device`, if its launcher fits it there.
     fn find(&self, device: &Device, checked: &Checked) -> Result<Request> {
@@ -210,24 +176,5 @@ impl Declared {
                 found,
             }),
         }
-    }
-}
-
-/// The standard hasher would cost as much as the rest of a launch.
-struct QuickHasher(u64);
-
-impl Hasher for QuickHasher {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) {
-        for chunk in bytes.chunks(8) {
-            let word = chunk
-                .iter()
-                .fold(0, |word, &byte| word << 8 | u64::from(byte));
-            self.0 = (self.0.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        }
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
     }
 }

@@ -1,5 +1,6 @@
 //! Sources as users hold them: embedded by the macro, or given at run time.
 
+mod builds;
 mod built;
 mod call;
 pub(crate) mod embedded;

@@ -8,7 +8,8 @@ use crate::{Device, Result};
 
 /// What `prepare` gives: the limits of a kernel on the device that it is now built for.
 ///
-/// The build stays when this is dropped.
+/// The build stays when this is dropped. Of a source with specialised values, only the 32 builds
+/// used last stay loaded, and those that a `Prepared` holds.
 ///
 /// ```
 /// use clasp::{Queue, kernel};

@@ -7,7 +7,8 @@ use std::task::{Context, Poll, Waker};
 
 use super::Queue;
 use crate::Result;
-use crate::driver::Event;
+use crate::driver::{self, Event};
+use crate::fault::Claim;
 use crate::sync::lock;
 
 /// A transfer in flight. Await it, or [`wait`](Self::wait), for its data.
@@ -15,7 +16,8 @@ use crate::sync::lock;
 /// It was enqueued when it was made, and goes on without being polled. It borrows nothing, and the
 /// queue keeps its host data until the device is done: dropping or forgetting it is safe.
 ///
-/// Its errors are those of the blocking call of the same name.
+/// Its errors are those of the blocking call of the same name. One that is dropped has reported
+/// nothing, so a fault is not lost with it.
 ///
 /// ```
 /// async fn round_trip(gpu: &clasp::Queue, data: Vec<u8>) -> clasp::Result<Vec<u8>> {
@@ -39,6 +41,8 @@ struct Shared<T> {
 
 struct State<T> {
     result: Option<Result<T>>,
+    /// The faults of the memory that was read, which count as reported once the result is taken.
+    claim: Claim,
     done: bool,
     waker: Option<Waker>,
 }
@@ -47,6 +51,7 @@ impl<T> Transfer<T> {
     fn pending() -> Self {
         let state = Mutex::new(State {
             result: None,
+            claim: Claim::default(),
             done: false,
             waker: None,
         });
@@ -66,45 +71,57 @@ impl<T> Transfer<T> {
     /// # Panics
     /// If it has already been awaited to its end.
     pub fn wait(self) -> Result<T> {
-        self.0
-            .wait()
-            .result
-            .take()
-            .expect("the transfer's result was already taken")
+        let result = self.0.wait()?.take();
+        result.expect("the transfer's result was already taken")
+    }
+}
+
+impl<T> State<T> {
+    fn take(&mut self) -> Option<Result<T>> {
+        let result = self.result.take()?;
+        Some(std::mem::take(&mut self.claim).report().and(result))
     }
 }
 
 impl<T> Shared<T> {
-    fn end(&self, result: Result<T>) {
+    /// Gives the waker to call.
+    fn end(&self, result: Result<(Claim, T)>) -> Option<Waker> {
+        let (claim, result) = match result {
+            Ok((claim, value)) => (claim, Some(Ok(value))),
+            Err(error) => (Claim::default(), Some(Err(error))),
+        };
         let ended = State {
-            result: Some(result),
+            result,
+            claim,
             done: true,
             waker: None,
         };
         let waker = std::mem::replace(&mut *lock(&self.state), ended).waker;
         self.ended.notify_all();
-        if let Some(waker) = waker {
-            waker.wake();
-        }
+        waker
     }
 
-    fn wait(&self) -> MutexGuard<'_, State<T>> {
+    fn wait(&self) -> Result<MutexGuard<'_, State<T>>> {
+        driver::check_process()?;
         let ended = self
             .ended
             .wait_while(lock(&self.state), |state| !state.done);
-        ended.unwrap_or_else(PoisonError::into_inner)
+        Ok(ended.unwrap_or_else(PoisonError::into_inner))
     }
 
     fn poll(
         &self,
         context: &Context<'_>,
-        take: fn(&mut Option<Result<T>>) -> Option<Result<T>>,
+        take: fn(&mut State<T>) -> Option<Result<T>>,
     ) -> Poll<Result<T>> {
+        driver::check_process()?;
+        // Cloning and dropping a waker run the user's code, so neither holds the lock.
+        let mut waker = Some(context.waker().clone());
         let mut state = lock(&self.state);
-        if let Some(result) = take(&mut state.result) {
+        if let Some(result) = take(&mut state) {
             return Poll::Ready(result);
         }
-        state.waker = Some(context.waker().clone());
+        std::mem::swap(&mut state.waker, &mut waker);
         Poll::Pending
     }
 }
@@ -113,7 +130,7 @@ impl<T> Future for Transfer<T> {
     type Output = Result<T>;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
-        self.0.poll(context, Option::take)
+        self.0.poll(context, State::take)
     }
 }
 
@@ -139,7 +156,7 @@ impl Marker {
 
     /// Blocks until the work before the marker has ended.
     pub fn wait(&self) -> Result<()> {
-        self.0.0.wait().result.clone().unwrap_or(Ok(()))
+        self.0.0.wait()?.result.clone().unwrap_or(Ok(()))
     }
 }
 
@@ -147,7 +164,7 @@ impl Future for Marker {
     type Output = Result<()>;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
-        self.0.0.poll(context, |result| result.clone())
+        self.0.0.poll(context, |state| state.result.clone())
     }
 }
 
@@ -166,34 +183,36 @@ impl Queue {
         let reached = self.spawn(|| {
             let reached = self.commands().marker()?;
             self.flush()?;
-            Ok((Some(Arc::new(reached)), || Ok(())))
+            Ok((Some(Arc::new(reached)), Claim::default(), || ()))
         })?;
         Ok(Marker(reached))
     }
 
-    /// Calls `start`, which gives the event to wait for, if any, and a closure that owns the host
-    /// data. That closure is called, or dropped, only once the device is done with the data.
+    /// Calls `start`, which gives the event to wait for, if any, a claim on what is read, and a
+    /// closure that owns the host data. That closure is called, or dropped, only once the device is
+    /// done with the data.
     pub(crate) fn spawn<T, F>(
         &self,
-        start: impl FnOnce() -> Result<(Option<Arc<Event>>, F)>,
+        start: impl FnOnce() -> Result<(Option<Arc<Event>>, Claim, F)>,
     ) -> Result<Transfer<T>>
     where
         T: Send + 'static,
-        F: FnOnce() -> Result<T> + Send + 'static,
+        F: FnOnce() -> T + Send + 'static,
     {
-        let jobs = self.0.waiter.jobs()?;
-        let (event, conclude) = start()?;
+        driver::check_process()?;
+        let (event, claim, conclude) = start()?;
         let transfer = Transfer::pending();
         let (shared, commands) = (transfer.0.clone(), self.commands().clone());
-        let job = move || {
+        self.0.waiter.push(Box::new(move || {
             let waited = event.map_or(Ok(()), |event| event.wait());
             let waited = waited.inspect_err(|_| commands.drain());
             drop(commands);
-            shared.end(waited.and_then(|()| conclude()));
-        };
-        if let Err(unsent) = jobs.send(Box::new(job)) {
-            unsent.0();
-        }
+            shared.end(
+                waited
+                    .and_then(|()| claim.resolve())
+                    .map(|claim| (claim, conclude())),
+            )
+        }));
         Ok(transfer)
     }
 }

@@ -11,14 +11,15 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use exit::wait_first_at_exit;
+pub(crate) use exit::{guard_this_thread, wait_first_at_exit};
 pub use future::{Marker, Transfer};
+pub(crate) use submit::Admitted;
 use throttle::Throttle;
 pub(crate) use turns::{Extent, Turns};
 use waiter::Waiter;
 
 use crate::driver::{self, CommandQueue};
-use crate::profile::{self, Detour, Stopwatch};
+use crate::profile::{self, Stopwatch, Timer};
 use crate::sync::unique_id;
 use crate::{Device, Result, fault};
 
@@ -46,9 +47,9 @@ struct State {
     throttle: Throttle,
     faults: fault::Log,
     stopwatch: Stopwatch,
-    traced: bool,
-    /// `None` if the queue keeps times itself.
-    detour: Option<Detour>,
+    timer: Timer,
+    /// For the trace, or because only its event would tell that a command failed.
+    always_needs_events: bool,
     waiter: Waiter,
 }
 
@@ -75,12 +76,13 @@ impl Queue {
         Self(Arc::new(State {
             id: unique_id(),
             device: device.clone(),
+            faults: fault::Log::new(&commands),
             commands,
             throttle: Throttle::default(),
-            faults: fault::Log::default(),
             stopwatch: Stopwatch::default(),
-            traced: profile::trace().is_some(),
-            detour: (!timed).then(Detour::default),
+            timer: Timer::new(timed),
+            always_needs_events: profile::trace().is_some()
+                || device.quirks().hides_failed_commands,
             waiter: Waiter::default(),
         }))
     }
@@ -99,17 +101,26 @@ impl Queue {
     /// Waits for all the work enqueued so far.
     ///
     /// # Errors
-    /// [`Error::Violation`](crate::Error::Violation) for the first bounds fault of that work,
-    /// unless a read has reported it already.
+    /// [`Error::Violation`](crate::Error::Violation) for the earliest bounds fault that no `finish`
+    /// has reported yet. The memory stays [spoilt](Self::clear_fault). A fault that the program has
+    /// dealt with is left out: a read reported it, and spoilt memory was then cleaned or dropped.
     pub fn finish(&self) -> Result<()> {
-        let faults = self.0.faults.finish();
-        faults.and(self.0.commands.finish())
+        self.wait()?.report_next()
+    }
+
+    /// Waits for all the work enqueued so far, whose faults are then in the log.
+    pub(crate) fn wait(&self) -> Result<&fault::Log> {
+        driver::check_process()?;
+        let resolved = self.0.faults.resolve();
+        resolved
+            .and(self.0.commands.finish())
+            .map(|()| &self.0.faults)
     }
 
     /// Runs `work`, waits for the launches and transfers that it puts on this queue, and gives the
     /// time that the device spent on them. Builds and idle gaps do not count.
     ///
-    /// Where the driver keeps no times, this is the time on the host's clock.
+    /// Where the driver keeps no true times, each command is waited for and timed by the host.
     ///
     /// ```
     /// let gpu = clasp::Queue::new()?;
@@ -142,8 +153,13 @@ impl Queue {
 
 impl Drop for State {
     fn drop(&mut self) {
+        if driver::check_process().is_err() {
+            return;
+        }
         // Drivers crash if the process exits under their running threads.
         driver::log_failure(self.commands.finish());
+        // Memory that outlives the queue then holds on to no work of it.
+        driver::log_failure(self.faults.resolve());
         self.device.state().pool.forget(&self.commands);
         if let Some(trace) = profile::trace() {
             trace.collect(self.id);

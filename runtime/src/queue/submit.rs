@@ -1,73 +1,49 @@
 //! What surrounds every command: order between queues, faults, the bound on work, and timing.
 
-use std::iter;
 use std::sync::Arc;
 
 use super::Queue;
-use crate::driver::{Event, Slot};
-use crate::fault::{FaultDecoder, FaultRecord, Suspects};
+use crate::driver::{self, Event, Slot};
+use crate::fault::{Entry, FaultDecoder, FaultRecord, Taint, Witness};
 use crate::memory::{Access, Region};
 use crate::profile::{self, Label};
+use crate::tune::journal;
 use crate::{Error, Result};
 
-/// Makes one command. Off the short way it is not generic, which spares users' builds a dozen copies.
-type Enqueue<'a> = &'a mut dyn FnMut(Slot<'_>) -> Result<()>;
+/// Makes one command. The slow path is not generic, which spares users' builds a dozen copies.
+type Enqueue<'a> = &'a mut dyn FnMut(Slot<'_>, Option<FaultRecord<'_>>) -> Result<()>;
+
+/// A queue that has room for one more command, so that submitting it waits for no earlier one.
+pub(crate) struct Admitted<'q>(&'q Queue);
+
+/// What a command needs beside its place in the queue.
+#[derive(Clone, Copy)]
+enum Needs<'a> {
+    Nothing,
+    Event,
+    /// A fault record, which this can read.
+    Record(&'a Arc<dyn FaultDecoder>),
+}
 
 impl Queue {
+    /// Waits until the queue has room. The caller holds no lock that other queues need.
+    #[inline(always)]
+    pub(crate) fn admit(&self) -> Result<Admitted<'_>> {
+        driver::check_process()?;
+        self.0.throttle.admit(self.commands())?;
+        self.0.faults.make_room()?;
+        Ok(Admitted(self))
+    }
+
     /// Lets `enqueue` make one command that touches `accesses`.
-    ///
-    /// While the memory stays on this queue and no fault can have reached it, this takes no lock,
-    /// allocates nothing and makes no event.
     #[inline(always)]
     pub(crate) fn submit<'a>(
         &self,
         label: Label<'_>,
         accesses: impl Iterator<Item = Access<'a>> + Clone,
-        mut enqueue: impl FnMut(Slot<'_>) -> Result<()>,
+        enqueue: impl FnMut(Slot<'_>) -> Result<()>,
     ) -> Result<()> {
-        let needs_care = |access: Access<'_>| {
-            self.is_shared(access) || !access.region.allocation.marks.is_empty()
-        };
-        if self.is_timed() || accesses.clone().any(needs_care) {
-            return self.submit_with_care(label, accesses, &mut enqueue);
-        }
-        self.0.throttle.admit(self.commands())?;
-        enqueue(self.commands().slot())?;
-        self.announce(accesses)
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn submit_with_care<'a>(
-        &self,
-        label: Label<'_>,
-        accesses: impl Iterator<Item = Access<'a>> + Clone,
-        enqueue: Enqueue<'_>,
-    ) -> Result<()> {
-        self.run(label, accesses.clone(), false, enqueue)?;
-        spread_faults(accesses, &mut Suspects::default());
-        Ok(())
-    }
-
-    /// Like [`submit`](Self::submit), for a launch that may write a fault into its record.
-    pub(crate) fn submit_guarded<'a>(
-        &self,
-        label: Label<'_>,
-        accesses: impl Iterator<Item = Access<'a>> + Clone,
-        decoder: &Arc<dyn FaultDecoder>,
-        mut enqueue: impl FnMut(Slot<'_>, FaultRecord<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let (context, outputs) = (self.device().context()?, hash_outputs(accesses.clone()));
-        let mut launch = |record: FaultRecord<'_>, suspects: &mut Suspects| {
-            self.run(label, accesses.clone(), false, &mut |slot| {
-                enqueue(slot, record)
-            })?;
-            spread_faults(accesses.clone(), suspects);
-            Ok(())
-        };
-        self.0
-            .faults
-            .launch(context, self.commands(), decoder, outputs, &mut launch)
+        self.admit()?.submit(label, accesses, enqueue)
     }
 
     /// Starts a transfer between the host and `access`, and gives the event of its end. After an
@@ -78,52 +54,147 @@ impl Queue {
         access: Access<'_>,
         mut enqueue: impl FnMut(Slot<'_>) -> Result<()>,
     ) -> Result<Arc<Event>> {
-        let done = self.run(label, iter::once(access), true, &mut enqueue)?;
+        let done = self
+            .admit()?
+            .run(label, &[access], Needs::Event, &mut |slot, _| enqueue(slot))?;
         self.flush().inspect_err(|_| self.commands().drain())?;
         Ok(done.expect("an event was asked for"))
     }
+}
 
-    fn run<'a>(
-        &self,
+impl<'q> Admitted<'q> {
+    pub(crate) fn queue(&self) -> &'q Queue {
+        self.0
+    }
+
+    /// Lets `enqueue` make one command that touches `accesses`.
+    ///
+    /// While the memory stays on this queue and no fault can have reached it, this takes no lock,
+    /// allocates nothing and makes no event.
+    #[inline(always)]
+    pub(crate) fn submit<'a>(
+        self,
         label: Label<'_>,
         accesses: impl Iterator<Item = Access<'a>> + Clone,
-        wants_event: bool,
+        mut enqueue: impl FnMut(Slot<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let queue = self.0;
+        let needs_care = |access: Access<'_>| {
+            queue.is_shared(access) || !access.region.allocation.marks.is_empty()
+        };
+        if queue.needs_events() || journal::is_open() || accesses.clone().any(needs_care) {
+            let accesses = Vec::from_iter(accesses);
+            return self
+                .run(label, &accesses, Needs::Nothing, &mut |slot, _| {
+                    enqueue(slot)
+                })
+                .map(drop);
+        }
+        enqueue(queue.commands().slot())?;
+        // Another queue may have taken a share in the memory meanwhile.
+        match accesses.clone().any(|access| queue.is_shared(access)) {
+            true => queue.announce_to_other_queues(&Vec::from_iter(accesses)),
+            false => Ok(()),
+        }
+    }
+
+    /// Like [`submit`](Self::submit), for a launch that may write a fault into its record.
+    pub(crate) fn submit_guarded(
+        self,
+        label: Label<'_>,
+        accesses: &[Access<'_>],
+        decoder: &Arc<dyn FaultDecoder>,
+        enqueue: Enqueue<'_>,
+    ) -> Result<()> {
+        self.run(label, accesses, Needs::Record(decoder), enqueue)
+            .map(drop)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn run(
+        self,
+        label: Label<'_>,
+        accesses: &[Access<'_>],
+        needs: Needs<'_>,
         enqueue: Enqueue<'_>,
     ) -> Result<Option<Arc<Event>>> {
-        let commands = self.commands();
-        self.0.throttle.admit(commands)?;
-        for access in accesses.clone().filter(|&access| self.is_shared(access)) {
-            self.wait_for_other_queues(access)?;
+        let (queue, log) = (self.0, &self.0.0.faults);
+        for &access in accesses.iter().filter(|&&access| queue.is_shared(access)) {
+            queue.wait_for_other_queues(access)?;
         }
-        let event = if self.is_timed() {
-            Some(self.run_timed(label, enqueue)?)
-        } else if wants_event {
-            Some(Arc::new(commands.with_event(enqueue)?))
-        } else {
-            enqueue(commands.slot())?;
-            None
+        journal::save(queue, accesses)?;
+
+        let (mut taint, identity) = (Taint::default(), || identity(label, accesses));
+        let mut issue = |record: Option<FaultRecord<'_>>| {
+            queue.issue(label, matches!(needs, Needs::Event), &mut |slot| {
+                enqueue(slot, record)
+            })
         };
-        self.announce(accesses).map(|()| event)
+        let issued = match needs {
+            Needs::Record(decoder) => {
+                let (witness, identity) = (Witness::Record(decoder.clone()), identity());
+                let (context, entry) = (queue.device().context()?, Entry { witness, identity });
+                log.launch(context, entry, &mut taint, |record| issue(Some(record)))
+            }
+            _ => issue(None),
+        };
+        // A transfer to the host has a caller, who waits for its event.
+        if queue.device().quirks().hides_failed_commands
+            && let Ok(Some(event)) = &issued
+            && (matches!(label, Label::Kernel(_)) || accesses.iter().any(|a| a.usage.is_output))
+        {
+            let witness = Witness::Event {
+                event: event.clone(),
+                command: label.to_string(),
+            };
+            log.watch(
+                Entry {
+                    witness,
+                    identity: identity(),
+                },
+                &mut taint,
+            );
+        }
+        journal::note_command(label, &taint);
+        // An error may have come once the command was on its way, so it spreads faults too.
+        spread_faults(accesses, taint, issued.is_ok());
+        let event = issued?;
+        queue.announce_to_other_queues(accesses).map(|()| event)
+    }
+}
+
+impl Queue {
+    fn issue(
+        &self,
+        label: Label<'_>,
+        wants_event: bool,
+        enqueue: &mut dyn FnMut(Slot<'_>) -> Result<()>,
+    ) -> Result<Option<Arc<Event>>> {
+        let commands = self.commands();
+        if profile::trace().is_some() || self.0.stopwatch.is_running() {
+            let timed = self.0.timer.run(self.device(), commands, enqueue)?;
+            self.0.stopwatch.record(&timed);
+            if let Some(trace) = profile::trace() {
+                trace.record(self.id(), self.device().name(), label, &timed);
+            }
+            Ok(Some(timed.event))
+        } else if wants_event || self.needs_events() {
+            Ok(Some(Arc::new(commands.with_event(enqueue)?)))
+        } else {
+            enqueue(commands.slot()).map(|()| None)
+        }
     }
 
     #[inline]
-    fn is_timed(&self) -> bool {
-        self.0.traced || self.0.stopwatch.is_running()
+    fn needs_events(&self) -> bool {
+        self.0.always_needs_events || self.0.stopwatch.is_running()
     }
 
     #[inline]
     fn is_shared(&self, access: Access<'_>) -> bool {
         let order = access.region.allocation.order();
         !order.is_owned_by(self.commands())
-    }
-
-    /// After a command. Another queue may have taken a share in its memory meanwhile.
-    #[inline(always)]
-    fn announce<'a>(&self, accesses: impl Iterator<Item = Access<'a>> + Clone) -> Result<()> {
-        match accesses.clone().any(|access| self.is_shared(access)) {
-            true => self.announce_to_other_queues(accesses),
-            false => Ok(()),
-        }
     }
 
     pub(crate) fn check_device(&self, region: Region<'_>) -> Result<()> {
@@ -136,63 +207,62 @@ impl Queue {
         })
     }
 
-    #[cold]
-    fn wait_for_other_queues(&self, Access { region, write }: Access<'_>) -> Result<()> {
+    fn wait_for_other_queues(&self, Access { region, usage, .. }: Access<'_>) -> Result<()> {
         // Memory of another device is never owned by this queue, so it always comes by here.
         self.check_device(region)?;
-        region
-            .allocation
-            .order()
-            .before(self.commands(), &region.range(), write)
+        let order = region.allocation.order();
+        order.before(self.commands(), &region.range(), usage.is_exclusive)
     }
 
-    #[cold]
     #[inline(never)]
-    fn announce_to_other_queues<'a>(
-        &self,
-        accesses: impl Iterator<Item = Access<'a>>,
-    ) -> Result<()> {
-        for Access { region, write } in accesses.filter(|&access| self.is_shared(access)) {
+    fn announce_to_other_queues(&self, accesses: &[Access<'_>]) -> Result<()> {
+        for Access { region, usage, .. } in
+            accesses.iter().filter(|&&access| self.is_shared(access))
+        {
             let order = region.allocation.order();
-            let announced = order.after(self.commands(), region.range(), write);
+            let announced = order.after(self.commands(), region.range(), usage.is_exclusive);
             // A command that the others cannot wait for must be over.
             announced.inspect_err(|_| self.commands().drain())?;
         }
         Ok(())
     }
+}
 
-    #[cold]
-    fn run_timed(&self, label: Label<'_>, enqueue: Enqueue<'_>) -> Result<Arc<Event>> {
-        let event = Arc::new(match &self.0.detour {
-            Some(detour) => detour.run(self.device(), self.commands(), enqueue),
-            None => self.commands().with_event(enqueue),
-        }?);
-        self.0.stopwatch.record(&event);
-        if let Some(trace) = profile::trace() {
-            trace.record(self.id(), self.device().name(), label, &event);
+/// Makes the outputs of a command depend on its own `taint`, and on that of its inputs.
+fn spread_faults(accesses: &[Access<'_>], mut taint: Taint, is_enqueued: bool) {
+    let outputs = || accesses.iter().filter(|access| access.usage.is_output);
+    if outputs().next().is_none() {
+        return;
+    }
+    for input in accesses.iter().filter(|access| access.usage.is_input) {
+        let marks = &input.region.allocation.marks;
+        if !marks.is_empty() {
+            input
+                .ranges()
+                .for_each(|bytes| marks.gather(&bytes, &mut taint));
         }
-        Ok(event)
+    }
+    for output in outputs() {
+        let marks = &output.region.allocation.marks;
+        let anew = is_enqueued && !output.usage.is_input;
+        if !(marks.is_empty() && taint.is_clean()) {
+            output
+                .ranges()
+                .for_each(|bytes| marks.write(&bytes, anew, &taint));
+        }
     }
 }
 
-/// Makes the outputs of a command depend on all that its inputs depend on, and on `suspects`.
-#[cold]
-fn spread_faults<'a>(accesses: impl Iterator<Item = Access<'a>> + Clone, suspects: &mut Suspects) {
-    for Access { region, .. } in accesses.clone() {
-        region.allocation.marks.gather(&region.range(), suspects);
-    }
-    for Access { region, .. } in accesses.filter(|access| access.write) {
-        region.allocation.marks.add(&region.range(), suspects);
-    }
-}
-
-fn hash_outputs<'a>(accesses: impl Iterator<Item = Access<'a>>) -> u64 {
-    let outputs = accesses
-        .filter(|access| access.write)
-        .map(|access| access.region);
-    let words =
-        outputs.flat_map(|region| [region.id(), region.offset() as u64, region.bytes() as u64]);
-    words.fold(0, |hash, word| {
-        (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-    })
+/// Equal for two commands of one name that write the same memory.
+fn identity(label: Label<'_>, accesses: &[Access<'_>]) -> u64 {
+    let (Label::Kernel(name) | Label::Transfer(name, _)) = label;
+    let outputs = accesses.iter().filter(|access| access.usage.is_output);
+    let words = outputs.flat_map(|Access { region, .. }| {
+        [region.id(), region.offset() as u64, region.bytes() as u64]
+    });
+    words
+        .chain(name.bytes().map(u64::from))
+        .fold(0, |hash, word| {
+            (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        })
 }

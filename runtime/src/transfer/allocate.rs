@@ -1,5 +1,7 @@
 //! New buffers, which are never left uninitialised.
 
+use std::sync::Arc;
+
 use crate::memory::{Allocation, Region, element_size};
 use crate::{Buffer, Element, Error, Pinned, Queue, Result};
 
@@ -48,7 +50,7 @@ impl Queue {
         &self,
         bytes: usize,
         initialise: &mut dyn FnMut(Region<'_>) -> Result<()>,
-    ) -> Result<Allocation> {
+    ) -> Result<Arc<Allocation>> {
         self.retry_if_out_of_memory(|| {
             let allocation = Allocation::buffer(self.device(), self.commands(), bytes)?;
             // Drivers allocate lazily, so this is where most run out.

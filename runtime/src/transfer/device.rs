@@ -4,7 +4,6 @@ use std::iter::once;
 use std::ops::Range;
 
 use super::check_lengths;
-use crate::fault::Suspects;
 use crate::memory::Region;
 use crate::profile::Label;
 use crate::{Buffer, Element, Queue, Result, Slice};
@@ -94,25 +93,28 @@ impl Queue {
     }
 
     pub(crate) fn copy_region(&self, from: Region<'_>, to: Region<'_>) -> Result<()> {
+        self.check_device(from).and(self.check_device(to))?;
         if from.bytes() == 0 {
-            return self.check_device(from).and(self.check_device(to));
+            return Ok(());
         }
         let label = Label::Transfer("copy", from.bytes());
-        self.submit(label, [from.read(), to.write()].into_iter(), |slot| {
+        let copied = self.submit(label, [from.copied(), to.write()].into_iter(), |slot| {
             slot.copy(from.mem(), from.range(), to.mem(), to.offset())
-        })
+        });
+        // Also after an error, which may have come once the copy was on its way.
+        to.inherit_faults(from);
+        copied
     }
 
     fn copy_through_host(&self, from: Region<'_>, to: Region<'_>) -> Result<()> {
         self.check_device(to)?;
         let source = Queue::on(from.device())?;
-        for part in pieces(from) {
-            self.write_region(to.part(part.clone()), &source.fetch::<u8>(from.part(part))?)?;
-        }
-        let mut suspects = Suspects::default();
-        from.allocation.marks.gather(&from.range(), &mut suspects);
-        to.allocation.marks.add(&to.range(), &suspects);
-        Ok(())
+        pieces(from).try_for_each(|part| {
+            let (from, to) = (from.part(part.clone()), to.part(part));
+            let written = self.write_region(to, &source.fetch::<u8>(from)?);
+            to.inherit_faults(from);
+            written
+        })
     }
 }
 

@@ -20,10 +20,10 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// [`Error::Violation`](crate::Error::Violation), once, if a guarded launch that the elements
-    /// depend on went out of bounds.
+    /// [`Error::Violation`](crate::Error::Violation), each time, while any of the elements is
+    /// [spoilt](Self::clear_fault).
     pub fn download<T: Element>(&self, from: &Slice<T>) -> Result<Vec<T>> {
-        self.reporting_faults(from.region(), || self.fetch(from.region()))
+        self.reporting_faults(from.region().read(), || self.fetch(from.region()))
     }
 
     /// Like [`download`](Self::download), into a host slice of the same length.
@@ -34,7 +34,7 @@ impl Queue {
         check_lengths("read", from.len(), to.len())?;
         // SAFETY: `to` is as long as the region, and any bytes are valid elements.
         let read = || unsafe { self.read_bytes(from.region(), to.as_mut_ptr().cast()) };
-        self.reporting_faults(from.region(), read)
+        self.reporting_faults(from.region().read(), read)
     }
 
     /// Copies `from` over a device slice of the same length.
@@ -54,17 +54,6 @@ impl Queue {
     pub fn write<T: Element>(&self, to: &mut Slice<T>, from: &[T]) -> Result<()> {
         check_lengths("write", from.len(), to.len())?;
         self.write_region(to.region(), from)
-    }
-
-    /// Runs `read`, which brings `region` to the host, and fails if a fault has reached the region.
-    pub(crate) fn reporting_faults<R>(
-        &self,
-        region: Region<'_>,
-        read: impl FnOnce() -> Result<R>,
-    ) -> Result<R> {
-        let claim = region.allocation.marks.claim(&region.range());
-        let data = read()?;
-        claim.settle().map(|()| data)
     }
 
     /// The elements of `from`, whatever faults have reached them.

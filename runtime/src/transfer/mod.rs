@@ -6,6 +6,7 @@ mod host;
 mod map;
 mod owned;
 mod rect;
+mod spoilt;
 mod staged;
 
 pub use owned::HostArray;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{check_lengths, host_vec};
 use crate::driver::{Blocking, Event};
+use crate::fault::Claim;
 use crate::memory::Region;
 use crate::profile::Label;
 use crate::{Buffer, Element, Pinned, Queue, Result, Slice, Transfer};
@@ -34,9 +35,9 @@ impl Queue {
                 done = unsafe { self.start_write(to, data.as_ptr().cast()) }?;
                 Ok(())
             })?;
-            Ok((done, move || {
+            Ok((done, Claim::default(), move || {
                 drop(data);
-                Ok(buffer)
+                buffer
             }))
         }))
     }
@@ -53,7 +54,7 @@ impl Queue {
             check_lengths("write_async", from.len(), to.len())?;
             // SAFETY: the closure below owns the data, which is as long as the region.
             let done = unsafe { self.start_write(to.region(), from.as_ptr().cast()) }?;
-            Ok((done, move || Ok(from)))
+            Ok((done, Claim::default(), move || from))
         }))
     }
 
@@ -71,13 +72,13 @@ impl Queue {
         let (len, from) = (from.len(), from.region());
         Transfer::flatten(self.spawn(|| {
             let mut to = host_vec::<T>(len)?;
-            let claim = from.allocation.marks.claim(&from.range()).read_ahead()?;
+            let claim = from.read().claim().read_ahead()?;
             // SAFETY: the closure below owns the vector, which has room for the region.
             let done = unsafe { self.start_read(from, to.as_mut_ptr().cast()) }?;
-            Ok((done, move || {
+            Ok((done, claim, move || {
                 // SAFETY: the read has ended, and initialised the elements.
                 unsafe { to.set_len(len) };
-                claim.settle().map(|()| to)
+                to
             }))
         }))
     }
@@ -91,10 +92,10 @@ impl Queue {
         Transfer::flatten(self.spawn(|| {
             check_lengths("read_async", from.len(), to.len())?;
             let from = from.region();
-            let claim = from.allocation.marks.claim(&from.range()).read_ahead()?;
+            let claim = from.read().claim().read_ahead()?;
             // SAFETY: the closure below owns the array, which is as long as the region.
             let done = unsafe { self.start_read(from, to.as_mut_ptr().cast()) }?;
-            Ok((done, move || claim.settle().map(|()| to)))
+            Ok((done, claim, move || to))
         }))
     }
 

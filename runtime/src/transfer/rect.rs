@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::check_lengths;
 use crate::driver::Rows;
-use crate::memory::Region;
+use crate::memory::{Region, Strided};
 use crate::profile::Label;
 use crate::{Element, Error, Queue, Result, Slice};
 
@@ -59,7 +59,7 @@ impl Rect {
 
     /// Of a rectangle that is within `matrix` and not empty: the part from its first byte to its
     /// last, and its rows.
-    fn locate<'a, T>(&self, matrix: &'a Slice<T>) -> (Region<'a>, impl Iterator<Item = Rows>) {
+    fn locate<'a, T>(&self, matrix: &'a Slice<T>) -> (Region<'a>, Rows) {
         let size = size_of::<T>();
         let (width, count, pitch) = (
             self.columns.len() * size,
@@ -70,10 +70,18 @@ impl Rect {
         let span = matrix
             .region()
             .part(first..first + (count - 1) * pitch + width);
-        (
-            span,
-            Rows::pieces(span.offset(), width, count, pitch, span.capacity()),
-        )
+        (span, Rows::new(span.offset(), width, count, pitch))
+    }
+}
+
+impl From<Rows> for Strided {
+    fn from(rows: Rows) -> Self {
+        Strided {
+            start: rows.start,
+            width: rows.width,
+            counts: [rows.count, 1],
+            pitches: [rows.pitch, 0],
+        }
     }
 }
 
@@ -92,16 +100,18 @@ impl Queue {
         if to.is_empty() {
             return Ok(());
         }
-        let (from, mut pieces) = rect.locate(from);
+        let (from, all) = rect.locate(from);
         let read = |rows: Rows| {
             // SAFETY: `to` is as large as the rectangle, and any bytes are valid elements.
             self.submit(
                 Label::Transfer("read_rect", rows.bytes()),
-                once(from.read()),
+                once(from.copied()),
                 |slot| unsafe { slot.read_rows(from.mem(), rows, to.as_mut_ptr().cast()) },
             )
         };
-        self.reporting_faults(from, || pieces.try_for_each(read))
+        self.reporting_faults(from.read().only(&all.into()), || {
+            all.pieces(from.capacity()).try_for_each(read)
+        })
     }
 
     /// Copies `from`, row after row, over a rectangle of `to`.
@@ -117,12 +127,12 @@ impl Queue {
         if from.is_empty() {
             return Ok(());
         }
-        let (to, mut pieces) = rect.locate(to);
-        pieces.try_for_each(|rows| {
+        let (to, all) = rect.locate(to);
+        all.pieces(to.capacity()).try_for_each(|rows| {
             // SAFETY: `from` is as large as the rectangle.
             self.submit(
                 Label::Transfer("write_rect", rows.bytes()),
-                once(to.write()),
+                once(to.write().only(&rows.into())),
                 |slot| unsafe { slot.write_rows(to.mem(), rows, from.as_ptr().cast()) },
             )
         })

@@ -12,6 +12,7 @@ use std::{ptr, thread};
 use crate::driver::{Blocking, Event};
 use crate::memory::{PinnedBlock, Region};
 use crate::profile::Label;
+use crate::tune::journal;
 use crate::{Error, Queue, Result};
 
 /// The host's side of a transfer.
@@ -53,7 +54,11 @@ impl Queue {
             Host::Destination(address) => address.addr(),
         };
         let threads = staging.threads(region.bytes());
-        if threads == 0 || device.state().pinned.holds(start..start + region.bytes()) {
+        // The journal of `tune` would not see what other threads write.
+        if threads == 0
+            || journal::is_open()
+            || device.state().pinned.holds(start..start + region.bytes())
+        {
             return Ok(false);
         }
         let chunks = match staging.take(device, 2 * threads) {

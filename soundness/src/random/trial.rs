@@ -243,6 +243,7 @@ impl<'a> Trial<'a> {
         };
         let (mut spilled, mut views) = (Vec::new(), Vec::new());
         for (buffer, allocation) in allocations.iter().enumerate() {
+            queue.clear_fault(allocation)?;
             let found = queue.download(allocation)?;
             let view = found[self.view(inputs, buffer)].to_vec();
             let has_changed = matches!(buffer, IN | TABLE) && view != inputs.data(buffer);

@@ -37,6 +37,7 @@ fn run(prelude: &str, body: &str, input: &[i32], grid: Grid) -> Result<Run> {
         Err(Error::Violation(violation)) => Some(*violation),
         other => other.map(|()| None)?,
     };
+    queue.clear_fault(&around)?;
     let around = queue.download(&around)?;
     assert_eq!(
         [&around[..4], &around[12..]],

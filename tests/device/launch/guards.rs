@@ -67,7 +67,8 @@ fn row_23_a_bad_index_from_memory_is_the_error_of_the_next_wait() -> Result<()> 
     assert_eq!((fault.index(), fault.length()), (Some(-1), Some(3)));
     assert_eq!((fault.work_item(), fault.ran()), ([1, 0, 0], true));
     assert_eq!(lines, [fault.line().clone()]);
-    // It is reported once, and the bad read gave zero.
+    // The bad read gave zero.
+    queue.clear_fault(&y)?;
     assert_eq!(queue.download(&y)?, [30, 0, 10]);
     queue.finish()
 }
@@ -82,6 +83,7 @@ fn a_bad_write_is_dropped_even_within_the_allocation() -> Result<()> {
     }
     .launch(&queue, 3)?;
     assert_eq!(violation(queue.finish()).argument(), Some("y"));
+    queue.clear_fault(&all)?;
     assert_eq!(queue.download(&all)?, [0, 0, 1, 0]);
     Ok(())
 }
@@ -107,6 +109,7 @@ fn launches_that_need_more_twins_than_are_kept_stay_guarded() -> Result<()> {
         .launch(&queue, 1)?;
         let first = ["a", "b", "c"][short.trailing_zeros() as usize];
         assert_eq!(violation(queue.finish()).argument(), Some(first));
+        queue.clear_fault(&c)?;
         assert_eq!(
             queue.download(&c)?.iter().sum::<i32>(),
             i32::from(short < 4)
@@ -130,6 +133,7 @@ fn pixels_outside_an_image_are_not_touched() -> Result<()> {
         &["work-item (2, 0)", "write pixel (3, 0)", "3 × 1 pixels"],
     );
 
+    queue.clear_image_fault(&image)?;
     let mut peek = images::Peek {
         image: &image,
         y: &mut y,
@@ -198,6 +202,7 @@ fn access(queue: &Queue, program: &Program, number: usize, i: i32) -> Result<()>
         .arg("wide", &mut wide)
         .launch(queue, Grid::new(1).local(1))
         .and_then(|()| queue.finish());
+    queue.clear_fault(&around)?;
     let around = queue.download(&around)?;
     assert_eq!([&around[..4], &around[8..]], [[7; 4]; 2]);
     outcome

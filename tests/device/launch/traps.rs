@@ -73,6 +73,7 @@ fn fenced(
 ) -> Result<(Result<()>, Vec<i32>)> {
     let mut all = queue.zeros(128)?;
     let outcome = launch(&mut all.slice_mut(32..36)?).and_then(|()| queue.finish());
+    queue.clear_fault(&all)?;
     let mut all = queue.download(&all)?;
     let inside = all.drain(32..36).collect();
     assert_eq!(all, [0; 124]);
@@ -135,6 +136,7 @@ fn alignment_counts_the_start_of_the_view() -> Result<()> {
     }
     .launch(&queue, 1)?;
     assert_eq!(violation(queue.finish()).kind(), ViolationKind::Misaligned);
+    queue.clear_fault(&y)?;
 
     WideStore {
         shift: 3,

@@ -1,6 +1,7 @@
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::SystemTime;
 
-use clasp::{Grid, Queue, Result, kernel, tune};
+use clasp::{Grid, Image2d, ImageFormat, Queue, Result, kernel, tune, tune_checked};
 
 use super::assert_fails;
 
@@ -22,13 +23,13 @@ fn new_key(name: &str) -> String {
 fn the_fastest_candidate_that_works_wins_and_is_remembered() -> Result<()> {
     let queue = Queue::new()?;
     let (good, bad, mut x) = (queue.upload(&[0])?, queue.upload(&[1])?, queue.zeros(1)?);
-    // Launches, local size, and whether it faults. Only no work at all is surely the fastest.
+    // Launches, local size, and whether it faults. The last is surely the slowest that works.
     let candidates = [
-        (3, 1, false),
+        (0, 1, false),
         (1, 0, false),
         (1, 1, true),
-        (0, 1, false),
         (1, 1, false),
+        (200, 1, false),
     ];
     let mut tries = Vec::new();
     let key = new_key("spin");
@@ -42,7 +43,7 @@ fn the_fastest_candidate_that_works_wins_and_is_remembered() -> Result<()> {
         };
         (0..launches).try_for_each(|_| spin.launch(&queue, Grid::new(1).local(local)))
     })?;
-    assert_eq!(winner, (0, 1, false));
+    assert_eq!(winner, (1, 1, false));
     // Those that fail are tried once, and the hopeless ones three times.
     let count = |candidate| tries.iter().filter(|tried| **tried == candidate).count();
     assert_eq!(candidates.map(count), [3, 1, 1, 6, 3]);
@@ -77,5 +78,112 @@ fn no_working_candidate_is_an_error_with_each_reason() -> Result<()> {
         tune(&queue, "empty", 0..0, |_| Ok(())),
         &["no candidate works"],
     );
+    Ok(())
+}
+
+#[kernel { __kernel void halve(__global float *x) { x[get_global_id(0)] *= 0.5f; } }]
+struct Halve;
+
+#[test]
+fn each_run_finds_memory_as_it_was_and_so_does_the_program() -> Result<()> {
+    let (queue, other) = (Queue::new()?, Queue::new()?);
+    let (mut x, mut host_written) = (queue.upload(&[1024.0; 6])?, queue.upload(&[1, 2])?);
+    let mut image = Image2d::upload(&queue, ImageFormat::RGBA8, [2, 1], &[3, 4])?;
+    let mut replaced = queue.upload(&[5])?;
+    tune(&queue, new_key("restores"), [1, 2], |start| {
+        assert_eq!(queue.download(&x)?, [1024.0; 6]);
+        Halve {
+            x: &mut x.slice_mut(start..3)?,
+        }
+        .launch(&queue, 3 - start)?;
+        Halve {
+            x: &mut x.slice_mut(4..5)?,
+        }
+        .launch(&other, 1)?;
+        Halve { x: &mut x }.launch(&queue, 6)?;
+        queue.map_mut(&mut host_written, <[i32]>::reverse)?;
+        queue.write_image(&mut image, [1..2, 0..1], &[9])?;
+        // The new buffer may get the memory of the old one, which must then be left alone.
+        queue.fill(&mut replaced, 6)?;
+        replaced = queue.zeros(0)?;
+        replaced = queue.upload(&[7])?;
+        Ok(())
+    })?;
+    assert_eq!(other.download(&x)?, [1024.0; 6]);
+    assert_eq!(queue.download(&host_written)?, [1, 2]);
+    assert_eq!(queue.download_image::<i32>(&image)?, [3, 4]);
+    assert_eq!(queue.download(&replaced)?, [7]);
+    Ok(())
+}
+
+#[test]
+fn memory_is_put_back_after_a_panic_and_around_an_inner_tune() -> Result<()> {
+    let queue = Queue::new()?;
+    let mut x = queue.upload(&[1024.0])?;
+    let panicked = catch_unwind(AssertUnwindSafe(|| {
+        tune(&queue, new_key("outer"), [1], |_| {
+            tune(&queue, new_key("inner"), [1], |n| {
+                Halve { x: &mut x }.launch(&queue, n)
+            })?;
+            Halve { x: &mut x }.launch(&queue, 1)?;
+            resume_unwind(Box::new(queue.download(&x)?))
+        })
+    }));
+    assert_eq!(panicked.unwrap_err().downcast_ref(), Some(&vec![512.0_f32]));
+    assert_eq!(queue.download(&x)?, [1024.0]);
+    Ok(())
+}
+
+#[test]
+fn spoilt_memory_stays_spoilt_and_clean_memory_clean() -> Result<()> {
+    let queue = Queue::new()?;
+    let (bad, mut spoilt, mut clean) = (queue.upload(&[1])?, queue.zeros(1)?, queue.upload(&[3])?);
+    Spin {
+        rounds: 0,
+        at: &bad,
+        x: &mut spoilt,
+    }
+    .launch(&queue, 1)?;
+    let mut run = |faults| match faults {
+        true => Spin {
+            rounds: 0,
+            at: &bad,
+            x: &mut clean,
+        }
+        .launch(&queue, 1),
+        false => queue.fill(&mut spoilt, 1),
+    };
+    let key = new_key("faults");
+    assert_fails(tune(&queue, &key, [true, false], &mut run), &["x[1]"]);
+    assert!(!tune(&queue, &key, [true, false], &mut run)?);
+    assert_fails(queue.download(&spoilt), &["x[1]"]);
+    assert_eq!(queue.download(&clean)?, [3]);
+    queue.finish()
+}
+
+#[test]
+fn an_empty_grid_or_a_wrong_output_cannot_win() -> Result<()> {
+    let queue = Queue::new()?;
+    let mut x = queue.upload(&[8.0; 64])?;
+    let mut run = |items: usize| Halve { x: &mut x }.launch(&queue, items);
+    assert_fails(
+        tune(&queue, new_key("all empty"), [0], &mut run),
+        &["grid is empty"],
+    );
+    assert_eq!(tune(&queue, new_key("empty"), [0, 64], &mut run)?, 64);
+
+    // What an unchecked race has remembered is not trusted.
+    let key = new_key("checked");
+    let skips_the_right_one = |items| run(if items == 64 { 0 } else { items });
+    assert_eq!(tune(&queue, &key, [1, 64], skips_the_right_one)?, 1);
+    let winner = tune_checked(
+        &queue,
+        &key,
+        [1, 64],
+        &mut x,
+        |x, items| Halve { x }.launch(&queue, items),
+        |x| Ok(queue.download(x)? == [4.0; 64]),
+    )?;
+    assert_eq!((winner, queue.download(&x)?), (64, vec![8.0; 64]));
     Ok(())
 }
