@@ -29,7 +29,8 @@ impl Graph {
     /// Reads lines of `FROM TO [WEIGHT]`. Nodes count from 0, and `#` starts a comment.
     pub fn parse(text: &str) -> Result<Self> {
         let mut graph = Self(Vec::new());
-        for (index, line) in text.lines().enumerate() {
+        let lines = text.lines().flat_map(|line| line.split('\r'));
+        for (index, line) in lines.enumerate() {
             let edge = line.split_once('#').map_or(line, |(edge, _)| edge);
             graph
                 .add(edge)

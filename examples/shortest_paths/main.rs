@@ -61,5 +61,6 @@ fn main() -> Result<()> {
 }
 
 fn read(path: &Path) -> Result<Graph> {
-    Graph::parse(&std::fs::read_to_string(path)?)
+    // This reads UTF-16 too, by its mark. A stray byte does harm only outside a comment.
+    Graph::parse(&encoding_rs::UTF_8.decode(&std::fs::read(path)?).0)
 }

@@ -10,7 +10,7 @@ fn counting(len: u32) -> Vec<u32> {
 }
 
 #[test]
-fn row_25_what_a_kernel_leaves_unwritten_is_zero() -> Result<()> {
+fn what_a_kernel_leaves_unwritten_is_zero() -> Result<()> {
     #[clasp::kernel { __kernel void first(__global uint *out) { out[0] = 7; } }]
     struct First;
 
@@ -284,7 +284,7 @@ fn time_counts_only_the_work_inside() -> Result<()> {
 }
 
 #[test]
-fn row_27_lengths_that_differ_are_named() -> Result<()> {
+fn lengths_that_differ_are_named() -> Result<()> {
     let gpu = Queue::new()?;
     let (mut x, y) = (gpu.zeros::<u8>(3)?, gpu.zeros::<u8>(5)?);
     assert_eq!(
@@ -307,7 +307,7 @@ fn row_27_lengths_that_differ_are_named() -> Result<()> {
 }
 
 #[test]
-fn row_28_allocations_past_the_maximum_name_it() -> Result<()> {
+fn allocations_past_the_maximum_name_it() -> Result<()> {
     let gpu = Queue::new()?;
     let limit = gpu.device().info().max_allocation;
     for len in [limit as usize / 8 + 1, usize::MAX / 8 + 2, usize::MAX] {

@@ -212,7 +212,7 @@ fn one_error_stands_for_all_the_faults_of_what_was_read() -> Result<()> {
 }
 
 #[test]
-fn row_23_a_fault_follows_copies_kernels_images_and_queues() -> Result<()> {
+fn a_fault_follows_copies_kernels_images_and_queues() -> Result<()> {
     let (gpu, other) = (Queue::new()?, Queue::new()?);
     let copied = gpu.duplicate(&looked_up(&gpu, -1)?)?;
     let mut doubled = gpu.zeros(1)?;

@@ -63,7 +63,7 @@ fn a_transfer_outlives_its_buffer_and_queue() -> Result<()> {
 
 /// The borrow checker covers the transfers that wait; these own their data instead.
 #[test]
-fn row_26_abandoned_transfers_keep_their_host_data() -> Result<()> {
+fn abandoned_transfers_keep_their_host_data() -> Result<()> {
     let gpu = Queue::new()?;
     for abandon in [drop, std::mem::forget] as [fn(Transfer<Vec<u32>>); 2] {
         let mut x = gpu.zeros(counting().len())?;

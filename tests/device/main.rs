@@ -19,3 +19,10 @@ mod sources;
 mod threads;
 mod unusual_types;
 mod vectors;
+
+/// Ends a test that this driver cannot run, so that it does not count as passed. Such a test is
+/// marked `#[ignore]`; `cargo xtask test` runs it, and lists it as skipped after this message.
+#[track_caller]
+fn require(condition: bool, reason: &str) {
+    assert!(condition, "this driver cannot run the test: {reason}");
+}

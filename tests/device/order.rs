@@ -73,7 +73,7 @@ fn a_dropped_buffer_is_not_reused_under_a_running_kernel() -> Result<()> {
 }
 
 #[test]
-fn row_08_handles_may_be_dropped_with_work_in_flight() -> Result<()> {
+fn handles_may_be_dropped_with_work_in_flight() -> Result<()> {
     let device = Device::best()?;
     let gpu = Queue::on(&device)?;
     drop(device);
@@ -94,7 +94,7 @@ fn row_08_handles_may_be_dropped_with_work_in_flight() -> Result<()> {
 }
 
 #[test]
-fn row_08_images_and_samplers_may_be_dropped_before_their_kernel_runs() -> Result<()> {
+fn images_and_samplers_may_be_dropped_before_their_kernel_runs() -> Result<()> {
     let gpu = Queue::new()?;
     let format = ImageFormat::new(ChannelOrder::Rgba, ChannelType::U8);
     let (x, mut y, mut red) = (gpu.upload(&[5; 8])?, gpu.zeros(8)?, gpu.zeros(2)?);

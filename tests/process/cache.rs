@@ -38,7 +38,7 @@ fn entries(cache: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
-fn row_34_a_damaged_entry_is_built_again() {
+fn a_damaged_entry_is_built_again() {
     let Some(cache) = warm_cache() else { return };
     let [entry] = &entries(&cache)[..] else {
         panic!("one program has one entry");
@@ -54,13 +54,13 @@ fn row_34_a_damaged_entry_is_built_again() {
 }
 
 #[test]
-fn row_34_a_folder_that_takes_no_files_only_costs_time() {
+fn a_folder_that_takes_no_files_only_costs_time() {
     // Unlike permissions, this holds for root too.
     assert!(!hits(Path::new("/dev/null/cache"), Child::new()));
 }
 
 #[test]
-fn row_34_processes_may_write_one_entry_at_once() {
+fn processes_may_write_one_entry_at_once() {
     let cache = scratch();
     if is_child() {
         return assert!(!hits(&cache, Child::new()));

@@ -13,7 +13,7 @@ pub fn with_two_queues(body: fn(Queue, Queue) -> Result<()>) {
 }
 
 #[test]
-fn row_11_memory_of_another_device_is_refused() {
+fn memory_of_another_device_is_refused() {
     with_two_queues(|here, there| {
         let (mut own, mut foreign) = (here.upload(&[1, 2])?, there.upload(&[3, 4])?);
         let image = Image2d::new(&there, ImageFormat::RGBA8, [1, 1])?;

@@ -4,10 +4,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use clasp::{Queue, Result, kernel, ocl};
+use clasp::{Image2d, ImageFormat, Queue, Result, kernel, ocl};
 
 use crate::child::Child;
 use crate::layer;
+
+#[kernel { __kernel void set(__global uint *y) { *y = VALUE; } }]
+#[kernel(specialize(VALUE: u32 = 0))]
+struct Set;
 
 #[kernel {
     __kernel void count(__global uint *y) { y[get_global_id(0)] += 1; }
@@ -81,24 +85,24 @@ fn guarded_launches_stay_flat(launches: u32) {
 }
 
 #[test]
-fn row_30_launches_with_no_wait_stay_flat() {
+fn launches_with_no_wait_stay_flat() {
     launches_stay_flat(100_000);
 }
 
 #[test]
-fn row_30_guarded_launches_with_no_wait_stay_flat() {
+fn guarded_launches_with_no_wait_stay_flat() {
     guarded_launches_stay_flat(30_000);
 }
 
 #[test]
 #[ignore = "takes minutes"]
-fn row_30_ten_million_launches_with_no_wait_stay_flat() {
+fn ten_million_launches_with_no_wait_stay_flat() {
     launches_stay_flat(10_000_000);
     guarded_launches_stay_flat(1_000_000);
 }
 
 #[test]
-fn row_30_a_stalled_device_holds_the_host_back() {
+fn a_stalled_device_holds_back_its_own_queue_and_no_other() {
     Child::new().run(|| {
         let gpu = Queue::new()?;
         let mut y = gpu.zeros(1)?;
@@ -119,6 +123,10 @@ fn row_30_a_stalled_device_holds_the_host_back() {
                 seen = launched.load(Ordering::Relaxed);
                 thread::sleep(Duration::from_millis(200));
             }
+            let idle = Queue::on(gpu.device()).unwrap();
+            let mut z = idle.zeros(1).unwrap();
+            kernels::Count { y: &mut z }.launch(&idle, 1).unwrap();
+            assert_eq!(idle.download(&z).unwrap(), [1]);
             gate.set_complete().unwrap();
             seen
         });
@@ -129,7 +137,7 @@ fn row_30_a_stalled_device_holds_the_host_back() {
 }
 
 #[test]
-fn row_29_a_large_matrix_needs_no_large_stack() {
+fn a_large_matrix_needs_no_large_stack() {
     const ITEMS: usize = 4096 * 4096;
     let work = || {
         let gpu = Queue::new()?;
@@ -149,5 +157,71 @@ fn row_29_a_large_matrix_needs_no_large_stack() {
             .unwrap()
             .join()
             .unwrap()
+    });
+}
+
+#[test]
+fn copies_of_a_guarded_output_leave_nothing_that_grows() {
+    const ROWS: u32 = 40_000;
+    layer::child().run(|| {
+        let gpu = Queue::new()?;
+        let (table, x, mut y) = (gpu.upload(&[6])?, gpu.zeros(1)?, gpu.zeros(1)?);
+        let mut rows = gpu.zeros(2 * ROWS as usize)?;
+        kernels::Chase {
+            table: &table,
+            x: &x,
+            y: &mut y,
+        }
+        .launch(&gpu, 1)?;
+        let mut row = 0;
+        // Every other element, so that no two ranges can be joined.
+        stays_flat(&gpu, ROWS, || {
+            row += 2;
+            gpu.copy(&y, &mut rows.slice_mut(row - 2..row - 1)?)
+        })?;
+        assert!(gpu.download(&rows)? == [7, 0].repeat(ROWS as usize));
+        Ok(())
+    });
+}
+
+#[test]
+fn only_the_latest_specialised_builds_stay_loaded() {
+    layer::child().run(|| {
+        let gpu = Queue::new()?;
+        let mut references = Vec::new();
+        for value in 0..36 {
+            Set::prepare_with(&gpu, value)?;
+            references.push(layer::references());
+        }
+        assert!(references[0] < references[31] && references[31] == references[35]);
+        Ok(())
+    });
+}
+
+#[test]
+fn memory_that_the_host_refuses_is_an_error() {
+    Child::new().env("POCL_MEMORY_LIMIT", "16").run(|| {
+        let gpu = Queue::new()?;
+        gpu.download(&gpu.zeros::<u8>(1)?)?;
+        let statm = std::fs::read_to_string("/proc/self/statm").unwrap();
+        let pages: u64 = statm.split(' ').next().unwrap().parse().unwrap();
+        let most = pages * 4096 + (256 << 20);
+        let limit = libc::rlimit {
+            rlim_cur: most,
+            rlim_max: most,
+        };
+        // SAFETY: the limit is only read, and holds only for this child process.
+        assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
+
+        let buffer = gpu.zeros::<u8>(512 << 20).map(drop);
+        let image = Image2d::new(&gpu, ImageFormat::RGBA_F32, [8192, 4096]).map(drop);
+        for refused in [buffer, image] {
+            assert!(
+                matches!(refused, Err(clasp::Error::Driver { .. })),
+                "{refused:?}"
+            );
+        }
+        assert_eq!(gpu.download(&gpu.upload(&[1])?)?, [1]);
+        Ok(())
     });
 }

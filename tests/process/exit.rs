@@ -41,3 +41,22 @@ fn work_that_never_ends_does_not_keep_the_process() {
         Ok(())
     });
 }
+
+#[test]
+fn a_kernel_that_another_thread_left_compiling_ends_first() {
+    let child = Child::new()
+        .env("CLASP_CACHE", "off")
+        .env("POCL_KERNEL_CACHE", "0");
+    let output = child.run(|| {
+        let work = || {
+            let gpu = Queue::new()?;
+            Spin { rounds: 1 }.launch(&gpu, 1)?;
+            forget(gpu);
+            Ok(())
+        };
+        std::thread::spawn(work).join().unwrap()
+    });
+    if let Some(output) = output {
+        assert!(String::from_utf8_lossy(&output.stdout).contains("ended at"));
+    }
+}

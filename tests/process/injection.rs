@@ -61,7 +61,7 @@ fn fail_each_call(harmless: &[&str], work: fn(&Queue, &Queue) -> Result<()>) -> 
 }
 
 #[test]
-fn row_15_a_log_arrives_whole_whatever_it_holds() {
+fn a_log_arrives_whole_whatever_it_holds() {
     layer::child().env("CLASP_CACHE", "off").run(|| {
         let gpu = Queue::new()?;
         let build = || clasp::Program::from_source(&gpu, "__kernel void f(void) {}");
@@ -80,7 +80,7 @@ fn row_15_a_log_arrives_whole_whatever_it_holds() {
 }
 
 #[test]
-fn row_33_any_code_is_named_with_its_call() {
+fn any_code_is_named_with_its_call() {
     layer::child().run(|| {
         let gpu = Queue::new()?;
         let names = [

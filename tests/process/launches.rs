@@ -170,7 +170,7 @@ fn printf_prints_once_for_each_item_asked_for() {
 }
 
 #[test]
-fn row_11_an_argument_of_another_device_is_named() {
+fn an_argument_of_another_device_is_named() {
     with_two_queues(|here, there| {
         let (x, mut y) = (there.upload(&[3])?, here.zeros(1)?);
         let result = Shifted {

@@ -20,7 +20,7 @@ unsafe extern "C" {
 struct Store;
 
 #[test]
-fn row_17_specialised_floats_are_exact_under_a_decimal_comma() {
+fn specialised_floats_are_exact_under_a_decimal_comma() {
     let locales = scratch();
     if !is_child() {
         let mut compile = Command::new("localedef");

@@ -16,7 +16,7 @@ fn fails_with_advice(child: Child, is_expected: fn(&Error) -> bool) {
 }
 
 #[test]
-fn row_31_no_library_says_what_to_install() {
+fn no_library_says_what_to_install() {
     // The dynamic loader gives up at the first file of the right name.
     let hiding = scratch();
     for name in ["libOpenCL.so.1", "libOpenCL.so"] {
@@ -27,13 +27,13 @@ fn row_31_no_library_says_what_to_install() {
 }
 
 #[test]
-fn row_31_no_platform_says_what_to_install() {
+fn no_platform_says_what_to_install() {
     let child = Child::new().env("OCL_ICD_VENDORS", scratch());
     fails_with_advice(child, |error| matches!(error, Error::NoPlatform));
 }
 
 #[test]
-fn row_31_no_device_says_what_to_install() {
+fn no_device_says_what_to_install() {
     fails_with_advice(
         Child::new().env("POCL_DEVICES", "none"),
         |error| matches!(error, Error::NoDevice { platforms, .. } if platforms == &["Portable Computing Language"]),
@@ -47,7 +47,7 @@ fn with_two_devices(choice: &str) -> Child {
 }
 
 #[test]
-fn row_32_a_missing_device_lists_the_others() {
+fn a_missing_device_lists_the_others() {
     with_two_devices("7").run(|| {
         let message = Queue::new().unwrap_err().to_string();
         assert!(

@@ -4,6 +4,7 @@ mod api;
 mod bench;
 mod corpus;
 mod demo;
+mod drivers;
 mod fuzz;
 mod install;
 mod setup;
@@ -44,7 +45,7 @@ const TASKS: &[Task] = &[
     ),
     (
         "test",
-        "run the tests; with --all, also under MPI, on Oclgrind and on Rusticl",
+        "run the tests; with --all, also under MPI and on other drivers",
         test::run,
     ),
 ];

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::drivers::Driver;
 use crate::setup;
 use crate::shell::{self, cargo};
 
@@ -17,31 +18,47 @@ const OCLGRIND_REPORTS: [&str; 5] = [
     "Unaligned address",
 ];
 
+/// How a test says that it does not apply to the driver; see `require` in the device tests.
+const SKIPPED: &str = "this driver cannot run the test: ";
+
 /// Debian's names for what the tests use beside a device.
 const PACKAGES: &str =
     "ocl-icd-libopencl1 pocl-opencl-icd oclgrind libclblast-dev clang-15 locales";
-const PACKAGES_FOR_ALL: &str = "mesa-opencl-icd libopenmpi-dev openmpi-bin libclang1-15";
+const PACKAGES_FOR_ALL: &str =
+    "mesa-opencl-icd libopenmpi-dev openmpi-bin libclang1-15 python3-venv";
 
 /// Any other choice of packages would give dependencies other features, and build them again.
 const EVERYTHING: [&str; 2] = ["--workspace", "--features=clasp-examples/mpi"];
 
-/// Runs the tests. `--all` adds the MPI example, two more drivers and some random kernels.
+/// Runs the tests. `--all` adds the MPI example, more drivers and some random kernels.
 pub fn run(arguments: &[String]) -> Result<()> {
     match arguments {
         [] => {
             setup::ensure_packages(&Vec::from_iter(PACKAGES.split(' ')))?;
-            shell::run(&mut cargo("test --workspace"))
+            shell::run(&mut cargo("test --workspace"))?;
+            let device_tests = executable("device", &["--workspace"])?;
+            where_they_apply(&Driver::default(), &device_tests)
         }
         [flag] if flag == "--all" => {
             let packages = PACKAGES.split(' ').chain(PACKAGES_FOR_ALL.split(' '));
             setup::ensure_packages(&Vec::from_iter(packages))?;
             shell::run(cargo("test").args(EVERYTHING))?;
-            let device_tests = executable("device")?;
+            let device_tests = executable("device", &EVERYTHING)?;
+            where_they_apply(&Driver::default(), &device_tests)?;
             with_poisoned_heap(&device_tests)?;
             on_oclgrind(&device_tests)?;
-            on_rusticl(&device_tests)?;
+            on_driver(&Driver::rusticl(), &device_tests)?;
+            if let Some(pocl) = Driver::current_pocl()? {
+                on_driver(&pocl, &device_tests)?;
+            }
+            if let Some(intel) = Driver::intel()? {
+                on_driver(&intel, &device_tests)?;
+                eprintln!("Running the examples on {}", intel.name);
+                let examples = executable("programs", &EVERYTHING)?;
+                shell::run(intel.command(&examples).arg("--quiet"))?;
+            }
             eprintln!("Running random kernels on Oclgrind");
-            let soundness = executable("clasp-soundness")?;
+            let soundness = executable("clasp-soundness", &EVERYTHING)?;
             shell::run(Command::new(&soundness).args(["random", "0", "10"]))?;
             eprintln!("Running random jumps around barriers");
             shell::run(Command::new(&soundness).args(["barriers", "0", "12"]))
@@ -51,9 +68,9 @@ pub fn run(arguments: &[String]) -> Result<()> {
 }
 
 /// Builds the binary or integration test of this name.
-fn executable(name: &str) -> Result<PathBuf> {
+fn executable(name: &str, packages: &[&str]) -> Result<PathBuf> {
     let mut build = cargo("build --quiet --bins --tests --message-format=json");
-    shell::output(build.args(EVERYTHING))?
+    shell::output(build.args(packages))?
         .lines()
         .filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok())
         .filter(|message| message["target"]["name"] == name)
@@ -107,12 +124,37 @@ fn on_oclgrind(tests: &Path) -> Result<()> {
     Ok(())
 }
 
-fn on_rusticl(tests: &Path) -> Result<()> {
-    eprintln!("Running the device tests on Rusticl");
-    shell::run(
-        Command::new(tests)
-            .arg("--quiet")
-            .env("RUSTICL_ENABLE", "llvmpipe")
-            .env("CLASP_DEVICE", "llvmpipe"),
-    )
+fn on_driver(driver: &Driver, tests: &Path) -> Result<()> {
+    eprintln!("Running the device tests on {}", driver.name);
+    shell::run(driver.command(tests).arg("--quiet"))?;
+    where_they_apply(driver, tests)
+}
+
+/// Runs the tests that only some drivers can. They are marked as ignored, since a test that has
+/// started can only pass or fail.
+fn where_they_apply(driver: &Driver, tests: &Path) -> Result<()> {
+    let list = ["--list", "--ignored", "--skip=oclgrind::"];
+    let listed = shell::output(Command::new(tests).args(list))?;
+    let (mut passed, mut skipped) = (0, 0);
+    for name in listed
+        .lines()
+        .filter_map(|line| line.strip_suffix(": test"))
+    {
+        let output = driver
+            .command(tests)
+            .args(["--ignored", "--exact", name])
+            .output()?;
+        let log = String::from_utf8_lossy(&output.stdout);
+        if output.status.success() {
+            passed += 1;
+        } else if let Some(reason) = log.lines().find_map(|line| line.strip_prefix(SKIPPED)) {
+            eprintln!("Skipped {name}: {reason}");
+            skipped += 1;
+        } else {
+            let errors = String::from_utf8_lossy(&output.stderr);
+            bail!("{name} failed on {}\n{log}{errors}", driver.name);
+        }
+    }
+    eprintln!("Of the ignored tests, {passed} passed and {skipped} were skipped");
+    Ok(())
 }

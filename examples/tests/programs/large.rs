@@ -68,6 +68,11 @@ fn shortest_paths_reads_an_edge_list() {
     ));
     assert_contains(&text, "3 pairs are joined, the furthest by 6");
 
+    for saved in ["\u{feff}0 1 5\n1 2", "0 1 5 # first\r1 2\r"] {
+        let text = output(&mut on(saved));
+        assert_contains(&text, "3 pairs are joined, the furthest by 6");
+    }
+
     assert_refuses(&mut on("0 1\n1 2 -4"), "line 2: `1 2 -4`");
     assert_refuses(&mut on("0 4000000000"), "nodes fit");
     assert_refuses(

@@ -4,7 +4,6 @@ use super::launch::ALLOCATION_ALIGN;
 use super::slice::{Access, Check, Flow, Length, Op, Slice, Step, WindowKind, walk};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Effect, ExprId, ExprKind, FunctionId, Sample, Scope, Space, Unit};
-use crate::lint::Lint;
 
 /// How a kernel uses one parameter.
 #[derive(Clone, Debug, Default)]

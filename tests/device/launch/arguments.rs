@@ -192,7 +192,7 @@ fn aliases_are_an_error_only_for_restrict() -> Result<()> {
 }
 
 #[test]
-fn row_10_an_image_of_the_wrong_format_is_an_error() -> Result<()> {
+fn an_image_of_the_wrong_format_is_an_error() -> Result<()> {
     let queue = Queue::new()?;
     let sampler = Sampler::new(&queue, Addressing::ClampToEdge, Filter::Nearest)?;
     let mut y = queue.zeros(1)?;

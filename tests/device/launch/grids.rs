@@ -90,7 +90,7 @@ fn a_long_second_dimension_runs() -> Result<()> {
 }
 
 #[test]
-fn row_18_a_missing_dimension_is_an_error() -> Result<()> {
+fn a_missing_dimension_is_an_error() -> Result<()> {
     let queue = Queue::new()?;
     let (mut hits, mut size) = (queue.zeros(100)?, queue.zeros(2)?);
     let result = Count {
@@ -103,7 +103,7 @@ fn row_18_a_missing_dimension_is_an_error() -> Result<()> {
 }
 
 #[test]
-fn row_19_a_grid_is_padded_unseen() -> Result<()> {
+fn a_grid_is_padded_unseen() -> Result<()> {
     let queue = Queue::new()?;
     let mut x = queue.zeros(1000)?;
     Ids { x: &mut x }.launch(&queue, Grid::new(1000).local(64))?;
@@ -122,7 +122,7 @@ fn row_19_a_grid_is_padded_unseen() -> Result<()> {
 }
 
 #[test]
-fn row_19_a_kernel_that_tells_its_group_is_not_padded() -> Result<()> {
+fn a_kernel_that_tells_its_group_is_not_padded() -> Result<()> {
     let queue = Queue::new()?;
     let mut x = queue.zeros(1024)?;
     let grid = Grid::new(1000).local(64);
@@ -138,7 +138,7 @@ fn row_19_a_kernel_that_tells_its_group_is_not_padded() -> Result<()> {
 }
 
 #[test]
-fn row_20_a_required_group_size_is_used_and_no_other() -> Result<()> {
+fn a_required_group_size_is_used_and_no_other() -> Result<()> {
     let queue = Queue::new()?;
     assert_eq!(
         Eight::prepare(&queue)?.required_group_size(),
@@ -157,7 +157,7 @@ fn row_20_a_required_group_size_is_used_and_no_other() -> Result<()> {
 }
 
 #[test]
-fn row_21_a_local_size_of_0_or_above_the_limit_is_an_error() -> Result<()> {
+fn a_local_size_of_0_or_above_the_limit_is_an_error() -> Result<()> {
     let queue = Queue::new()?;
     let most = queue.device().info().max_work_group_size;
     let mut x = queue.zeros(2 * most)?;

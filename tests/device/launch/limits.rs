@@ -80,7 +80,7 @@ fn an_unused_local_argument_may_be_empty() -> Result<()> {
 }
 
 #[test]
-fn row_28_too_much_constant_data_is_an_error_but_a_view_of_it_is_not() -> Result<()> {
+fn too_much_constant_data_is_an_error_but_a_view_of_it_is_not() -> Result<()> {
     let queue = Queue::new()?;
     let limit = queue.device().info().max_constant_size as usize;
     let (mut table, mut y) = (queue.zeros(limit / 4 + 8)?, queue.zeros(4)?);
@@ -123,7 +123,7 @@ fn a_constant_argument_may_fill_the_limit_or_start_anywhere() -> Result<()> {
 }
 
 #[test]
-fn row_28_too_many_constant_arguments_are_an_error() -> Result<()> {
+fn too_many_constant_arguments_are_an_error() -> Result<()> {
     let queue = Queue::new()?;
     let limit = queue.device().info().max_constant_args;
     let parameters: Vec<_> = (0..=limit)

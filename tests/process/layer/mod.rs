@@ -1,5 +1,6 @@
 //! Builds and steers `preload.rs`, a layer between clasp and the real driver.
 
+mod hook;
 mod state;
 
 use std::ffi::{CStr, c_char, c_void};
@@ -9,6 +10,7 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::SeqCst;
 
+pub use hook::{Call, standing_in};
 use state::State;
 
 use crate::child::{Child, is_child};

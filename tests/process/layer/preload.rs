@@ -1,8 +1,5 @@
 //! A library to preload in front of the real OpenCL one. It counts the references that the program
-//! holds, and makes a chosen call fail.
-//!
-//! Every function is declared with as many word-sized parameters as the longest has. On 64-bit
-//! Linux the surplus ones are read and passed on without harm.
+//! holds, makes a chosen call fail, and lets a test change what the driver seems to do.
 
 #![allow(non_snake_case)]
 
@@ -13,9 +10,7 @@ use std::sync::atomic::{AtomicI32, AtomicIsize, AtomicPtr, AtomicUsize, Ordering
 
 mod state;
 
-use state::State;
-
-type Arguments = [usize; 14];
+use state::{Arguments, Hook, State};
 
 #[unsafe(no_mangle)]
 static LAYER: State = State {
@@ -24,6 +19,7 @@ static LAYER: State = State {
     failed: AtomicPtr::new(std::ptr::null_mut()),
     references: AtomicUsize::new(0),
     log: AtomicPtr::new(std::ptr::null_mut()),
+    hook: AtomicPtr::new(std::ptr::null_mut()),
 };
 /// The references that the program holds, by handle.
 static HELD: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
@@ -32,12 +28,22 @@ unsafe extern "C" {
     fn dlsym(library: isize, name: *const c_char) -> *mut c_void;
 }
 
-unsafe fn real(name: &CStr, [a, b, c, d, e, f, g, h, i, j, k, l, m, n]: Arguments) -> usize {
+unsafe fn real(name: &CStr, arguments: Arguments) -> usize {
+    unsafe {
+        match std::mem::transmute::<*mut c_void, Option<Hook>>(LAYER.hook.load(SeqCst)) {
+            Some(hook) => hook(name.as_ptr(), &arguments, forward),
+            None => forward(name.as_ptr(), &arguments),
+        }
+    }
+}
+
+unsafe extern "C" fn forward(name: *const c_char, arguments: &Arguments) -> usize {
+    let [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = *arguments;
     const RTLD_NEXT: isize = -1;
     type W = usize;
     unsafe {
         let function: extern "C" fn(W, W, W, W, W, W, W, W, W, W, W, W, W, W) -> W =
-            std::mem::transmute(dlsym(RTLD_NEXT, name.as_ptr()));
+            std::mem::transmute(dlsym(RTLD_NEXT, name));
         function(a, b, c, d, e, f, g, h, i, j, k, l, m, n)
     }
 }
