@@ -1,11 +1,12 @@
 //! `clasp inspect`.
 
 use std::fmt::Write;
+use std::str::FromStr;
 
-use anyhow::Result;
-use clasp_frontend::analyse::Analysis;
+use anyhow::{Result, bail};
+use clasp_frontend::analyse::{Analysis, Checks};
+use clasp_frontend::backend::{self, Pass};
 use clasp_frontend::binding::Bindings;
-use clasp_frontend::emit;
 
 use crate::json;
 use crate::program::{self, Program};
@@ -18,46 +19,63 @@ pub struct Arguments {
     /// Print the signatures and the accesses as JSON
     #[arg(long)]
     json: bool,
-    /// Print the OpenCL C that a driver would get
+    /// Print the OpenCL C that a driver would get: `plain` runs proved launches, and `guarded` has
+    /// every check in. The name of a pass stops the guarded text there, and `plain:PASS` the plain
     #[arg(long, value_name = "TEXT", conflicts_with = "json")]
     emit: Option<Text>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Text {
-    /// What runs when a launch is proved
-    Plain,
-    /// The twin, with every check in
-    Guarded,
+/// One of the two texts, as far as the passes up to `last` have made it.
+#[derive(Clone, Copy)]
+struct Text {
+    is_guarded: bool,
+    last: Pass,
+}
+
+impl FromStr for Text {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let (is_guarded, last) = match name.split_once(':').unwrap_or((name, "verify")) {
+            ("plain", last) => (false, last),
+            ("guarded", last) => (true, last),
+            _ => (true, name),
+        };
+        let last = last
+            .parse()
+            .map_err(|error| format!("give `plain`, `guarded` or a pass, but {error}"))?;
+        Ok(Text { is_guarded, last })
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<String> {
     let program = Program::load(&arguments.source)?;
     match arguments.emit {
-        Some(text) => Ok(emitted(&program, text)),
+        Some(text) => emitted(&program, text),
         None if arguments.json => Ok(format!("{:#}\n", json::program(&program))),
         None => launchers_and_accesses(&program),
     }
 }
 
-fn emitted(program: &Program, text: Text) -> String {
-    let source = emit::Source {
+fn emitted(program: &Program, text: Text) -> Result<String> {
+    let source = backend::Source {
         unit: &program.unit,
         sources: &program.sources,
         options: &program.options,
     };
     let mut kernels: Vec<&Analysis> = program.kernels.iter().collect();
-    match text {
-        Text::Plain => emit::plain(source, &kernels),
-        Text::Guarded => {
-            kernels.retain(|kernel| {
-                program
-                    .refusal(kernel)
-                    .inspect(|refusal| program.warn(kernel, refusal))
-                    .is_none()
-            });
-            emit::guarded_all(source, &kernels)
-        }
+    if text.is_guarded {
+        kernels.retain(|kernel| {
+            program
+                .refusal(kernel)
+                .inspect(|refusal| program.warn(kernel, refusal))
+                .is_none()
+        });
+    }
+    let checks = text.is_guarded.then_some(&Checks::All);
+    match backend::after(text.last, source, &kernels, checks) {
+        Ok(text) => Ok(text.code),
+        Err(error) => bail!("{}", error.render(&program.sources)),
     }
 }
 

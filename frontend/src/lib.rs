@@ -1,11 +1,11 @@
-//! The OpenCL C front end of clasp: preprocessor, type checker, bounds analysis and emitter.
+//! The OpenCL C front end of clasp: preprocessor, type checker, bounds analysis and back end.
 
 #![forbid(unsafe_code)]
 
 pub mod analyse;
+pub mod backend;
 pub mod binding;
 pub mod diagnostic;
-pub mod emit;
 pub mod ir;
 pub mod lex;
 pub mod limits;

@@ -6,11 +6,11 @@
 
 use clasp_frontend::analyse::{Analysis, Checks};
 use clasp_frontend::binding::Bindings;
-use clasp_frontend::options::{Compiler, Options, Standard};
+use clasp_frontend::options::{Options, Quirks, Standard};
 use clasp_frontend::preprocess::includable_files;
 use clasp_frontend::source::{Embedded, Input};
 use clasp_frontend::stack::with_large_stack;
-use clasp_frontend::{compile, emit};
+use clasp_frontend::{backend, compile};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| with_large_stack(|| run(bytes)));
 
@@ -23,8 +23,8 @@ fn run(bytes: &[u8]) {
         standard: standards[bytes.len() % standards.len()],
         ..Options::default()
     };
-    let compilers = [Compiler::Other, Compiler::Nvidia, Compiler::PoclCpu { version: 3 }];
-    options.target.compiler = compilers[bytes.len() / 3 % compilers.len()];
+    let compilers = [Quirks::UNKNOWN, Quirks::NVIDIA, Quirks::pocl_cpu(3)];
+    options.target.quirks = compilers[bytes.len() / 3 % compilers.len()];
 
     includable_files(&inputs, &files, &options);
     let compilation = compile(&inputs, &files, &options);
@@ -42,7 +42,7 @@ fn run(bytes: &[u8]) {
     };
 
     Bindings::of_all_kernels(unit).to_string();
-    let source = emit::Source {
+    let source = backend::Source {
         unit,
         sources,
         options: &options,
@@ -50,9 +50,9 @@ fn run(bytes: &[u8]) {
     for kernel in unit.kernels() {
         let analysis = Analysis::new(unit, kernel, &[]);
         analysis.survey(unit);
-        emit::plain(source, &[&analysis]);
+        backend::plain(source, &[&analysis]).expect("the plain text verifies");
         if analysis.reach.refusal.is_none() {
-            emit::guarded(source, &analysis, &Checks::All);
+            backend::guarded(source, &[&analysis], &Checks::All).expect("the twin verifies");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The time from a source to a kernel that is ready to launch.
 //!
 //! A launcher's `prepare` works once in a process, so this times `Program::from_source`, which
-//! takes the same steps: the front end, the analysis, the emitter, and the cache or the driver.
+//! takes the same steps: the front end, the analysis, the back end, and the cache or the driver.
 
 use std::time::SystemTime;
 

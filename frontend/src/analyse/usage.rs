@@ -116,7 +116,7 @@ fn note_access(unit: &Unit, slice: &mut Slice, flow: &Flow, access: &Access) {
         window
             .table
             .take_if(|(element, ..)| access.skip != 0 || access.align < element.size());
-        // The emitter aligns a variable for its widest use, as in `(local float4 *)tile`.
+        // The back end aligns a variable for its widest use, as in `(local float4 *)tile`.
         // The caller places a parameter.
         if window
             .object

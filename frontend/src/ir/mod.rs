@@ -1,4 +1,4 @@
-//! The typed program: what the checker yields, and all that the analysis and the emitter see.
+//! The typed program: what the checker yields, and all that the analysis and the back end see.
 //!
 //! Names are resolved, typedefs are gone, and every conversion, load and array decay is explicit.
 //! A [`Unit`] exists only for a source without errors.

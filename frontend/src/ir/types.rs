@@ -206,6 +206,19 @@ pub struct Qualified {
     pub align: Option<u32>,
 }
 
+impl Qualified {
+    /// A `ty` in `space`, with no other qualifier.
+    pub fn new(ty: TypeId, space: Space) -> Self {
+        Self {
+            ty,
+            space,
+            is_const: false,
+            is_volatile: false,
+            align: None,
+        }
+    }
+}
+
 /// A size and an alignment, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -215,7 +228,7 @@ pub struct Layout {
 }
 
 /// A struct or union.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Record {
     /// The name after `struct` or `union`.
     pub tag: Option<String>,
@@ -234,7 +247,7 @@ pub struct Record {
 }
 
 /// A member of a struct or union.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Member {
     /// Its name; empty for an anonymous struct or union.
     pub name: String,
@@ -253,7 +266,7 @@ pub struct Member {
 }
 
 /// An enum.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Enum {
     /// The name after `enum`.
     pub tag: Option<String>,
@@ -266,7 +279,7 @@ pub struct Enum {
 }
 
 /// The types of one unit.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Types {
     types: Vec<Type>,
     ids: HashMap<Type, TypeId>,

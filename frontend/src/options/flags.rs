@@ -27,6 +27,10 @@ const KNOWN: &[&str] = &[
 pub struct Flags(Vec<&'static str>);
 
 impl Flags {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().copied()
+    }
+
     /// Whether `flag` was given, such as `-cl-single-precision-constant`.
     pub fn contains(&self, flag: &str) -> bool {
         self.0.contains(&flag)

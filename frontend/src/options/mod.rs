@@ -2,11 +2,13 @@
 
 mod constant;
 mod flags;
+mod quirks;
 mod target;
 
 pub use constant::Constant;
 pub use flags::Flags;
-pub use target::{Compiler, Target};
+pub use quirks::Quirks;
+pub use target::Target;
 
 use std::fmt;
 use std::str::FromStr;

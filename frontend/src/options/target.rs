@@ -1,6 +1,6 @@
 //! What the front end knows of a device.
 
-use super::{Define, Standard};
+use super::{Define, Quirks, Standard};
 use crate::ir::Scalar;
 
 /// The properties of a device that a source can see, or that its text must suit.
@@ -31,22 +31,8 @@ pub struct Target {
     /// Whether the vendor is not yet known. Every vendor's functions may then be called, although
     /// the macros of their extensions are not defined.
     pub any_vendor: bool,
-    /// What will compile the emitted text.
-    pub compiler: Compiler,
-}
-
-/// The drivers' compilers that get a text of their own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Compiler {
-    /// NVIDIA's GPUs run each work-item's own code, in order, so loads overlap only in straight code.
-    Nvidia,
-    /// PoCL runs a group as loops on a CPU, and miscompiles barriers under conditions.
-    PoclCpu {
-        /// Its major version.
-        version: u32,
-    },
-    /// Any other.
-    Other,
+    /// What the text must allow for in the driver's compiler.
+    pub quirks: Quirks,
 }
 
 impl Target {
@@ -83,7 +69,7 @@ impl Default for Target {
             features: list(FEATURES),
             macros: Vec::new(),
             any_vendor: true,
-            compiler: Compiler::Other,
+            quirks: Quirks::UNKNOWN,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the IR promises the analysis and the emitter, as assertions.
+//! What the IR promises the analysis and the back end, as assertions.
 
 use std::collections::HashSet;
 

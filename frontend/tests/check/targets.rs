@@ -1,7 +1,7 @@
 //! What depends on the device and the options.
 
 use clasp_frontend::analyse::Analysis;
-use clasp_frontend::emit;
+use clasp_frontend::backend;
 use clasp_frontend::ir::ExprKind;
 use clasp_frontend::options::{Options, Standard};
 
@@ -17,13 +17,13 @@ fn without(extension: &str) -> Options {
 fn missing_types(source: &str, options: &Options) -> Vec<Option<String>> {
     let compilation = run(source, options);
     let unit = compilation.unit.as_ref().expect(source);
-    let source = emit::Source {
+    let source = backend::Source {
         unit,
         sources: &compilation.sources,
         options,
     };
     let kernels = unit.kernels().map(|id| Analysis::new(unit, id, &[]));
-    let missing = kernels.map(|kernel| emit::missing_type(source, &kernel));
+    let missing = kernels.map(|kernel| backend::missing_type(source, &kernel));
     missing.map(|error| Some(error?.message)).collect()
 }
 

@@ -3,17 +3,20 @@
 use std::io;
 use std::time::Instant;
 
+use clasp_frontend::backend::Text;
+use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::options::Standard;
 
-use super::{Checked, log};
+use super::{Checked, log, rejection};
 use crate::cache::{Cache, Key};
 use crate::driver::program::Program;
 use crate::{Device, Error, Result, Version, queue};
 
 impl Checked {
-    /// Builds `text`, which the emitter made of this source.
+    /// Builds `text`, which the back end made of this source.
     /// A driver's compiler recurses as deeply as ours, so call this on a large stack.
-    pub fn build(&self, device: &Device, text: &str) -> Result<Program> {
+    pub fn build(&self, device: &Device, text: Result<Text, Diagnostic>) -> Result<Program> {
+        let text = &text.map_err(|error| rejection(device, &[error], &self.sources))?;
         let versions = &device.info().c_versions;
         let has = |major| versions.iter().any(|version| version.major == major);
         let standard = match self.options.standard {
@@ -33,10 +36,11 @@ impl Checked {
         }
     }
 
-    fn build_as(&self, standard: Standard, device: &Device, text: &str) -> Result<Program> {
+    fn build_as(&self, standard: Standard, device: &Device, text: &Text) -> Result<Program> {
+        let Text { code: text, flags } = text;
         let start = Instant::now();
         // Warnings would be about the emitted text, and some drivers print them to stderr.
-        let options = format!("-cl-std={standard} -w {}", self.options.flags);
+        let options = format!("-cl-std={standard} -w {flags}");
         let options = options.trim_end();
         let (source, device_name) = (&self.name, &device.info().name);
 

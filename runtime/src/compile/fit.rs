@@ -4,8 +4,8 @@
 //! a kernel that has one is never shown to them.
 
 use clasp_frontend::analyse::Analysis;
+use clasp_frontend::backend;
 use clasp_frontend::diagnostic::Diagnostic;
-use clasp_frontend::emit;
 use clasp_frontend::ir::Space;
 
 use super::Checked;
@@ -17,7 +17,7 @@ const GLOBAL_VARIABLES: &str = "__opencl_c_program_scope_global_variables";
 
 pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis) -> Result<()> {
     let (unit, reach, info) = (&checked.unit, &analysis.reach, device.info());
-    let missing = emit::missing_type(checked.for_emitter(), analysis);
+    let missing = backend::missing_type(checked.for_backend(), analysis);
     checked.accept(device, missing.as_slice())?;
     let quirks = device.quirks();
     if let Some(variable) = reach.global_variable
@@ -69,7 +69,7 @@ pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis)
         "lower the type's `aligned` attribute, and pad it instead",
     )?;
     if !quirks.ignores_parameter_limit {
-        let entry = emit::entry(unit, checked.target(), analysis, emit::Variant::Guarded);
+        let entry = backend::entry(unit, checked.target(), analysis, backend::Variant::Guarded);
         within(
             "bytes of parameters, with one pointer of clasp's own".into(),
             entry.parameter_bytes,

@@ -5,8 +5,8 @@ mod fit;
 mod log;
 mod target;
 
+use clasp_frontend::backend;
 use clasp_frontend::diagnostic::Diagnostic;
-use clasp_frontend::emit;
 use clasp_frontend::ir::{FunctionId, Unit};
 use clasp_frontend::options::{InvalidOption, Options, Target};
 use clasp_frontend::source::{Files, Input, Sources, Span};
@@ -72,8 +72,8 @@ impl Checked {
         &self.options.target
     }
 
-    pub fn for_emitter(&self) -> emit::Source<'_> {
-        emit::Source {
+    pub fn for_backend(&self) -> backend::Source<'_> {
+        backend::Source {
             unit: &self.unit,
             sources: &self.sources,
             options: &self.options,

@@ -43,6 +43,6 @@ pub fn of(device: &Device) -> Result<Target> {
         features: info.c_features.clone(),
         macros: profile.into_iter().collect(),
         any_vendor: false,
-        compiler: quirks.compiler,
+        quirks: quirks.compiler,
     })
 }

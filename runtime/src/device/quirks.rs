@@ -3,7 +3,7 @@
 //! Each quirk names its symptom, the drivers that have it, and the test that shows it. A driver that
 //! clasp has not run on gets the careful choice.
 
-use clasp_frontend::options::Compiler;
+use clasp_frontend::options;
 
 use super::{DeviceInfo, DeviceKind};
 
@@ -62,8 +62,8 @@ pub(crate) struct Quirks {
     /// Pointers to local and private memory have 32 bits, whatever the others have.
     /// AMD's GPUs. Test: the front end's `local_and_private_pointers_are_short_on_amds_gpus`.
     pub has_short_pointers: bool,
-    /// What compiles the emitted text.
-    pub compiler: Compiler,
+    /// Those of its compiler, which the back end works around.
+    pub compiler: options::Quirks,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,9 +123,10 @@ impl Quirks {
             crashes_on_arrays_by_value: driver == Rusticl,
             has_short_pointers: driver == Amd && info.kind == DeviceKind::Gpu,
             compiler: match driver {
-                Nvidia => Compiler::Nvidia,
-                PoclCpu => Compiler::PoclCpu { version },
-                _ => Compiler::Other,
+                IntelCpu => options::Quirks::INTEL_CPU,
+                Nvidia => options::Quirks::NVIDIA,
+                PoclCpu => options::Quirks::pocl_cpu(version),
+                _ => options::Quirks::UNKNOWN,
             },
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clasp_frontend::analyse::Analysis;
-use clasp_frontend::emit::{self, Variant};
+use clasp_frontend::backend::{self, Variant};
 use clasp_frontend::ir::ExprId;
 
 use super::entry::Entry;
@@ -38,7 +38,7 @@ impl Analysed {
 
     /// The entry point of `program` for one variant of this kernel.
     pub fn entry(&self, device: &Device, program: &Program, variant: Variant) -> Result<Entry> {
-        let entry = emit::entry(
+        let entry = backend::entry(
             &self.source.unit,
             self.source.target(),
             &self.analysis,

@@ -3,7 +3,7 @@
 use std::mem::replace;
 
 use clasp_frontend::analyse::Launch;
-use clasp_frontend::emit::{self, Slot};
+use clasp_frontend::backend::{self, Slot};
 
 use super::geometry::Geometry;
 use super::inputs::Inputs;
@@ -27,7 +27,7 @@ pub(crate) struct Entry {
     /// The argument that describes a padded grid, as it was last set.
     grid: [u64; 8],
     /// The index of the table's parameter and its layout, if the entry point has one.
-    table: Option<(usize, emit::Table)>,
+    table: Option<(usize, backend::Table)>,
     /// False before the first launch, and after a failure halfway through the arguments.
     is_known: bool,
 }
@@ -46,7 +46,7 @@ impl Entry {
     pub fn new(
         device: &Device,
         program: &Program,
-        entry: emit::Entry,
+        entry: backend::Entry,
         parameters: &[Parameter],
     ) -> Result<Self> {
         let kernel = program.kernel(&entry.name)?;
@@ -142,7 +142,7 @@ impl Entry {
             if replace(last, now) == now && is_known {
                 continue;
             }
-            // SAFETY: the emitter declared this parameter for this slot, and the record is alive.
+            // SAFETY: the back end declared this parameter for this slot, and the record is alive.
             unsafe {
                 match *slot {
                     Slot::Argument(_) => kernel.set_local(index, now as usize),
@@ -156,7 +156,7 @@ impl Entry {
         let mut table = None;
         if let Some((index, layout)) = &self.table {
             let table = table.insert(Table::new(device.context()?, layout, inputs)?);
-            // SAFETY: the emitter declared this parameter for a table of this layout.
+            // SAFETY: the back end declared this parameter for a table of this layout.
             unsafe { self.kernel.set_object(*index, Object(table.mem.raw())) }?;
         }
         let next = command.after();

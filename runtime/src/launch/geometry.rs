@@ -41,7 +41,7 @@ pub(crate) struct Geometry {
     pub is_padded: bool,
     pub local: [u64; 3],
     pub offset: [u64; 3],
-    /// The argument for [`Slot::Grid`](clasp_frontend::emit::Slot::Grid).
+    /// The argument for [`Slot::Grid`](clasp_frontend::backend::Slot::Grid).
     pub mask: [u64; 8],
 }
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use clasp_frontend::analyse::{Checks, Decision, Prover};
-use clasp_frontend::emit::{Variant, has_masked_entry};
+use clasp_frontend::backend::{Variant, has_masked_entry};
 
 use super::analysed::Analysed;
 use super::argument::{Argument, Loan};

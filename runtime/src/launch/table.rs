@@ -1,7 +1,7 @@
 //! The buffer through which an entry point gets what its parameters cannot hold.
 
 use clasp_frontend::analyse::Launch;
-use clasp_frontend::emit::{self, FAULT_BYTES, Slot};
+use clasp_frontend::backend::{self, FAULT_BYTES, Slot};
 
 use super::inputs::Inputs;
 use crate::Result;
@@ -19,7 +19,7 @@ pub(super) struct Table {
 
 impl Table {
     #[cold]
-    pub fn new(context: &Context, layout: &emit::Table, inputs: &Inputs) -> Result<Self> {
+    pub fn new(context: &Context, layout: &backend::Table, inputs: &Inputs) -> Result<Self> {
         let (mut words, mut record) = (vec![0; layout.bytes as usize / WORD], None);
         for &(slot, offset) in &layout.slots {
             let value = match slot {

@@ -4,7 +4,7 @@ use std::env;
 use std::sync::{Mutex, OnceLock};
 
 use clasp_frontend::analyse::Checks;
-use clasp_frontend::emit::{self, Variant};
+use clasp_frontend::backend::{self, Variant};
 use clasp_frontend::stack::with_large_stack;
 
 use super::analysed::Analysed;
@@ -94,8 +94,8 @@ impl Twins {
 
     #[cold]
     fn build(&mut self, device: &Device, kernel: &Analysed, checks: Checks) -> Result<usize> {
-        let text = || emit::guarded(kernel.source.for_emitter(), &kernel.analysis, &checks);
-        let program = with_large_stack(|| kernel.source.build(device, &text()))?;
+        let text = || backend::guarded(kernel.source.for_backend(), &[&kernel.analysis], &checks);
+        let program = with_large_stack(|| kernel.source.build(device, text()))?;
         tracing::debug!(kernel = kernel.name(), "built a guarded twin");
         self.built.push((checks, program));
         Ok(self.built.len() - 1)

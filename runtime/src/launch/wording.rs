@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clasp_frontend::analyse::{self, ViolationKind as Found};
-use clasp_frontend::emit;
+use clasp_frontend::backend;
 use clasp_frontend::ir::{Scope, Space, Type, Unit, VariableId};
 
 use super::analysed::Analysed;
@@ -22,7 +22,7 @@ impl FaultDecoder for Wording {
         let unit = &self.kernel.source.unit;
         match record
             .first_chunk()
-            .and_then(|record| emit::decode_fault(unit, record))
+            .and_then(|record| backend::decode_fault(unit, record))
         {
             Some(found) => self.error(&found, true),
             None => Error::Invalid {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clasp_frontend::analyse::Analysis;
-use clasp_frontend::emit;
+use clasp_frontend::backend;
 use clasp_frontend::ir::FunctionId;
 
 use crate::compile::{Checked, check_fit};
@@ -47,7 +47,8 @@ pub fn build(
             .map(Err)
             .collect());
     }
-    let program = Arc::new(source.build(device, &emit::plain(source.for_emitter(), &runnable))?);
+    let text = backend::plain(source.for_backend(), &runnable);
+    let program = Arc::new(source.build(device, text)?);
 
     let mut kernels = Kernels::new();
     for analysis in analyses {

@@ -3,7 +3,7 @@
 use super::{Flow, Op, Slice, Step, Var};
 
 /// Removes the steps that no check depends on. Arithmetic on data loses its claim not to
-/// overflow, which no proof could back: the emitter makes it wrap.
+/// overflow, which no proof could back: the back end makes it wrap.
 pub fn prune(slice: &mut Slice, flow: &Flow) {
     slice.ends_loops = Live::of(slice, Goal::Loops).temps;
     let live = Live::of(slice, Goal::Checks);

@@ -1,0 +1,132 @@
+//! The back end: from the typed IR to the only text that a driver ever sees.
+//!
+//! There are two texts. The [`plain`] one runs launches that are proved, and has no checks. The
+//! [`guarded`] one, the twin, checks the accesses that were not proved. Both are made by the
+//! [`Pass`]es, which rewrite a lower IR, and both must then satisfy `verify`.
+
+mod abi;
+mod extensions;
+mod fault;
+mod lir;
+mod passes;
+mod pipeline;
+mod print;
+#[cfg(feature = "switch-off")]
+pub mod switch;
+mod verify;
+
+pub use abi::{Entry, Slot, Table, Variant, entry, has_masked_entry};
+pub use extensions::missing_type;
+pub use fault::{FAULT_BYTES, decode_fault};
+pub use pipeline::Pass;
+
+use std::collections::HashMap;
+
+use crate::analyse::{Analysis, Checks};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{FunctionId, Unit};
+use crate::options::{Options, Quirks};
+use crate::source::Sources;
+use crate::stack::with_large_stack;
+use lir::Role;
+
+/// A checked program, and what it was made from.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    /// The program.
+    pub unit: &'a Unit,
+    /// Its texts, for `#line` marks.
+    pub sources: &'a Sources,
+    /// The options that it was read with.
+    pub options: &'a Options,
+}
+
+/// What a driver is to build.
+#[derive(Clone, Debug)]
+pub struct Text {
+    /// The OpenCL C.
+    pub code: String,
+    /// The `-cl-*` flags, separated by spaces. They replace those of the options.
+    pub flags: String,
+}
+
+/// One program with a [`Variant::Plain`] entry point for each of `kernels`, and a
+/// [`Variant::Masked`] one for each that [has one](has_masked_entry). It holds only what they reach.
+///
+/// An error means that clasp is at fault: its passes have left something that may be undefined.
+pub fn plain(source: Source<'_>, kernels: &[&Analysis]) -> Result<Text, Diagnostic> {
+    after(Pass::Verify, source, kernels, None)
+}
+
+/// One program with the [`Variant::Guarded`] entry points of `kernels`, none of which is refused.
+pub fn guarded(
+    source: Source<'_>,
+    kernels: &[&Analysis],
+    checks: &Checks,
+) -> Result<Text, Diagnostic> {
+    after(Pass::Verify, source, kernels, Some(checks))
+}
+
+/// The program as the passes up to `last` leave it: the twin if there are `checks`. Before
+/// [`Pass::Verify`], it is for people to read, and neither safe nor always valid.
+pub fn after(
+    last: Pass,
+    source: Source<'_>,
+    kernels: &[&Analysis],
+    checks: Option<&Checks>,
+) -> Result<Text, Diagnostic> {
+    with_large_stack(|| {
+        let module = pipeline::run(&Job::new(source, kernels, checks), last)?;
+        Ok(Text {
+            code: print::run(&module, source, last != Pass::Verify),
+            flags: module.flags.join(" "),
+        })
+    })
+}
+
+/// What the passes are asked to make.
+struct Job<'a> {
+    source: Source<'a>,
+    quirks: Quirks,
+    kernels: &'a [&'a Analysis],
+    /// The sites to check, if this is a twin.
+    checks: Option<&'a Checks>,
+    /// The kernels that call each function, directly or not.
+    callers: HashMap<FunctionId, Vec<&'a Analysis>>,
+}
+
+impl<'a> Job<'a> {
+    fn new(source: Source<'a>, kernels: &'a [&'a Analysis], checks: Option<&'a Checks>) -> Self {
+        let mut callers: HashMap<_, Vec<_>> = HashMap::new();
+        for &kernel in kernels {
+            for &function in &kernel.reach.functions {
+                callers.entry(function).or_default().push(kernel);
+            }
+        }
+        Job {
+            source,
+            quirks: source.options.target.quirks,
+            kernels,
+            checks,
+            callers,
+        }
+    }
+
+    fn is_twin(&self) -> bool {
+        self.checks.is_some()
+    }
+
+    /// The kernels that run the function which is made of `origin` for this `role`.
+    fn reaching(&self, origin: FunctionId, role: &Role) -> &[&'a Analysis] {
+        match *role {
+            Role::Entry(index) => &self.kernels[index..=index],
+            _ => &self.callers[&origin],
+        }
+    }
+
+    /// Whether a launch may run this text with no proof that whole groups meet its barriers.
+    fn may_diverge(&self) -> bool {
+        let are_whole = |kernel: &&Analysis| kernel.uniformity.groups_are_whole();
+        self.checks == Some(&Checks::All) && !self.kernels.iter().all(are_whole)
+    }
+}

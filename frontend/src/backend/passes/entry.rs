@@ -1,0 +1,345 @@
+//! Makes the entry points, with their hidden parameters.
+
+use std::collections::HashMap;
+
+use super::guard::{GREATEST_ALIGNMENT, fault_site, object};
+use crate::analyse::{Analysis, Input};
+use crate::backend::Job;
+use crate::backend::abi::{self, Slot, Variant, has_masked_entry};
+use crate::backend::fault::{self, Tag};
+use crate::backend::lir::{
+    Block, CallGraph, Expr, ExprKind, FuncId, Function, Home, Module, Role, Routine, State, Stmt,
+    StmtKind, VarId, walk_mut,
+};
+use crate::ir::{
+    BinaryOp, BuiltinId, CompareOp, Effect, Qualified, Query, Scalar, Space, TypeId, Variable,
+    VariableId,
+};
+
+pub fn run(module: &mut Module, job: &Job<'_>) {
+    hide_padding(module, job);
+    let mut masked = Vec::new();
+    module.edit(&mut |module, _, function| {
+        let Role::Entry(index) = function.role else {
+            return;
+        };
+        let kernel = job.kernels[index];
+        if !job.is_twin() && has_masked_entry(&job.source.options.target, kernel) {
+            let mut copy = duplicate(module, function);
+            Builder::make(module, job, kernel, Variant::Masked, &mut copy);
+            masked.push(copy);
+        }
+        let variant = if job.is_twin() {
+            Variant::Guarded
+        } else {
+            Variant::Plain
+        };
+        Builder::make(module, job, kernel, variant, function);
+    });
+    module.functions.append(&mut masked);
+}
+
+/// Has the kernels whose grid may be padded, and their helpers, see the size that was asked for.
+fn hide_padding(module: &mut Module, job: &Job<'_>) {
+    let is_padded = |id: &FuncId| matches!(module[*id].role, Role::Entry(index) if !job.kernels[index].reach.tells_group);
+    let padded = CallGraph::new(module)
+        .with_callees((0..module.functions.len()).map(FuncId).filter(is_padded));
+    module.edit(&mut |module, id, function| {
+        let mut ask = |expr: Expr| match &expr.kind {
+            ExprKind::Builtin(builtin, arguments)
+                if builtin.effect == Effect::Query(Query::GlobalSize) =>
+            {
+                let Some(axis @ 0..3) = arguments[0].literal() else {
+                    return expr;
+                };
+                let size = module.state(State::GlobalSize(axis as u8), expr.ty);
+                module.read(size)
+            }
+            _ => expr,
+        };
+        if padded.contains(&id) {
+            walk_mut(&mut function.body, &mut |stmt| {
+                stmt.exprs_mut(&mut |expr| expr.rewrite(&mut ask))
+            });
+        }
+    });
+}
+
+/// A copy of `function` with variables of its own.
+fn duplicate(module: &mut Module, function: &Function) -> Function {
+    let (mut copy, mut copies) = (function.clone(), HashMap::new());
+    let mut rename = |var: VarId| match module[var].home {
+        Home::Program | Home::Kernel => var,
+        _ => *copies
+            .entry(var)
+            .or_insert_with(|| module.add(module[var].clone())),
+    };
+    copy.parameters
+        .iter_mut()
+        .for_each(|var| *var = rename(*var));
+    walk_mut(&mut copy.body, &mut |stmt| stmt.rename(&mut rename));
+    copy
+}
+
+struct Builder<'a> {
+    module: &'a mut Module,
+    job: &'a Job<'a>,
+    kernel: &'a Analysis,
+    /// The value of each slot, but for the parameters that the body takes as they are.
+    values: Vec<(Slot, Expr)>,
+    prologue: Block,
+}
+
+impl<'a> Builder<'a> {
+    fn make(
+        module: &'a mut Module,
+        job: &'a Job<'a>,
+        kernel: &'a Analysis,
+        variant: Variant,
+        function: &mut Function,
+    ) {
+        let abi = abi::entry(job.source.unit, &job.source.options.target, kernel, variant);
+        let mut entry = Builder {
+            module,
+            job,
+            kernel,
+            values: Vec::new(),
+            prologue: Vec::new(),
+        };
+        let takes_views = variant.takes_views(&job.source.options.target, kernel);
+        let written = std::mem::take(&mut function.parameters);
+        for &slot in &abi.slots {
+            let ty = entry.type_of(slot);
+            function.parameters.push(match slot {
+                Slot::Argument(at) if !takes_views || entry.module.types.pointee(ty).is_none() => {
+                    written[usize::from(at)]
+                }
+                _ => entry.parameter(slot, ty),
+            });
+        }
+        for &(slot, offset) in &abi.table.slots {
+            entry.read_table(slot, offset);
+        }
+        entry.state();
+        if variant.is_masked(kernel) {
+            entry.mask();
+        }
+        for (position, &var) in (0..).zip(&written) {
+            entry.argument(position, var);
+        }
+        function.name = abi.name;
+        function.epilogue.extend(entry.report());
+        function.body.splice(..0, entry.prologue);
+    }
+
+    /// The kernel's parameter at `position`, as it was written.
+    fn written(&self, position: u16) -> (VariableId, &'a Variable) {
+        let unit = self.job.source.unit;
+        let id = unit[self.kernel.kernel].parameters[usize::from(position)];
+        (id, &unit[id])
+    }
+
+    fn type_of(&mut self, slot: Slot) -> TypeId {
+        match slot {
+            Slot::Argument(position) => self.written(position).1.ty.ty,
+            Slot::Hidden(_) | Slot::FaultsStart => self.module.scalar(Scalar::ULong),
+            Slot::Grid => self.module.number(Scalar::ULong, 8),
+            Slot::Faults | Slot::Table => self.module.bytes(Space::Global),
+        }
+    }
+
+    fn parameter(&mut self, slot: Slot, ty: TypeId) -> VarId {
+        let of = |what, position| format!("{what}_{}", self.written(position).1.name);
+        let name = match slot {
+            Slot::Argument(position) => of("whole", position),
+            Slot::Hidden(Input::Start(position)) => of("start", position),
+            Slot::Hidden(Input::Length(position)) => of("length", position),
+            Slot::Hidden(other) => unreachable!("no entry point takes {other:?}"),
+            Slot::Grid => "grid".to_owned(),
+            Slot::Faults => "faults".to_owned(),
+            Slot::FaultsStart => "faults_start".to_owned(),
+            Slot::Table => "table".to_owned(),
+        };
+        let var = self.module.register(&name, ty, Home::Parameter);
+        self.module[var].is_restrict =
+            matches!(slot, Slot::Argument(at) if self.written(at).1.is_restrict);
+        self.values.push((slot, self.module.read(var)));
+        var
+    }
+
+    fn value(&self, slot: Slot) -> Option<Expr> {
+        let mut values = self.values.iter();
+        values.find_map(|(known, value)| (*known == slot).then(|| value.clone()))
+    }
+
+    fn given(&self, slot: Slot) -> Expr {
+        self.value(slot).expect("the entry point has this slot")
+    }
+
+    fn read_table(&mut self, slot: Slot, offset: u64) {
+        let address = self.given(Slot::Table).offset(self.module.size(offset));
+        if slot == Slot::Faults {
+            return self.values.push((slot, address));
+        }
+        let ty = self.type_of(slot);
+        let pointer = self.module.pointer(Qualified::new(ty, Space::Global));
+        let (var, place) = (
+            self.module.temporary(ty),
+            self.module.deref(address.convert(pointer)),
+        );
+        self.prologue
+            .push(Stmt::from(StmtKind::Load(var, place)).proved());
+        self.values.push((slot, self.module.read(var)));
+    }
+
+    fn state(&mut self) {
+        for axis in 0..3 {
+            let Some(size) = self.module.find_state(State::GlobalSize(axis)) else {
+                continue;
+            };
+            let value = match self.value(Slot::Grid) {
+                Some(grid) => self
+                    .module
+                    .lanes(grid, &[axis])
+                    .convert(self.module.size_t()),
+                None => self.module.query(BuiltinId::get_global_size, axis),
+            };
+            self.prologue.push(StmtKind::Assign(size, value).into());
+        }
+        if fault_site(self.module).is_some() {
+            let (record, mut address) = (fault::record(self.module), self.given(Slot::Faults));
+            if let Some(start) = self.value(Slot::FaultsStart) {
+                address = address.offset(start);
+            }
+            self.prologue
+                .push(StmtKind::Assign(record, address.convert(self.module[record].ty.ty)).into());
+        }
+    }
+
+    /// Ends the work-items beyond the size asked for. The first test is the same for a whole group:
+    /// a GPU then skips the second, and a CPU vectorises whole groups without a mask.
+    fn mask(&mut self) {
+        let (grid, module) = (self.given(Slot::Grid), &mut *self.module);
+        let [uint, ulong] = [Scalar::UInt, Scalar::ULong].map(|scalar| module.scalar(scalar));
+        let edges: &[(u8, u8)] = match self.job.quirks.reads_ids_slowly {
+            true => &[(0, 7)],
+            false => &[(0, 4), (1, 5), (2, 6)],
+        };
+        let any = |tests: Vec<Expr>| {
+            let any = tests.into_iter().reduce(|a, b| a.binary(BinaryOp::Or, b));
+            any.expect("there is an axis")
+        };
+        let is_edge = edges.iter().map(|&(axis, lane)| {
+            let (group, whole) = (
+                module.query(BuiltinId::get_group_id, axis),
+                module.lanes(grid.clone(), &[lane]),
+            );
+            module.compare(
+                group.convert(uint),
+                CompareOp::GreaterEqual,
+                whole.convert(uint),
+            )
+        });
+        let is_edge = any(is_edge.collect());
+        let is_padding = (0..3).map(|axis| {
+            let [id, offset] = [BuiltinId::get_global_id, BuiltinId::get_global_offset]
+                .map(|id| module.query(id, axis));
+            let size = module.lanes(grid.clone(), &[axis]);
+            module.compare(
+                id.binary(BinaryOp::Subtract, offset).convert(ulong),
+                CompareOp::GreaterEqual,
+                size,
+            )
+        });
+        let leave = Stmt::when(any(is_padding.collect()), [StmtKind::Return(None).into()]);
+        self.prologue.push(Stmt::when(is_edge, [leave]));
+    }
+
+    /// Declares the variable that the body knows a parameter as, unless that is the parameter itself.
+    fn argument(&mut self, position: u16, var: VarId) {
+        let Some(mut value) = self.value(Slot::Argument(position)) else {
+            return;
+        };
+        let (ty, start) = (
+            self.module[var].ty.ty,
+            self.value(Slot::Hidden(Input::Start(position))),
+        );
+        if let Some(to) = self.module.types.pointee(value.ty) {
+            let mut base = value.clone().convert(self.module.bytes(to.space));
+            if let Some(start) = start.clone() {
+                base = base.offset(start);
+            }
+            value = match self.module.fat_pointer(to.space) {
+                Some(_) => self.fat_argument(position, to, [value, base], start),
+                None => base.convert(ty),
+            };
+        }
+        (self.module[var].home, self.module[var].is_restrict) = (Home::Block, false);
+        self.prologue
+            .push(StmtKind::Declare(var, Some(value)).into());
+    }
+
+    fn fat_argument(
+        &mut self,
+        position: u16,
+        to: Qualified,
+        [whole, base]: [Expr; 2],
+        start: Option<Expr>,
+    ) -> Expr {
+        let (id, length) = (
+            self.written(position).0,
+            self.given(Slot::Hidden(Input::Length(position))),
+        );
+        let is_writable = self.kernel.parameters[usize::from(position)].is_writable;
+        let module = &mut *self.module;
+        let mut tag = module.uint(Tag::of_argument(id, to.space, is_writable).0);
+        let (uint, size_t) = (tag.ty, module.size_t());
+        if to.space != Space::Local {
+            let unset = module
+                .is_set(whole.clone())
+                .select(module.uint(0), module.uint(Tag::SET));
+            tag = tag.binary(BinaryOp::Xor, unset);
+        }
+        // The driver places local memory, so its address shows how it is aligned.
+        let skew = start.unwrap_or_else(|| whole.convert(size_t)).convert(uint);
+        // The mask changes nothing, but lets the compiler drop the test from ordinary accesses.
+        let align = to
+            .align
+            .map_or(u64::MAX, u64::from)
+            .min(module.types.layout(to.ty).align);
+        let skew = skew.binary(BinaryOp::And, module.uint((align as u32).wrapping_neg()));
+        let fields = [
+            base,
+            length.convert(size_t),
+            tag,
+            skew,
+            module.uint(GREATEST_ALIGNMENT as u32),
+        ];
+        object(module, to.space, fields)
+    }
+
+    /// The end of a twin, where a work-item reports its first fault.
+    fn report(&mut self) -> Block {
+        let Some(site) = fault_site(self.module) else {
+            return Vec::new();
+        };
+        let (note, record) = (fault::note(self.module), fault::record(self.module));
+        let (note, mut reporting) = (self.module.address(note), Vec::new());
+        for (slot, length) in self.values.clone() {
+            if let Slot::Hidden(Input::Length(position)) = slot {
+                let tag = Tag::of_argument(self.written(position).0, Space::Global, false);
+                reporting.push(
+                    Routine::Complete
+                        .run(None, vec![note.clone(), self.module.uint(tag.0), length]),
+                );
+            }
+        }
+        let [x, y, z] = [0, 1, 2].map(|axis| self.module.query(BuiltinId::get_global_id, axis));
+        reporting.push(Routine::Report.run(None, vec![note, self.module.read(record), x, y, z]));
+        let faulted = self.module.temporary(site.ty.ty);
+        vec![
+            StmtKind::Load(faulted, site).into(),
+            Stmt::when(self.module.read(faulted), reporting),
+        ]
+    }
+}

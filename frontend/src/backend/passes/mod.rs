@@ -1,0 +1,16 @@
+//! The passes. [`Pass`](super::Pass) lists them in order.
+
+pub mod alias;
+pub mod barriers;
+pub mod define;
+pub mod entry;
+pub mod flatten;
+pub mod format;
+pub mod freeze;
+pub mod guard;
+pub mod link;
+pub mod quirks;
+pub mod share;
+pub mod stop;
+pub mod storage;
+pub mod strip;

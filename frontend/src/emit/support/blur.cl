@@ -1,5 +1,0 @@
-// After a store that may have gone anywhere, the optimiser cannot take any part of `array` to be unset.
-clasp_inline void clasp_blur(__private char *array) {
-    __private char *volatile anywhere = array;
-    *anywhere = 0;
-}

@@ -1,5 +1,0 @@
-// PoCL adds no barriers to loops once it has met a branch on the work-item with code on both sides.
-clasp_inline void clasp_part_ways(void) {
-    if (get_local_id(0) == (size_t)-1) clasp_effect(__COUNTER__);
-    else if (!get_local_size(1)) clasp_effect(__COUNTER__);
-}

@@ -1,0 +1,103 @@
+//! Where the drivers' compilers part from the specification, or need a text of their own to be fast.
+
+/// What the back end must allow for in one compiler. The runtime chooses one of the constants.
+///
+/// Each flag names its symptom, the drivers that have it, and a reproducer: a test in
+/// `tests/device/emitted` that fails there without the flag, or a benchmark that slows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quirks {
+    /// Where code that has passed a barrier meets code that has not, it sends a whole group the way
+    /// that the first work-item took. It crashes on an irreducible loop after a barrier.
+    /// PoCL 3 to 7. Test: `barriers::a_jump_after_a_conditional_barrier_is_each_work_items_own`.
+    pub follows_first_work_item: bool,
+    /// It adds barriers to the loops of kernels that have none, with the same result.
+    /// PoCL 7. Test: `meaning::a_bounds_test_after_a_loop_holds_for_every_work_item`.
+    pub adds_barriers_to_any_loop: bool,
+    /// After a barrier that part of a group has missed, it stores through stale addresses.
+    /// Intel's CPU driver 2025, PoCL 3 to 7. Test: `barriers::data_may_keep_part_of_a_group_from_a_barrier`.
+    pub breaks_at_divergent_barriers: bool,
+    /// It makes a `__local` variable private if each work-item writes it before reading it.
+    /// PoCL 3 to 7. Test: `barriers::a_local_flag_is_shared_although_all_write_it_first`.
+    pub privatises_locals: bool,
+    /// Across a barrier, it keeps one copy for the group of what is loaded from a uniform address,
+    /// although a race has given each work-item another value.
+    /// PoCL 3 to 7. Test: `races::a_value_that_was_tested_is_the_same_after_a_barrier`.
+    pub shares_uniform_loads: bool,
+    /// `exp`, `modf`, `rint` and their kin give poison for a constant that is a NaN or large.
+    /// PoCL 3 to 7. Test: `poison::a_function_of_a_constant_nan_has_a_value`.
+    pub folds_floats_to_poison: bool,
+    /// It takes a null pointer that was moved for poison, even where nothing follows it.
+    /// PoCL 3 to 7. Test: `meaning::moving_a_null_pointer_does_not_delete_a_bounds_test`.
+    pub exploits_moved_null: bool,
+    /// `mad_sat` of signed 32 or 64 bits overflows on the way to its result.
+    /// PoCL 3 to 7, Intel's CPU driver 2025. Test: `meaning::signed_built_ins_keep_the_sign_of_a_result_that_wraps`.
+    pub overflows_in_mad_sat: bool,
+    /// `vstorea_half3` stores a fourth half.
+    /// PoCL 3 to 7. Test: `meaning::an_aligned_store_of_three_halves_leaves_the_fourth`.
+    pub stores_fourth_half: bool,
+    /// It cuts `get_global_id` to 32 bits where that is only compared.
+    /// Intel's CPU driver 2025. Test: `meaning::an_id_past_31_bits_is_compared_whole`.
+    pub narrows_global_id: bool,
+    /// It crashes on a copy of a struct that holds a pointer, straight from a cast.
+    /// Rusticl 22. Test: `meaning::pointers_are_stored_compared_and_subtracted`.
+    pub crashes_on_pointer_copies: bool,
+    /// Loads overlap only in straight code, and a loop is unrolled only if its test is last.
+    /// NVIDIA 580. Benchmark: `safety`, `spmv`.
+    pub stalls_on_branches: bool,
+    /// Reading all three group ids slows a short kernel by a tenth.
+    /// NVIDIA 580. Benchmark: `safety`, the prime grid.
+    pub reads_ids_slowly: bool,
+    /// Adding the starts of views moves a kernel's loops, and an unlucky alignment costs a third.
+    /// PoCL 3. Benchmark: `safety`, `tiled`.
+    pub is_slowed_by_views: bool,
+}
+
+impl Quirks {
+    /// The careful choice: every remedy that is plain OpenCL C, and is not for one driver's design.
+    pub const UNKNOWN: Self = Self {
+        follows_first_work_item: false,
+        adds_barriers_to_any_loop: false,
+        breaks_at_divergent_barriers: true,
+        privatises_locals: false,
+        shares_uniform_loads: true,
+        folds_floats_to_poison: true,
+        exploits_moved_null: false,
+        overflows_in_mad_sat: true,
+        stores_fourth_half: true,
+        narrows_global_id: false,
+        crashes_on_pointer_copies: true,
+        stalls_on_branches: false,
+        reads_ids_slowly: false,
+        is_slowed_by_views: false,
+    };
+
+    /// NVIDIA's GPUs, whose work-items each run their own code.
+    pub const NVIDIA: Self = Self {
+        breaks_at_divergent_barriers: false,
+        shares_uniform_loads: false,
+        folds_floats_to_poison: false,
+        overflows_in_mad_sat: false,
+        stalls_on_branches: true,
+        reads_ids_slowly: true,
+        ..Self::UNKNOWN
+    };
+
+    /// Intel's CPU driver, which runs work-items in the lanes of vectors.
+    pub const INTEL_CPU: Self = Self {
+        exploits_moved_null: true,
+        narrows_global_id: true,
+        ..Self::UNKNOWN
+    };
+
+    /// PoCL's CPU device of this major version, which runs a group as loops between its barriers.
+    pub const fn pocl_cpu(version: u32) -> Self {
+        Self {
+            follows_first_work_item: true,
+            adds_barriers_to_any_loop: version >= 7,
+            privatises_locals: true,
+            exploits_moved_null: true,
+            is_slowed_by_views: true,
+            ..Self::UNKNOWN
+        }
+    }
+}

@@ -1,0 +1,36 @@
+// case: a loop that a whole group goes round needs only fences
+// with: pocl3
+// check: clasp_fence(… for (; u_i < u_n; … barrier(… clasp_fence(… } clasp_fence(
+// not: c_skip
+kernel void k(int n) { for (int i = 0; i < n; i++) barrier(CLK_LOCAL_MEM_FENCE); }
+
+// case: what follows a whole group's return is its else
+// with: pocl3
+// check: if (u_n) { } else { clasp_fence(
+kernel void k(int n) { if (n) return; barrier(CLK_LOCAL_MEM_FENCE); }
+
+// case: a loop with a break is predicated, and goes round until no work-item runs
+// with: pocl3
+// check: do { … barrier(… } while (… = clasp_any(&c_votes, !c_skip),
+kernel void k(int n) { for (;;) { if (n--) break; barrier(CLK_LOCAL_MEM_FENCE); } }
+
+// case: PoCL 7 is kept from adding barriers to any kernel's loops
+// with: pocl7
+// check: clasp_diverge(
+kernel void k(global int *y) { *y = 1; }
+
+// case: work-items that data keeps from a barrier still pass it
+// with: twin intel
+// check: c_skip = 1u; goto label… :; barrier(
+// not: return
+kernel void k(global int *x) { if (x[get_local_id(0)]) return; barrier(CLK_LOCAL_MEM_FENCE); }
+
+// case: but not on NVIDIA
+// with: twin nvidia
+// keeps
+kernel void k(global int *x) { if (x[get_local_id(0)]) return; barrier(CLK_LOCAL_MEM_FENCE); }
+
+// case: nor if every launch meets it whole
+// with: twin intel
+// keeps
+kernel void k(int n) { if (n) return; barrier(CLK_LOCAL_MEM_FENCE); }

@@ -1,0 +1,13 @@
+// case: the masked entry point takes views, and ends the padding
+// check: void plain_k(__global ulong *u_y) { … c_size = get_global_size(0u); *u_y = c_size;
+// check: void masked_k(__global ulong *c_whole_y, ulong c_start_y, ulong8 c_grid)
+// check: c_size = c_grid.s0; … >= c_grid.s2) { return; } }
+// check: u_y = (__global ulong *)((__global char *)c_whole_y + c_start_y);
+kernel void k(global ulong *y) { *y = get_global_size(0); }
+
+// case: a twin makes fat pointers, and reports its fault last
+// with: twin
+// check: void guarded_k(__local int *c_whole_t, ulong c_length_t, __global char *c_faults, ulong c_faults_start)
+// check: struct clasp_local u_t = clasp_local_object(
+// check: clasp_complete(&c_fault, … clasp_report(&c_fault, c_record,
+kernel void k(local int *t) { *t = 1; }

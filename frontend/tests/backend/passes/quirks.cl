@@ -1,0 +1,20 @@
+// case: Intel's driver is not asked for a global id
+// with: intel
+// check: get_group_id(0u) * get_local_size(0u) + get_local_id(0u)
+// not: get_global_id
+kernel void k(global ulong *y) { *y = get_global_id(0); }
+
+// case: three halves are stored as three
+// with: pocl3
+// check: vstore_half3_rtz(… (ulong)0, u_y + u_i * 4ul);
+kernel void k(global half *y, float3 v, ulong i) { vstorea_half3_rtz(v, i, y); }
+
+// case: a saturated product is computed without overflow
+// with: pocl3
+// check: clasp_mad_sat_int(u_a, u_a, u_a)
+kernel void k(global int *y, int a) { *y = mad_sat(a, a, a); }
+
+// case: a short loop with a check gets its test last, to be unrolled
+// with: twin nvidia
+// check: if (u_i < u_n) { #pragma unroll 4 do { … } while (
+kernel void k(global int *y, int n) { for (int i = 0; i < n; i++) y[i] = i; }

@@ -1,0 +1,22 @@
+// case: fast math no longer says that values are finite
+// with: -cl-fast-relaxed-math -cl-finite-math-only -cl-mad-enable
+// check: -cl-unsafe-math-optimizations -cl-mad-enable
+// not: finite
+kernel void k(global float *y) { *y *= 2; }
+
+// case: nor does a pragma, but one about rounding stays
+// check: #pragma OPENCL FP_CONTRACT OFF
+// not: float_control
+#pragma float_control(precise, off)
+#pragma OPENCL FP_CONTRACT OFF
+kernel void k(global float *y) { *y *= 2; }
+
+// case: only a kernel's parameters keep restrict
+// check: u_set(__global int *u_p)
+// check: k(__global int *restrict u_y) { __global int *u_q = u_y;
+void set(global int *restrict p) { *p = 1; }
+kernel void k(global int *restrict y) { global int *restrict q = y; set(q); }
+
+// case: an assumption is left out
+// not: __builtin
+kernel void k(global int *y, int i) { __builtin_assume(i < 4); if (i) __builtin_unreachable(); }
