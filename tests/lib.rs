@@ -26,6 +26,7 @@ manual! {
     readme: "../README.md",
     guide: "../docs/guide.md",
     launching: "../docs/launching.md",
+    races: "../docs/races.md",
     reference: "../docs/reference.md",
     runtime: "../docs/runtime.md",
     safety: "../docs/safety.md",

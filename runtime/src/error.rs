@@ -295,7 +295,7 @@ pub enum Error {
         line: SourceLine,
     },
 
-    /// A work-item would leave its memory or miss a barrier, or a guard has stopped one.
+    /// A work-item would leave its memory, miss a barrier or race with another, or a guard has stopped one.
     #[error("{0}")]
     Violation(Box<Violation>),
 

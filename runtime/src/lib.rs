@@ -79,7 +79,7 @@ pub use image::{
     Addressing, Area, ChannelClass, ChannelOrder, ChannelType, Color, Filter, Image, Image1d,
     Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Sampler,
 };
-pub use launch::{Argument, Local, Null, SourceLine, Verdict, Violation, ViolationKind};
+pub use launch::{Argument, Local, Null, Races, SourceLine, Verdict, Violation, ViolationKind};
 pub use memory::{Buffer, Pinned, Slice, View, ViewMut};
 pub use ocl;
 pub use program::{Call, Prepared, Program, ProgramOptions};

@@ -9,6 +9,7 @@ mod drivers;
 mod launch;
 mod oclgrind;
 mod piglit;
+mod races;
 mod random;
 
 use std::path::Path;
@@ -22,6 +23,8 @@ const USAGE: &str = "usage:
   clasp-soundness record FILE FIRST_SEED KERNELS LAUNCHES
                                                what Oclgrind makes of so many launches of each
   clasp-soundness replay FILE [SECONDS]        those launches on the default device, between canaries
+  clasp-soundness races FIRST_SEED KERNELS     random kernels with and without races, judged by Oclgrind
+  clasp-soundness show-races SEED              the source of one of them
   clasp-soundness barriers FIRST_SEED KERNELS  random jumps around barriers, compared with Oclgrind
   clasp-soundness show-barriers SEED           the source of one of them";
 
@@ -44,6 +47,12 @@ fn main() -> Result<()> {
             print!("// Flags: {}\n{}", kernel.flags, kernel.source);
             Ok(())
         }
+        ["races", first, kernels] => races::run(first.parse()?, kernels.parse()?),
+        ["show-races", seed] => {
+            print!("{}", races::kernel(seed.parse()?));
+            Ok(())
+        }
+        [races::CHILD, first, kernels] => races::child(first.parse()?, kernels.parse()?),
         ["barriers", first, kernels] => barriers::run(first.parse()?, kernels.parse()?),
         ["show-barriers", seed] => {
             print!("{}", barriers::kernel(seed.parse()?));

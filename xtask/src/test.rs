@@ -60,6 +60,8 @@ pub fn run(arguments: &[String]) -> Result<()> {
             eprintln!("Running random kernels on Oclgrind");
             let soundness = executable("clasp-soundness", &EVERYTHING)?;
             shell::run(Command::new(&soundness).args(["random", "0", "10"]))?;
+            eprintln!("Running random kernels with and without races");
+            shell::run(Command::new(&soundness).args(["races", "0", "12"]))?;
             eprintln!("Running random jumps around barriers");
             shell::run(Command::new(&soundness).args(["barriers", "0", "12"]))
         }

@@ -113,8 +113,8 @@ pub(crate) fn race_of_neighbours(
         "neighbouring work-items race on {}: one {does} while the other {other_does}",
         found.place(unit)
     );
-    let warning =
-        Diagnostic::warning(Lint::Races, unit[first].span, message).help(found.remedy(unit, 3));
+    let warning = Diagnostic::warning(Lint::Races, unit[first].span, message)
+        .help(found.remedy(unit, &analysis.reach));
     Some(match unit[first].span == unit[second].span {
         true => warning,
         false => warning.note(unit[second].span, "the other access is here"),

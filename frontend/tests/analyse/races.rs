@@ -37,7 +37,7 @@ impl Kernel {
         Some(format!(
             "{a} {b} {}: {}",
             race.place(unit),
-            race.remedy(unit, 1)
+            race.remedy(unit, &self.analysis.reach)
         ))
     }
 }

@@ -8,6 +8,7 @@ mod target;
 use clasp_frontend::backend;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::{FunctionId, Unit};
+use clasp_frontend::lint::{Allow, Lint};
 use clasp_frontend::options::{InvalidOption, Options, Target};
 use clasp_frontend::source::{Files, Input, Sources, Span};
 
@@ -68,6 +69,15 @@ impl Checked {
         SourceLine { file, line }
     }
 
+    /// Fails if something is allowed for a kernel that the source lacks.
+    pub fn check_allowed(&self) -> Result<()> {
+        (self.options.allowed.iter()).try_for_each(|allow| allow.check(&self.unit).map_err(invalid))
+    }
+
+    pub fn allows_races(&self, kernel: &str) -> bool {
+        Allow::covers(&self.options.allowed, Some(kernel), Lint::Races)
+    }
+
     pub fn target(&self) -> &Target {
         &self.options.target
     }
@@ -90,12 +100,19 @@ fn rejection(device: &Device, diagnostics: &[Diagnostic], sources: &Sources) -> 
     }
 }
 
-/// Parses the language version and the compiler flags.
-pub(crate) fn options(standard: &str, flags: &str) -> Result<Options> {
-    let invalid = |error: InvalidOption| Error::setting(error.to_string());
+fn invalid(error: InvalidOption) -> Error {
+    Error::setting(error.to_string())
+}
+
+/// Parses the language version, the compiler flags, and what is allowed.
+pub(crate) fn options(standard: &str, flags: &str, allowed: &[impl AsRef<str>]) -> Result<Options> {
+    let allowed = allowed
+        .iter()
+        .map(|name| name.as_ref().parse().map_err(invalid));
     Ok(Options {
         standard: standard.parse().map_err(invalid)?,
         flags: flags.parse().map_err(invalid)?,
+        allowed: allowed.collect::<Result<_>>()?,
         ..Options::default()
     })
 }

@@ -36,6 +36,14 @@ impl Analysed {
         self.source.line(self.source.unit[site].span)
     }
 
+    /// The lines of some accesses, in order.
+    pub fn lines(&self, sites: &[ExprId]) -> Vec<SourceLine> {
+        let mut lines: Vec<_> = sites.iter().map(|&site| self.line(site)).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        lines
+    }
+
     /// The entry point of `program` for one variant of this kernel.
     pub fn entry(&self, device: &Device, program: &Program, variant: Variant) -> Result<Entry> {
         let entry = backend::entry(

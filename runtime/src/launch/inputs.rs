@@ -252,6 +252,7 @@ impl Launch for Inputs {
             } => self.value(parameter, offset, size),
             Input::Length(parameter) => bound(parameter).length,
             Input::Start(parameter) => bound(parameter).start,
+            Input::Allocation(_) if !self.is_aliased => 0,
             Input::Allocation(parameter) => {
                 let is_in_it = |other: &Bound| other.object == bound(parameter).object;
                 self.bound.iter().position(is_in_it).unwrap_or(0) as u64

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use clasp_frontend::analyse::{Checks, Decision, Prover};
+use clasp_frontend::analyse::{Checks, Decision, Prover, RaceCheck};
 use clasp_frontend::backend::{Variant, has_masked_entry};
 
 use super::analysed::Analysed;
@@ -20,7 +20,7 @@ use crate::profile::Label;
 use crate::queue::{Admitted, Extent, Turns, guard_this_thread};
 use crate::sync::{MutexPool, lock};
 use crate::tune::journal;
-use crate::{Device, Error, Grid, Queue, Result, Verdict};
+use crate::{Device, Error, Grid, Queue, Races, Result, Verdict};
 
 pub(crate) struct Kernel {
     pub analysed: Arc<Analysed>,
@@ -43,6 +43,8 @@ struct State {
     /// How the launch in `inputs` ran, if that can be repeated with other by-value arguments.
     last: Option<Safety>,
     prover: Prover,
+    /// `None` if the kernel is allowed to race.
+    races: Option<RaceCheck>,
     unguarded: Unguarded,
     twins: TwinEntries,
 }
@@ -57,6 +59,7 @@ impl State {
             grid: None,
             last: None,
             prover: Prover::default(),
+            races: (!analysed.source.allows_races(analysed.name())).then(RaceCheck::default),
             unguarded: Unguarded {
                 plain,
                 masked: masked.transpose()?,
@@ -143,19 +146,38 @@ impl Kernel {
         driver::check_process()?;
         let state = &mut *self.state(device)?;
         let arguments = Loan::pretended(arguments);
-        if self.bind(state, device, grid, &arguments, Safety::Checked)?
-            && let Decision::Guarded { unproved, .. } =
-                self.decide(&mut state.prover, &state.inputs)?
-        {
-            let mut lines: Vec<_> = unproved
-                .iter()
-                .map(|&site| self.analysed.line(site))
-                .collect();
-            lines.sort_unstable();
-            lines.dedup();
-            return Ok(Verdict::Guarded { lines });
+        if !self.bind(state, device, grid, &arguments, Safety::Checked)? {
+            return Ok(Verdict::Proved);
         }
-        Ok(Verdict::Proved)
+        let verdict = match self.decide(&mut state.prover, &state.inputs)? {
+            Decision::Proved => Verdict::Proved,
+            Decision::Guarded { unproved, .. } => Verdict::Guarded {
+                lines: self.analysed.lines(unproved),
+            },
+        };
+        self.refuse_races(state, Safety::Checked, false)?;
+        Ok(verdict)
+    }
+
+    pub fn races(
+        &self,
+        device: &Device,
+        grid: &Grid,
+        arguments: &[&dyn Argument],
+    ) -> Result<Races> {
+        driver::check_process()?;
+        let state = &mut *self.state(device)?;
+        let Analysed {
+            source, analysis, ..
+        } = &*self.analysed;
+        let arguments = Loan::pretended(arguments);
+        let sites = match self.bind(state, device, grid, &arguments, Safety::Checked)? {
+            true => analysis.races(&source.unit, &state.inputs),
+            false => Vec::new(),
+        };
+        Ok(Races {
+            lines: self.analysed.lines(&sites),
+        })
     }
 
     /// Builds twins for every launch to come.
@@ -193,6 +215,7 @@ impl Kernel {
             // SAFETY: the caller's promise.
             return unsafe { self.run_anew(state, admitted, grid, arguments, safety) };
         }
+        self.refuse_races(state, safety, true)?;
         let (inputs, label) = (&state.inputs, Label::Kernel(&self.signature.kernel));
         let entry = state.unguarded.entry(inputs);
         let _turn = self.take_turn(queue, &inputs.geometry)?;
@@ -225,6 +248,7 @@ impl Kernel {
             guard_this_thread();
         }
         let twin = self.choose_twin(state, device, grid, safety)?;
+        self.refuse_races(state, safety, false)?;
         // They are made on this queue, whose order then protects them until the kernel has run.
         let _copies = match state.inputs.copies_constants {
             true => self
@@ -341,6 +365,19 @@ impl Kernel {
         } = &*self.analysed;
         let decision = prover.decide(&source.unit, analysis, inputs);
         decision.map_err(|found| self.wordings[inputs.geometry.dimensions - 1].error(&found, false))
+    }
+
+    /// `repeats` says that only by-value arguments differ from the last launch.
+    #[inline(always)]
+    fn refuse_races(&self, state: &mut State, safety: Safety, repeats: bool) -> Result<()> {
+        let (Some(races), Safety::Checked) = (&mut state.races, safety) else {
+            return Ok(());
+        };
+        let Analysed {
+            source, analysis, ..
+        } = &*self.analysed;
+        let checked = races.check(&source.unit, analysis, &state.inputs, repeats);
+        checked.map_err(|race| self.wordings[state.inputs.geometry.dimensions - 1].race(&race))
     }
 
     /// Blames a driver's refusal on the group, where that is larger than the driver promised to run.

@@ -45,11 +45,16 @@ impl fmt::Display for Verdict {
             return f.write_str("proved");
         };
         f.write_str("guarded")?;
-        for (index, line) in lines.iter().enumerate() {
-            write!(f, "{} {line}", if index == 0 { " at" } else { "," })?;
-        }
-        Ok(())
+        write_lines(f, lines)
     }
+}
+
+/// Such as " at a.cl:1, a.cl:2".
+pub(super) fn write_lines(f: &mut fmt::Formatter<'_>, lines: &[SourceLine]) -> fmt::Result {
+    for (index, line) in lines.iter().enumerate() {
+        write!(f, "{} {line}", if index == 0 { " at" } else { "," })?;
+    }
+    Ok(())
 }
 
 /// A line of a kernel's source. It prints as `blur.cl:14`.

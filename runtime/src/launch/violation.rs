@@ -30,6 +30,7 @@ pub struct Violation {
     pub(super) length: Option<u64>,
     pub(super) work_item: [u64; 3],
     pub(super) line: SourceLine,
+    pub(super) other: Option<([u64; 3], SourceLine)>,
     pub(super) ran: bool,
     pub(super) message: String,
 }
@@ -46,6 +47,8 @@ pub enum ViolationKind {
     ReadOnly,
     /// Only some work-items of a group reach a barrier.
     Barrier,
+    /// Two work-items reach one byte with nothing to order them, and one of them changes it.
+    Race,
 }
 
 impl Violation {
@@ -82,6 +85,13 @@ impl Violation {
     /// Where the access or barrier is.
     pub fn line(&self) -> &SourceLine {
         &self.line
+    }
+
+    /// The second work-item of a race, and where its access is. The first is the one that writes.
+    pub fn other(&self) -> Option<([u64; 3], &SourceLine)> {
+        self.other
+            .as_ref()
+            .map(|(work_item, line)| (*work_item, line))
     }
 
     /// Whether the kernel ran, and a guard stopped the access. If not, nothing was enqueued.

@@ -75,7 +75,37 @@ impl Wording {
             length,
             work_item: found.work_item,
             line,
+            other: None,
             ran,
+            message,
+        })
+    }
+
+    #[cold]
+    pub fn race(&self, race: &analyse::Race) -> Error {
+        let (kernel, unit) = (self.kernel.name(), self.unit());
+        let [first, second] = &race.parties;
+        let [line, other_line] = [first, second].map(|party| self.kernel.line(party.site));
+        let mut items = [first.work_item, second.work_item];
+        items.sort_by_key(|[x, y, z]| [*z, *y, *x]);
+        let ([one, other], [does, other_does]) = (items.map(|id| self.work_item(id)), race.deeds());
+        let mut remedy = race.remedy(unit, &self.kernel.analysis.reach);
+        remedy[..1].make_ascii_uppercase();
+        let message = format!(
+            "kernel `{kernel}`: work-items {one} and {other} race on {}: one {does} ({line}) while \
+             the other {other_does} ({other_line}). {remedy}, or `allow(races)` if this is meant.",
+            race.place(unit)
+        );
+        Error::from(Violation {
+            kernel: kernel.to_owned(),
+            kind: ViolationKind::Race,
+            argument: first.object.map(|object| unit[object].name.clone()),
+            index: Some(first.index(unit)),
+            length: None,
+            work_item: first.work_item,
+            line,
+            other: Some((second.work_item, other_line)),
+            ran: false,
             message,
         })
     }

@@ -7,7 +7,7 @@ use clasp_frontend::binding::Bindings;
 
 use super::{Prepared, types};
 use crate::launch::{Given, Kernel, Kind, Loan};
-use crate::{Argument, Device, Error, IntoGrid, Queue, Result, Verdict};
+use crate::{Argument, Device, Error, IntoGrid, Queue, Races, Result, Verdict};
 
 /// A kernel of a [`Program`](crate::Program) and its arguments: what a launcher is to `#[kernel]`.
 ///
@@ -62,8 +62,8 @@ impl<'a> Call<'a> {
     ///
     /// # Errors
     /// [`Error::Argument`], [`Error::Grid`] or [`Error::KernelLimit`] if the launch does not suit
-    /// the kernel or the device, [`Error::Violation`] if a work-item is known to go out of bounds,
-    /// and [`Error::Refused`] if the kernel has no safe launch. Nothing has run then.
+    /// the kernel or the device, [`Error::Violation`] if a work-item is known to go out of bounds
+    /// or to race, and [`Error::Refused`] if the kernel has no safe launch. Nothing has run then.
     pub fn launch(&mut self, queue: &Queue, grid: impl IntoGrid) -> Result<()> {
         let kernel = self.kernel;
         kernel.launch(queue, &grid.into_grid(), &mut self.exclusive(queue)?)
@@ -82,11 +82,12 @@ impl<'a> Call<'a> {
 
     /// Whether [`launch`](Self::launch) would be proved or guarded. Runs nothing.
     pub fn verdict(&self, queue: &Queue, grid: impl IntoGrid) -> Result<Verdict> {
-        self.check(queue)?;
-        let arguments = self.arguments.iter().flatten().map(|argument| &**argument);
-        let arguments: Vec<&dyn Argument> = arguments.collect();
-        self.kernel
-            .verdict(self.device, &grid.into_grid(), &arguments)
+        (self.kernel).verdict(self.device, &grid.into_grid(), &self.shared(queue)?)
+    }
+
+    /// Whether the work-items of [`launch`](Self::launch) may race. Runs nothing.
+    pub fn races(&self, queue: &Queue, grid: impl IntoGrid) -> Result<Races> {
+        (self.kernel).races(self.device, &grid.into_grid(), &self.shared(queue)?)
     }
 
     /// The limits of the kernel, and a way to build its guarded twins now.
@@ -152,6 +153,12 @@ impl<'a> Call<'a> {
                 .error(missing, "is missing; give it with `arg`".into())),
             None => Ok(()),
         }
+    }
+
+    fn shared(&self, queue: &Queue) -> Result<Vec<&dyn Argument>> {
+        self.check(queue)?;
+        let arguments = self.arguments.iter().flatten();
+        Ok(arguments.map(|argument| &**argument as _).collect())
     }
 
     fn exclusive(&mut self, queue: &Queue) -> Result<Vec<Loan<'_>>> {

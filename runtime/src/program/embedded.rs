@@ -19,7 +19,7 @@ use super::built::{self, Kernels, Request};
 use super::shelf::Shelf;
 use crate::compile::{self, Checked};
 use crate::launch::{Kernel, Loan};
-use crate::{Argument, Device, Error, IntoGrid, Queue, Result, Verdict};
+use crate::{Argument, Device, Error, IntoGrid, Queue, Races, Result, Verdict};
 
 /// The source and options of one `#[kernel]` item.
 pub struct Source {
@@ -30,6 +30,7 @@ pub struct Source {
     pub defines: &'static [(&'static str, &'static str)],
     pub standard: &'static str,
     pub flags: &'static str,
+    pub allowed: &'static [&'static str],
     /// The names of the macros whose values each call gives.
     pub specialized: &'static [&'static str],
     /// The kernels that have launchers. Calls name one by its position here.
@@ -100,6 +101,18 @@ impl Source {
         kernel.verdict(queue.device(), &grid.into_grid(), &arguments)
     }
 
+    pub fn races<const C: usize, const N: usize>(
+        &'static self,
+        kernel: usize,
+        queue: &Queue,
+        grid: impl IntoGrid,
+        constants: [Constant; C],
+        arguments: [&dyn Argument; N],
+    ) -> Result<Races> {
+        let kernel = self.kernel(kernel, queue.device(), &constants)?;
+        kernel.races(queue.device(), &grid.into_grid(), &arguments)
+    }
+
     pub fn prepare<const C: usize>(
         &'static self,
         kernel: usize,
@@ -136,7 +149,7 @@ impl Source {
     }
 
     fn check(&self, device: &Device, constants: &[Constant]) -> Result<Checked> {
-        let mut options = compile::options(self.standard, self.flags)?;
+        let mut options = compile::options(self.standard, self.flags, self.allowed)?;
         let defined = self
             .defines
             .iter()

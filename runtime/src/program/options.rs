@@ -27,6 +27,7 @@ pub struct ProgramOptions {
     include_dirs: Vec<String>,
     standard: String,
     flags: String,
+    allowed: Vec<String>,
 }
 
 impl ProgramOptions {
@@ -39,6 +40,7 @@ impl ProgramOptions {
             include_dirs: Vec::new(),
             standard: Standard::default().to_string(),
             flags: String::new(),
+            allowed: Vec::new(),
         }
     }
 
@@ -80,11 +82,18 @@ impl ProgramOptions {
         self
     }
 
+    /// With `"races"`, launches kernels that race on purpose; with `"sum.races"`, one of them.
+    /// The names of the other warnings are accepted too, though a program prints none.
+    pub fn allow(mut self, name: impl Into<String>) -> Self {
+        self.allowed.push(name.into());
+        self
+    }
+
     pub(super) fn for_front_end(&self) -> Result<Options> {
         Ok(Options {
             defines: self.defines.clone(),
             include_dirs: self.include_dirs.clone(),
-            ..compile::options(&self.standard, &self.flags)?
+            ..compile::options(&self.standard, &self.flags, &self.allowed)?
         })
     }
 }

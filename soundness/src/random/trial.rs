@@ -69,11 +69,10 @@ impl<'a> Trial<'a> {
         let kernel = Kernel::generate(seed);
         let is_third = |version: &Version| version.major == 3;
         let is_modern = kernel.is_modern && queue.device().info().c_versions.iter().any(is_third);
-        let options = ProgramOptions::new().flags(kernel.flags).std(if is_modern {
-            "CL3.0"
-        } else {
-            "CL1.2"
-        });
+        let options = ProgramOptions::new()
+            .allow("races")
+            .flags(kernel.flags)
+            .std(if is_modern { "CL3.0" } else { "CL1.2" });
         let program = match Program::with_options(queue, &kernel.source, &options) {
             Err(Error::Source { .. }) if kernel.has_bool_vectors => return Ok(None),
             built => built?,

@@ -6,6 +6,7 @@ mod guards;
 mod limits;
 mod many_parameters;
 mod proofs;
+mod races;
 mod run_time;
 mod sources;
 mod traps;

@@ -172,6 +172,7 @@ fn a_forged_description_cannot_pass_wrong_arguments() -> Result<()> {
         defines: &[],
         standard: "CL1.2",
         flags: "",
+        allowed: &[],
         specialized: &[],
         kernels: &[Declared {
             name: "f",

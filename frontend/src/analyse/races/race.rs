@@ -1,7 +1,9 @@
 //! A sure race, and the words for it.
 
+use crate::analyse::Reach;
 use crate::ir::{
-    BinaryOp, Effect, ExprId, ExprKind, Scalar, Scope, Space, Step, Type, TypeId, Unit, VariableId,
+    BinaryOp, Effect, ExprId, ExprKind, Node, Query, Scalar, Scope, Space, Step, Type, TypeId,
+    Unit, VariableId,
 };
 
 /// Two work-items that race whatever the data.
@@ -135,9 +137,9 @@ impl Race {
         })
     }
 
-    /// What to do about it, as a clause that starts with a verb. The kernel reads the ids of
-    /// `dimensions` dimensions.
-    pub fn remedy(&self, unit: &Unit, dimensions: usize) -> String {
+    /// What to do about it, as a clause that starts with a verb.
+    pub fn remedy(&self, unit: &Unit, reach: &Reach) -> String {
+        let dimensions = id_dimensions(unit, reach);
         let [first, second] = &self.parties;
         let space = first.space(unit);
         if dimensions == 0 {
@@ -160,7 +162,7 @@ impl Race {
         match (space, second.writes && first.is_atomic == second.is_atomic) {
             (_, true) if is_image_write => "give each work-item its own pixel",
             (_, true) => "give each work-item its own element",
-            (Some(Space::Local), _) => "put `barrier(CLK_LOCAL_MEM_FENCE)` between the two, give each work-item its own element",
+            (Some(Space::Local), _) => "put `barrier(CLK_LOCAL_MEM_FENCE)` between the two or give each work-item its own element",
             _ if first.is_atomic || second.is_atomic => "move the plain access to another launch",
             (None, _) => "write the results to another image",
             _ => "write the results to another buffer",
@@ -205,4 +207,24 @@ fn atomic_remedy(unit: &Unit, site: ExprId) -> Option<String> {
             _ => "give each work-item its own element and combine them afterwards".to_owned(),
         },
     )
+}
+
+/// How many dimensions a kernel may read ids of.
+fn id_dimensions(unit: &Unit, reach: &Reach) -> usize {
+    use Query::{GlobalId, GlobalLinearId, GroupId, LocalId, LocalLinearId, SubGroup};
+    let mut dimensions = 0;
+    for function in &reach.functions {
+        unit.walk(unit[*function].statements(), &mut |node| {
+            if let Node::Expr(id) = node
+                && let ExprKind::Builtin(builtin, arguments) = &unit[id].kind
+                && let Effect::Query(
+                    GlobalId | GlobalLinearId | GroupId | LocalId | LocalLinearId | SubGroup,
+                ) = builtin.effect
+            {
+                let axis = arguments.first().and_then(|axis| unit.literal(*axis));
+                dimensions = dimensions.max(axis.map_or(3, |axis| axis.clamp(0, 2) as usize + 1));
+            }
+        });
+    }
+    dimensions
 }

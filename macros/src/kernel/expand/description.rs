@@ -19,6 +19,7 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
     let clasp = &context.clasp;
     let options = &context.arguments.options;
     let (standard, flags) = (options.standard.to_string(), options.flags.to_string());
+    let allowed: Vec<String> = options.allowed.iter().map(ToString::to_string).collect();
     let include_dirs = &options.include_dirs;
     let specialized = context.arguments.specializations.iter();
     let specialized: Vec<String> = specialized.map(|value| value.c_name()).collect();
@@ -46,6 +47,7 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
                 defines: &[#((#names, #values)),*],
                 standard: #standard,
                 flags: #flags,
+                allowed: &[#(#allowed),*],
                 specialized: &[#(#specialized),*],
                 kernels: &[#(#kernels),*],
             };

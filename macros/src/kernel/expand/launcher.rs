@@ -16,8 +16,8 @@ reads or writes outside the memory that it was given.
 
 # Errors
 The program does not build, the arguments or the grid do not suit the device, or
-a work-item is known to go out of bounds. Nothing has run then. A fault that
-only the run reveals is the error of the next wait for what it wrote.";
+a work-item is known to go out of bounds or to race. Nothing has run then. A fault
+that only the run reveals is the error of the next wait for what it wrote.";
 
 const LAUNCH_UNCHECKED_DOC: &str = "\
 [`launch`](Self::launch) with neither proof nor guards.
@@ -34,6 +34,12 @@ Whether [`launch`](Self::launch) would run with guards. Nothing runs.
 
 # Errors
 Those of `launch`.";
+
+const RACES_DOC: &str = "\
+Whether the work-items of [`launch`](Self::launch) may race. Nothing runs.
+
+# Errors
+The program does not build, or the arguments or the grid do not suit the device.";
 
 const PREPARE_DOC: &str = "\
 Builds the kernel now, not at its first launch, and returns its limits.
@@ -159,6 +165,15 @@ impl Launcher<'_> {
                     grid: impl #clasp::IntoGrid,
                 ) -> #clasp::Result<#clasp::Verdict> {
                     #source.verdict(#shared)
+                }
+
+                #[doc = #RACES_DOC]
+                pub fn races(
+                    &self,
+                    queue: &#clasp::Queue,
+                    grid: impl #clasp::IntoGrid,
+                ) -> #clasp::Result<#clasp::Races> {
+                    #source.races(#shared)
                 }
 
                 #prepare
