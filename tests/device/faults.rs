@@ -320,3 +320,36 @@ fn finish_reports_each_fault_once_and_cleans_nothing() -> Result<()> {
     assert_fault(gpu.download(&read), 6);
     Ok(())
 }
+
+#[test]
+fn one_error_stands_for_the_faults_of_every_stage_before_it() -> Result<()> {
+    let gpu = Queue::new()?;
+    let table = gpu.upload(&[10, 20])?;
+    let mut stages = Vec::from_iter((0..5).map(|_| gpu.zeros(1).unwrap()));
+    // A stage that faults gives 0, which the empty table of the next one lacks too.
+    let mut run = |table: &Slice<i32>, index: i32| {
+        let first = gpu.upload(&[index])?;
+        let mut at = &first;
+        for y in &mut stages {
+            kernels::Gather { table, at, y }.launch(&gpu, 1)?;
+            at = y;
+        }
+        gpu.download(at)
+    };
+    assert_fault(run(&table.slice(..0)?, 7), 7);
+    assert_eq!(run(&gpu.upload(&[0, 1])?, GOOD)?, [GOOD]);
+    gpu.finish()
+}
+
+#[test]
+fn a_fill_does_not_spread_the_fault_of_its_first_element() -> Result<()> {
+    let gpu = Queue::new()?;
+    let mut triples = gpu.zeros::<[i32; 3]>(5)?;
+    look_up(&gpu, 7, &mut triples.slice_mut(..1)?.cast_mut()?)?;
+    gpu.fill(&mut triples, [1, 2, 3])?;
+    assert_eq!(gpu.download(&triples.slice(1..)?)?, [[1, 2, 3]; 4]);
+    assert_fault(gpu.download(&triples), 7);
+    gpu.fill(&mut triples, [4, 5, 6])?;
+    assert_eq!(gpu.download(&triples)?, [[4, 5, 6]; 5]);
+    Ok(())
+}

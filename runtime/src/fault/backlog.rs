@@ -7,11 +7,13 @@ use crate::Error;
 use crate::sync::lock;
 
 /// A program that never calls `finish` must not pile up faults without end.
-const CAPACITY: usize = 1024;
+pub(super) const CAPACITY: usize = 1024;
 
 pub(super) struct Fault {
     /// The serial number of its page, and its place there. Earlier faults are less.
     pub(super) order: (u64, usize),
+    /// That of the fault which this one repeats, or else its own.
+    pub(super) first_order: (u64, usize),
     error: Error,
     /// Tells apart faults that are not repeats of each other.
     identity: u64,
@@ -66,11 +68,13 @@ impl Backlog {
             .iter()
             .rfind(is_repeated)
             .or(faults.get(CAPACITY - 1));
+        let first_order = stands_for_it.map_or(order, |known| known.order);
         let progress = stands_for_it.map(|known| known.progress.clone());
         let is_new = progress.is_none();
         let progress = progress.unwrap_or_default();
         let fault = Arc::new(Fault {
             order,
+            first_order,
             error,
             identity,
             progress,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::backlog::Fault;
+use super::backlog::{CAPACITY, Fault};
 use super::page::{Entries, Page};
 use crate::Result;
 
@@ -10,9 +10,8 @@ use crate::Result;
 pub(crate) struct Taint {
     /// The commands whose outcome has not been looked at, oldest page first.
     pending: Vec<(Arc<Page>, Entries)>,
-    /// The earliest known fault, which a read reports, and the latest, which `finish` reports last.
-    /// The two stand for those between them, so that a taint has a bounded size.
-    faults: Option<[Arc<Fault>; 2]>,
+    /// The known faults without their repeats, by `first_order`. Never empty, and shared by copies.
+    faults: Option<Arc<Vec<Arc<Fault>>>>,
 }
 
 impl Taint {
@@ -28,11 +27,11 @@ impl Taint {
         for (page, entries) in &other.pending {
             self.add_entries(page, *entries);
         }
-        other
-            .faults
-            .iter()
-            .flatten()
-            .for_each(|fault| self.add_fault(fault));
+        match (&self.faults, &other.faults) {
+            (None, _) => self.faults.clone_from(&other.faults),
+            (Some(own), Some(others)) if Arc::ptr_eq(own, others) => {}
+            _ => other.faults().for_each(|fault| self.add_fault(fault)),
+        }
     }
 
     pub(super) fn add_entries(&mut self, page: &Arc<Page>, entries: Entries) {
@@ -45,12 +44,23 @@ impl Taint {
         }
     }
 
+    fn faults(&self) -> impl Iterator<Item = &Arc<Fault>> {
+        self.faults.iter().flat_map(|faults| faults.iter())
+    }
+
     fn add_fault(&mut self, fault: &Arc<Fault>) {
-        match &mut self.faults {
-            None => self.faults = Some([fault.clone(), fault.clone()]),
-            Some([earliest, _]) if fault.order < earliest.order => *earliest = fault.clone(),
-            Some([_, latest]) if fault.order > latest.order => *latest = fault.clone(),
-            Some(_) => {}
+        let faults = self.faults.get_or_insert_default();
+        match faults.binary_search_by_key(&fault.first_order, |known| known.first_order) {
+            Ok(at) if faults[at].order <= fault.order => {}
+            Ok(at) => Arc::make_mut(faults)[at] = fault.clone(),
+            Err(at) => {
+                let faults = Arc::make_mut(faults);
+                faults.insert(at, fault.clone());
+                // A queue has no more unreported faults than this. The earliest stays for reads.
+                if faults.len() > CAPACITY + 1 {
+                    faults.remove(1);
+                }
+            }
         }
     }
 
@@ -71,10 +81,13 @@ impl Taint {
     /// faults that it has heard of, so `finish` need not bring them up again.
     pub(super) fn forget_reported(&mut self) {
         self.refresh();
-        for fault in self.faults.take().into_iter().flatten() {
+        if !self.faults().any(|fault| fault.is_reported()) {
+            return;
+        }
+        for fault in self.faults.take().iter().flat_map(|faults| faults.iter()) {
             match fault.is_reported() {
                 true => fault.withdraw(),
-                false => self.add_fault(&fault),
+                false => self.add_fault(fault),
             }
         }
     }
@@ -105,12 +118,12 @@ fn among(faults: &[Arc<Fault>], entries: Entries) -> impl Iterator<Item = &Arc<F
 impl PartialEq for Taint {
     fn eq(&self, other: &Self) -> bool {
         let entries = |(page, entries): &(Arc<Page>, Entries)| (page.serial, *entries);
-        let orders = |taint: &Self| taint.faults.as_ref().map(|[a, b]| (a.order, b.order));
+        let order = |fault: &Arc<Fault>| fault.order;
         self.pending
             .iter()
             .map(entries)
             .eq(other.pending.iter().map(entries))
-            && orders(self) == orders(other)
+            && self.faults().map(order).eq(other.faults().map(order))
     }
 }
 
@@ -144,10 +157,7 @@ impl Claim {
     /// Of a resolved claim: the earliest fault, for an error that is sure to reach the program. It
     /// stands for all the faults of that memory.
     pub(crate) fn report(self) -> Result<()> {
-        let faults = self
-            .0
-            .iter()
-            .flat_map(|taint| taint.faults.iter().flatten());
+        let faults = self.0.iter().flat_map(Taint::faults);
         let earliest = faults
             .inspect(|fault| fault.set_reported())
             .min_by_key(|fault| fault.order);

@@ -58,9 +58,18 @@ impl Queue {
         {
             return self.fill_pattern(to, &value);
         }
-        // The driver takes no such pattern: write one element, and double what is there.
+        if to.allocation.marks.is_empty() {
+            return self.fill_by_doubling(to, value);
+        }
+        // Doubling in place would copy a fault that stays on the first element to all the others.
+        let bytes = to.bytes().min(PIECE_BYTES.next_multiple_of(size));
+        self.fill_from_new(to, bytes, &mut |new| self.fill_by_doubling(new, value))
+    }
+
+    /// For a pattern that the driver does not take: writes one element, and doubles what is there.
+    fn fill_by_doubling<T: Element>(&self, to: Region<'_>, value: T) -> Result<()> {
         self.write_region(to, &[value])?;
-        let mut filled = size;
+        let mut filled = size_of::<T>();
         while filled < to.bytes() {
             let more = filled.min(to.bytes() - filled);
             self.copy_region(to.part(0..more), to.part(filled..filled + more))?;
@@ -81,15 +90,24 @@ impl Queue {
         }
         if to.range().end > MAX_FILL_END {
             let bytes = to.bytes().min(PIECE_BYTES);
-            let filled = self.allocate_bytes(bytes, &mut |new| self.fill_pattern(new, pattern))?;
-            return pieces(to).try_for_each(|piece| {
-                self.copy_region(filled.prefix(piece.len()), to.part(piece))
-            });
+            return self.fill_from_new(to, bytes, &mut |new| self.fill_pattern(new, pattern));
         }
         let label = Label::Transfer("fill", to.bytes());
         self.submit(label, once(to.write()), |slot| {
             slot.fill(to.mem(), to.range(), pattern)
         })
+    }
+
+    /// Lets `fill` fill a new buffer of this many bytes, and repeats that over `to`.
+    fn fill_from_new(
+        &self,
+        to: Region<'_>,
+        bytes: usize,
+        fill: &mut dyn FnMut(Region<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let filled = self.allocate_bytes(bytes, fill)?;
+        pieces(to, bytes)
+            .try_for_each(|piece| self.copy_region(filled.prefix(piece.len()), to.part(piece)))
     }
 
     pub(crate) fn copy_region(&self, from: Region<'_>, to: Region<'_>) -> Result<()> {
@@ -109,7 +127,7 @@ impl Queue {
     fn copy_through_host(&self, from: Region<'_>, to: Region<'_>) -> Result<()> {
         self.check_device(to)?;
         let source = Queue::on(from.device())?;
-        pieces(from).try_for_each(|part| {
+        pieces(from, PIECE_BYTES).try_for_each(|part| {
             let (from, to) = (from.part(part.clone()), to.part(part));
             let written = self.write_region(to, &source.fetch::<u8>(from)?);
             to.inherit_faults(from);
@@ -118,7 +136,7 @@ impl Queue {
     }
 }
 
-fn pieces(region: Region<'_>) -> impl Iterator<Item = Range<usize>> {
-    let starts = (0..region.bytes()).step_by(PIECE_BYTES);
-    starts.map(move |start| start..region.bytes().min(start + PIECE_BYTES))
+fn pieces(region: Region<'_>, bytes: usize) -> impl Iterator<Item = Range<usize>> {
+    let starts = (0..region.bytes()).step_by(bytes);
+    starts.map(move |start| start..region.bytes().min(start + bytes))
 }
