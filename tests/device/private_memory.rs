@@ -93,3 +93,22 @@ fn temporaries_that_pass_the_stack_together_are_an_error() {
         Err(error) => assert!(matches!(error, Error::KernelLimit { .. }), "{error}"),
     }
 }
+
+#[test]
+fn one_large_array_runs_or_is_refused() -> Result<()> {
+    for len in [60_000, 270_000, 1_000_000] {
+        let source = format!(
+            "__kernel void k(__global int *y) {{
+                int a[{len}];
+                __global int *own = y + 16 * get_global_id(0);
+                for (int i = 0; i < {len}; i += 100) a[i] = i + 1;
+                own[0] = a[(uint)own[1] % {len}];
+            }}"
+        );
+        match assert_gives(&source, 1) {
+            Err(Error::KernelLimit { .. }) if len > 60_000 => {}
+            ran => ran?,
+        }
+    }
+    Ok(())
+}

@@ -13,6 +13,8 @@ use crate::{Device, DeviceKind, Error, Result};
 
 /// The most private memory that NVIDIA gives a work-item; other GPUs give less.
 const GPU_PRIVATE_BYTES: u64 = 512 << 10;
+/// The most work-items that a CPU runs as one vector: 512 bits, at 32 for each.
+const VECTOR_ITEMS: u64 = 16;
 const GLOBAL_VARIABLES: &str = "__opencl_c_program_scope_global_variables";
 
 pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis) -> Result<()> {
@@ -59,6 +61,9 @@ pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis)
     )?;
     // A GPU's compiler shares memory between temporaries, and reports a kernel that is too large.
     let (private_bytes, most_private_bytes) = match cpu_group_stack(device) {
+        Some(stack) if quirks.pads_groups_to_vectors => {
+            (analysis.frame_bytes, stack / VECTOR_ITEMS)
+        }
         Some(stack) => (analysis.frame_bytes, stack),
         None => (reach.private_bytes, GPU_PRIVATE_BYTES),
     };

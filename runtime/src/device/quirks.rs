@@ -59,6 +59,9 @@ pub(crate) struct Quirks {
     /// It crashes on an array in a by-value argument that is indexed by a variable.
     /// Rusticl 22. Test: `launch::many_parameters::an_array_by_value_may_be_read_in_a_loop`.
     pub crashes_on_arrays_by_value: bool,
+    /// However small a group is, its stack holds the private memory of a whole vector of work-items.
+    /// Rusticl's llvmpipe. Test: `private_memory::one_large_array_runs_or_is_refused`.
+    pub pads_groups_to_vectors: bool,
     /// Pointers to local and private memory have 32 bits, whatever the others have.
     /// AMD's GPUs. Test: the front end's `local_and_private_pointers_are_short_on_amds_gpus`.
     pub has_short_pointers: bool,
@@ -121,6 +124,7 @@ impl Quirks {
             overstates_alignment: driver == Rusticl,
             ignores_parameter_limit: matches!(driver, Oclgrind | PoclCpu),
             crashes_on_arrays_by_value: driver == Rusticl,
+            pads_groups_to_vectors: driver == Rusticl && info.kind == DeviceKind::Cpu,
             has_short_pointers: driver == Amd && info.kind == DeviceKind::Gpu,
             compiler: match driver {
                 IntelCpu => options::Quirks::INTEL_CPU,
