@@ -6,6 +6,7 @@ use ocl::{OclPrm, ffi};
 
 use crate::driver::{CommandQueue, Mem, RawQueue};
 use crate::memory::{Allocation, Form, element_size};
+use crate::tune::journal;
 use crate::{Buffer, Device, Element, Error, Queue, Result, Slice};
 
 impl Queue {
@@ -119,7 +120,9 @@ impl Queue {
         self.check_device(region)?;
         region.allocation.never_reuse();
         let hand_over = || region.allocation.order().hand_to(self.commands());
-        self.reporting_faults(region.read(), hand_over)
+        self.reporting_faults(region.read(), hand_over)?;
+        // `tune` cannot see what other code writes, so it must be ready to put all of it back.
+        journal::save(self, &[region.update()])
     }
 }
 

@@ -6,8 +6,8 @@ mod trace;
 
 use std::fmt;
 
-pub(crate) use stopwatch::Stopwatch;
-pub(crate) use timer::Timer;
+pub(crate) use stopwatch::{Stopwatch, Tally};
+pub(crate) use timer::{Timed, Timer};
 pub(crate) use trace::trace;
 
 /// What a command is called in a profile.

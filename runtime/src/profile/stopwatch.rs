@@ -16,11 +16,12 @@ const BACKLOG: usize = 256;
 pub(crate) struct Stopwatch {
     /// Changes only under the lock.
     running: AtomicUsize,
-    laps: Mutex<Vec<Tally>>,
+    laps: Mutex<Vec<(u64, Tally)>>,
 }
 
-struct Tally {
-    id: u64,
+/// The sum of the times of some commands.
+#[derive(Default)]
+pub(crate) struct Tally {
     pending: VecDeque<Timed>,
     nanos: u64,
 }
@@ -40,11 +41,7 @@ impl Stopwatch {
     pub(crate) fn start(&self) -> Lap<'_> {
         let id = unique_id();
         let mut laps = lock(&self.laps);
-        laps.push(Tally {
-            id,
-            pending: VecDeque::new(),
-            nanos: 0,
-        });
+        laps.push((id, Tally::default()));
         self.running.store(laps.len(), Ordering::Relaxed);
         Lap {
             stopwatch: self,
@@ -53,25 +50,38 @@ impl Stopwatch {
     }
 
     pub(crate) fn record(&self, command: &Timed) {
-        for tally in lock(&self.laps).iter_mut() {
-            tally.pending.push_back(command.clone());
-            // What fails here is tried again, and reported, at the end of the lap.
-            while tally.pending.len() > BACKLOG
-                && tally.pending[0].event.is_complete().unwrap_or(false)
-                && tally.add_oldest().is_ok()
-            {}
+        for (_, tally) in lock(&self.laps).iter_mut() {
+            tally.add(command);
         }
     }
 
     fn remove(&self, id: u64) -> Option<Tally> {
         let mut laps = lock(&self.laps);
-        let index = laps.iter().position(|tally| tally.id == id)?;
+        let index = laps.iter().position(|(lap, _)| *lap == id)?;
         self.running.store(laps.len() - 1, Ordering::Relaxed);
-        Some(laps.swap_remove(index))
+        Some(laps.swap_remove(index).1)
     }
 }
 
 impl Tally {
+    pub(crate) fn add(&mut self, command: &Timed) {
+        self.pending.push_back(command.clone());
+        // What fails here is tried again, and reported, by `total`.
+        while self.pending.len() > BACKLOG
+            && self.pending[0].event.is_complete().unwrap_or(false)
+            && self.add_oldest().is_ok()
+        {}
+    }
+
+    /// Waits for the commands.
+    pub(crate) fn total(mut self) -> Result<Duration> {
+        while let Some(oldest) = self.pending.front() {
+            oldest.event.wait()?;
+            self.add_oldest()?;
+        }
+        Ok(Duration::from_nanos(self.nanos))
+    }
+
     fn add_oldest(&mut self) -> Result<()> {
         self.nanos += self.pending[0]
             .run_time()?
@@ -83,12 +93,10 @@ impl Tally {
 
 impl Lap<'_> {
     pub(crate) fn stop(self) -> Result<Duration> {
-        let mut tally = self.stopwatch.remove(self.id).expect("a lap stops once");
-        while let Some(oldest) = tally.pending.front() {
-            oldest.event.wait()?;
-            tally.add_oldest()?;
-        }
-        Ok(Duration::from_nanos(tally.nanos))
+        self.stopwatch
+            .remove(self.id)
+            .expect("a lap stops once")
+            .total()
     }
 }
 

@@ -12,7 +12,7 @@ use crate::sync::lock;
 use crate::{Error, Result, driver};
 
 /// A driver may take megabytes for each program, so only those used last stay loaded.
-const MOST_SPECIALIZED: usize = 32;
+pub(crate) const MOST_SPECIALIZED: usize = 32;
 
 type Compile<'a> = &'a (dyn Fn() -> Result<Kernels> + Sync);
 

@@ -3,6 +3,7 @@
 mod builds;
 mod built;
 mod call;
+pub(crate) use builds::MOST_SPECIALIZED;
 pub(crate) mod embedded;
 mod options;
 mod prepared;

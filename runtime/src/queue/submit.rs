@@ -172,9 +172,10 @@ impl Queue {
         enqueue: &mut dyn FnMut(Slot<'_>) -> Result<()>,
     ) -> Result<Option<Arc<Event>>> {
         let commands = self.commands();
-        if profile::trace().is_some() || self.0.stopwatch.is_running() {
+        if profile::trace().is_some() || self.0.stopwatch.is_running() || journal::is_open() {
             let timed = self.0.timer.run(self.device(), commands, enqueue)?;
             self.0.stopwatch.record(&timed);
+            journal::note_time(self, &timed);
             if let Some(trace) = profile::trace() {
                 trace.record(self.id(), self.device().name(), label, &timed);
             }
@@ -253,7 +254,8 @@ fn spread_faults(accesses: &[Access<'_>], mut taint: Taint, is_enqueued: bool) {
     }
 }
 
-/// Equal for two commands of one name that write the same memory.
+/// Equal for two commands of one name that write the same memory. A trial of `tune` withdraws its
+/// faults, so they must not pass for repeats of the program's own.
 fn identity(label: Label<'_>, accesses: &[Access<'_>]) -> u64 {
     let (Label::Kernel(name) | Label::Transfer(name, _)) = label;
     let outputs = accesses.iter().filter(|access| access.usage.is_output);
@@ -262,7 +264,7 @@ fn identity(label: Label<'_>, accesses: &[Access<'_>]) -> u64 {
     });
     words
         .chain(name.bytes().map(u64::from))
-        .fold(0, |hash, word| {
+        .fold(journal::id().unwrap_or(0), |hash, word| {
             (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
         })
 }

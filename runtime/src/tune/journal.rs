@@ -10,11 +10,12 @@ use std::iter::once;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, PoisonError, Weak};
+use std::time::Duration;
 
 use crate::driver::{self, Place, Slot};
 use crate::fault::Taint;
 use crate::memory::{Access, Allocation, Region};
-use crate::profile::Label;
+use crate::profile::{Label, Tally, Timed};
 use crate::sync::unique_id;
 use crate::{Error, Queue, Result};
 
@@ -36,6 +37,9 @@ struct Journal {
     /// That of the commands themselves, without that of their inputs.
     taint: Taint,
     work: Work,
+    /// The id of the queue that `tune` was given, which times its own commands.
+    timed_queue: u64,
+    other_queues: Tally,
 }
 
 struct Saved {
@@ -59,11 +63,12 @@ pub(super) struct Undo {
     outer: Option<Journal>,
 }
 
-pub(super) fn open() -> Undo {
+pub(super) fn open(timed: &Queue) -> Undo {
     OPEN.fetch_add(1, Ordering::Relaxed);
     let first_new_id = unique_id();
     let outer = JOURNAL.replace(Some(Journal {
         first_new_id,
+        timed_queue: timed.id(),
         ..Journal::default()
     }));
     Undo { outer }
@@ -72,6 +77,11 @@ pub(super) fn open() -> Undo {
 #[inline]
 pub(crate) fn is_open() -> bool {
     OPEN.load(Ordering::Relaxed) != 0 && with_journal(|_| ()).is_some()
+}
+
+/// Tells the open journal from all others.
+pub(crate) fn id() -> Option<u64> {
+    with_journal(|journal| journal.first_new_id)
 }
 
 fn with_journal<R>(action: impl FnOnce(&mut Journal) -> R) -> Option<R> {
@@ -97,6 +107,14 @@ pub(crate) fn note_command(label: Label<'_>, taint: &Taint) {
         journal.taint.add(taint);
         journal.work.has_command = true;
         journal.work.has_kernel |= matches!(label, Label::Kernel(_));
+    });
+}
+
+pub(crate) fn note_time(queue: &Queue, command: &Timed) {
+    with_journal(|journal| {
+        if queue.id() != journal.timed_queue {
+            journal.other_queues.add(command);
+        }
     });
 }
 
@@ -201,6 +219,12 @@ impl Saved {
 impl Undo {
     pub fn work(&self) -> Work {
         with_journal(|journal| journal.work).unwrap_or_default()
+    }
+
+    /// Waits for the commands so far on other queues than the timed one, and gives their time.
+    pub fn time_on_other_queues(&self) -> Result<Duration> {
+        let tally = with_journal(|journal| std::mem::take(&mut journal.other_queues));
+        tally.unwrap_or_default().total()
     }
 
     /// Puts all memory back, and gives the taint of the commands that were undone.

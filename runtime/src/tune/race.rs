@@ -3,12 +3,16 @@
 use std::time::{Duration, Instant};
 
 use super::journal;
+use crate::program::MOST_SPECIALIZED;
 use crate::{Error, Queue, Result};
 
 /// How often a candidate that stays in the race is timed.
 const ROUNDS: usize = 5;
 /// From the second round on, a candidate this many times slower than the best is dropped.
 const HOPELESS: u32 = 2;
+/// How many new candidates take turns at a time. With more, their specialised builds would unload
+/// each other, so that every run is a cold one.
+const HEAT: usize = MOST_SPECIALIZED / 2 - 1;
 
 /// The user's closures, without their types.
 pub(super) trait Candidates {
@@ -41,8 +45,23 @@ impl Race<'_> {
     /// The index of the winner.
     pub fn run(&mut self) -> Result<usize> {
         self.queue.wait()?.report_unheard()?;
-        let mut failures = Vec::new();
-        let mut runners = Vec::from_iter((0..self.names.len()).map(|index| (None, index)));
+        let (mut winner, mut failures) = (None, Vec::new());
+        for heat in Vec::from_iter(0..self.names.len()).chunks(HEAT) {
+            winner = self.heat(winner.iter().chain(heat).copied(), &mut failures)?;
+        }
+        winner.ok_or_else(|| Error::Tune {
+            key: self.key.to_owned(),
+            failures,
+        })
+    }
+
+    /// The fastest of these candidates that works. Those that fail are added to `failures`.
+    fn heat(
+        &mut self,
+        indices: impl Iterator<Item = usize>,
+        failures: &mut Vec<(String, Error)>,
+    ) -> Result<Option<usize>> {
+        let mut runners = Vec::from_iter(indices.map(|index| (None, index)));
         // Round 0 warms up. Taking turns spreads any drift of the clock speed over all candidates.
         for round in 0..=ROUNDS {
             for (best, index) in std::mem::take(&mut runners) {
@@ -65,11 +84,7 @@ impl Race<'_> {
                 runners.retain(|(best, _)| best.is_some_and(has_hope));
             }
         }
-        let winner = runners.into_iter().min().map(|(_, index)| index);
-        winner.ok_or_else(|| Error::Tune {
-            key: self.key.to_owned(),
-            failures,
-        })
+        Ok(runners.into_iter().min().map(|(_, index)| index))
     }
 
     /// Whether this candidate works, and gives the right output.
@@ -80,9 +95,10 @@ impl Race<'_> {
     /// Runs a candidate once, and undoes that. The outer error ends the race.
     fn trial(&mut self, index: usize, checks: bool) -> Result<Outcome> {
         let skip = |reason| Err(Error::invalid("tune", reason));
-        let undo = journal::open();
+        let undo = journal::open(self.queue);
         let start = Instant::now();
         let device = self.queue.time(|| self.candidates.run(index));
+        let device = device.and_then(|own| Ok(own + undo.time_on_other_queues()?));
         let (host, work) = (start.elapsed(), undo.work());
         let outcome = device.and_then(|device| {
             if work.has_empty_grid && !work.has_kernel {

@@ -4,6 +4,7 @@ use std::time::SystemTime;
 use clasp::{Grid, Image2d, ImageFormat, Queue, Result, kernel, tune, tune_checked};
 
 use super::assert_fails;
+use crate::order::slow_rounds;
 
 #[kernel {
     __kernel void spin(uint rounds, __global const int *at, __global uint *x) {
@@ -185,5 +186,71 @@ fn an_empty_grid_or_a_wrong_output_cannot_win() -> Result<()> {
         |x| Ok(queue.download(x)? == [4.0; 64]),
     )?;
     assert_eq!((winner, queue.download(&x)?), (64, vec![8.0; 64]));
+    Ok(())
+}
+
+#[test]
+fn work_on_another_queue_counts_toward_a_candidates_time() -> Result<()> {
+    let (queue, other) = (Queue::new()?, Queue::new()?);
+    let (at, mut x) = (queue.upload(&[0])?, queue.zeros(1)?);
+    let winner = tune(&queue, new_key("other"), [true, false], |is_slow| {
+        let (at, x) = (&at, &mut x);
+        let (rounds, queue) = match is_slow {
+            true => (slow_rounds(&other), &other),
+            false => (1, &queue),
+        };
+        Spin { rounds, at, x }.launch(queue, 1)
+    })?;
+    assert!(!winner);
+    Ok(())
+}
+
+#[test]
+fn what_other_code_writes_after_acquire_is_put_back() -> Result<()> {
+    let queue = Queue::new()?;
+    let x = queue.upload(&[1, 2])?;
+    tune(&queue, new_key("foreign"), [7], |value| {
+        // SAFETY: the buffer is used only through this queue.
+        let lent = unsafe { queue.lend(&x) }?;
+        lent.write(&[value; 2][..]).enq().unwrap();
+        Ok(())
+    })?;
+    assert_eq!(queue.download(&x)?, [1, 2]);
+    Ok(())
+}
+
+#[test]
+fn a_candidates_fault_does_not_take_an_earlier_one_with_it() -> Result<()> {
+    let (queue, other) = (Queue::new()?, Queue::new()?);
+    let (good, bad, mut x) = (queue.upload(&[0])?, queue.upload(&[1])?, queue.zeros(1)?);
+    let mut run = |faults| {
+        let (at, x) = (if faults { &bad } else { &good }, &mut x);
+        Spin { rounds: 0, at, x }.launch(&other, 1)
+    };
+    run(true)?;
+    assert!(!tune(&queue, new_key("earlier"), [true, false], run)?);
+    assert_fails(other.finish(), &["x[1]"]);
+    other.finish()
+}
+
+#[test]
+fn many_candidates_do_not_unload_each_others_builds() -> Result<()> {
+    let queue = Queue::new()?;
+    let mut x = queue.zeros(1)?;
+    let mut tries = Vec::new();
+    let winner = tune(&queue, new_key("many"), 0..50, |candidate| {
+        tries.push(candidate);
+        // One that does nothing stays in its heat, but cannot beat one that works.
+        match candidate {
+            20 => queue.fill(&mut x, 1),
+            _ => Ok(()),
+        }
+    })?;
+    assert_eq!(winner, 20);
+    // The last 32 builds stay loaded.
+    for (now, candidate) in tries.iter().enumerate() {
+        let before = tries[..now].iter().rposition(|tried| tried == candidate);
+        assert!(before.is_none_or(|before| now - before <= 32), "{tries:?}");
+    }
     Ok(())
 }
