@@ -143,16 +143,13 @@ fn records_and_enums_are_generated() -> Result<()> {
     .launch(&queue, 1)?;
 
     let found = queue.download(&out)?[0];
-    // Rusticl misreads the unaligned members of a by-value struct, also through the C API.
-    if queue.device().info().platform != "rusticl" {
-        assert_eq!(
-            found.header,
-            Header {
-                tag: 2,
-                color: [1.0, 1.0, 1.0, 3.0].into()
-            }
-        );
-    }
+    assert_eq!(
+        found.header,
+        Header {
+            tag: 2,
+            color: [1.0, 1.0, 1.0, 3.0].into()
+        }
+    );
     // SAFETY: the kernel has written all four bytes.
     assert_eq!(unsafe { found.bits.word }, 1.0_f32.to_bits());
     assert_eq!((found.mode, found.late.get()), (Mode(4), 33));
