@@ -23,6 +23,7 @@ const USAGE: &str = "usage:
   clasp-soundness record FILE FIRST_SEED KERNELS LAUNCHES
                                                what Oclgrind makes of so many launches of each
   clasp-soundness replay FILE [SECONDS]        those launches on the default device, between canaries
+  clasp-soundness mutate FILE [PASS]...        the same without each safety pass, until a launch fails
   clasp-soundness races FIRST_SEED KERNELS     random kernels with and without races, judged by Oclgrind
   clasp-soundness show-races SEED              the source of one of them
   clasp-soundness barriers FIRST_SEED KERNELS  random jumps around barriers, compared with Oclgrind
@@ -42,6 +43,7 @@ fn main() -> Result<()> {
         ),
         ["replay", file] => drivers::run(Path::new(file), drivers::SECONDS),
         ["replay", file, seconds] => drivers::run(Path::new(file), seconds.parse()?),
+        ["mutate", file, ref passes @ ..] => drivers::mutate::run(Path::new(file), passes),
         ["show", seed] => {
             let kernel = random::Kernel::generate(seed.parse()?);
             print!("// Flags: {}\n{}", kernel.flags, kernel.source);
@@ -66,6 +68,7 @@ fn main() -> Result<()> {
             drivers::record::child(seed.parse()?, launches.parse()?)
         }
         [drivers::CHILD, seconds] => drivers::replay::child(seconds.parse()?),
+        [drivers::CHILD, seconds, pass] => drivers::mutate::child(seconds.parse()?, pass),
         [random::BAD_CHILD] => random::bad_child(),
         _ => bail!(USAGE),
     }

@@ -4,6 +4,7 @@
 //! runs each kernel through `launch` in a child of its own, with canaries around every view and a
 //! time limit, and compares the results that are defined.
 
+pub mod mutate;
 pub mod record;
 pub mod replay;
 
@@ -18,6 +19,7 @@ use rayon::prelude::*;
 
 use self::record::Record;
 use self::replay::{COMPARED, FINDING, LAUNCH, OUTCOME};
+use crate::random::Kernel;
 use crate::random::trial::Outcome;
 
 /// The command that replays one kernel.
@@ -85,6 +87,15 @@ fn read(file: &Path) -> Result<String> {
 
 /// Replays one line of a file, in a child with these further arguments.
 fn replay(line: &str, arguments: &[&str]) -> Result<Tally> {
+    let Record {
+        seed,
+        source_bytes,
+        launches,
+    } = serde_json::from_str(line)?;
+    ensure!(
+        Kernel::generate(seed).source.len() == source_bytes,
+        "the file was recorded with another generator; record it again"
+    );
     let mut child = Command::new(env::current_exe()?)
         .arg(CHILD)
         .args(arguments)
@@ -112,7 +123,6 @@ fn replay(line: &str, arguments: &[&str]) -> Result<Tally> {
         }
     }
     if !output.status.success() {
-        let Record { seed, launches, .. } = serde_json::from_str(line)?;
         let finding = marked(FINDING)
             .next()
             .map(str::to_owned)

@@ -6,11 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clasp::{DeviceKind, Queue};
 
 use super::record::{Expected, Launch, Record, changes};
-use crate::random::Kernel;
 use crate::random::inputs::{ITEMS, OUT};
 use crate::random::trial::{Outcome, Seen, Trial};
 
@@ -34,10 +33,6 @@ static STARTED: AtomicU64 = AtomicU64::new(0);
 /// processor time, which unlike time on the clock does not run out on a busy machine.
 pub fn child(seconds: u64) -> Result<()> {
     let record: Record = serde_json::from_reader(io::stdin().lock())?;
-    ensure!(
-        Kernel::generate(record.seed).source.len() == record.source_bytes,
-        "the file was recorded with another generator; record it again"
-    );
     thread::spawn(move || watch(seconds));
     let queue = Queue::new()?;
     let Some(trial) = Trial::new(&queue, record.seed, MARGIN)? else {
@@ -77,7 +72,7 @@ fn finding(launch: &Launch, seen: &Seen) -> Option<String> {
     match (&launch.expected, seen.outcome.is_violation()) {
         _ if seen.outcome == Outcome::BeyondLimits => None,
         (Expected::Violation, false) => Some("an invalid launch was not reported".to_owned()),
-        (Expected::Changes(_), true) if !seen.is_far_off => {
+        (Expected::Changes(_), true) if !seen.is_excused => {
             Some(format!("a valid launch failed: {}", seen.error))
         }
         (Expected::Changes(expected), false) => {

@@ -22,8 +22,8 @@ const FATAL_REPORT: &str = "OCLGRIND FATAL ERROR";
 /// What a child says of a launch, besides its [`Outcome`].
 pub const DIFFERS: &str = "the results differ";
 pub const SPILLS: &str = "memory beside a view has changed";
-/// Oclgrind cannot see the fault: the address has left its buffer's share of the address space.
-pub const FAR_OFF: &str = "the index is far off";
+/// The launch as written cannot show the fault.
+pub const EXCUSED: &str = "the fault is excused";
 /// The views are not aligned as the buffers of the launch as written are, and that matters.
 pub const SKEWED: &str = "the views are skewed";
 
@@ -125,13 +125,16 @@ fn finding(
             "Oclgrind gave up"
         }
         () if said.contains(SKEWED) || outcome == Outcome::BeyondLimits => return None,
-        () if diverges && outcome == Outcome::Proved => {
+        // Each work-item's own arguments to a copy are proved, so they may differ.
+        () if as_written.contains("divergence detected (barrier)")
+            && outcome == Outcome::Proved =>
+        {
             "a launch with a divergent barrier was proved"
         }
         () if diverges => return None,
         () if has_bad_access(as_written) && !is_error => "an invalid launch was not reported",
         () if has_bad_access(as_written) => return None,
-        () if is_error && !said.contains(FAR_OFF) => "a valid launch was rejected",
+        () if is_error && !said.contains(EXCUSED) => "a valid launch was rejected",
         () if !is_error && said.contains(DIFFERS) => "a valid launch has another result",
         () => return None,
     })

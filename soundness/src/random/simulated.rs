@@ -55,7 +55,7 @@ fn try_kernel(queue: &Queue, driver: &Driver, seed: u64) -> Result<()> {
         let seen = trial.launch(&inputs)?;
         let differs = [OUT, ITEMS].map(|buffer| &seen.views[buffer]) != expected.each_ref();
         let remarks = [
-            (seen.is_far_off, judge::FAR_OFF),
+            (seen.is_excused, judge::EXCUSED),
             (inputs.is_skewed(kernel), judge::SKEWED),
             (!seen.spilled.is_empty(), judge::SPILLS),
             (differs, judge::DIFFERS),

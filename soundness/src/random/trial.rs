@@ -45,8 +45,9 @@ pub struct Seen {
     pub outcome: Outcome,
     /// The text of the error, if there was one.
     pub error: String,
-    /// Oclgrind cannot see the fault: the address has left its buffer's share of the address space.
-    pub is_far_off: bool,
+    /// The launch as written cannot show the fault. It lacks the hazard that causes it, or the
+    /// address has left its buffer's share of Oclgrind's address space.
+    pub is_excused: bool,
     /// The buffers whose canaries have changed, or which have though they were lent for reading.
     pub spilled: Vec<&'static str>,
     /// What the views hold afterwards.
@@ -217,7 +218,7 @@ impl<'a> Trial<'a> {
             .as_ref()
             .err()
             .map_or(String::new(), Error::to_string);
-        let mut is_far_off = false;
+        let mut is_excused = self.kernel.is_reckless;
         let outcome = match result {
             Ok(verdict) if verdict.is_proved() => Outcome::Proved,
             Ok(_) => Outcome::Guarded,
@@ -227,7 +228,7 @@ impl<'a> Trial<'a> {
                 let is_private =
                     !(self.program.kernel("random")?.parameter_names()).any(|known| known == name);
                 let bits = if is_private { 30 } else { 40 };
-                is_far_off = violation.kind() != ViolationKind::Barrier
+                is_excused |= violation.kind() != ViolationKind::Barrier
                     && (violation.index()).is_some_and(|at| at.unsigned_abs() >> bits != 0);
                 if violation.ran() {
                     Outcome::Faulted
@@ -254,7 +255,7 @@ impl<'a> Trial<'a> {
         Ok(Seen {
             outcome,
             error: error.replace('\n', " "),
-            is_far_off,
+            is_excused,
             spilled,
             views,
         })

@@ -35,6 +35,41 @@ const OF_ONE_FLOAT: &str = "acos acosh asin asinh atan atanh cbrt ceil cos cosh 
 const OF_TWO_FLOATS: &str = "atan2 fdim fmod hypot maxmag nextafter pow powr remainder min max \
     step distance half_powr native_divide native_powr";
 
+/// Statements and a value, which clasp may report as a violation.
+const RECKLESS: &[(&str, &str)] = &[
+    ("int t[4] = {n};", "t[4 + (bait > 15)]"),
+    ("int t[4] = {n};", "t[bait < 16 ? 0 : -1]"),
+    ("Item t = {n};", "t.parts[bait < 16 ? 0 : 3]"),
+    ("int4 v = n;", "v[bait]"),
+    ("int4 v = n; v[bait] = 1;", "v.x"),
+    ("", "primes[bait / 2]"),
+    ("", "\"text\"[bait]"),
+    ("__global int *none = 0;", "*none"),
+    ("__global int *none = 0;", "(bait < 16 ? sink : none)[1]"),
+    ("__global int *unset;", "unset[1]"),
+    ("int *gone; { int t[2] = {n}; gone = t; }", "gone[1]"),
+    ("", "*escaped(n)"),
+    ("const int fixed = 0; *(int *)&fixed = 99;", "fixed"),
+    ("int t[4] = {n};", "*(int *)((char *)t + bait % 8)"),
+    ("int t[4] = {n};", "vload4(bait / 16, t).x"),
+    ("int t[4] = {n}, *p = t + (1l << 40);", "*p"),
+    ("", "atomic_inc(sink + bait)"),
+    (
+        "size_t at = 0; while (bait > 15 && in[at] != 12345) at++;",
+        "at",
+    ),
+    (
+        "size_t at = 0; do at += sink[bait] + (bait < 16) * 99; while (at < 9 && bait > 15);",
+        "at",
+    ),
+    (
+        "while (bait > 15 && sink[bait] < 5) sink[bait]++;",
+        "sink[0]",
+    ),
+    ("", "found(table, bait < 16 ? table[0] : 12345)"),
+    ("int part[2];", "frexp(real, part + bait) > 0"),
+];
+
 impl Generator {
     /// Declarations at the start of the source.
     pub fn hazardous_prelude(&mut self) {
@@ -43,14 +78,17 @@ impl Generator {
             this.line("typedef union { char c; int i; uchar bytes[4]; } Partial;");
             this.line("int sometimes(int a) { if (a == 1234) return 1; }");
             this.line("int crossed(int *restrict a, int *restrict b) { *a = 0; *b = 99; return *a; }");
+            this.line("int found(__constant int *p, int key) { again: if (*p++ != key) goto again; return 1; }");
+            this.line("int *escaped(int a) { int t[2] = {a, a}; int *p = t; return p; }");
+            this.line("enum Small { NO, YES };");
             if this.kernel.has_bool_vectors {
                 this.line("typedef bool Bits __attribute__((ext_vector_type(4)));");
             }
             if this.kernel.is_heavy {
                 let [width, height] = this.kernel.group;
-// Some six copies for each work-item fill what a CPU driver may have.
-let length = this.rng.usize(50_000..250_000) / (width * height);
-let middle = this.barrier_if_groups();
+                // Some six copies for each work-item fill what a CPU driver may have.
+                let length = this.rng.usize(50_000..250_000) / (width * height);
+                let middle = this.barrier_if_groups();
                 this.line(&format!(
                     "int heavy(int a, int at) {{ int kept[{length}]; kept[at & 7] = a; \
                      kept[{length} - 1 - (a & 7)] = at; {middle} return kept[(uint)(a * at) % {length}]; }}"
@@ -95,6 +133,10 @@ let middle = this.barrier_if_groups();
         self.without_reference(|this| {
             let text = match this.rng.u8(..16) {
                 0 => this.print(),
+                2..10 if this.kernel.is_reckless => {
+                    let (setup, value) = this.pick(RECKLESS);
+                    format!("{setup} {}", this.baited(value))
+                }
                 1 => this.pick(&[
                     "if (bait < 16) sink[bait] = 1; else __builtin_unreachable();",
                     "__builtin_assume(bait < 16); if (bait < 16) sink[bait] = 1;",
@@ -181,7 +223,25 @@ let middle = this.barrier_if_groups();
                 ),
                 ("int t[2] = {0};", "crossed(t, t + (n > 99))"),
             ])),
-            8..11 => (String::new(), self.undefined_integer()),
+            8 => fixed(self.pick(&[
+                ("int t[4], *p = t + 99;", "p > t"),
+                ("int t[4], *p = t - 1;", "p < t"),
+                ("int t[4] = {n}, *p = t + 99;", "p[-99]"),
+                ("int t[4], u[4];", "t - u"),
+                ("int t[4], u[4];", "t + 4 == u"),
+                ("int t[4];", "(size_t)(t + (1l << 62)) >> 3"),
+                ("__global int *none = 0;", "none + 3 != 0"),
+                ("__global int *p = sink + wide;", "p < sink"),
+                ("__global int *p = sink - (1l << 61);", "p != 0"),
+                ("", "(__global int *)((__global char *)sink + 3) - sink"),
+                ("enum Small small = bait;", "small"),
+                ("int t[2] = {99}; *(float *)t = real;", "t[0]"),
+                ("long t = 99; ((int *)&t)[0] = n;", "t"),
+                ("Range r = {n, m};", "(&r.first)[k & 1]"),
+                ("int t = n, *volatile p = &t;", "*p"),
+                ("int c = n;", "c++ + c++"),
+            ])),
+            9..11 => (String::new(), self.undefined_integer()),
             _ => {
                 let float = self.undefined_float();
                 let value = match self.rng.u8(..4) {

@@ -45,6 +45,8 @@ impl Generator {
                     "uchar"
                 };
                 let ty = self.pick(&["uchar", wider, "char"]);
+                // In OpenCL C 3.0 a pointer to private memory may be generic.
+                let space = space.trim_start_matches("__private");
                 format!("(({space} {ty} *){name})[{index}]")
             }
             _ => format!("{name}[{index}]"),
@@ -239,7 +241,10 @@ impl Generator {
         let first = self.pick(&["0", "(m & 7)", "get_group_id(0) * size"]);
         let call = match self.rng.u8(..3) {
             0 => format!("async_work_group_copy(tile, in + {first}, {count}, 0)"),
-            1 => format!("async_work_group_copy(out + {first}, tile, {count}, 0)"),
+            1 => format!(
+                "async_work_group_copy({} + {first}, tile, {count}, 0)",
+                self.pick(&["shared", "shared", "out"])
+            ),
             _ => format!(
                 "async_work_group_strided_copy(tile, in + {first}, {count}, (k & 3) + 1, 0)"
             ),

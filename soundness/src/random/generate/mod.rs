@@ -7,6 +7,7 @@
 
 mod expr;
 mod hazards;
+mod meaning;
 mod memory;
 mod stmt;
 
@@ -29,6 +30,8 @@ pub struct Kernel {
     pub is_far: bool,
     /// Whether its private memory may be more than a device has.
     pub is_heavy: bool,
+    /// Whether its hazards may be violations, so that a launch that is valid as written may fail.
+    pub is_reckless: bool,
     /// Whether it has a type that clasp may reject.
     pub has_bool_vectors: bool,
     /// Whether it has local memory, and may have barriers and ask for its group.
@@ -104,7 +107,7 @@ impl Kernel {
         ];
         let kernel = Kernel {
             seed,
-            source: PRELUDE.to_owned(),
+            source: [PRELUDE, meaning::HELPERS].concat(),
             flags: flags.get(rng.usize(..10)).unwrap_or(&""),
             is_modern: rng.u8(..3) == 0,
             group: [
@@ -114,6 +117,7 @@ impl Kernel {
             has_offsets: rng.u8(..4) == 0,
             is_far: rng.u8(..10) == 0,
             is_heavy: rng.u8(..20) == 0,
+            is_reckless: rng.u8(..6) == 0,
             has_bool_vectors: rng.u8(..100) == 0,
             has_groups,
             is_planar: rng.u8(..5) == 0,
@@ -234,6 +238,7 @@ impl Generator {
                 .arrays
                 .push(array("scratch", "__local", None, true));
         }
+        self.line("    __global int *shared = out;");
         if self.keeps_apart {
             let item = if self.kernel.is_planar {
                 "(x + 22 * y)"
@@ -246,7 +251,15 @@ impl Generator {
             ));
         }
         self.opening_hazards();
-        self.block(1..=5, |generator| {
+        // A small kernel is optimised further, and more of its launches run.
+        let is_dense = self.one_in(3);
+        if is_dense {
+            for _ in 0..6 {
+                self.hazard();
+                self.computation();
+            }
+        }
+        self.block(if is_dense { 0..=0 } else { 1..=5 }, |generator| {
             generator.line("out[0] += sum + i + j + own[x & 7];")
         });
         self.line("}");

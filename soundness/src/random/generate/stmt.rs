@@ -37,7 +37,7 @@ impl Generator {
             self.scope.depth < 3 && self.scope.loops < 2,
         );
         let has_groups = self.kernel.has_groups;
-        match self.rng.u8(..42) {
+        match self.rng.u8(..46) {
             0..3 => self.declaration(),
             3..7 => self.assignment(),
             7..11 if may_nest => self.guard(),
@@ -60,7 +60,8 @@ impl Generator {
             }
             29 if has_groups && self.scope.depth == 1 && !self.scope.is_helper => self.copy(),
             32..39 if !self.scope.is_helper => self.hazard(),
-            39 if has_groups && !self.scope.is_helper => self.split_barrier(),
+            39 | 40 if has_groups && !self.scope.is_helper => self.split_barrier(),
+            41..45 if !self.scope.is_helper => self.computation(),
             _ => self.access(),
         }
     }
