@@ -12,7 +12,8 @@ pub enum Variant {
     /// As it was written. Each parameter adds to the cost of a launch, so where there is a
     /// [`Masked`](Self::Masked) variant, this one leaves views to that and has no hidden ones.
     Plain,
-    /// For views, and for padded grids: work-items beyond the size asked for do nothing.
+    /// For views, for offsets that the driver cannot be given, and for padded grids: work-items
+    /// beyond the size asked for do nothing.
     Masked,
     /// With checks; also masked, if the kernel cannot tell its group.
     Guarded,
@@ -23,7 +24,7 @@ pub enum Variant {
 pub enum Slot {
     /// The user's argument at this position. For a buffer, its whole allocation.
     Argument(u16),
-    /// A start or a length, as a `ulong`. A start is a multiple of the element's
+    /// A start, a length or the grid's offset, as a `ulong`. A start is a multiple of the element's
     /// alignment, and 0 for a null pointer.
     Hidden(Input),
     /// A `ulong8`: from lane 0 the global size asked for, and from lane 4 the number of groups
@@ -58,6 +59,8 @@ pub struct Entry {
     pub parameter_bytes: u64,
     /// What else it needs. Nearly always, this is empty.
     pub table: Table,
+    /// Whether it adds the grid's offset itself, so that the driver must be given none.
+    pub takes_offset: bool,
 }
 
 /// The entry point of one variant of a kernel.
@@ -78,6 +81,10 @@ pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) 
         if is_guarded {
             slots.push(Slot::Hidden(Input::Length(position)));
         }
+    }
+    let takes_offset = target.quirks.narrows_global_offset && variant.takes_views(target, kernel);
+    if takes_offset {
+        slots.extend([0, 1, 2].map(|axis| Slot::Hidden(Input::GlobalOffset(axis))));
     }
     if variant.is_masked(kernel) {
         slots.push(Slot::Grid);
@@ -102,6 +109,7 @@ pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) 
         parameter_bytes: parameters.bytes(&slots),
         slots,
         table,
+        takes_offset,
     }
 }
 
@@ -114,9 +122,9 @@ impl Parameters<'_> {
     /// Moves to a table what the device cannot take as parameters. If they pass its limit, the
     /// hidden ones go first, and then the user's values, from the largest down.
     fn spill(&self, target: &Target, slots: &mut Vec<Slot>) -> Table {
-        let holds_array = |ty| (self.unit.types).contains(ty, |ty| matches!(ty, Type::Array(..)));
+        let is_record = |ty| matches!(self.unit.types[ty], Type::Record(_));
         let is_unfit = |slot: &mut Slot| {
-            !target.takes_arrays_by_value && self.value_type(*slot).is_some_and(holds_array)
+            !target.takes_records_by_value && self.value_type(*slot).is_some_and(is_record)
         };
         let mut spilled: Vec<_> = slots.extract_if(.., is_unfit).collect();
         slots.extend(spilled.first().map(|_| Slot::Table));

@@ -396,6 +396,12 @@ impl Types {
         false
     }
 
+    /// Whether a value of `ty` is or contains a pointer that may lead to private memory.
+    pub fn holds_private_pointer(&self, ty: TypeId) -> bool {
+        let is_private = |to: Qualified| matches!(to.space, Space::Private | Space::Generic);
+        self.contains(ty, |ty| matches!(ty, Type::Pointer(to) if is_private(to)))
+    }
+
     /// Whether a value of `ty` holds a pointer or an event, whose bytes a kernel must not forge.
     pub fn holds_pointer(&self, ty: TypeId) -> bool {
         self.contains(ty, |ty| matches!(ty, Type::Pointer(_) | Type::Event))

@@ -11,36 +11,42 @@ pub struct Quirks {
     /// PoCL 3 to 7. Test: `barriers::a_jump_after_a_conditional_barrier_is_each_work_items_own`.
     pub follows_first_work_item: bool,
     /// It adds barriers to the loops of kernels that have none, with the same result.
-    /// PoCL 7. Test: `meaning::a_bounds_test_after_a_loop_holds_for_every_work_item`.
+    /// PoCL 7. Test: `barriers::a_bounds_test_after_a_loop_holds_for_every_work_item`.
     pub adds_barriers_to_any_loop: bool,
     /// After a barrier that part of a group has missed, it stores through stale addresses.
-    /// Intel's CPU driver 2025, PoCL 3 to 7. Test: `barriers::data_may_keep_part_of_a_group_from_a_barrier`.
+    /// Intel's CPU driver 2026, PoCL 3 to 7. Test: `barriers::data_may_keep_part_of_a_group_from_a_barrier`.
     pub breaks_at_divergent_barriers: bool,
     /// It makes a `__local` variable private if each work-item writes it before reading it.
     /// PoCL 3 to 7. Test: `barriers::a_local_flag_is_shared_although_all_write_it_first`.
     pub privatises_locals: bool,
     /// Across a barrier, it keeps one copy for the group of what is loaded from a uniform address,
     /// although a race has given each work-item another value.
-    /// PoCL 3 to 7. Test: `races::a_value_that_was_tested_is_the_same_after_a_barrier`.
+    /// PoCL 3 to 7. Test: `barriers::a_value_that_was_tested_is_the_same_after_a_barrier`.
     pub shares_uniform_loads: bool,
     /// `exp`, `modf`, `rint` and their kin give poison for a constant that is a NaN or large.
     /// PoCL 3 to 7. Test: `poison::a_function_of_a_constant_nan_has_a_value`.
     pub folds_floats_to_poison: bool,
     /// It takes a null pointer that was moved for poison, even where nothing follows it.
-    /// PoCL 3 to 7. Test: `meaning::moving_a_null_pointer_does_not_delete_a_bounds_test`.
+    /// PoCL 3 to 7. Test: `poison::moving_a_null_pointer_does_not_delete_a_bounds_test`.
     pub exploits_moved_null: bool,
     /// `mad_sat` of signed 32 or 64 bits overflows on the way to its result.
-    /// PoCL 3 to 7, Intel's CPU driver 2025. Test: `meaning::signed_built_ins_keep_the_sign_of_a_result_that_wraps`.
+    /// PoCL 3 to 7, Intel's CPU driver 2026. Test: `arithmetic::signed_built_ins_keep_the_sign_of_a_result_that_wraps`.
     pub overflows_in_mad_sat: bool,
     /// `vstorea_half3` stores a fourth half.
-    /// PoCL 3 to 7. Test: `meaning::an_aligned_store_of_three_halves_leaves_the_fourth`.
+    /// PoCL 3 to 7. Test: `arithmetic::an_aligned_store_of_three_halves_leaves_the_fourth`.
     pub stores_fourth_half: bool,
     /// It cuts `get_global_id` to 32 bits where that is only compared.
-    /// Intel's CPU driver 2025. Test: `meaning::an_id_past_31_bits_is_compared_whole`.
+    /// Intel's CPU driver 2026. Test: `ids::an_id_past_31_bits_is_compared_whole`.
     pub narrows_global_id: bool,
+    /// It compiles a small grid as if its offset were below 65,536 too.
+    /// PoCL 3 to 7. Test: `ids::a_large_offset_is_what_the_kernel_sees`.
+    pub narrows_global_offset: bool,
     /// It crashes on a copy of a struct that holds a pointer, straight from a cast.
-    /// Rusticl 22. Test: `meaning::pointers_are_stored_compared_and_subtracted`.
+    /// Rusticl 22. Test: `memory::pointers_are_stored_compared_and_subtracted`.
     pub crashes_on_pointer_copies: bool,
+    /// In a private array of arrays, it misreads an index that leads on to the next row.
+    /// Rusticl 22. Test: `memory::an_index_may_step_from_one_row_to_the_next`.
+    pub confines_indices_to_rows: bool,
     /// Loads overlap only in straight code, and a loop is unrolled only if its test is last.
     /// NVIDIA 580. Benchmark: `safety`, `spmv`.
     pub stalls_on_branches: bool,
@@ -65,7 +71,9 @@ impl Quirks {
         overflows_in_mad_sat: true,
         stores_fourth_half: true,
         narrows_global_id: false,
+        narrows_global_offset: false,
         crashes_on_pointer_copies: true,
+        confines_indices_to_rows: true,
         stalls_on_branches: false,
         reads_ids_slowly: false,
         is_slowed_by_views: false,
@@ -77,6 +85,7 @@ impl Quirks {
         shares_uniform_loads: false,
         folds_floats_to_poison: false,
         overflows_in_mad_sat: false,
+        confines_indices_to_rows: false,
         stalls_on_branches: true,
         reads_ids_slowly: true,
         ..Self::UNKNOWN
@@ -86,6 +95,7 @@ impl Quirks {
     pub const INTEL_CPU: Self = Self {
         exploits_moved_null: true,
         narrows_global_id: true,
+        confines_indices_to_rows: false,
         ..Self::UNKNOWN
     };
 
@@ -96,6 +106,8 @@ impl Quirks {
             adds_barriers_to_any_loop: version >= 7,
             privatises_locals: true,
             exploits_moved_null: true,
+            narrows_global_offset: true,
+            confines_indices_to_rows: false,
             is_slowed_by_views: true,
             ..Self::UNKNOWN
         }

@@ -14,8 +14,8 @@ pub struct Target {
     pub short_address_bits: u32,
     /// The most that the parameters of a kernel may take together.
     pub max_parameter_bytes: u64,
-    /// Whether a struct that holds an array can be a parameter. If not, it comes through memory.
-    pub takes_arrays_by_value: bool,
+    /// Whether a struct or a union can be a parameter. If not, it comes through memory.
+    pub takes_records_by_value: bool,
     /// `__OPENCL_VERSION__`: 300 for an OpenCL 3.0 device. A later [`Standard`] raises it.
     pub opencl_version: u32,
     /// `__ENDIAN_LITTLE__`.
@@ -61,7 +61,7 @@ impl Default for Target {
             address_bits: 64,
             short_address_bits: 64,
             max_parameter_bytes: 1024,
-            takes_arrays_by_value: true,
+            takes_records_by_value: true,
             opencl_version: Standard::default().version(),
             little_endian: true,
             image_support: true,

@@ -15,7 +15,12 @@ fn compiles_for_every_driver(source: &str, standard: Standard) {
         standard,
         ..Options::default()
     };
-    for quirks in [Quirks::INTEL_CPU, Quirks::NVIDIA, Quirks::pocl_cpu(7)] {
+    for quirks in [
+        Quirks::UNKNOWN,
+        Quirks::INTEL_CPU,
+        Quirks::NVIDIA,
+        Quirks::pocl_cpu(7),
+    ] {
         options.target.quirks = quirks;
         let [_, guarded] = texts(source, &options);
         assert!(guarded.contains("void guarded_"), "every kernel is refused");

@@ -35,7 +35,7 @@ pub fn of(device: &Device) -> Result<Target> {
             info.address_bits
         },
         max_parameter_bytes: info.max_parameter_size as u64,
-        takes_arrays_by_value: !quirks.crashes_on_arrays_by_value,
+        takes_records_by_value: !quirks.misreads_records_by_value,
         opencl_version: info.version.major * 100 + info.version.minor * 10,
         little_endian: info.little_endian,
         image_support: info.images.is_some(),

@@ -56,9 +56,10 @@ pub(crate) struct Quirks {
     /// It runs kernels whose parameters pass the limit that it reports.
     /// PoCL's CPU device and Oclgrind. Test: `launch::many_parameters`.
     pub ignores_parameter_limit: bool,
-    /// It crashes on an array in a by-value argument that is indexed by a variable.
+    /// It crashes on an array in a by-value struct that is indexed by a variable, and misreads the
+    /// members that are not aligned.
     /// Rusticl 22. Test: `launch::many_parameters::an_array_by_value_may_be_read_in_a_loop`.
-    pub crashes_on_arrays_by_value: bool,
+    pub misreads_records_by_value: bool,
     /// However small a group is, its stack holds the private memory of a whole vector of work-items.
     /// Rusticl's llvmpipe. Test: `private_memory::one_large_array_runs_or_is_refused`.
     pub pads_groups_to_vectors: bool,
@@ -123,7 +124,7 @@ impl Quirks {
             shares_constant_memory: matches!(driver, Nvidia | Oclgrind),
             overstates_alignment: driver == Rusticl,
             ignores_parameter_limit: matches!(driver, Oclgrind | PoclCpu),
-            crashes_on_arrays_by_value: driver == Rusticl,
+            misreads_records_by_value: driver == Rusticl,
             pads_groups_to_vectors: driver == Rusticl && info.kind == DeviceKind::Cpu,
             has_short_pointers: driver == Amd && info.kind == DeviceKind::Gpu,
             compiler: match driver {

@@ -17,7 +17,7 @@ use crate::driver::program::Program;
 use crate::driver::{self, Slot};
 use crate::fault::{FaultDecoder, FaultRecord};
 use crate::profile::Label;
-use crate::queue::{Admitted, Extent, Turns, guard_this_thread};
+use crate::queue::{Admitted, Turns, guard_this_thread};
 use crate::sync::{MutexPool, lock};
 use crate::tune::journal;
 use crate::{Device, Error, Grid, Queue, Races, Result, Verdict};
@@ -72,15 +72,17 @@ impl State {
 /// The entry points that check nothing.
 struct Unguarded {
     plain: Entry,
-    /// For views and padded grids. Where there is none, the plain entry takes views.
+    /// For views, padded grids and some offsets. Where there is none, the plain entry takes views.
     masked: Option<Entry>,
 }
 
 impl Unguarded {
     #[inline]
     fn entry(&mut self, inputs: &Inputs) -> &mut Entry {
+        let geometry = &inputs.geometry;
+        let adds_offset = |masked: &Entry| masked.takes_offset && geometry.offset != [0; 3];
         match &mut self.masked {
-            Some(masked) if inputs.has_views || inputs.geometry.is_padded => masked,
+            Some(masked) if inputs.has_views || geometry.is_padded || adds_offset(masked) => masked,
             _ => &mut self.plain,
         }
     }
@@ -291,8 +293,7 @@ impl Kernel {
         let Some(turns) = &self.turns else {
             return Ok(None);
         };
-        let (size, has_offset) = (geometry.padded, geometry.offset != [0; 3]);
-        turns.take(queue, Extent { size, has_offset }).map(Some)
+        turns.take(queue, geometry.padded).map(Some)
     }
 
     /// Checks the arguments and the grid, and notes them in `state`. False if the grid is empty.

@@ -15,7 +15,7 @@ pub(crate) use exit::{guard_this_thread, wait_first_at_exit};
 pub use future::{Marker, Transfer};
 pub(crate) use submit::Admitted;
 use throttle::Throttle;
-pub(crate) use turns::{Extent, Turns};
+pub(crate) use turns::Turns;
 use waiter::Waiter;
 
 use crate::driver::{self, CommandQueue};

@@ -1,6 +1,6 @@
 //! Keeps launches of one kernel over different grids from overlapping, where PoCL would abort.
 //!
-//! PoCL loads a kernel's code again for a wider grid or an offset, and counts the users of each
+//! PoCL loads a kernel's code again for a wider grid, and counts the users of each
 //! copy. When a launch ends, it takes one off the copy that was used last, whichever that is, and
 //! asserts that the count was above zero. Launches over one grid use one copy, so they may overlap.
 
@@ -23,17 +23,11 @@ pub(crate) struct Turns(Mutex<Turn>);
 
 #[derive(Default)]
 pub(crate) struct Turn {
-    extent: Extent,
+    /// The global size, by which PoCL picks a copy of the code.
+    size: [u64; 3],
     users: Vec<User>,
     /// Those of the turn before, whom each user follows.
     earlier_users: Vec<User>,
-}
-
-/// What PoCL picks a copy of the code by, beside the local size.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Extent {
-    pub size: [u64; 3],
-    pub has_offset: bool,
 }
 
 struct User {
@@ -50,11 +44,11 @@ impl Turns {
     }
 
     /// Makes `queue` wait for the launches over other grids. Enqueue before dropping the result.
-    pub(crate) fn take(&self, queue: &Queue, extent: Extent) -> Result<MutexGuard<'_, Turn>> {
+    pub(crate) fn take(&self, queue: &Queue, size: [u64; 3]) -> Result<MutexGuard<'_, Turn>> {
         let mut guard = lock(&self.0);
         let turn = &mut *guard;
         // A turn that failed to start is passed over.
-        if mem::replace(&mut turn.extent, extent) != extent && !turn.users.is_empty() {
+        if mem::replace(&mut turn.size, size) != size && !turn.users.is_empty() {
             mem::swap(&mut turn.users, &mut turn.earlier_users);
             turn.users.clear();
         }

@@ -1,8 +1,8 @@
 //! Barriers under conditions that a group shares, which PoCL miscompiles as they are written.
 
-use clasp::{Device, Grid, Result};
+use clasp::{Device, Grid, ProgramOptions, Result};
 
-use super::run;
+use super::{gives_on, require_optimiser, run, run_with};
 
 const PRELUDE: &str = "
     #define WAIT barrier(CLK_LOCAL_MEM_FENCE)
@@ -107,10 +107,10 @@ fn a_copy_under_a_condition_runs_only_where_that_holds() -> Result<()> {
 }
 
 #[test]
-fn a_tangled_helper_serves_kernels_with_and_without_barriers() -> Result<()> {
-    let prelude = "int tangled(int n) { if (n & 1) goto odd; even: n--; odd: if (--n > 0) goto even; return n; }
-        __kernel void waits(__global int *out) { barrier(CLK_LOCAL_MEM_FENCE); *out = tangled(*out); }";
-    let body = "int i = get_global_id(0); out[i] = tangled(i) - 1;";
+fn an_irreducible_helper_serves_kernels_with_and_without_barriers() -> Result<()> {
+    let prelude = "int irreducible(int n) { if (n & 1) goto odd; even: n--; odd: if (--n > 0) goto even; return n; }
+        __kernel void waits(__global int *out) { barrier(CLK_LOCAL_MEM_FENCE); *out = irreducible(*out); }";
+    let body = "int i = get_global_id(0); out[i] = irreducible(i) - 1;";
     let run = run(prelude, body, &[], Grid::new(5).local(4))?;
     assert_eq!(run.out, [-3, -1, -1, -1, -1, 0, 0, 0]);
     Ok(())
@@ -123,4 +123,82 @@ fn a_barrier_that_nobody_meets_may_stand_where_work_items_differ() -> Result<()>
     crate::require(!is_mesa, "Mesa's CPU device cuts this loop short");
     let body = "for (int i = 0; i < l && l < 8; i++) { if (!yes) WAIT; out[l]++; }";
     check(body, [0, 1, 2, 3, 4, 5, 6, 7])
+}
+
+#[test]
+fn a_loop_with_a_barrier_may_ask_for_the_size_of_its_group() -> Result<()> {
+    let body = "
+        __local int part[4];
+        int l = get_local_id(0);
+        part[l] = in[l];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int s = 1; s < get_local_size(0); s *= 2) {
+            if (l % (2 * s) == 0) part[l] += part[l + s];
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        if (l == 0) out[0] = part[0];";
+    gives_on(Grid::new(4).local(4), "", body, &[1, 2, 4, 8], &[15])
+}
+
+#[test]
+fn a_bounds_test_after_a_conditional_barrier_holds_for_every_work_item() -> Result<()> {
+    let (barrier, many) = (
+        "barrier(CLK_LOCAL_MEM_FENCE);",
+        "get_num_groups(0) > in[0] + 1",
+    );
+    for shape in [
+        format!("if ({many}) return; {barrier} if (l < 2 && in[l] < 5) out[l] = 1;"),
+        format!("if ({many}) return; {barrier} if (l > 1 || in[l] > 5) return; out[l] = 1;"),
+        format!(
+            "if (!({many})) {{ {barrier} if (l < 2 && in[l] < 5) out[l] = 1; }} out[4 + l] = 2;"
+        ),
+    ] {
+        let body = format!("int l = get_local_id(0); {shape}");
+        gives_on(Grid::new(4).local(4), "", &body, &[0; 4], &[1, 1, 0, 0])?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_bounds_test_after_a_loop_holds_for_every_work_item() -> Result<()> {
+    let body = "if (yes) { for (int i = 0; i < 64; i++) two += in[i] / yes; if (l > 1) return; }
+        out[l] = two > 0;";
+    check(body, FIRST_TWO)
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn data_may_keep_part_of_a_group_from_a_barrier() -> Result<()> {
+    require_optimiser()?;
+    let body = "__local int tile[2];
+        int l = get_local_id(0);
+        if (l >= 2 || l >= in[in[0]]) return;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        tile[l << 24] = 7;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[l << 24] = tile[0];";
+    let run = run("", body, &[1, 1], Grid::new(64).local(64))?;
+    assert_eq!(run.out, [7, 0, 0, 0, 0, 0, 0, 0]);
+    Ok(())
+}
+
+/// Work-items race for a counter, so each may load another value from the same address.
+#[test]
+#[ignore = "not for every driver"]
+fn a_value_that_was_tested_is_the_same_after_a_barrier() -> Result<()> {
+    require_optimiser()?;
+    let body = "uint l = get_local_id(0) & 3, j = out[7];
+        out[7] = j + 1;
+        int fits = j <= l;
+        if (l < 3) out[4 + l] = fits;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        if (fits) out[(long)l - (long)j] = 1;";
+    let options = ProgramOptions::new().allow("races");
+    let run = run_with(&options, "", body, &[1], Grid::new(4).local(4))?;
+    assert!(
+        run.fault.is_none() && run.out[..4].contains(&1),
+        "{:?}",
+        run.out
+    );
+    Ok(())
 }

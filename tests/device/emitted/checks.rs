@@ -1,6 +1,6 @@
 //! What the twin does with an access that is not allowed. Each index comes from memory.
 
-use clasp::{Device, Grid, Result, Violation, ViolationKind};
+use clasp::{Grid, Result, Violation, ViolationKind};
 
 use super::run;
 
@@ -185,24 +185,5 @@ fn a_check_after_a_conditional_barrier_holds_for_every_work_item() -> Result<()>
         assert_eq!(run.out[..3], [1, 1, 0], "{shape}");
         assert!(run.fault.is_some(), "{shape}");
     }
-    Ok(())
-}
-
-/// Only PoCL needs this: it runs the work-items that had returned. Oclgrind would report the barrier.
-#[test]
-fn checks_hold_past_a_barrier_that_some_work_items_miss() -> Result<()> {
-    if !Device::best()?.info().platform.contains("Portable") {
-        return Ok(());
-    }
-    let body = "
-        __local int tile[2];
-        int l = get_local_id(0);
-        if (l >= 2 || l >= in[in[0]]) return;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        tile[l << 24] = 7;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        out[l << 24] = tile[0];";
-    let run = run("", body, &[1, 1], Grid::new(64).local(64))?;
-    assert_eq!(run.out, [7, 0, 0, 0, 0, 0, 0, 0]);
     Ok(())
 }

@@ -121,6 +121,8 @@ pub enum State {
     Zero,
     /// The global size that was asked for, without padding.
     GlobalSize(u8),
+    /// The grid's offset, where the driver is given none.
+    GlobalOffset(u8),
     /// The note of the work-item's first fault.
     Fault,
     /// The pointer to the launch's fault record.

@@ -2,7 +2,7 @@
 //!
 //! A compiler takes such a read to miss the write. In private memory it then finds the value
 //! unset, and may delete a bounds test on it. It allows for a union only where it sees one, and
-//! the twin's pointers hide that.
+//! the twin's pointers hide that. It also takes `(&s.x)[i]` to miss the other members of `s`.
 
 use crate::backend::Job;
 use crate::backend::lir::{Expr, ExprKind, Module, Root, StmtKind, walk_mut};
@@ -15,9 +15,6 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     }
     let has_private = puns.private.len() > 1;
     let has_hidden_unions = job.is_twin() && puns.overlaid.len() > 1;
-    if !has_private && !has_hidden_unions {
-        return;
-    }
     let types = &module.types;
     let is_punned = |to: Qualified| has_private && may_be_private(to);
     for function in &mut module.functions {
@@ -28,8 +25,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                 } = &mut place.root
                     && let Some(to) = types.pointee(pointer.ty)
                 {
-                    *may_alias =
-                        (is_punned(to) || has_hidden_unions) && class(types, to.ty).is_some();
+                    let is_shared =
+                        is_punned(to) || has_hidden_unions || leaves_member(types, pointer);
+                    *may_alias = is_shared && class(types, to.ty).is_some();
                 }
             });
             // A built-in function's own reads cannot be marked.
@@ -44,6 +42,17 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             }
         });
     }
+}
+
+/// Whether `pointer` is the address of a member, moved.
+fn leaves_member(types: &Types, pointer: &Expr) -> bool {
+    let is_member = |expr: &Expr| {
+        matches!(&expr.kind, ExprKind::Address(place)
+            if !place.members.is_empty() && !matches!(types[place.ty.ty], Type::Array(..)))
+    };
+    pointer.contains(
+        &|part| matches!(&part.kind, ExprKind::Offset(_, both) if both[0].contains(&is_member)),
+    )
 }
 
 /// The types that share their bytes with others.

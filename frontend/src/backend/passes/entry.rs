@@ -37,6 +37,24 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         Builder::make(module, job, kernel, variant, function);
     });
     module.functions.append(&mut masked);
+    if job.quirks.narrows_global_offset {
+        module.rewrite_exprs(&mut add_offset);
+    }
+}
+
+/// Makes a work-item function count from the hidden offset.
+fn add_offset(module: &mut Module, expr: Expr) -> Expr {
+    if let ExprKind::Builtin(builtin, arguments) = &expr.kind
+        && let id @ (BuiltinId::get_global_id | BuiltinId::get_global_offset) = builtin.id
+        && let Some(axis @ 0..3) = arguments[0].literal()
+    {
+        let offset = module.state(State::GlobalOffset(axis as u8), expr.ty);
+        return match id {
+            BuiltinId::get_global_id => expr.binary(BinaryOp::Add, module.read(offset)),
+            _ => module.read(offset),
+        };
+    }
+    expr
 }
 
 /// Has the kernels whose grid may be padded, and their helpers, see the size that was asked for.
@@ -154,6 +172,7 @@ impl<'a> Builder<'a> {
             Slot::Argument(position) => of("whole", position),
             Slot::Hidden(Input::Start(position)) => of("start", position),
             Slot::Hidden(Input::Length(position)) => of("length", position),
+            Slot::Hidden(Input::GlobalOffset(_)) => "given_offset".to_owned(),
             Slot::Hidden(other) => unreachable!("no entry point takes {other:?}"),
             Slot::Grid => "grid".to_owned(),
             Slot::Faults => "faults".to_owned(),
@@ -194,6 +213,12 @@ impl<'a> Builder<'a> {
 
     fn state(&mut self) {
         for axis in 0..3 {
+            if let Some(given) = self.value(Slot::Hidden(Input::GlobalOffset(axis))) {
+                let size_t = self.module.size_t();
+                let offset = self.module.state(State::GlobalOffset(axis), size_t);
+                self.prologue
+                    .push(StmtKind::Assign(offset, given.convert(size_t)).into());
+            }
             let Some(size) = self.module.find_state(State::GlobalSize(axis)) else {
                 continue;
             };

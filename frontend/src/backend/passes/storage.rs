@@ -101,14 +101,14 @@ fn skippable(body: &Block) -> Vec<VarId> {
 fn outlive_pointers(module: &mut Module, function: &mut Function) {
     let types = &module.types;
     let leaves_function = !function.is_entry()
-        && (holds_private_pointer(types, function.result)
+        && (types.holds_private_pointer(function.result)
             || function
                 .parameters
                 .iter()
                 .any(|&var| can_store_pointer(types, module[var].ty.ty)));
     let leaves_block = contains(&function.body, &|stmt| match &stmt.kind {
         StmtKind::Assign(_, value) | StmtKind::Store(_, value) => {
-            holds_private_pointer(types, value.ty)
+            types.holds_private_pointer(value.ty)
         }
         StmtKind::Call(call) => call
             .arguments
@@ -142,13 +142,6 @@ fn outlive_pointers(module: &mut Module, function: &mut Function) {
             _ => {}
         }
     }
-}
-
-fn holds_private_pointer(types: &Types, ty: TypeId) -> bool {
-    types.contains(
-        ty,
-        |ty| matches!(ty, Type::Pointer(to) if matches!(to.space, Space::Private | Space::Generic)),
-    )
 }
 
 /// Whether a value of `ty` leads to memory in which a private pointer can be left.

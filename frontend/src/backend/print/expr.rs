@@ -1,7 +1,7 @@
 //! Expressions. The text of each has exactly the type that the IR gives it.
 
 use super::code::{Code, Level, list, quoted};
-use super::types::{number, qualifiers};
+use super::types::number;
 use super::{FreezeSlot, Printer, names};
 use crate::backend::lir::{Arithmetic, Expr, ExprKind, Lanes, Place, Root, VarId};
 use crate::ir::{BinaryOp, CompareOp, Qualified, Scalar, Space, Type, TypeId, UnaryOp};
@@ -137,8 +137,8 @@ impl Printer<'_> {
         }
     }
 
-    /// C has no such operator, so the value is read back through a volatile address. The variable
-    /// itself is not volatile, since PoCL 7 crashes on one that is a struct or only ever unset.
+    /// C has no such operator, so the value is read back through a volatile address. PoCL 7 crashes
+    /// on a volatile struct, and sees through a volatile address that is stored only once.
     fn freeze(&mut self, value: &Expr) -> Code {
         let ty = value.ty;
         let free = self
@@ -148,7 +148,7 @@ impl Printer<'_> {
             .position(|slot| slot.ty == ty && !slot.is_busy);
         let index = free.unwrap_or_else(|| {
             let names = ["kept", "at"].map(|purpose| self.names.own(purpose));
-            let space = qualifiers(Qualified::new(ty, Space::Private));
+            let space = self.qualifiers(Qualified::new(ty, Space::Private));
             let kept = self.declare(ty, "", &names[0]);
             let address = self.declare(ty, &space, &format!("*volatile {}", names[1]));
             let declarations = format!("{kept}; {address};");
@@ -162,10 +162,8 @@ impl Printer<'_> {
         });
         self.frame.slots[index].is_busy = true;
         let [kept, address] = self.frame.slots[index].names.clone().map(Code::atom);
-        let steps = vec![
-            kept.clone().assign(self.expr(value)),
-            address.clone().assign(kept.prefix("&")),
-        ];
+        let point = address.clone().assign(kept.clone().prefix("&"));
+        let steps = vec![kept.assign(self.expr(value)), point.clone(), point];
         address.prefix("*").after(steps)
     }
 
@@ -216,7 +214,7 @@ impl Printer<'_> {
                         let wrapper = self.wrapper(to.ty, align, may_alias);
                         let wrapped = self
                             .expr(pointer)
-                            .cast(&format!("{}{wrapper} *", qualifiers(to)));
+                            .cast(&format!("{}{wrapper} *", self.qualifiers(to)));
                         wrapped.postfix("->value")
                     }
                     ExprKind::Offset(BinaryOp::Add, both) => {

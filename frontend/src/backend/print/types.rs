@@ -26,19 +26,28 @@ pub fn qualifier(space: Space) -> String {
     }
 }
 
-/// Every qualifier of `ty`, each with a space after it.
-pub fn qualifiers(ty: Qualified) -> String {
-    let is_const = ty.is_const && ty.space != Space::Constant;
-    let constant = if is_const { "const " } else { "" };
-    let volatile = if ty.is_volatile { "volatile " } else { "" };
-    format!("{}{constant}{volatile}", qualifier(ty.space))
-}
-
 fn aligned(align: u64) -> String {
     format!(" __attribute__((aligned({align})))")
 }
 
 impl Printer<'_> {
+    /// Every qualifier of `ty`, each with a space after it.
+    pub(super) fn qualifiers(&self, ty: Qualified) -> String {
+        let is_const = ty.is_const && ty.space != Space::Constant;
+        let constant = if is_const { "const " } else { "" };
+        let volatile = self.volatile(ty.ty, ty.is_volatile);
+        format!("{}{constant}{volatile}", qualifier(ty.space))
+    }
+
+    /// A pointer to private memory is never volatile. Nobody else could use it, so that changes no
+    /// result, and PoCL 7 would make it point to a copy.
+    fn volatile(&self, ty: TypeId, is_volatile: bool) -> &'static str {
+        match is_volatile && !self.module.types.holds_private_pointer(ty) {
+            true => "volatile ",
+            false => "",
+        }
+    }
+
     pub(super) fn type_name(&mut self, ty: TypeId) -> String {
         self.declare(ty, "", "")
     }
@@ -52,7 +61,7 @@ impl Printer<'_> {
                     Type::Array(..) => format!("(*{own}{declarator})"),
                     _ => format!("*{own}{declarator}"),
                 };
-                return self.declare(to.ty, &qualifiers(to), &declarator);
+                return self.declare(to.ty, &self.qualifiers(to), &declarator);
             }
             Type::Array(element, length) => {
                 return self.declare(element, own, &format!("{declarator}[{length}]"));
@@ -79,7 +88,9 @@ impl Printer<'_> {
         let mut own = match types[var.ty.ty] {
             Type::Sampler if var.home == Home::Program => qualifier(Space::Constant),
             Type::Sampler | Type::Image(..) => String::new(),
-            _ => qualifiers(var.ty).replace(&qualifier(Space::Private), ""),
+            _ => self
+                .qualifiers(var.ty)
+                .replace(&qualifier(Space::Private), ""),
         };
         if var.is_restrict {
             own += "restrict ";
@@ -194,7 +205,7 @@ impl Printer<'_> {
         }
         let mut holds = format!("sizeof({name}) == {size} && __alignof__({name}) == {align}");
         for (index, member) in record.members.iter().enumerate() {
-            let volatile = if member.is_volatile { "volatile " } else { "" };
+            let volatile = self.volatile(member.ty, member.is_volatile);
             let member_name = names::member(self.module, id, index);
             let declaration = self.declare_member(member.ty, volatile, &member_name, member.align);
             *text += &format!("    {declaration};\n");

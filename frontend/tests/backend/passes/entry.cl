@@ -11,3 +11,8 @@ kernel void k(global ulong *y) { *y = get_global_size(0); }
 // check: struct clasp_local u_t = clasp_local_object(
 // check: clasp_complete(&c_fault, … clasp_report(&c_fault, c_record,
 kernel void k(local int *t) { *t = 1; }
+
+// case: PoCL is given no offset, so the kernel adds it
+// with: pocl3
+// check: masked_k(… c_offset = c_given_offset; … *u_y = get_global_id(0u) + c_offset - c_offset;
+kernel void k(global ulong *y) { *y = get_global_id(0) - get_global_offset(0); }

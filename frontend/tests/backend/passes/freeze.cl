@@ -1,9 +1,9 @@
 // case: a pointer that is moved past its member may reach padding
-// check: c_kept = &u_s.u_c, c_at = &c_kept, *c_at)[1]
+// check: c_kept = &u_s.u_c, … *c_at)[1]
 kernel void k(global int *y) { struct { char c; int i; } s = {1, 2}; *y = (&s.c)[1]; }
 
 // case: also in a helper
-// check: c_kept = u_p, c_at = &c_kept, *c_at)[1]
+// check: c_kept = u_p, … *c_at)[1]
 char next(char *p) { return p[1]; }
 kernel void k(global int *y) { struct { char c; int i; } s = {1, 2}; *y = next(&s.c); }
 

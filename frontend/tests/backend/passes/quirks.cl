@@ -18,3 +18,8 @@ kernel void k(global int *y, int a) { *y = mad_sat(a, a, a); }
 // with: twin nvidia
 // check: if (u_i < u_n) { #pragma unroll 4 do { … } while (
 kernel void k(global int *y, int n) { for (int i = 0; i < n; i++) y[i] = i; }
+
+// case: a private array has no rows that an index could leave
+// check: int u_a[24] = {1, [16] = 2};
+// not: [2][3][4]
+kernel void k(global int *y, int i) { int a[2][3][4] = {{{1}}, {{}, {2}}}; *y = a[i][i][i]; }

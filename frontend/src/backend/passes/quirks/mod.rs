@@ -1,6 +1,8 @@
 //! Works around the faults of a driver's compiler that no other pass is concerned with.
 //! [`Quirks`](crate::options::Quirks) describes each.
 
+mod rows;
+
 use crate::backend::Job;
 use crate::backend::lir::{
     Block, Callee, Expr, ExprKind, Loop, Module, Root, Routine, Stmt, StmtKind, walk,
@@ -9,6 +11,10 @@ use crate::ir::{BinaryOp, BuiltinId, Effect, Extent, Type};
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     let quirks = job.quirks;
+    // A twin reaches all memory through pointers to bytes.
+    if quirks.confines_indices_to_rows && !job.is_twin() {
+        rows::run(module);
+    }
     module.rewrite_exprs(&mut |module, mut expr| {
         let ExprKind::Builtin(builtin, arguments) = &mut expr.kind else {
             return expr;

@@ -1,0 +1,71 @@
+//! Arithmetic and built-in functions have a result for all operands.
+
+use clasp::Result;
+
+use super::gives;
+
+#[test]
+fn arithmetic_that_c_leaves_undefined_has_a_result() -> Result<()> {
+    let body = "
+        int most = in[0], zero = in[1], least = most + 1, steps = most;
+        out[0] = most + 1 > most;
+        out[1] = 7 / zero + 7 % zero;
+        out[2] = least / (zero - 1);
+        out[3] = (int)(4.0f * most);
+        out[4] = convert_int2((float2)(-4.0f * most)).y;
+        out[5] = ((int2)(6, least) / (int2)(zero, zero - 1)).y;
+        out[6] = (steps++, steps > most);
+        out[7] = -least < 0;";
+    let (most, least) = (i32::MAX, i32::MIN);
+    gives(
+        "",
+        body,
+        &[most, 0],
+        &[0, 0, least, most, least, least, 0, 1],
+    )
+}
+
+#[test]
+fn built_ins_have_a_result_at_their_edges() -> Result<()> {
+    let body = "
+        int zero = in[0], least = in[1];
+        out[0] = __builtin_abs(least) < 0;
+        out[1] = (int)abs(least) < 0;
+        out[2] = __builtin_clz(zero) + __builtin_ctzl(zero);
+        out[3] = __builtin_ctz(zero + 8);
+        out[4] = mul24(zero - 3, 5);";
+    gives("", body, &[0, i32::MIN], &[1, 1, 96, 3, -15])
+}
+
+#[test]
+fn an_aligned_store_of_three_halves_leaves_the_fourth() -> Result<()> {
+    let body = "out[1] = out[3] = 7 << 16;
+        vstorea_half3((float3)(0), 0, (__global half *)out);
+        vstorea_half3_rtz((float3)(0), in[0] & 1, (__global half *)out);";
+    gives("", body, &[1], &[0, 7 << 16, 0, 7 << 16])
+}
+
+#[test]
+fn signed_built_ins_keep_the_sign_of_a_result_that_wraps() -> Result<()> {
+    let body = "int most = in[0] & INT_MAX, least = in[1];
+        out[0] = mad_hi(most, most, most) < 0;
+        out[1] = (int)abs((int4)(least)).y < 0;
+        out[2] = abs_diff(INT_MIN, INT_MAX);
+        int4 a = (int4)(most, most, -3, 1 << 16), b = (int4)(2, -2, 5, 1 << 15);
+        vstore4(mad_sat(a, b, (int4)(least, -5, -1, -2)), 1, out);
+        out[3] = mad_sat((long)least << 32, -2L, -1L) == LONG_MAX;";
+    let (most, least) = (i32::MAX, i32::MIN);
+    let expected = [1, 1, -1, 1, most - 1, least, -16, most - 1];
+    gives("", body, &[most, least], &expected)
+}
+
+#[test]
+fn built_ins_have_a_result_outside_their_domain() -> Result<()> {
+    let body = "int big = in[0];
+        out[0] = clamp(5, big, 1);
+        out[1] = mul24(big, 2);
+        out[2] = mad24(big, 2, 1);
+        out[3] = 1 << (big + 33);
+        out[4] = get_local_size(big) + get_group_id(big);";
+    gives("", body, &[1 << 25], &[1, 1 << 26, (1 << 26) + 1, 2, 1])
+}

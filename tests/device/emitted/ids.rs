@@ -1,0 +1,51 @@
+//! The work-item functions give what the launch asked for.
+
+use clasp::{Grid, Result};
+
+use super::{gives_on, run};
+
+#[test]
+fn padding_does_not_show_in_the_global_size() -> Result<()> {
+    let prelude = "int size(uint axis) { return get_global_size(axis); }";
+    let body =
+        "out[get_global_id(0) - 2] = size(0) * 100 + size(in[0]) * 10 + get_global_id(in[0]);";
+    let grid = Grid::new(5).local(4).offset(2);
+    gives_on(
+        grid,
+        prelude,
+        body,
+        &[7],
+        &[510, 510, 510, 510, 510, 0, 0, 0],
+    )
+}
+
+#[test]
+fn a_large_offset_is_what_the_kernel_sees() -> Result<()> {
+    let prelude = "size_t origin(void) { return get_global_offset(0); }";
+    let body = "if (origin() < 65536) out[origin() >> 14] = 1;
+        out[4] = origin();
+        out[5] = get_global_id(0);";
+    for (offset, is_small) in [(65535, 1), (65536, 0), (100_000, 0)] {
+        let expected = [0, 0, 0, is_small, offset, offset];
+        gives_on(Grid::new(1).offset(offset), prelude, body, &[], &expected)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn an_id_past_31_bits_is_compared_whole() -> Result<()> {
+    let body = "if (get_global_id(0) == 3000000000ul + in[0]) out[0] = 1;";
+    let grid = Grid::new(100).local(64).offset(3_000_000_000_usize);
+    gives_on(grid, "", body, &[99], &[1])
+}
+
+#[test]
+fn a_fault_names_its_work_item_with_the_offset() -> Result<()> {
+    let body = "out[in[get_global_id(0) - 70000]] = 1;";
+    let run = run("", body, &[0, 8], Grid::new([2, 1]).offset([70_000, 3]))?;
+    assert_eq!(
+        run.fault.map(|fault| fault.work_item()),
+        Some([70_001, 3, 0])
+    );
+    Ok(())
+}

@@ -1,0 +1,125 @@
+//! Pointers, casts and layouts mean what they do in the source.
+
+use clasp::{Device, Grid, Result};
+
+use super::{gives, gives_guarded, gives_on};
+
+#[test]
+fn pointers_are_stored_compared_and_subtracted() -> Result<()> {
+    let prelude = "
+        typedef struct Node { char tag; struct Node *next; __global int *slot; int value[2]; } Node;
+        void advance(__global int **p) { ++*p; }";
+    let body = "
+        Node last = {1, 0, out + 1, {6, 7}}, first = {2, &last, out};
+        for (Node *node = &first; node; node = node->next) *node->slot = node->value[1] + node->tag;
+        __global int *p = out + 1, *end = out + 4;
+        advance(&p);
+        while (p < end) { *p = end - p; p++; }
+        out[4] = (last.next == 0) + (p == end);
+        out[5] = \"abc\"[1] + ((int[]){1, in[0]})[1];";
+    gives_guarded(prelude, body, &[2], &[2, 8, 2, 1, 2, 100])
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_constant_table_holds_pointers() -> Result<()> {
+    let device = Device::best()?;
+    let is_unable = ["Oclgrind", "llvmpipe"]
+        .iter()
+        .any(|name| device.name().contains(name));
+    crate::require(
+        !is_unable,
+        "it cannot load such a table, even as it is written",
+    );
+    let prelude = "
+        __constant int digits[] = {3, 1, 4, 1, 5};
+        __constant int *__constant rows[] = {digits, &digits[1] + 1, 0};";
+    gives_guarded(
+        prelude,
+        "out[0] = rows[in[0]][2]; out[1] = !rows[2];",
+        &[1],
+        &[5, 1],
+    )
+}
+
+#[test]
+fn packed_structs_unions_and_bools_keep_their_bytes() -> Result<()> {
+    let prelude = "
+        typedef struct __attribute__((packed)) { char tag; int values[2]; } Packed;
+        typedef struct { char a; short b __attribute__((aligned(8))); union { uchar low; int all; }; } Spread;";
+    let body = "
+        __global Packed *packed = (__global Packed *)out;
+        packed->values[in[0] & 1] = 0x01020304;
+        Spread spread = {.b = 5, .all = 0x0102};
+        bool flags[2] = {in[1], 0};
+        flags[1] |= 4;
+        out[2] = sizeof spread + spread.low + spread.b;
+        out[3] = flags[0] + flags[1] + *(__global const bool *)(in + 1);";
+    gives(prelude, body, &[0, 2], &[0x0203_0400, 1, 23, 3])
+}
+
+#[test]
+fn a_member_after_a_pointer_keeps_its_alignment() -> Result<()> {
+    let prelude = "struct S { float16 v; __global int *p; char gap[56]; int a[16]; };";
+    let body = "struct S s;
+        s.p = out;
+        ((int16 *)s.a)[in[0]] = (int16)(5);
+        s.p[0] = s.a[15];
+        s.p[1] = (size_t)s.a % 64;";
+    gives_guarded(prelude, body, &[0], &[5, 0])
+}
+
+#[test]
+fn a_pointer_into_a_packed_array_may_be_moved_twice() -> Result<()> {
+    let prelude = "struct __attribute__((packed)) P { int first; int4 a[1]; };";
+    let body = "int i = get_global_id(0);
+        *(((__global struct P *)out)->a + i + i) = (int4)(in[0]);";
+    gives(prelude, body, &[3], &[0, 3, 3, 3, 3, 0])
+}
+
+#[test]
+fn private_memory_may_be_read_as_another_type() -> Result<()> {
+    let [one, two] = [1.0_f32, 2.0].map(|value| value.to_bits() as i32);
+    let body = "union { float f[4]; int n[4]; } u;
+        u.n[in[0] & 3] = 5;
+        u.f[in[1] & 3] = 2.0f;
+        out[0] = u.n[in[0] & 3];";
+    gives("", body, &[1, 1], &[two])?;
+    let body = "float a[2] = {in[0], in[1]}; out[0] = ((int *)a)[in[0] & 1];";
+    gives("", body, &[1, 1], &[one])
+}
+
+#[test]
+fn pointers_that_are_not_whole_elements_apart_have_a_difference() -> Result<()> {
+    let prelude = "typedef __global struct { int a, b, c; } *Triple;";
+    let body = "out[0] = (Triple)(out + in[0]) - (Triple)(out + in[1]);";
+    gives(prelude, body, &[7, 0], &[2])
+}
+
+#[test]
+fn a_pointer_to_a_member_may_step_to_the_next() -> Result<()> {
+    let body = "struct { int x, y, z; } own = {in[0], in[1], in[2]};
+        out[0] = (&own.x)[in[0] & 1];
+        (&own.x)[in[1] & 2] = 9;
+        out[1] = own.z;";
+    gives("", body, &[1, 2, 3], &[2, 9])
+}
+
+#[test]
+fn an_index_may_step_from_one_row_to_the_next() -> Result<()> {
+    let body = "int rows[3][4] = {{1}, {2, 3}, {4, 5, 6}};
+        struct { int rows[2][2]; } held = {{{7, 8}, {9}}};
+        out[0] = rows[0][in[0] & 7];
+        out[1] = rows[1][6];
+        rows[0][(in[0] & 7) + 1] = 11;
+        out[2] = rows[1][2];
+        out[3] = held.rows[0][in[1] & 3];";
+    gives("", body, &[5, 2], &[3, 6, 11, 9])
+}
+
+#[test]
+fn a_volatile_pointer_still_leads_to_its_variable() -> Result<()> {
+    let body = "int i = get_global_id(0), own = in[i], *volatile p = &own;
+        out[i + 4] = *p ? 1 : 2;";
+    gives_on(Grid::new(2), "", body, &[0, 5], &[0, 0, 0, 0, 2, 1])
+}

@@ -1,0 +1,81 @@
+//! Names, side effects, swizzles and pragmas mean what they do in the source.
+
+use clasp::{Grid, Result};
+
+use super::{gives, gives_on};
+
+#[test]
+fn names_that_a_driver_defines_are_the_users_own() -> Result<()> {
+    let prelude = "struct LLVM_15_0 { int POCL_DEBUG, cl_khr_spir2; }; int _cl_max(int clasp) { return clasp; }";
+    let body = "
+        struct LLVM_15_0 __x86_64__ = {1, 2};
+        int size0 = 3, t0 = 4, u_t0 = 5, state = 6, start_u_out = 7;
+        { int t0 = 8; out[0] = t0; }
+        out[1] = _cl_max(__x86_64__.cl_khr_spir2) + size0 + t0 + u_t0 + state + start_u_out;";
+    gives(prelude, body, &[], &[8, 27])
+}
+
+#[test]
+fn a_kernel_calls_a_kernel_with_local_memory() -> Result<()> {
+    let prelude = "
+        __kernel void reverse(__global int *x) {
+            __local int tile[4];
+            int l = get_local_id(0);
+            tile[l] = x[l];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            x[l] = tile[3 - l];
+        }";
+    let body = "out[get_local_id(0) + 1] = get_local_id(0) + 1; reverse(out + 1);";
+    gives_on(Grid::new(4).local(4), prelude, body, &[], &[0, 4, 3, 2, 1])
+}
+
+#[test]
+fn updates_evaluate_their_place_once() -> Result<()> {
+    let body = "
+        int i = 0;
+        uchar small = 200;
+        int3 v = (int3)(1, 2, 3);
+        out[i++] += 9;
+        out[--i] /= in[0];
+        out[1] = out[2]++ + (out[3] -= 4);
+        out[4] = i;
+        small *= 1.5f * in[0] - 2;
+        v.hi += (int2)(4, 5);
+        v.yx <<= 1;
+        out[5] = small;
+        out[6] = v.x + v.y * 10 + v.z * 100;";
+    gives("", body, &[2], &[4, -4, 1, -4, 0, 200, 742])
+}
+
+#[test]
+fn loop_pragmas_may_name_constants() -> Result<()> {
+    let body = "
+        const int twice = 2;
+        enum { FOUR = 4 };
+        #pragma unroll twice
+        for (int i = 0, j = 3; i < 4; i++, j--) out[i] = j;
+        #pragma unroll FOUR
+        for (int i = 4; i < 8; i++) out[i] = i;";
+    gives("", body, &[], &[3, 2, 1, 0, 4, 5, 6, 7])
+}
+
+#[test]
+fn a_swizzle_stores_only_to_lanes_that_are_there() -> Result<()> {
+    let body = "int3 v = in[0];
+        int4 w = (int4)(1, 2, 3, 4);
+        v.hi.y = 9;
+        v.odd[in[1] & 1] = 9;
+        v.odd[in[2] & 1] += 2;
+        w.wzy.hi = (int2)(7, 8);
+        w.zx[in[1] & 1] = 6;
+        vstore3(v, 0, out);
+        vstore4(w, 1, out);";
+    gives("", body, &[3, 1, 0], &[3, 5, 3, 0, 6, 7, 3, 4])
+}
+
+/// A driver that takes the arguments out of step would follow the number as a string.
+#[test]
+fn printf_follows_no_pointer() -> Result<()> {
+    let body = r#"out[0] = 1 + printf("%v3hld %d %s\n", (int3)(1, 2, 3), in[0], "text") * 0;"#;
+    gives("", body, &[0x4141_4141], &[1])
+}
