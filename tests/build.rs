@@ -1,4 +1,5 @@
-//! Writes seeded random C structs for `device/layouts.rs`, which must meet them at compile time.
+//! Writes what the device tests must meet at compile time: seeded random C structs for `layouts.rs`,
+//! and a generated source for `sharing.rs`.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -42,6 +43,8 @@ __kernel void measure(__global const All *all, __global uint *facts) {{\n{stores
         rust_facts.join(",\n")
     );
     let out_dir = std::env::var_os("OUT_DIR").expect("cargo sets it");
+    let generated = "#include <scale.h>\nkernel void f(global int *out) { *out = SCALE; }";
+    std::fs::write(Path::new(&out_dir).join("generated.cl"), generated)?;
     std::fs::write(Path::new(&out_dir).join("layouts.rs"), rust)
 }
 

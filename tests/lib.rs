@@ -1,6 +1,6 @@
 //! What needs only to compile: the manual's examples, and launchers under the strictest lints.
 
-#![forbid(unsafe_code)]
+#![forbid(dead_code, deprecated, nonstandard_style, unsafe_code)]
 #![deny(
     warnings,
     missing_docs,
@@ -30,6 +30,7 @@ manual! {
     reference: "../docs/reference.md",
     runtime: "../docs/runtime.md",
     safety: "../docs/safety.md",
+    sharing: "../docs/sharing.md",
 }
 
 #[kernel {
@@ -56,22 +57,25 @@ mod without_the_prelude {
     #[::clasp::kernel { enum E { X }; union U { enum E e; }; __kernel void f(__global union U *u) {} }]
     #[kernel(optional(u), specialize(N: u32 = 1))]
     struct Launcher;
-}
 
-#[allow(dead_code, non_camel_case_types)]
-mod among_names_that_are_taken {
-    struct f32;
-    struct u8;
-    struct Option;
-    struct Result;
+    #[::clasp::shared]
+    const N: usize = 2;
 
-    #[clasp::kernel {
-        typedef enum { A } mode;
-        struct S { uchar bytes[2]; };
-        __kernel void f(mode m, struct S s, __global float *x) { *x = type; }
+    #[::clasp::shared]
+    enum Mode {
+        X,
+    }
+
+    #[::clasp::shared]
+    struct S([::clasp::Raw<Mode>; N]);
+
+    #[::clasp::kernel {
+        #define lower 1.5f
+        __kernel void f(Mode m, T t) {}
+        __kernel void refused(T t, ulong address) { *(__global int *)address = 0; }
     }]
-    #[kernel(optional(x), specialize(MODE: u32 = 1, r#type: i32 = 0))]
-    struct Launcher;
+    #[kernel(generic(T = [f32, S]))]
+    mod generic {}
 }
 
 /// The user's own type.

@@ -1,12 +1,12 @@
 //! The stages from text to IR, in order.
 
 use crate::check::check;
+use crate::constants::{self, NamedConstant};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Unit;
-use crate::lex::{Symbols, Token};
 use crate::options::Options;
 use crate::parse::{parse, remove_bodies};
-use crate::preprocess::{Preprocessed, preprocess};
+use crate::preprocess::{Preprocessed, preprocess, preprocess_with_variation};
 use crate::source::{Files, Input, Sources};
 use crate::stack::with_large_stack;
 
@@ -33,7 +33,23 @@ impl Compilation {
 
 /// Preprocesses, parses and checks `inputs` as one program.
 pub fn compile(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Compilation {
-    compile_filtered(inputs, files, options, |_, _| {})
+    with_large_stack(|| parse_and_check(preprocess(inputs, files, options), options))
+}
+
+/// [`compile`], and the constants that depend neither on the device nor on the macros `specialized`.
+pub fn compile_with_constants(
+    inputs: &[Input<'_>],
+    files: &dyn Files,
+    options: &Options,
+    specialized: &[String],
+) -> (Compilation, Vec<NamedConstant>) {
+    with_large_stack(|| {
+        let (mut source, variation) =
+            preprocess_with_variation(inputs, files, options, specialized);
+        let (symbols, sources) = (&mut source.symbols, &source.sources);
+        let constants = constants::find(&source.tokens, &variation, symbols, sources, options);
+        (parse_and_check(source, options), constants)
+    })
 }
 
 /// [`compile`] as if every function body were empty: what can be known of a source with errors.
@@ -42,33 +58,30 @@ pub fn compile_signatures(
     files: &dyn Files,
     options: &Options,
 ) -> Compilation {
-    compile_filtered(inputs, files, options, remove_bodies)
+    with_large_stack(|| {
+        let mut source = preprocess(inputs, files, options);
+        remove_bodies(&mut source.tokens, &source.symbols);
+        parse_and_check(source, options)
+    })
 }
 
-fn compile_filtered(
-    inputs: &[Input<'_>],
-    files: &dyn Files,
-    options: &Options,
-    filter: fn(&mut Vec<Token>, &Symbols),
-) -> Compilation {
-    with_large_stack(|| {
-        let Preprocessed {
-            mut tokens,
-            symbols,
-            sources,
-            mut diagnostics,
-        } = preprocess(inputs, files, options);
-        let mut unit = None;
-        // After a missing include or a broken macro, further errors would only mislead.
-        if !diagnostics.iter().any(Diagnostic::is_error) {
-            filter(&mut tokens, &symbols);
-            let pieces = parse(tokens, &symbols, &sources, options.standard);
-            unit = check(pieces, &symbols, options, &mut diagnostics);
-        }
-        Compilation {
-            sources,
-            diagnostics,
-            unit,
-        }
-    })
+fn parse_and_check(source: Preprocessed, options: &Options) -> Compilation {
+    let Preprocessed {
+        tokens,
+        symbols,
+        macros,
+        sources,
+        mut diagnostics,
+    } = source;
+    let mut unit = None;
+    // After a missing include or a broken macro, further errors would only mislead.
+    if !diagnostics.iter().any(Diagnostic::is_error) {
+        let pieces = parse(tokens, &symbols, &sources, options.standard);
+        unit = check(pieces, &symbols, &macros, options, &mut diagnostics);
+    }
+    Compilation {
+        sources,
+        diagnostics,
+        unit,
+    }
 }

@@ -5,6 +5,7 @@
 pub mod analyse;
 pub mod backend;
 pub mod binding;
+pub mod constants;
 pub mod diagnostic;
 pub mod ir;
 pub mod lex;
@@ -14,12 +15,12 @@ pub mod options;
 pub mod preprocess;
 pub mod source;
 pub mod stack;
+pub mod suggest;
 
 mod builtins;
 mod check;
 mod compile;
 mod parse;
 mod scopes;
-mod suggest;
 
-pub use compile::{Compilation, compile, compile_signatures};
+pub use compile::{Compilation, compile, compile_signatures, compile_with_constants};

@@ -7,6 +7,7 @@
 use std::path::PathBuf;
 
 use proc_macro2::{Ident, Span};
+use syn::meta::ParseNestedMeta;
 use syn::parse_quote;
 
 /// The directory of the user's `Cargo.toml`.
@@ -22,6 +23,14 @@ pub fn find() -> syn::Path {
     let name = renamed(manifests).and_then(|name| syn::parse_str(&name.replace('-', "_")).ok());
     let name = name.unwrap_or_else(|| Ident::new("clasp", Span::call_site()));
     parse_quote!(::#name)
+}
+
+/// The path in an attribute whose only option is `crate = path`.
+pub fn option(option: &ParseNestedMeta<'_>) -> syn::Result<syn::Path> {
+    if !option.path.is_ident("crate") {
+        return Err(option.error("the only option is `crate = path`"));
+    }
+    option.value()?.parse()
 }
 
 /// The name of the dependency on clasp, given the manifests from the user's own upwards.

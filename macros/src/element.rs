@@ -83,10 +83,7 @@ fn given_crate_path(item: &DeriveInput) -> Result<Option<Path>> {
     let mut path = None;
     for attribute in item.attrs.iter().filter(|a| a.path().is_ident("element")) {
         attribute.parse_nested_meta(|option| {
-            if !option.path.is_ident("crate") {
-                return Err(option.error("the only option is `crate = path`"));
-            }
-            path = Some(option.value()?.parse()?);
+            path = Some(crate_path::option(&option)?);
             Ok(())
         })?;
     }

@@ -5,7 +5,10 @@
 mod crate_path;
 mod element;
 mod errors;
+mod export;
 mod kernel;
+mod shared;
+mod tokens;
 
 use proc_macro::TokenStream;
 
@@ -13,6 +16,12 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     kernel::expand(arguments.into(), item.into()).into()
+}
+
+#[allow(missing_docs, reason = "documented where `clasp` exports it")]
+#[proc_macro_attribute]
+pub fn shared(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    shared::expand(arguments.into(), item.into()).into()
 }
 
 #[allow(missing_docs, reason = "documented where `clasp` exports it")]

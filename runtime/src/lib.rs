@@ -29,7 +29,8 @@
 //! |---|---|
 //! | choose a device, and move data to and from it | [`Device`], [`Queue`] |
 //! | hold data there | [`Buffer`], [`Slice`], [`Image2d`], [`Element`](trait@Element), [`Float4`] |
-//! | shape a launch | [`Grid`], [`Local`], [`Prepared`], [`tune`] |
+//! | write a constant, a type or a C function once | [`#[shared]`](shared), [`Raw`] |
+//! | shape a launch | [`Grid`], [`Local`], [`Prepared`], [`tune`], [`Launch`] |
 //! | see how a launch is kept in bounds | [`Verdict`], [`Violation`] |
 //! | overlap transfers with kernels | [`Transfer`], [`Pinned`] |
 //! | run source that is known only at run time | [`Program`] |
@@ -71,6 +72,7 @@ pub use device::{Device, DeviceInfo, DeviceKind, ImageLimits, Version};
 pub use driver::Status;
 pub use element::Element;
 pub use element::placed::Placed;
+pub use element::raw::{Enum, Raw};
 pub use element::vector::*;
 pub use error::{Error, Result};
 pub use grid::{Grid, GridSize, IntoGrid};
@@ -79,7 +81,9 @@ pub use image::{
     Addressing, Area, ChannelClass, ChannelOrder, ChannelType, Color, Filter, Image, Image1d,
     Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Sampler,
 };
-pub use launch::{Argument, Local, Null, Races, SourceLine, Verdict, Violation, ViolationKind};
+pub use launch::{
+    Argument, Launch, Local, Null, Races, SourceLine, Verdict, Violation, ViolationKind,
+};
 pub use memory::{Buffer, Pinned, Slice, View, ViewMut};
 pub use ocl;
 pub use program::{Call, Prepared, Program, ProgramOptions};
@@ -126,10 +130,41 @@ pub use tune::{tune, tune_checked};
 /// # Ok::<(), clasp::Error>(())
 /// ```
 ///
-/// The others are `name`, `include`, `define`, `std`, `options`, `optional`, `types` and `crate`.
+/// The others are `import`, `name`, `include`, `define`, `std`, `options`, `optional`, `types` and `crate`.
 /// The manual's page `docs/reference.md` describes them all, and the field type for each kind of
 /// parameter.
 pub use clasp_macros::kernel;
+
+/// Gives a constant, a struct, an enum or a type alias a declaration in C, for kernels to `import`.
+///
+/// ```
+/// #[clasp::shared]
+/// const SIDES: u32 = 2 * 3;
+///
+/// #[clasp::shared]
+/// struct Die {
+///     weights: [f32; SIDES as usize],
+/// }
+///
+/// #[clasp::kernel {
+///     kernel void mean(Die die, global float *out) {
+///         for (uint i = 0; i < SIDES; i++) *out += (i + 1) * die.weights[i];
+///     }
+/// }]
+/// #[kernel(import(SIDES, Die))]
+/// struct Mean;
+///
+/// let queue = clasp::Queue::new()?;
+/// let (die, mut out) = (Die { weights: [0.5, 0.0, 0.0, 0.0, 0.0, 0.5] }, queue.zeros(1)?);
+/// Mean { die, out: &mut out }.launch(&queue, 1)?;
+/// assert_eq!(queue.download(&out)?, [3.5]);
+/// # Ok::<(), clasp::Error>(())
+/// ```
+///
+/// A struct gets `repr(C)`, `Clone`, `Copy` and [`Element`](trait@Element). An enum gets `Clone`,
+/// `Copy` and [`Enum`], and lies in memory as a [`Raw`]. Where `clasp` is not a direct dependency,
+/// `#[shared(crate = path)]` says where it is. The manual's page `docs/sharing.md` has the rules.
+pub use clasp_macros::shared;
 
 /// Implements [`Element`](trait@Element) for a `#[repr(C)]` struct or union of elements.
 ///

@@ -8,3 +8,69 @@ pub use crate::element::shape::{Field, Parts, Shape};
 pub use crate::element::zeroed;
 pub use crate::launch::Loan;
 pub use crate::program::embedded::{Declared, Input, Source};
+pub use crate::{__clasp_pod as pod, __clasp_resume as resume};
+
+/// The last link of the chain of macros that collects the imports of an item. It puts the item's
+/// attribute on it again, and the imports in a second one.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __clasp_resume {
+    ({$($attribute:tt)*} {$($item:tt)*} $($exports:tt)*) => {
+        $($attribute)* #[__clasp_exports($($exports)*)] $($item)*
+    };
+}
+
+/// Implements traits of `bytemuck` for a generated type, if that feature is on.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __clasp_pod {
+    ($($tokens:tt)*) => {};
+}
+
+/// Gives every type a `FOUND` that is false. The marker of an item gets a true one of its own once
+/// the item's imports are collected.
+pub trait Imports {
+    /// Whether they were.
+    const FOUND: bool = false;
+}
+
+impl<T> Imports for T {}
+
+/// Leads to a type that an importer has no path for: the `N`th that a shared struct holds.
+pub trait Holds<const N: usize> {
+    /// That type.
+    type Type;
+}
+
+/// `F` itself, in a form that counts as a use of the type parameter `T`.
+pub type Using<F, T> = <T as Carries<F>>::Type;
+
+/// Leads from any type to `F`.
+pub trait Carries<F> {
+    /// `F`.
+    type Type;
+}
+
+impl<F, T> Carries<F> for T {
+    type Type = F;
+}
+
+/// Holds only for `Self`.
+#[diagnostic::on_unimplemented(
+    message = "C was told that this is a `{T}`, but it is a `{Self}`",
+    note = "`#[shared]` goes by the names of types, so give yours another"
+)]
+pub trait Is<T> {}
+
+impl<T> Is<T> for T {}
+
+/// The shape of a field whose type is `Written`, and which C takes for a `Meant`.
+pub const fn shape_as<Written: Is<Meant>, Meant: crate::Element>() -> &'static Shape {
+    Meant::SHAPE
+}
+
+/// `assert!` for generated constants, in which lints would find the condition too plain.
+#[track_caller]
+pub const fn require(holds: bool, message: &str) {
+    assert!(holds, "{}", message);
+}

@@ -46,6 +46,21 @@ impl<'a> Definitions<'a> {
         }
     }
 
+    /// Defines each type that has a name and a body, and that holds no pointer.
+    pub(super) fn add_named_types(&mut self) {
+        let types = self.types;
+        for ty in types.ids() {
+            let is_named = match types[ty] {
+                Type::Record(id) => types[id].alias.is_some() || types[id].tag.is_some(),
+                Type::Enum(id) => types[id].alias.is_some() || types[id].tag.is_some(),
+                _ => false,
+            };
+            if is_named && !types.holds_pointer(ty) {
+                self.element(ty, "");
+            }
+        }
+    }
+
     /// The definitions, with their tags as second names where those are still free.
     pub(super) fn finish(mut self) -> Vec<Definition> {
         for definition in &mut self.list {

@@ -7,6 +7,8 @@ mod display;
 mod layout;
 pub mod names;
 
+use std::collections::HashSet;
+
 use crate::ir::{FunctionId, ImageAccess, ImageKind, Layout, Scalar, Space, Type, Unit, Variable};
 use definitions::Definitions;
 use names::Namespace;
@@ -148,6 +150,15 @@ pub struct Member {
 impl Bindings {
     /// Binds the requested kernels.
     pub fn new(unit: &Unit, requests: &[Request]) -> Self {
+        Self::bind(unit, requests, false)
+    }
+
+    /// Binds the requested kernels, and every struct, union and enum that has a name.
+    pub fn with_all_types(unit: &Unit, requests: &[Request]) -> Self {
+        Self::bind(unit, requests, true)
+    }
+
+    fn bind(unit: &Unit, requests: &[Request], has_all_types: bool) -> Self {
         let kernels = requests.iter().map(|request| &unit[request.kernel]);
         let launcher_names = Namespace::default().claim_all(
             kernels
@@ -161,6 +172,9 @@ impl Bindings {
                 fields: fields(unit, request, &mut definitions),
             })
             .collect();
+        if has_all_types {
+            definitions.add_named_types();
+        }
         Bindings {
             launchers,
             definitions: definitions.finish(),
@@ -176,6 +190,37 @@ impl Bindings {
     /// The definition that [`Element::Defined`] names.
     pub fn definition(&self, name: &str) -> Option<&Definition> {
         self.definitions.iter().find(|found| found.name == name)
+    }
+
+    /// Whether some bytes of the Rust type may belong to no number. Those of a type that
+    /// `is_opaque` may.
+    pub fn has_padding(&self, definition: &Definition, is_opaque: &dyn Fn(&str) -> bool) -> bool {
+        let (mut pending, mut seen) = (vec![definition], HashSet::new());
+        while let Some(definition) = pending.pop() {
+            let sizes = || definition.members().iter().map(|it| self.size(&it.element));
+            let filled = match &definition.body {
+                Body::Enum { .. } => definition.layout.size,
+                Body::Record { is_union: true, .. } => sizes().min().unwrap_or(0),
+                Body::Record { .. } => sizes().sum(),
+            };
+            let is_placed = definition.members().iter().any(|it| it.gap.is_some());
+            if filled != definition.layout.size || is_placed || is_opaque(&definition.name) {
+                return true;
+            }
+            let nested = (definition.members().iter()).filter_map(|it| it.element.defined());
+            let unseen = nested.filter(|name| seen.insert(*name));
+            pending.extend(unseen.filter_map(|name| self.definition(name)));
+        }
+        false
+    }
+
+    fn size(&self, element: &Element) -> u64 {
+        match element {
+            Element::Number(scalar) => scalar.size(),
+            Element::Vector(scalar, lanes) => scalar.size() * u64::from(lanes.next_power_of_two()),
+            Element::Array(element, length) => self.size(element) * length,
+            Element::Defined(name) => self.definition(name).map_or(0, |it| it.layout.size),
+        }
     }
 }
 
@@ -197,6 +242,29 @@ impl FieldType {
 }
 
 impl Element {
+    /// The number or vector that Rust calls `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        let lanes_at = name.trim_end_matches(|it: char| it.is_ascii_digit()).len();
+        names::NUMBERS.iter().find_map(|&(scalar, rust)| {
+            let element = match name[lanes_at..].parse() {
+                _ if name == rust => return Some(Self::Number(scalar)),
+                Ok(lanes @ (2 | 3 | 4 | 8 | 16)) => Self::Vector(scalar, lanes),
+                _ => return None,
+            };
+            (name == element.to_string()).then_some(element)
+        })
+    }
+
+    /// What C calls it, or the elements of an array.
+    pub fn c_name(&self) -> String {
+        match self {
+            Self::Number(scalar) => scalar.name().to_owned(),
+            Self::Vector(scalar, lanes) => format!("{}{lanes}", scalar.name()),
+            Self::Array(element, _) => element.c_name(),
+            Self::Defined(name) => name.clone(),
+        }
+    }
+
     /// The name of the definition that it is, or is an array of.
     pub fn defined(&self) -> Option<&str> {
         match self {

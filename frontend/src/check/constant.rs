@@ -10,18 +10,23 @@ use crate::lex::literal;
 use crate::parse::ast;
 
 /// The value of a scalar.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Value {
+    /// An integer, or a `bool` as 0 or 1.
     Int(i128),
+    /// A floating-point number of any width.
     Float(f64),
 }
 
 impl Value {
-    fn holds(self) -> bool {
+    /// Whether it counts as true.
+    pub fn holds(self) -> bool {
         self != Self::Int(0) && self != Self::Float(0.0)
     }
 
-    fn converted(self, scalar: Scalar) -> Self {
+    /// What a cast to `scalar` makes of it. A float that is out of range saturates.
+    #[must_use]
+    pub fn converted(self, scalar: Scalar) -> Self {
         match (self, scalar) {
             (_, Scalar::Bool) => Self::Int(self.holds().into()),
             (Self::Int(value), Scalar::Double) => Self::Float(value as f64),

@@ -19,6 +19,7 @@ mod jump;
 mod kernel;
 mod link;
 mod literal;
+mod named_constants;
 mod names;
 mod operator;
 mod overload;
@@ -29,6 +30,9 @@ mod record;
 mod statement;
 mod types;
 mod variable;
+
+pub use constant::Value;
+pub(crate) use named_constants::named_constants;
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Expr, ExprId, ExprKind, FunctionId, Item, Scalar, Type, TypeId, Types, Unit};
@@ -45,34 +49,11 @@ use crate::source::Span;
 pub(crate) fn check(
     mut pieces: impl Iterator<Item = Piece>,
     symbols: &Symbols,
+    macros: &[Symbol],
     options: &Options,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Unit> {
-    let mut checker = Checker {
-        symbols,
-        options,
-        features: Features::new(options),
-        unit: Unit {
-            types: Types::new(&options.target),
-            exprs: Vec::new(),
-            variables: Vec::new(),
-            functions: Vec::new(),
-            items: Vec::new(),
-        },
-        errors: 0,
-        diagnostics: Vec::new(),
-        excused: vec![false; symbols.iter().len()],
-        names: Scopes::new(symbols.iter().len()),
-        tags: Scopes::new(symbols.iter().len()),
-        builtins: vec![None; symbols.iter().len()],
-        scalar_ids: [None; 12],
-        overloads: Vec::new(),
-        records: Vec::new(),
-        variables: Vec::new(),
-        pragmas: pragma::State::default(),
-        repeated_initializers: 0,
-        body: None,
-    };
+    let mut checker = Checker::new(symbols, macros, options);
     while checker.errors < limits::ERRORS
         && let Some(piece) = pieces.next()
     {
@@ -136,6 +117,8 @@ impl Features {
 
 struct Checker<'a> {
     symbols: &'a Symbols,
+    /// The macros that were defined, to suggest in place of a misspelt name.
+    macros: &'a [Symbol],
     options: &'a Options,
     features: Features,
     unit: Unit,
@@ -166,6 +149,35 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
+    fn new(symbols: &'a Symbols, macros: &'a [Symbol], options: &'a Options) -> Self {
+        Checker {
+            symbols,
+            macros,
+            options,
+            features: Features::new(options),
+            unit: Unit {
+                types: Types::new(&options.target),
+                exprs: Vec::new(),
+                variables: Vec::new(),
+                functions: Vec::new(),
+                items: Vec::new(),
+            },
+            errors: 0,
+            diagnostics: Vec::new(),
+            excused: vec![false; symbols.iter().len()],
+            names: Scopes::new(symbols.iter().len()),
+            tags: Scopes::new(symbols.iter().len()),
+            builtins: vec![None; symbols.iter().len()],
+            scalar_ids: [None; 12],
+            overloads: Vec::new(),
+            records: Vec::new(),
+            variables: Vec::new(),
+            pragmas: pragma::State::default(),
+            repeated_initializers: 0,
+            body: None,
+        }
+    }
+
     fn external(&mut self, external: &External) {
         match external {
             External::Declaration(declaration) => self.declaration(declaration, &mut Vec::new()),

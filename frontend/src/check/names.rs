@@ -166,6 +166,7 @@ impl Checker<'_> {
                 candidates.push(self.text(symbol));
             }
         }
+        candidates.extend(self.texts(self.macros));
         let predeclared = match wanted {
             Wanted::Type => {
                 builtins::type_names()

@@ -318,6 +318,11 @@ impl Types {
         })
     }
 
+    /// Every type, in the order of first use.
+    pub fn ids(&self) -> impl Iterator<Item = TypeId> + use<> {
+        (0..self.types.len() as u32).map(TypeId)
+    }
+
     /// The scalar type and the number of lanes of a number, enum or vector.
     pub fn lanes(&self, ty: TypeId) -> Option<(Scalar, u8)> {
         match self[ty] {

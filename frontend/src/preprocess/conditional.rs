@@ -1,5 +1,7 @@
 //! `#if` and its relatives.
 
+use std::mem;
+
 use super::read::File;
 use super::{Preprocessor, Result, fail};
 use crate::diagnostic::Diagnostic;
@@ -11,6 +13,9 @@ pub(super) struct Conditional {
     start: Span,
     has_taken_branch: bool,
     has_else: bool,
+    /// Whether another device, or other specialised values, could choose another branch here or
+    /// in a conditional around this one.
+    pub varies: bool,
 }
 
 /// A directive that starts or ends a branch.
@@ -56,6 +61,7 @@ impl Preprocessor<'_> {
         let mut live = self.enter_branch(branch, span, operands)?;
         let mut nested = 0;
         while !live && let Some(line) = self.skip_to_directive() {
+            self.note_skipped(&line);
             match self.branch_of(&line) {
                 None => {}
                 Some(Branch::If(_)) => nested += 1,
@@ -83,6 +89,7 @@ impl Preprocessor<'_> {
                 start: span,
                 has_taken_branch: false,
                 has_else: false,
+                varies: self.is_in_varying_branch(),
             }),
             _ => self.conditionals.pop(),
         };
@@ -104,7 +111,10 @@ impl Preprocessor<'_> {
             _ if conditional.has_taken_branch => false,
             Branch::Else => true,
             Branch::If(test) | Branch::Elif(test) => {
+                let was_touched = mem::take(&mut self.tracker.is_touched);
                 let holds = self.test(test, span, operands);
+                conditional.varies |= mem::replace(&mut self.tracker.is_touched, was_touched);
+                self.note_missed(operands);
                 self.recover(holds).unwrap_or(false)
             }
         };
@@ -120,6 +130,17 @@ impl Preprocessor<'_> {
         }
         let name = self.macro_name(directive, operands.first())?;
         Ok(self.lookup(name).is_some() == (test == Test::Defined))
+    }
+
+    fn note_missed(&mut self, operands: &[Lexeme]) {
+        for operand in operands {
+            if let TokenKind::Ident(name) = operand.kind
+                && self.macros.entry(name).meaning.is_none()
+                && self.spelling(operand) != "defined"
+            {
+                self.missed.push(*operand);
+            }
+        }
     }
 
     pub(super) fn report_open_conditional(&mut self) {

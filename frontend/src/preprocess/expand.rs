@@ -25,6 +25,18 @@ pub(super) struct Expansion {
     pub counter: u32,
 }
 
+impl Expansion {
+    /// Whether tokens of a macro are still to be read.
+    pub fn is_pending(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    /// Lets further macros expand to this many tokens, whatever was spent before.
+    pub fn leave_room_for(&mut self, tokens: usize) {
+        self.spent = limits::EXPANDED_TOKENS - tokens;
+    }
+}
+
 impl Preprocessor<'_> {
     pub(super) fn next_expanded(&mut self) -> Lexeme {
         loop {

@@ -54,7 +54,8 @@ impl Preprocessor<'_> {
                 limits::INCLUDES
             )
         } else {
-            let id = self.sources.add(&file.path, file.text.clone(), 1);
+            let input = self.sources.input_of(cause);
+            let id = self.sources.add(&file.path, file.text.clone(), 1, input);
             return self.open(file, id, depth, cause);
         };
         let help = format!(
@@ -90,11 +91,16 @@ impl Preprocessor<'_> {
     /// Like drivers, which look in the working directory, this ends with the root of the files.
     fn search_path<'s>(&'s self, header: &Header, includer: &'s File) -> Vec<&'s str> {
         let beside = header.quoted.then_some(includer.directory.as_str());
+        let input = (self.reader.open.last()).and_then(|open| self.sources.input_of_file(open.id));
+        let (given, root) = match self.reader.imported_dirs(input) {
+            Some(directories) => (directories, None),
+            None => (self.options.include_dirs.as_slice(), Some("")),
+        };
         let mut directories = Vec::new();
         for directory in beside
             .into_iter()
-            .chain(self.options.include_dirs.iter().map(String::as_str))
-            .chain([""])
+            .chain(given.iter().map(String::as_str))
+            .chain(root)
         {
             if !directories.contains(&directory) {
                 directories.push(directory);

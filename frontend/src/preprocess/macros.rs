@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use super::builtin::Builtin;
 use super::definition::Definition;
-use super::{Preprocessor, Result, fail, predefined};
+use super::{Preprocessor, Result, fail, predefined, variation};
 use crate::diagnostic::Diagnostic;
 use crate::lex::{Lexeme, Symbol, TokenKind, scan};
 use crate::lint::Lint;
 use crate::source::{FileId, Span};
+use crate::suggest::nearest;
 
 #[derive(Clone)]
 pub(super) enum Macro {
@@ -28,7 +29,13 @@ pub(super) struct Macros {
 pub(super) struct Entry {
     /// Predefined macros are looked for when their name is first met, so unused ones cost nothing.
     settled: bool,
-    meaning: Option<Macro>,
+    pub meaning: Option<Macro>,
+    /// Whether it is listed among the macros that were defined.
+    is_listed: bool,
+    /// Whether the source has used or tested it.
+    is_used: bool,
+    /// Whether it could mean something else on another device, or with other specialised values.
+    pub varies: bool,
     /// Its expansion is being read, within which it does not expand again.
     pub expanding: bool,
     /// What `#pragma push_macro` saved.
@@ -53,6 +60,11 @@ impl Macros {
 impl Preprocessor<'_> {
     pub(super) fn lookup(&mut self, name: Symbol) -> Option<Macro> {
         let entry = self.macros.entry(name);
+        entry.is_used = true;
+        if !entry.settled && self.tracker.is_enabled {
+            entry.varies |= variation::is_varying(self.symbols.text(name));
+        }
+        self.tracker.is_touched |= entry.varies;
         if entry.settled {
             return entry.meaning.clone();
         }
@@ -114,17 +126,57 @@ impl Preprocessor<'_> {
             && !earlier.means_the_same_as(&definition)
         {
             let message = format!("the macro `{}` is redefined", self.symbols.text(name));
-            let warning = Diagnostic::warning(Lint::MacroRedefined, operands[0].span, message)
-                .help("`#undef` it first if that is meant");
-            self.report(warning.note(origin, "the earlier definition is here"));
+            let span = operands[0].span;
+            let found = match self.is_across_import(origin, span) {
+                true => Diagnostic::error(span, message + ", and one definition is imported")
+                    .help("rename or remove one of the two"),
+                false => Diagnostic::warning(Lint::MacroRedefined, span, message)
+                    .help("`#undef` it first if that is meant"),
+            };
+            self.report(found.note(origin, "the earlier definition is here"));
         }
-        self.macros.set(name, Some(Macro::Defined(definition)));
+        if !std::mem::replace(&mut self.macros.entry(name).is_listed, true) {
+            self.defined.push(name);
+        }
+        self.redefine(name, Some(Macro::Defined(definition)));
         Ok(())
     }
 
     pub(super) fn undefine(&mut self, directive: Span, operands: &[Lexeme]) -> Result<()> {
         let name = self.macro_name(directive, operands.first())?;
-        self.macros.set(name, None);
+        self.redefine(name, None);
         Ok(())
+    }
+
+    fn redefine(&mut self, name: Symbol, meaning: Option<Macro>) {
+        self.macros.entry(name).varies |= self.is_in_varying_branch();
+        self.macros.set(name, meaning);
+    }
+
+    /// Whether two places lie in different inputs, at least one of which is imported.
+    fn is_across_import(&self, a: Span, b: Span) -> bool {
+        let [a, b] = [a, b].map(|span| self.sources.input_of(span));
+        let is_imported = |input: Option<usize>| self.reader.imported_dirs(input).is_some();
+        a != b && (is_imported(a) || is_imported(b))
+    }
+
+    /// Warns of a condition that tests nearly the name of an option's macro that nothing uses.
+    pub(super) fn report_misspelt_defines(&mut self) {
+        for define in &self.options.defines {
+            let given = self.symbols.get(&define.name);
+            if given.is_none_or(|name| self.macros.entry(name).is_used) {
+                continue;
+            }
+            let is_never_defined = |lexeme: &&Lexeme| matches!(lexeme.kind, TokenKind::Ident(name) if !self.macros.entries[name.index()].is_listed);
+            let missed: Vec<&Lexeme> = self.missed.iter().filter(is_never_defined).collect();
+            let names: Vec<&str> = missed.iter().map(|lexeme| self.spelling(lexeme)).collect();
+            // In a short name, one other letter makes another name.
+            if let Some(at) = nearest(&define.name, &names).filter(|_| define.name.len() > 3) {
+                let (name, given) = (names[at], &define.name);
+                let message = format!("`{name}` is not defined, and `{given}` is never used");
+                let warning = Diagnostic::warning(Lint::Directive, missed[at].span, message);
+                self.report(warning.help(format!("did you mean `{given}`?")));
+            }
+        }
     }
 }

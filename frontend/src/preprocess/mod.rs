@@ -16,11 +16,13 @@ mod pragma;
 mod predefined;
 mod read;
 mod substitute;
+mod variation;
 
 pub use includable::includable_files;
+pub(crate) use variation::{Variation, Varies};
 
 use crate::diagnostic::Diagnostic;
-use crate::lex::{Lexeme, Symbols, Token, TokenKind};
+use crate::lex::{Lexeme, Symbol, Symbols, Token, TokenKind};
 use crate::limits;
 use crate::options::Options;
 use crate::source::{Files, Input, Sources, Span};
@@ -32,7 +34,9 @@ pub struct Preprocessed {
     pub tokens: Vec<Token>,
     /// Their spellings.
     pub symbols: Symbols,
-    /// The texts that their spans point into.
+    /// The macros that the source or an option defined.
+    pub macros: Vec<Symbol>,
+    /// The texts that the spans point into.
     pub sources: Sources,
     /// Errors and warnings.
     pub diagnostics: Vec<Diagnostic>,
@@ -45,18 +49,23 @@ pub struct Preprocessed {
 pub fn preprocess(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Preprocessed {
     let mut preprocessor = Preprocessor::new(inputs, files, options);
     let tokens = preprocessor.run();
-    let Preprocessor {
-        symbols,
-        sources,
-        diagnostics,
-        ..
-    } = preprocessor;
-    Preprocessed {
-        tokens,
-        symbols,
-        sources,
-        diagnostics,
-    }
+    preprocessor.finish(tokens)
+}
+
+/// [`preprocess`], and what could differ on another device or with other values of the macros
+/// `specialized`.
+pub(crate) fn preprocess_with_variation(
+    inputs: &[Input<'_>],
+    files: &dyn Files,
+    options: &Options,
+    specialized: &[String],
+) -> (Preprocessed, Variation) {
+    let mut preprocessor = Preprocessor::new(inputs, files, options);
+    preprocessor.track_variation(specialized);
+    let tokens = preprocessor.run();
+    preprocessor.expand_macros();
+    let variation = std::mem::take(&mut preprocessor.tracker.found);
+    (preprocessor.finish(tokens), variation)
 }
 
 /// A fault after which preprocessing can go on with the next line or token.
@@ -73,7 +82,12 @@ struct Preprocessor<'a> {
     reader: read::Reader,
     conditionals: Vec<conditional::Conditional>,
     macros: macros::Macros,
+    /// The macros that the source or an option defined, each once.
+    defined: Vec<Symbol>,
+    /// The names that a condition tested while they were no macros.
+    missed: Vec<Lexeme>,
     expansion: expand::Expansion,
+    tracker: variation::Tracker,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -88,7 +102,10 @@ impl<'a> Preprocessor<'a> {
             reader: read::Reader::default(),
             conditionals: Vec::new(),
             macros: macros::Macros::default(),
+            defined: Vec::new(),
+            missed: Vec::new(),
             expansion: expand::Expansion::default(),
+            tracker: variation::Tracker::default(),
         };
         this.open_inputs(inputs);
         for define in &options.defines {
@@ -109,6 +126,14 @@ impl<'a> Preprocessor<'a> {
             let lexeme = self.next_expanded();
             match lexeme.kind {
                 TokenKind::End => break,
+                TokenKind::Invalid(text) | TokenKind::String(text) | TokenKind::Char(text)
+                    if self
+                        .symbols
+                        .text(text)
+                        .contains(char::REPLACEMENT_CHARACTER) =>
+                {
+                    self.abort(not_utf8(lexeme.span));
+                }
                 TokenKind::Invalid(_) => {
                     // A literal that is broken over two lines leaves an open quote on each.
                     let is_quote = self.spelling(&lexeme).contains(['"', '\'']);
@@ -117,13 +142,17 @@ impl<'a> Preprocessor<'a> {
                     }
                     has_open_quote |= is_quote;
                 }
-                kind => tokens.push(Token {
-                    kind,
-                    span: lexeme.span,
-                }),
+                kind => {
+                    let span = lexeme.span;
+                    tokens.push(Token { kind, span });
+                    if self.tracker.is_enabled {
+                        self.note_token();
+                    }
+                }
             }
         }
         self.report_open_conditional();
+        self.report_misspelt_defines();
         // "Expected `}`" is of most use at the last token, not after the comments that follow it.
         let span = tokens.last().map_or_else(Span::default, |last| last.span);
         tokens.push(Token {
@@ -131,6 +160,16 @@ impl<'a> Preprocessor<'a> {
             span,
         });
         tokens
+    }
+
+    fn finish(self, tokens: Vec<Token>) -> Preprocessed {
+        Preprocessed {
+            tokens,
+            symbols: self.symbols,
+            macros: self.defined,
+            sources: self.sources,
+            diagnostics: self.diagnostics,
+        }
     }
 
     fn invalid_token(&self, lexeme: &Lexeme) -> Diagnostic {
@@ -206,6 +245,10 @@ impl<'a> Preprocessor<'a> {
     fn recover<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|diagnostic| self.report(*diagnostic)).ok()
     }
+}
+
+fn not_utf8(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "this is not text in UTF-8").help("save the file as UTF-8")
 }
 
 fn fail<T>(span: Span, message: impl Into<String>) -> Result<T> {

@@ -63,15 +63,25 @@ pub(super) struct Reader {
     pub once: HashSet<String>,
     pub includes: usize,
     pub bytes: usize,
+    /// The [`Input::imported_dirs`] of each input.
+    imported_dirs: Vec<Option<Vec<String>>>,
+}
+
+impl Reader {
+    /// The include directories of an input, if it is imported.
+    pub fn imported_dirs(&self, input: Option<usize>) -> Option<&[String]> {
+        self.imported_dirs[input?].as_deref()
+    }
 }
 
 impl Preprocessor<'_> {
     pub(super) fn open_inputs(&mut self, inputs: &[Input<'_>]) {
-        for input in inputs {
+        for (index, input) in inputs.iter().enumerate() {
+            self.reader.imported_dirs.push(input.imported_dirs.clone());
             let text: Arc<str> = input.decoded().into();
             let id = self
                 .sources
-                .add(&input.name, text.clone(), input.first_line);
+                .add(&input.name, text.clone(), input.first_line, Some(index));
             let file = self.scan_file(input.name.clone(), input.directory.clone(), text);
             self.open(
                 file,
@@ -87,14 +97,14 @@ impl Preprocessor<'_> {
         self.reader.open.reverse();
         if inputs.is_empty() {
             // Spans need some file to point into.
-            self.sources.add("<no input>", "".into(), 1);
+            self.sources.add("<no input>", "".into(), 1, None);
         }
     }
 
     /// The tokens that would follow `#define` for a macro given as an option.
     pub(super) fn scan_option(&mut self, define: &Define) -> Vec<Lexeme> {
         let text = format!("{} {}", define.name, define.value);
-        let id = self.sources.add("<define>", text.as_str().into(), 1);
+        let id = self.sources.add("<define>", text.as_str().into(), 1, None);
         scan(&text, id, &mut self.symbols)
     }
 
@@ -140,6 +150,10 @@ impl Preprocessor<'_> {
                 start: start as u32,
                 end: start as u32 + 1,
             };
+            // UTF-32, and UTF-16 without its mark, have one beside every ASCII character.
+            if file.text.matches('\0').count() > file.text.len() / 4 {
+                self.abort(super::not_utf8(span));
+            }
             self.abort(Diagnostic::error(span, "the source contains a NUL character").help(
                 "if this is a `\\0` in a Rust string, use a raw string, r#\"…\"#, so that OpenCL C sees the escape; otherwise remove it",
             ));

@@ -35,6 +35,8 @@ struct File {
     line_starts: OnceLock<Vec<u32>>,
     /// In order of position; the first one starts at the top of the file.
     numberings: Vec<Numbering>,
+    /// The position of the input that it is, or that includes it.
+    input: Option<usize>,
 }
 
 /// The name and numbers that lines go by from one line on, until the next `#line`.
@@ -76,6 +78,15 @@ impl Sources {
         )
     }
 
+    /// The position of the input that holds `span`, or includes its file; `None` for an option.
+    pub fn input_of(&self, span: Span) -> Option<usize> {
+        self.input_of_file(span.file)
+    }
+
+    pub(crate) fn input_of_file(&self, file: FileId) -> Option<usize> {
+        self.files[file.index()].input
+    }
+
     /// The text that the user wrote at `span`.
     pub fn text(&self, span: Span) -> &str {
         let text = &self.files[span.file.index()].text;
@@ -100,7 +111,13 @@ impl Sources {
         }
     }
 
-    pub(crate) fn add(&mut self, name: &str, text: Arc<str>, first_line: u32) -> FileId {
+    pub(crate) fn add(
+        &mut self,
+        name: &str,
+        text: Arc<str>,
+        first_line: u32,
+        input: Option<usize>,
+    ) -> FileId {
         let numberings = vec![Numbering {
             from_index: 0,
             number: first_line,
@@ -110,6 +127,7 @@ impl Sources {
             text,
             line_starts: OnceLock::new(),
             numberings,
+            input,
         });
         FileId(self.files.len() as u32 - 1)
     }

@@ -3,10 +3,9 @@
 mod decode;
 mod files;
 mod map;
-pub(crate) mod path;
+pub mod path;
 
-pub(crate) use decode::decode;
-
+pub use decode::decode;
 pub use files::{Disk, Embedded, Files};
 pub use map::{Location, Sources};
 
@@ -54,7 +53,7 @@ impl Span {
 pub enum Content<'a> {
     /// Text that is already decoded.
     Text(Cow<'a, str>),
-    /// A file as an editor saved it: UTF-8, UTF-16, UTF-32 or Latin-1.
+    /// A file as an editor saved it: UTF-8, or UTF-16 with its byte order mark.
     Bytes(Cow<'a, [u8]>),
 }
 
@@ -69,6 +68,9 @@ pub struct Input<'a> {
     pub directory: String,
     /// The number of the first line, so that a source inside a `.rs` file reports that file's lines.
     pub first_line: u32,
+    /// If it is imported: where its includes are looked for, in place of the directories of the
+    /// options and the root. No other input may then redefine its macros, nor it theirs.
+    pub imported_dirs: Option<Vec<String>>,
 }
 
 impl<'a> Input<'a> {
@@ -79,6 +81,7 @@ impl<'a> Input<'a> {
             content: Content::Text(text.into()),
             directory: String::new(),
             first_line: 1,
+            imported_dirs: None,
         }
     }
 
@@ -91,6 +94,7 @@ impl<'a> Input<'a> {
             content: Content::Bytes(bytes.into()),
             directory,
             first_line: 1,
+            imported_dirs: None,
         }
     }
 
@@ -101,7 +105,8 @@ impl<'a> Input<'a> {
         self
     }
 
-    pub(crate) fn decoded(&self) -> String {
+    /// Its text.
+    pub fn decoded(&self) -> String {
         match &self.content {
             Content::Text(text) => text.to_string(),
             Content::Bytes(bytes) => decode(bytes),

@@ -1,7 +1,7 @@
 //! Paths as plain text, so that the build machine and the running program resolve them alike.
 
 /// `path` as seen from `directory`, with `/` separators, no `.`, and `..` only at the start.
-pub(crate) fn join(directory: &str, path: &str) -> String {
+pub fn join(directory: &str, path: &str) -> String {
     let whole = if is_absolute(path) || directory.is_empty() {
         path.replace('\\', "/")
     } else {

@@ -1,6 +1,7 @@
 //! The parser and the type checker, from source to IR or diagnostics.
 
 mod builtins;
+mod constants;
 mod contract;
 mod invalid;
 mod limits;

@@ -1,26 +1,49 @@
 //! The source as inputs of the front end, and the way back from its diagnostics to Rust's tokens.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io;
+
 use clasp_frontend::diagnostic::Diagnostic;
-use clasp_frontend::source::{Content, Disk, Files, Input, Sources};
+use clasp_frontend::source::{self, Content, Disk, Files, Input, Sources};
 use proc_macro2::Span;
 use syn::{Error, LitStr};
 
-use super::parse::SourceForm;
+use super::parse::{Arguments, SourceForm};
 use super::unquoted::{Place, Unquoted};
 use crate::crate_path::manifest_dir;
 use crate::errors::Errors;
+use crate::export::{Imports, Part};
 
 /// The file name of a source whose lines are not those of the `.rs` file.
 const INLINE_NAME: &str = "<kernel>";
 
 pub struct Source {
+    /// Those of the imports, and then the item's own.
     pub inputs: Vec<Input<'static>>,
-    /// Where paths and includes are looked up.
-    pub files: Disk,
+    pub files: Overlay,
+    pub imports: Imports,
+    /// For each imported input, the index of its part.
+    parts: Vec<usize>,
     anchor: Anchor,
 }
 
-/// The Rust tokens at which errors are shown.
+/// Where paths and includes are looked up: among the files of libraries, and then on the disk.
+pub struct Overlay {
+    pub imported: BTreeMap<String, String>,
+    disk: Disk,
+}
+
+impl Files for Overlay {
+    fn read(&self, path: &str) -> io::Result<Option<Cow<'_, [u8]>>> {
+        match self.imported.get(path) {
+            Some(text) => Ok(Some(text.as_bytes().into())),
+            None => self.disk.read(path),
+        }
+    }
+}
+
+/// The Rust tokens at which errors in the item's own inputs are shown.
 enum Anchor {
     Unquoted(Unquoted),
     /// One string literal for each input.
@@ -28,48 +51,66 @@ enum Anchor {
 }
 
 impl Source {
-    pub fn load(form: &SourceForm, errors: &mut Errors) -> Option<Self> {
-        let files = Disk::new(manifest_dir());
-        let (inputs, anchor) = match form {
-            SourceForm::Unquoted(tokens) => {
+    pub fn load(arguments: &Arguments, imports: Imports, errors: &mut Errors) -> Option<Self> {
+        let disk = Disk::new(manifest_dir());
+        let (own, anchor) = match &arguments.source {
+            None => (Vec::new(), Anchor::Literals(Vec::new())),
+            Some(SourceForm::Unquoted(tokens)) => {
                 let unquoted = Unquoted::new(tokens.clone());
                 let input = inline_input(unquoted.text.clone(), unquoted.start.as_ref());
                 (vec![input], Anchor::Unquoted(unquoted))
             }
-            SourceForm::String(literal) => {
+            Some(SourceForm::String(literal)) => {
                 let input = errors.ok(string_input(literal))?;
                 (vec![input], Anchor::Literals(vec![literal.span()]))
             }
-            SourceForm::Paths(paths) => {
+            Some(SourceForm::Paths(paths)) => {
                 let inputs: Vec<_> = (paths.iter())
-                    .map(|path| errors.ok(file_input(path, &files)))
+                    .map(|path| errors.ok(file_input(path, &disk)))
                     .collect();
                 let spans = paths.iter().map(LitStr::span).collect();
                 let inputs = inputs.into_iter().collect::<Option<_>>()?;
                 (inputs, Anchor::Literals(spans))
             }
         };
+        let (mut inputs, parts): (Vec<_>, _) =
+            imports.inputs(&arguments.macro_names()).into_iter().unzip();
+        inputs.extend(own);
+        let imported = imports.files();
         Some(Source {
             inputs,
-            files,
+            files: Overlay { imported, disk },
+            imports,
+            parts,
             anchor,
         })
+    }
+
+    pub fn own_inputs(&self) -> &[Input<'static>] {
+        &self.inputs[self.parts.len()..]
+    }
+
+    /// The imported part that `span` lies in, with the place of its import.
+    pub fn import_of(&self, span: source::Span, sources: &Sources) -> Option<&(Part, Span)> {
+        let index = self.parts.get(sources.input_of(span)?)?;
+        Some(&self.imports.parts[*index])
     }
 
     /// Where an error about the source as a whole is shown.
     pub fn span(&self) -> Span {
         match &self.anchor {
-            Anchor::Unquoted(_) => Span::call_site(),
-            Anchor::Literals(spans) => spans[0],
+            Anchor::Literals(spans) if !spans.is_empty() => spans[0],
+            _ => Span::call_site(),
         }
     }
 
     /// `diagnostic` at its own token if the source is unquoted, and else with a rendered snippet.
     pub fn error(&self, diagnostic: &Diagnostic, sources: &Sources) -> Error {
-        let input = diagnostic.span.file.index();
-        let span = match &self.anchor {
-            Anchor::Unquoted(unquoted) if input == 0 => return unquoted.error(diagnostic, sources),
-            Anchor::Literals(spans) if input < spans.len() => spans[input],
+        let own = diagnostic.span.file.index().checked_sub(self.parts.len());
+        let span = match (self.import_of(diagnostic.span, sources), &self.anchor, own) {
+            (Some((_, span)), ..) => *span,
+            (_, Anchor::Unquoted(unquoted), Some(0)) => return unquoted.error(diagnostic, sources),
+            (_, Anchor::Literals(spans), Some(own)) if own < spans.len() => spans[own],
             _ => self.span(),
         };
         let rendered = diagnostic.render(sources);

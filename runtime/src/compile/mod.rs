@@ -40,8 +40,8 @@ impl Checked {
             return Err(rejection(device, diagnostics, sources));
         };
         Ok(Checked {
-            name: inputs
-                .first()
+            name: (inputs.iter().find(|input| input.imported_dirs.is_none()))
+                .or(inputs.last())
                 .map(|input| input.name.clone())
                 .unwrap_or_default(),
             unit,

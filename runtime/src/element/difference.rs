@@ -45,6 +45,7 @@ const fn differs(c: &Shape, rust: &Shape, message: &mut Message) -> bool {
         // A newtype stands for its content.
         (_, Parts::Fields([only])) => differs(c, only.shape, message) || c.size != rust.size,
         (Parts::Number, Parts::Number) => !is_same_name(c.name, rust.name),
+        (Parts::Enum, Parts::Enum) => c.size != rust.size,
         (Parts::Enum, Parts::Number) => c.size != rust.size || rust.name.as_bytes()[0] == b'f',
         (Parts::Elements(c_element, c_length), Parts::Elements(element, length)) => {
             // A vector of three lanes has room for four.

@@ -2,6 +2,7 @@
 
 pub(crate) mod difference;
 pub(crate) mod placed;
+pub(crate) mod raw;
 pub(crate) mod shape;
 pub(crate) mod vector;
 
@@ -12,7 +13,7 @@ use shape::{Parts, Shape};
 /// A type that can be an element of a buffer, or be passed to a kernel by value.
 ///
 /// It is implemented for the numbers and vectors of OpenCL C, for arrays of elements, and for the
-/// types that `#[kernel]` generates. Derive it for a `#[repr(C)]` struct or union of elements.
+/// types that `#[kernel]` generates or `#[shared]` marks. Derive it for a `#[repr(C)]` struct or union of elements.
 ///
 /// # Safety
 ///
@@ -21,7 +22,7 @@ use shape::{Parts, Shape};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored on a device",
     label = "not a `clasp::Element`",
-    note = "elements are `i8` to `u64`, `f16`, `f32`, `f64`, vectors such as `Float4`, arrays of elements, and `#[repr(C)]` types that derive `clasp::Element`"
+    note = "elements are `i8` to `u64`, `f16`, `f32`, `f64`, vectors such as `Float4`, arrays of elements, `#[clasp::shared]` structs, `Raw` of a shared enum, and `#[repr(C)]` types that derive `clasp::Element`"
 )]
 pub unsafe trait Element: Copy + Send + Sync + 'static {
     /// What `types(…)` compares with the C type.

@@ -48,6 +48,14 @@ pub enum Input {
         path: &'static str,
         bytes: &'static [u8],
     },
+    /// The text of a shared item or a library, which looks for includes in its own directories.
+    Imported {
+        name: &'static str,
+        first_line: u32,
+        text: &'static str,
+        directory: &'static str,
+        include_dirs: &'static [&'static str],
+    },
 }
 
 /// A kernel as the macro saw it. Parameters go by their positions.
@@ -165,6 +173,17 @@ impl Source {
                 text,
             } => source::Input::text(name, text).starting_at_line(first_line),
             Input::File { path, bytes } => source::Input::file(path, bytes),
+            Input::Imported {
+                name,
+                first_line,
+                text,
+                directory,
+                include_dirs,
+            } => source::Input {
+                directory: directory.to_owned(),
+                imported_dirs: Some(include_dirs.iter().map(|&dir| dir.into()).collect()),
+                ..source::Input::text(name, text).starting_at_line(first_line)
+            },
         });
         let inputs: Vec<_> = inputs.collect();
         Checked::new(device, &inputs, &source::Embedded(self.includes), options)

@@ -57,8 +57,8 @@ struct Unlisted<T>;
 #[kernel("kernel void f(T x) {}", generic(T = [usize]), generic(U = []), generic(V = [u8, u8]))]
 struct BadLists<T>;
 
-#[kernel("kernel void f(T x) {}", generic(T = [f32]))]
-mod generic_module {}
+#[kernel("kernel void f() {}", generic(T = [f32]))]
+mod generic_without_parameters {}
 
 #[kernel("kernel void f() {}", specialize(A: String = 1), specialize(B: u8 = 256), specialize(C))]
 struct BadValues;

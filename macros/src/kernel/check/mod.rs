@@ -2,8 +2,11 @@
 
 mod select;
 
+use std::collections::BTreeSet;
+
 use clasp_frontend::analyse::Analysis;
 use clasp_frontend::binding::{Bindings, Request, signature};
+use clasp_frontend::constants::NamedConstant;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::{Unit, Variable};
 use clasp_frontend::lint::{self, Lint};
@@ -11,13 +14,14 @@ use clasp_frontend::options::{Define, Options};
 use clasp_frontend::preprocess::includable_files;
 use clasp_frontend::source::{Sources, Span};
 use clasp_frontend::stack::with_large_stack;
-use clasp_frontend::{compile, compile_signatures};
+use clasp_frontend::{compile_signatures, compile_with_constants};
 use proc_macro2::Ident;
 
 use super::parse::{Arguments, GenericType, Item};
 use super::source::Source;
 use super::warning::Warning;
 use crate::errors::{Errors, listing};
+use crate::export::Kind;
 
 /// Later errors mostly follow from the earlier ones, and would flood an editor.
 const MOST_ERRORS: usize = 10;
@@ -33,6 +37,10 @@ pub struct Instance<'a> {
     pub bindings: Bindings,
     /// One for each launcher of `bindings`.
     pub kernels: Vec<Kernel>,
+    /// The constants that Rust gets.
+    pub constants: Vec<NamedConstant>,
+    /// Whether it defines no kernel itself. Rust then gets all its types, for those who import it.
+    pub is_library: bool,
     pub warnings: Vec<Warning>,
 }
 
@@ -64,7 +72,30 @@ pub fn check<'a>(
         warned: Vec::new(),
     };
     let instances = combinations(arguments).into_iter();
-    instances.map(|types| checker.instance(types)).collect()
+    let instances: Vec<_> =
+        (instances.map(|types| checker.instance(types))).collect::<Option<_>>()?;
+    let names = |instance: &Instance<'_>| listing(instance.kernels.iter().map(|it| &it.name));
+    let is_alike = |other: &&Instance<'_>| {
+        let first = instances[0].kernels.iter().map(|it| &it.name);
+        first.eq(other.kernels.iter().map(|it| &it.name))
+    };
+    if let Some(other) = instances.iter().find(|other| !is_alike(other)) {
+        let message = format!(
+            "every generic type must have the same kernels, but there are {}{} and {}{}",
+            names(&instances[0]),
+            with_types(&instances[0].types),
+            names(other),
+            with_types(&other.types)
+        );
+        errors.at(&item.ident, message);
+        return None;
+    }
+    Some(instances)
+}
+
+/// The files that the item's own source can include, with any generic types.
+pub fn includes<'a>(instances: &'a [Instance<'_>]) -> BTreeSet<&'a String> {
+    instances.iter().flat_map(|found| &found.includes).collect()
 }
 
 /// The struct's type parameters and those of `generic` must be the same.
@@ -72,12 +103,7 @@ fn check_generics(item: &Item, arguments: &Arguments, errors: &mut Errors) -> Op
     let declared = || item.generics().into_iter().flat_map(|g| g.type_params());
     for generic in &arguments.generics {
         let name = &generic.name;
-        if item.is_module() {
-            errors.at(
-                name,
-                format!("`generic` needs a `struct Name<{name}>;`, not a module"),
-            );
-        } else if !declared().any(|parameter| parameter.ident == *name) {
+        if !item.is_module() && !declared().any(|parameter| parameter.ident == *name) {
             let message = format!("declare this parameter: `struct {}<{name}>;`", item.ident);
             errors.at(name, message);
         }
@@ -126,25 +152,39 @@ struct Checker<'a, 'b> {
 impl<'a> Checker<'a, '_> {
     fn instance(&mut self, types: Vec<(&'a Ident, &'a GenericType)>) -> Option<Instance<'a>> {
         let mut options = self.arguments.options.clone();
-        let generic =
-            |(name, ty): &(&Ident, &GenericType)| Define::new(name.to_string(), &ty.c_name);
+        let generic = |(name, ty): &(&Ident, &GenericType)| {
+            Define::new(name.to_string(), ty.element.c_name())
+        };
         options.defines.extend(types.iter().map(generic));
         let defines = options.defines.clone();
         let specialized = self.arguments.specializations.iter();
         (options.defines).extend(specialized.filter_map(|s| s.value.define(&s.c_name())));
 
-        let (unit, sources, mut diagnostics) = self.compile(&options, &types)?;
+        let (unit, sources, mut diagnostics, mut constants) = self.compile(&options, &types)?;
         for (allow, span) in options.allowed.iter().zip(&self.arguments.allowed_at) {
             (self.errors).ok(allow
                 .check(&unit)
                 .map_err(|error| syn::Error::new(*span, error)));
         }
+        let source = self.source;
+        let is_own = |span| source.import_of(span, &sources).is_none();
+        let own = Vec::from_iter(unit.kernels().filter(|&id| is_own(unit[id].span)));
         let requests =
-            select::requests(self.item, self.arguments, self.source, &unit, self.errors)?;
-        let Source { inputs, files, .. } = self.source;
+            select::requests(self.item, self.arguments, source, &unit, &own, self.errors)?;
+        let is_library = self.item.is_module() && own.is_empty();
+        // Whoever gets the kernels of a library gets its constants too.
+        let takes_kernels = requests.iter().any(|it| !own.contains(&it.kernel));
+        constants.retain(|constant| match source.import_of(constant.span, &sources) {
+            Some((part, _)) => takes_kernels && part.kind == Kind::Library,
+            None => true,
+        });
+        let (inputs, files) = (source.own_inputs(), &source.files);
         let chosen: Vec<_> = requests.iter().map(|request| request.kernel).collect();
         let (bindings, kernels, includes) = with_large_stack(|| {
-            let bindings = Bindings::new(&unit, &requests);
+            let bindings = match is_library {
+                true => Bindings::with_all_types(&unit, &requests),
+                false => Bindings::new(&unit, &requests),
+            };
             let describe = |request| describe(&unit, &sources, request, &mut diagnostics);
             let kernels = requests.into_iter().map(describe).collect();
             (bindings, kernels, includable_files(inputs, files, &options))
@@ -153,7 +193,10 @@ impl<'a> Checker<'a, '_> {
         let mut warnings = Vec::new();
         if self.errors.is_empty() {
             for found in lint::warnings(&unit, &sources, &options, &chosen, &diagnostics) {
-                warnings.extend(self.warning(found, &sources, &types));
+                // A library has had its own warnings, except those that depend on its callers.
+                if is_own(found.span) || (!takes_kernels && found.lint == Some(Lint::Races)) {
+                    warnings.extend(self.warning(found, &sources, &types));
+                }
             }
         }
         Some(Instance {
@@ -163,6 +206,8 @@ impl<'a> Checker<'a, '_> {
             includes,
             bindings,
             kernels,
+            constants,
+            is_library,
         })
     }
 
@@ -172,9 +217,12 @@ impl<'a> Checker<'a, '_> {
         &mut self,
         options: &Options,
         types: &[(&Ident, &GenericType)],
-    ) -> Option<(Unit, Sources, Vec<Diagnostic>)> {
+    ) -> Option<(Unit, Sources, Vec<Diagnostic>, Vec<NamedConstant>)> {
         let Source { inputs, files, .. } = self.source;
-        let mut compilation = compile(inputs, files, options);
+        let specialized =
+            Vec::from_iter(self.arguments.specializations.iter().map(|it| it.c_name()));
+        let (mut compilation, constants) =
+            compile_with_constants(inputs, files, options, &specialized);
         self.report(&compilation.diagnostics, &compilation.sources, types);
         if compilation.unit.is_none() {
             compilation = compile_signatures(inputs, files, options);
@@ -184,6 +232,7 @@ impl<'a> Checker<'a, '_> {
             compilation.unit?,
             compilation.sources,
             compilation.diagnostics,
+            constants,
         ))
     }
 
@@ -205,6 +254,28 @@ impl<'a> Checker<'a, '_> {
         ))
     }
 
+    /// What the options and the imports know of the name at which an error stands.
+    fn help_on(&self, name: &str) -> Option<String> {
+        let mut specialized = self.arguments.specializations.iter();
+        if specialized.any(|s| s.c_name() == name && s.value.define(name).is_none()) {
+            return Some(format!(
+                "`false` leaves the macro undefined; test it with `#ifdef {name}`"
+            ));
+        }
+        let is_given = self.arguments.macro_names().iter().any(|it| it == name);
+        self.source.imports.parts().find_map(|part| {
+            let owner = &part.name;
+            if !is_given && part.library.parameters.iter().any(|it| it == name) {
+                return Some(format!(
+                    "`{owner}` is generic; add `generic({name} = [f32])` or `define({name} = float)`"
+                ));
+            }
+            let variant = format!(" {owner}_{name} =");
+            (part.kind == Kind::Enum && part.texts[0].text.contains(&variant))
+                .then(|| format!("in C, `{owner}::{name}` is `{owner}_{name}`"))
+        })
+    }
+
     fn report(
         &mut self,
         diagnostics: &[Diagnostic],
@@ -217,13 +288,9 @@ impl<'a> Checker<'a, '_> {
             }
             self.reported.push(diagnostic.span);
             let mut diagnostic = diagnostic.clone();
-            let name = sources.text(diagnostic.span);
-            let mut specialized = self.arguments.specializations.iter();
-            if specialized.any(|s| s.c_name() == name && s.value.define(name).is_none()) {
-                let help =
-                    format!("`false` leaves the macro undefined; test it with `#ifdef {name}`");
-                diagnostic = diagnostic.help(help);
-            }
+            diagnostic.help = self
+                .help_on(sources.text(diagnostic.span))
+                .or(diagnostic.help);
             diagnostic.message += &with_types(types);
             self.errors.push(self.source.error(&diagnostic, sources));
         }

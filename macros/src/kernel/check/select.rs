@@ -8,16 +8,24 @@ use crate::errors::{Errors, listing};
 use crate::kernel::parse::{Arguments, Item, ParameterName};
 use crate::kernel::source::Source;
 
-/// A request for each kernel that gets a launcher.
+/// A request for each kernel that gets a launcher. `own` are the kernels that are not imported.
 pub fn requests(
     item: &Item,
     arguments: &Arguments,
     source: &Source,
     unit: &Unit,
+    own: &[FunctionId],
     errors: &mut Errors,
 ) -> Option<Vec<Request>> {
-    let kernels = errors.ok(kernels(item, arguments, source, unit))?;
+    let kernels = errors.ok(kernels(item, arguments, source, unit, own))?;
     let mut requests: Vec<Request> = kernels.iter().copied().map(Request::from).collect();
+    for request in requests.iter_mut().filter(|it| !own.contains(&it.kernel)) {
+        let imported = source.imports.parts().flat_map(|it| &it.library.kernels);
+        for options in imported.filter(|it| it.name == unit[request.kernel].name) {
+            request.read_only.extend(&options.read_only);
+            request.optional.extend(&options.optional);
+        }
+    }
     let mut buffers = |option, names: &[ParameterName]| -> Vec<(usize, usize)> {
         let found = names
             .iter()
@@ -41,13 +49,18 @@ fn kernels(
     arguments: &Arguments,
     source: &Source,
     unit: &Unit,
+    own: &[FunctionId],
 ) -> Result<Vec<FunctionId>> {
-    let all: Vec<FunctionId> = unit.kernels().collect();
+    let all: Vec<FunctionId> = match own.is_empty() || arguments.name.is_some() {
+        true => unit.kernels().collect(),
+        false => own.to_vec(),
+    };
     let names = listing(all.iter().map(|&id| &unit[id].name));
     match (&arguments.name, all.as_slice()) {
-        (_, []) => Err(Error::new(
+        (_, []) if !item.is_module() => Err(Error::new(
             source.span(),
-            "this source defines no kernel; mark a function with `__kernel`",
+            "this source defines no kernel; mark a function with `__kernel`, or write `mod name {}` for \
+             a library",
         )),
         (Some(name), _) if item.is_module() => Err(Error::new(
             name.span(),

@@ -77,7 +77,6 @@ impl Definitions<'_> {
                 let doc = format!("The C tag of [`{ident}`].");
                 tokens.extend(quote! {
                     #[doc = #doc]
-                    #[allow(dead_code, non_camel_case_types)]
                     #visibility type #alias = #ident;
                 });
             }
@@ -108,16 +107,23 @@ impl Definitions<'_> {
         let text = name.to_string();
         let shape = quote!(of_c::<Self>(#text, [#size, #align], &[#fields]));
         let element = implementation(clasp, name, &Generics::default(), shape);
+        let bindings = &self.context.instances[self.instance].bindings;
+        let is_mapped = |name: &str| {
+            matches!(
+                self.types.choice(self.instance, name),
+                Some(Choice::Mapped(_))
+            )
+        };
+        let pod = (!bindings.has_padding(definition, &is_mapped))
+            .then(|| quote!(#clasp::__private::pod! { #name: [Pod Zeroable] [] }));
         quote! {
             #[doc = #doc]
             #[derive(::core::clone::Clone, ::core::marker::Copy, #(#derives),*)]
-            #[allow(
-                dead_code, non_camel_case_types, non_snake_case,
-                clippy::derive_partial_eq_without_eq, clippy::pub_underscore_fields,
-            )]
+            #[allow(clippy::derive_partial_eq_without_eq, clippy::pub_underscore_fields)]
             #body
 
             #element
+            #pod
 
             #[automatically_derived]
             impl ::core::default::Default for #name {
@@ -188,7 +194,6 @@ impl Definitions<'_> {
             #[repr(transparent)]
             #visibility struct #name(#[doc = "The value, which a kernel can set to any."] pub #number);
 
-            #[allow(dead_code, non_upper_case_globals)]
             impl #name { #(#constants)* }
         };
         let shape = field_shape(&self.context.clasp, "0", &0_usize, &number);
@@ -212,8 +217,8 @@ impl Definitions<'_> {
                     quote!(#clasp::__private::difference(#c, <#rust as #clasp::Element>::SHAPE));
                 let span = Span::call_site().located_at(mapping.ty.span());
                 checks.extend(quote_spanned! {span=>
-                    const _: () = if let ::core::option::Option::Some(message) = #difference {
-                        ::core::panic!("{}", message.as_str())
+                    const _: () = if let ::core::option::Option::Some(__message) = #difference {
+                        ::core::panic!("{}", __message.as_str())
                     };
                 });
             }
@@ -245,7 +250,6 @@ impl Definitions<'_> {
             definition.layout.align as usize,
         );
         quote! {
-            #[allow(dead_code, non_upper_case_globals)]
             const #constant: &#clasp::__private::Shape = &#clasp::__private::Shape {
                 name: #name,
                 size: #size,

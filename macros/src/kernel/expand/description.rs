@@ -1,14 +1,12 @@
 //! The static description of a source, from which the runtime builds its program.
 
-use std::collections::BTreeSet;
-
 use clasp_frontend::source::{Content, Input};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Context;
 use crate::crate_path::manifest_dir;
-use crate::kernel::check::Kernel;
+use crate::kernel::check::{self, Kernel};
 
 /// The static for the instance with this index.
 pub fn source_ident(instance: usize) -> Ident {
@@ -24,11 +22,21 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
     let specialized = context.arguments.specializations.iter();
     let specialized: Vec<String> = specialized.map(|value| value.c_name()).collect();
 
+    // `env!` and `include_bytes!` make cargo rebuild the crate when what they read changes.
+    let variables = &context.arguments.variables;
+    let mut items = quote!(#(const _: &::core::primitive::str = ::core::env!(#variables);)*);
+    if context.instances[0].kernels.is_empty() {
+        let inputs = context.source.own_inputs().iter();
+        let files = inputs.filter(|input| matches!(input.content, Content::Bytes(_)));
+        let paths = files.map(|input| &input.name);
+        let files = paths.chain(own_includes(context)).map(|path| embed(path));
+        return quote!(#items #(const _: &[::core::primitive::u8] = #files;)*);
+    }
     let (mut inputs, mut includes) = files(context);
-    let mut items = TokenStream::new();
     // Each constant costs the compiler time, so there are some only where files would be repeated.
     if context.instances.len() > 1 {
         items = quote! {
+            #items
             const CLASP_INPUTS: &[#clasp::__private::Input] = #inputs;
             const CLASP_INCLUDES: &[(&::core::primitive::str, &[::core::primitive::u8])] = #includes;
         };
@@ -70,15 +78,37 @@ fn declared(clasp: &syn::Path, kernel: &Kernel) -> TokenStream {
 /// The inputs, and the files that any instance can include.
 fn files(context: &Context<'_>) -> (TokenStream, TokenStream) {
     let inputs = (context.source.inputs.iter()).map(|found| input(&context.clasp, found));
-    let includes = context.instances.iter().flat_map(|found| &found.includes);
-    let paths: BTreeSet<&String> = includes.collect();
-    let (paths, contents) = (paths.iter(), paths.iter().map(|path| embed(path)));
-    (quote!(&[#(#inputs),*]), quote!(&[#((#paths, #contents)),*]))
+    let own = own_includes(context).map(|path| {
+        let bytes = embed(path);
+        quote!((#path, #bytes))
+    });
+    let imported = context.source.files.imported.iter().map(|(path, text)| {
+        let bytes = Literal::byte_string(text.as_bytes());
+        quote!((#path, #bytes))
+    });
+    let includes = own.chain(imported);
+    (quote!(&[#(#inputs),*]), quote!(&[#(#includes),*]))
+}
+
+/// The files that the source can include from the disk.
+fn own_includes<'a>(context: &'a Context<'_>) -> impl Iterator<Item = &'a String> {
+    let paths = check::includes(context.instances).into_iter();
+    paths.filter(|path| !context.source.files.imported.contains_key(*path))
 }
 
 fn input(clasp: &syn::Path, input: &Input<'_>) -> TokenStream {
     let (name, first_line) = (&input.name, input.first_line);
     match &input.content {
+        Content::Text(text) if input.imported_dirs.is_some() => {
+            let (directory, dirs) = (&input.directory, input.imported_dirs.iter().flatten());
+            quote!(#clasp::__private::Input::Imported {
+                name: #name,
+                first_line: #first_line,
+                text: #text,
+                directory: #directory,
+                include_dirs: &[#(#dirs),*],
+            })
+        }
         Content::Text(text) => {
             quote!(#clasp::__private::Input::Text { name: #name, first_line: #first_line, text: #text })
         }
@@ -89,7 +119,6 @@ fn input(clasp: &syn::Path, input: &Input<'_>) -> TokenStream {
     }
 }
 
-/// `include_bytes!` also makes cargo rebuild the crate when the file changes.
 fn embed(path: &str) -> TokenStream {
     let path = manifest_dir().join(path).to_string_lossy().into_owned();
     quote!(::core::include_bytes!(#path))

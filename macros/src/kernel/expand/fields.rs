@@ -12,6 +12,8 @@ pub struct Fields {
     /// One for each parameter.
     pub names: Vec<Ident>,
     pub types: Vec<TokenStream>,
+    /// For each, whether it is a shared enum, which the kernel gets as a `Raw`.
+    pub is_enum: Vec<bool>,
     /// The lifetime of the references, if there are any.
     pub lifetime: Option<Lifetime>,
     /// Element types that the generic parameters do not spell, such as a vector of `T`: each is an
@@ -54,7 +56,14 @@ impl Fields {
         let mut spelled: Vec<Option<TokenStream>> = (elements.iter())
             .map(|elements| spell(context, types, elements.as_ref()?))
             .collect();
-        require_use_of_parameters(context, &elements, &mut spelled)?;
+        let mut is_enum = vec![false; fields.len()];
+        for (at, field) in fields.iter().enumerate() {
+            if let (FieldType::Value(_), Some(elements)) = (&field.ty, &elements[at])
+                && let Some(ty) = types.shared_enum(elements)
+            {
+                (spelled[at], is_enum[at]) = (Some(ty), true);
+            }
+        }
 
         let declared = context
             .item
@@ -64,13 +73,14 @@ impl Fields {
         let mut result = Fields {
             names: fields.iter().map(|field| ident(&field.name)).collect(),
             types: Vec::new(),
+            is_enum,
             lifetime: (fields.iter().any(|field| field.ty.borrows())).then(|| lifetime.clone()),
             associated: Vec::new(),
         };
         for (at, (elements, spelled)) in elements.into_iter().zip(spelled).enumerate() {
             let element = spelled.or_else(|| {
                 let values = (elements?.into_iter().enumerate()).map(|(i, e)| types.tokens(i, e));
-                let name = format_ident!("Parameter{at}");
+                let name = format_ident!("Kernel{index}Parameter{at}");
                 result.associated.push((name.clone(), values.collect()));
                 Some(generic::member(context, &name))
             });
@@ -78,6 +88,7 @@ impl Fields {
                 .types
                 .push(field_type(context, &fields[at].ty, element, &lifetime));
         }
+        use_all_parameters(context, index, &mut result.types)?;
         Ok(result)
     }
 }
@@ -123,32 +134,26 @@ fn spell(context: &Context<'_>, types: &Types<'_>, elements: &[&Element]) -> Opt
     }
 }
 
-/// Rust rejects a parameter that no field uses, such as the type of an accumulator. An associated
-/// type uses them all, so one field is made to go through one.
-fn require_use_of_parameters(
+/// Rust rejects a parameter that no field uses, such as the type of an accumulator. One field then
+/// gets an alias of its type that mentions the parameter, if possible one that borrows nothing.
+fn use_all_parameters(
     context: &Context<'_>,
-    elements: &[Option<Vec<&Element>>],
-    spelled: &mut [Option<TokenStream>],
+    index: usize,
+    types: &mut [TokenStream],
 ) -> Result<()> {
-    let is_used = |name: &Ident| {
-        spelled
-            .iter()
-            .flatten()
-            .any(|ty| mentions(ty.clone(), name))
-    };
-    let mut parameters = context
-        .arguments
-        .generics
-        .iter()
-        .map(|generic| &generic.name);
-    let Some(unused) = parameters.find(|name| !is_used(name)) else {
-        return Ok(());
-    };
-    let candidates = (0..spelled.len()).filter(|&at| elements[at].is_some());
-    let chosen = candidates.min_by_key(|&at| spelled[at].is_some());
-    let message =
-        "a generic launcher needs a parameter other than images and samplers; use `define`";
-    spelled[chosen.ok_or_else(|| Error::new(unused.span(), message))?] = None;
+    let clasp = &context.clasp;
+    let kernel = &context.instances[0].kernels[index].name;
+    let fields = &context.instances[0].bindings.launchers[index].fields;
+    for name in context.arguments.generics.iter().map(|it| &it.name) {
+        if types.iter().any(|ty| mentions(ty.clone(), name)) {
+            continue;
+        }
+        let chosen = (0..types.len()).min_by_key(|&at| fields[at].ty.borrows());
+        let message =
+            format!("to be generic, `{kernel}` needs a parameter; add one, or use `define`");
+        let ty = &mut types[chosen.ok_or_else(|| Error::new(name.span(), message))?];
+        *ty = quote!(#clasp::__private::Using<#ty, #name>);
+    }
     Ok(())
 }
 

@@ -5,9 +5,12 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{GenericParam, Generics, LifetimeParam, parse_quote};
 
+use super::constants::Constants;
 use super::description::source_ident;
 use super::fields::Fields;
+use super::prelude::if_tools_are_known;
 use super::{Context, default_doc, generic, ident};
+use crate::tokens::{allow_use, ident_at_macro};
 
 // As `///` in `quote!`, each line would cost the user's build an attribute of its own.
 const LAUNCH_DOC: &str = "\
@@ -54,7 +57,12 @@ const PREPARE_WITH_DOC: &str = "\
 The program does not build for the queue's device with these values.";
 
 /// The struct for the kernel with this index, and the items that belong beside the description.
-pub fn expand(context: &Context<'_>, fields: &Fields, index: usize) -> (TokenStream, TokenStream) {
+pub fn expand(
+    context: &Context<'_>,
+    fields: &Fields,
+    constants: &Constants,
+    index: usize,
+) -> (TokenStream, TokenStream) {
     let launcher = Launcher {
         context,
         fields,
@@ -62,7 +70,27 @@ pub fn expand(context: &Context<'_>, fields: &Fields, index: usize) -> (TokenStr
         name: context.launcher_ident(index),
         generics: generics(context, fields),
     };
-    (launcher.declaration(), launcher.implementation())
+    (launcher.declaration(), launcher.implementation(constants))
+}
+
+/// Functions with the names of the methods' parameters. They hide any constant or static of such a
+/// name, which Rust would take for a pattern, and a parameter may in turn hide a function.
+pub fn parameter_names(context: &Context<'_>) -> TokenStream {
+    let clasp = &context.clasp;
+    let names = ["queue", "grid"]
+        .map(ident)
+        .into_iter()
+        .chain(value_names(context));
+    quote!(use #clasp::__private::{#(zeroed as #names),*};)
+}
+
+/// The parameters of `prepare_with`.
+fn value_names(context: &Context<'_>) -> Vec<Ident> {
+    let mut namespace = Namespace::default();
+    (context.arguments.specializations.iter())
+        .map(|value| format!("{}_value", value.c_name().to_lowercase()))
+        .map(|name| ident(&namespace.claim(&name)))
+        .collect()
 }
 
 struct Launcher<'a> {
@@ -108,12 +136,12 @@ impl Launcher<'_> {
         let visibility = context.visibility();
         quote! {
             #attributes
-            #[allow(dead_code, non_snake_case, clippy::pub_underscore_fields)]
+            #[allow(clippy::pub_underscore_fields)]
             #visibility struct #name #generics #where_clause #body
         }
     }
 
-    fn implementation(&self) -> TokenStream {
+    fn implementation(&self, constants_of_source: &Constants) -> TokenStream {
         let Launcher {
             context,
             index,
@@ -122,7 +150,6 @@ impl Launcher<'_> {
         } = self;
         let clasp = &context.clasp;
         let source = self.source();
-        let names = &self.fields.names;
         let specialized = context
             .arguments
             .specializations
@@ -130,16 +157,42 @@ impl Launcher<'_> {
             .map(|value| &value.name);
         let constants = constants(specialized.map(|name| quote!(self.#name)));
         let start = quote!(#index, queue, grid, #constants);
-        let shared = quote!(#start, [#(&self.#names),*]);
-        let exclusive = quote!(#start, [#(#clasp::__private::Loan::of(&mut self.#names)),*]);
+        let fields = self.fields.names.iter().zip(&self.fields.is_enum);
+        let values = Vec::from_iter(fields.map(|(name, is_enum)| match is_enum {
+            true => quote!(#clasp::Raw::new(self.#name)),
+            false => quote!(self.#name),
+        }));
+        let shared = quote!(#start, [#(&#values),*]);
+        let exclusive = quote!(#start, [#(#clasp::__private::Loan::of(&mut #values)),*]);
         let (refusal, refusal_bound) = self.refusal().unzip();
         let prepare = self.prepare();
         let (parameters, arguments, where_clause) = self.generics.split_for_impl();
+        let (allow, name) = (allow_use(&context.item.attributes), ident_at_macro(name));
+        let constants_of_source = constants_of_source.of_struct(context);
+        let launch_trait = refusal.is_none().then(|| quote! {
+            #allow
+            impl #parameters #clasp::Launch for #name #arguments #where_clause {
+                fn launch_grid(&mut self, queue: &#clasp::Queue, grid: #clasp::Grid) -> #clasp::Result<()> {
+                    Self::launch(self, queue, grid)
+                }
+
+                fn verdict_grid(
+                    &self,
+                    queue: &#clasp::Queue,
+                    grid: #clasp::Grid,
+                ) -> #clasp::Result<#clasp::Verdict> {
+                    Self::verdict(self, queue, grid)
+                }
+            }
+        });
         quote! {
             #refusal
+            #launch_trait
 
-            #[allow(dead_code, deprecated)]
+            #allow
             impl #parameters #name #arguments #where_clause {
+                #constants_of_source
+
                 #[doc = #LAUNCH_DOC]
                 pub fn launch(
                     &mut self,
@@ -198,12 +251,7 @@ impl Launcher<'_> {
         if values.is_empty() {
             return methods;
         }
-        // A parameter `MODE` or `mode` would be taken for a constant or an enum of that name.
-        let mut namespace = Namespace::default();
-        let names: Vec<Ident> = (values.iter())
-            .map(|value| format!("{}_value", value.c_name().to_lowercase()))
-            .map(|name| ident(&namespace.claim(&name)))
-            .collect();
+        let names = value_names(self.context);
         let types = values.iter().map(|value| &value.ty);
         let chosen = constants(names.iter().map(Ident::to_token_stream));
         methods.extend(quote! {
@@ -232,14 +280,21 @@ impl Launcher<'_> {
         let message = format!("kernel `{}` has no safe launch: {reason}", kernel.name);
         let message = message.replace('{', "{{").replace('}', "}}");
         let name = format_ident!("SafeLaunchOf{}", self.name, span = Span::call_site());
-        let declaration = quote! {
+        let advice = quote! {
             #[diagnostic::on_unimplemented(
                 message = #message,
                 label = "its accesses cannot be checked",
                 note = "change the kernel, or check it yourself and call `launch_unchecked` in an `unsafe` block",
             )]
+        };
+        let advice = if_tools_are_known(self.context, advice);
+        let hidden = advice
+            .is_some()
+            .then(|| quote!(#[diagnostic::do_not_recommend]));
+        let declaration = quote! {
+            #advice
             pub trait #name {}
-            #[diagnostic::do_not_recommend]
+            #hidden
             impl #name for ::core::convert::Infallible {}
         };
         Some((declaration, quote!(+ #name)))
@@ -263,6 +318,14 @@ fn constants(values: impl Iterator<Item = TokenStream>) -> TokenStream {
 fn generics(context: &Context<'_>, fields: &Fields) -> Generics {
     let clasp = &context.clasp;
     let mut generics = context.item.generics().cloned().unwrap_or_default();
+    if context.item.is_module() {
+        let names = context
+            .arguments
+            .generics
+            .iter()
+            .map(|it| ident_at_macro(&it.name));
+        (generics.params).extend(names.map(|name| GenericParam::Type(name.into())));
+    }
     if let Some(lifetime) = &fields.lifetime
         && generics.lifetimes().next().is_none()
     {
@@ -283,11 +346,4 @@ fn generics(context: &Context<'_>, fields: &Fields) -> Generics {
         predicates.push(parse_quote!(#bound));
     }
     generics
-}
-
-/// The user's name as the macro's own, which lints leave alone.
-fn ident_at_macro(name: &Ident) -> Ident {
-    let mut name = name.clone();
-    name.set_span(Span::call_site().located_at(name.span()));
-    name
 }

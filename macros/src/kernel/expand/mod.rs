@@ -1,12 +1,15 @@
 //! Generates the launchers, the types they need and the description that the runtime builds from.
 //!
-//! Every path is absolute, and no local name is one that a user's constant is likely to have.
+//! Every path is absolute, and no name of the user's can capture a parameter.
 
+mod aliases;
+mod constants;
 mod definitions;
 mod description;
 mod fields;
 mod generic;
 mod launcher;
+mod prelude;
 mod siblings;
 mod types;
 
@@ -15,69 +18,78 @@ use quote::{format_ident, quote};
 use syn::AttrStyle;
 
 use super::check::Instance;
+use super::library;
 use super::parse::{Arguments, Item, Kind};
 use super::source::Source;
 use super::warning::Warning;
-use crate::crate_path;
 use crate::errors::Errors;
+use crate::export::{Export, chain};
+use crate::tokens::{at_macro, ident};
+use constants::Constants;
+use fields::Fields;
 use types::Types;
 
 /// What every part of the expansion reads.
-struct Context<'a> {
+pub struct Context<'a> {
     /// The path of the runtime crate.
-    clasp: syn::Path,
-    item: &'a Item,
-    arguments: &'a Arguments,
-    source: &'a Source,
-    /// One, unless the launcher is generic.
-    instances: &'a [Instance<'a>],
+    pub clasp: syn::Path,
+    pub item: &'a Item,
+    pub arguments: &'a Arguments,
+    pub source: &'a Source,
+    /// One, unless the item is generic.
+    pub instances: &'a [Instance<'a>],
 }
 
-pub fn launchers(
-    item: &Item,
-    arguments: &Arguments,
-    source: &Source,
-    instances: &[Instance<'_>],
-    errors: &mut Errors,
-) -> Option<TokenStream> {
-    let context = Context {
-        clasp: (arguments.crate_path.clone()).unwrap_or_else(crate_path::find),
+pub fn launchers(context: &Context<'_>, errors: &mut Errors) -> Option<TokenStream> {
+    let &Context {
         item,
         arguments,
         source,
         instances,
-    };
-    let types = Types::new(&context, errors);
-    let mut public = definitions::expand(&context, &types);
-    let mut private = description::expand(&context);
-    for index in 0..instances[0].kernels.len() {
-        let fields = errors.ok(fields::Fields::new(&context, &types, index))?;
-        let (declaration, methods) = launcher::expand(&context, &fields, index);
+        ..
+    } = context;
+    let types = Types::new(context, errors)?;
+    let constants = Constants::new(context, &types);
+    let fields = (0..instances[0].kernels.len()).map(|index| Fields::new(context, &types, index));
+    let fields: Vec<Fields> = errors.ok(fields.collect())?;
+    let mut public = definitions::expand(context, &types);
+    let mut private = description::expand(context);
+    private.extend(launcher::parameter_names(context));
+    for (index, fields) in fields.iter().enumerate() {
+        let (declaration, methods) = launcher::expand(context, fields, &constants, index);
         public.extend(declaration);
         private.extend(methods);
-        if !arguments.generics.is_empty() {
-            let (declaration, implementations) = generic::expand(&context, &fields);
-            public.extend(declaration);
-            private.extend(implementations);
-        }
+    }
+    if !arguments.generics.is_empty() {
+        let (declaration, implementations) = generic::expand(context, &types, &fields, &constants);
+        public.extend(declaration);
+        private.extend(implementations);
     }
     let warnings = instances.iter().flat_map(|instance| &instance.warnings);
     private.extend(warnings.map(Warning::expand));
     let items = quote!(#public const _: () = { #private };);
-    Some(match &item.kind {
-        Kind::Struct(_) => items,
-        Kind::Module(content) => {
-            // The user's types are named as they would be beside the module.
-            let names_types = !arguments.types.is_empty();
-            let import = names_types.then(|| {
-                quote!(
-                    #[allow(unused_imports)]
-                    use super::*;
-                )
-            });
-            module(item, quote!(#content #import #items))
-        }
-    })
+    let Kind::Module(content) = &item.kind else {
+        return Some(items);
+    };
+    // The user's types are named as they would be beside the module.
+    let import = (!arguments.types.is_empty()).then(|| {
+        quote!(
+            use super::*;
+        )
+    });
+    let constants = constants.of_module(context);
+    let (aliases, beside) = aliases::expand(context, &types);
+    let mut export = Export::default();
+    if errors.is_empty() {
+        let own = library::part(item, arguments, source, instances);
+        export.parts = source.imports.parts().cloned().chain([own]).collect();
+        export.types = aliases::exported(context, &types);
+    }
+    let content = quote!(#content #import #aliases #constants #items);
+    Some(TokenStream::from_iter([
+        module(item, content, &export),
+        beside,
+    ]))
 }
 
 /// The errors, in a form that keeps rustc from adding its own at each use of the item: it says
@@ -88,25 +100,26 @@ pub fn stub(item: &Item, errors: Errors) -> TokenStream {
         Kind::Struct(_) => {
             // Imported from such a module, the launcher stands for anything, wherever it is used.
             // The errors beside it cover the C types, and rustc prints the repeated one once.
-            let (visibility, ident, first) = (&item.visibility, &item.ident, errors.first());
+            let (visibility, ident) = (at_macro(&item.visibility), at_macro(&item.ident));
+            let first = errors.first();
             let failed = format_ident!("__clasp_failed_{}", item.name(), span = Span::call_site());
             quote! {
                 #(#errors)*
                 mod #failed { #first }
-                #[allow(unused_imports)]
                 #visibility use #failed::#ident;
             }
         }
-        Kind::Module(content) => module(item, quote!(#(#errors)* #content)),
+        Kind::Module(content) => module(item, quote!(#(#errors)* #content), &Export::default()),
     }
 }
 
-fn module(item: &Item, content: TokenStream) -> TokenStream {
+fn module(item: &Item, content: TokenStream, export: &Export) -> TokenStream {
     let (outer, inner): (Vec<_>, Vec<_>) =
         (item.attributes.iter()).partition(|attribute| matches!(attribute.style, AttrStyle::Outer));
     let (visibility, ident) = (&item.visibility, &item.ident);
-    let doc = default_doc(item, "Launchers for the kernels of one OpenCL C program.");
-    quote!(#doc #(#outer)* #visibility mod #ident { #(#inner)* #content })
+    let doc = default_doc(item, "The Rust side of one OpenCL C source.");
+    let (inside, beside) = chain::define_for_module(ident, visibility, export);
+    quote!(#doc #(#outer)* #visibility mod #ident { #(#inner)* #content #inside } #beside)
 }
 
 /// `text` as documentation, unless the user wrote some.
@@ -118,17 +131,13 @@ fn default_doc(item: &Item, text: &str) -> Option<TokenStream> {
     (!is_documented).then(|| quote!(#[doc = #text]))
 }
 
-fn ident(name: &str) -> Ident {
-    Ident::new(name, Span::call_site())
-}
-
 impl Context<'_> {
     /// The visibility of the generated items.
     fn visibility(&self) -> TokenStream {
         let given = &self.item.visibility;
         match self.item.is_module() {
             true => quote!(pub),
-            false => quote!(#given),
+            false => at_macro(given),
         }
     }
 

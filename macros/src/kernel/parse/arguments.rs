@@ -1,6 +1,7 @@
 //! The source and the options, gathered from every `#[kernel]` on an item.
 
 use clasp_frontend::options::{Define, Options};
+use clasp_frontend::suggest::did_you_mean;
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
@@ -9,13 +10,17 @@ use syn::{
 };
 
 use super::Item;
-use super::values::{Allowance, Definition, Generic, ParameterName, Specialization, TypeMapping};
+use super::values::{
+    Allowance, Definition, FilePath, Generic, ParameterName, Specialization, TypeMapping,
+};
 use crate::errors::{Errors, listing};
+use crate::export::Import;
 
 /// Each option as the documentation shows it.
-const OPTIONS: [&str; 13] = [
+const OPTIONS: [&str; 14] = [
     "path = \"f.cl\"",
     "name = \"f\"",
+    "import(Item, other_crate::library)",
     "include(\"dir\")",
     "define(N = 16, FAST)",
     "std = \"CL2.0\"",
@@ -39,6 +44,12 @@ pub enum SourceForm {
 pub struct Arguments {
     pub source: Option<SourceForm>,
     pub name: Option<LitStr>,
+    /// What `import` names, and then the shared types that `generic` lists.
+    pub imports: Vec<Import>,
+    /// The environment variables that paths are made of.
+    pub variables: Vec<String>,
+    /// Where `std` is given.
+    pub standard_at: Option<Span>,
     /// What `include`, `define`, `std`, `options` and `allow` say.
     pub options: Options,
     /// Where each of `options.allowed` is written.
@@ -79,7 +90,14 @@ impl Arguments {
                 other => errors.at(other, "expected `#[kernel(…)]` with options"),
             }
         }
-        if arguments.source.is_none() && errors.is_empty() {
+        let listed = arguments.generics.iter_mut().flat_map(|it| &mut it.types);
+        for listed in listed {
+            if let Some(path) = listed.shared_path() {
+                listed.import = Some(arguments.imports.len());
+                arguments.imports.push(path.into());
+            }
+        }
+        if arguments.source.is_none() && arguments.imports.is_empty() && errors.is_empty() {
             let message = "no source is given; write `#[kernel { … }]`, `#[kernel(r#\"…\"#)]` or \
                            `#[kernel(path = \"f.cl\")]`";
             errors.push(Error::new(Span::call_site(), message));
@@ -123,8 +141,10 @@ impl Arguments {
             return Err(Error::new(key.span(), message));
         }
         let Some(usage) = OPTIONS.iter().find(|usage| key == option_name(usage)) else {
-            let known = listing(OPTIONS.map(option_name));
-            let message = format!("unknown option `{key}`; the options are {known}");
+            let known = OPTIONS.map(option_name);
+            let remedy = did_you_mean(&key.to_string(), &known)
+                .unwrap_or_else(|| format!("the options are {}", listing(known)));
+            let message = format!("unknown option `{key}`; {remedy}");
             return Err(Error::new(key.span(), message));
         };
         self.option(&key, input).map_err(|error| {
@@ -139,13 +159,20 @@ impl Arguments {
 
     fn option(&mut self, key: &Ident, input: ParseStream<'_>) -> Result<()> {
         match key.to_string().as_str() {
-            "path" => self.set_source(SourceForm::Paths(paths(input)?), key.span())?,
+            "path" => {
+                let paths = self.resolve(paths(input)?);
+                self.set_source(SourceForm::Paths(paths), key.span())?;
+            }
+            "import" => self.imports.extend(list(input)?),
             "name" => self.name = Some(self.single(key, input)?),
             "crate" => self.crate_path = Some(self.single(key, input)?),
-            "std" => self.options.standard = parse_string(&self.single(key, input)?)?,
+            "std" => {
+                self.options.standard = parse_string(&self.single(key, input)?)?;
+                self.standard_at = Some(key.span());
+            }
             "options" => self.options.flags = parse_string(&self.single(key, input)?)?,
             "include" => {
-                let directories = list::<LitStr>(input)?;
+                let directories = self.resolve(list(input)?);
                 (self.options.include_dirs).extend(directories.iter().map(LitStr::value));
             }
             "read_only" => self.read_only.extend(list(input)?),
@@ -182,6 +209,26 @@ impl Arguments {
             }
         }
         Ok(())
+    }
+
+    fn resolve(&mut self, paths: Vec<FilePath>) -> Vec<LitStr> {
+        let resolve = |path: FilePath| {
+            self.variables.extend(path.variables);
+            LitStr::new(&path.text, path.span)
+        };
+        paths.into_iter().map(resolve).collect()
+    }
+
+    /// The macros that the options define, or leave undefined on purpose.
+    pub fn macro_names(&self) -> Vec<String> {
+        let defined = self
+            .options
+            .defines
+            .iter()
+            .map(|it| macro_name(it).to_owned());
+        let generic = self.generics.iter().map(|it| it.name.to_string());
+        let specialized = self.specializations.iter().map(Specialization::c_name);
+        defined.chain(generic).chain(specialized).collect()
     }
 
     /// The value of `key = value`.
@@ -264,7 +311,7 @@ fn list<T: Parse>(input: ParseStream<'_>) -> Result<Vec<T>> {
 }
 
 /// `= "a.cl"` or `= ["a.cl", "b.cl"]`.
-fn paths(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
+fn paths(input: ParseStream<'_>) -> Result<Vec<FilePath>> {
     input.parse::<Token![=]>()?;
     if !input.peek(syn::token::Bracket) {
         return Ok(vec![input.parse()?]);
@@ -274,7 +321,7 @@ fn paths(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
     if content.is_empty() {
         return Err(Error::new(brackets.span.join(), "name at least one file"));
     }
-    let paths = content.parse_terminated(<LitStr as Parse>::parse, Token![,])?;
+    let paths = content.parse_terminated(FilePath::parse, Token![,])?;
     Ok(Vec::from_iter(paths))
 }
 

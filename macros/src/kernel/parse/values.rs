@@ -8,9 +8,81 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, Lit, LitStr, Result, Token, Type, UnOp, bracketed};
+use syn::{Error, Expr, Lit, LitStr, Path, Result, Token, Type, UnOp, bracketed, parenthesized};
 
+use crate::export::Import;
 use crate::kernel::unquoted::c_text;
+
+/// `path::Item`, or `path::Item as Name`.
+impl Parse for Import {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let path = input.call(Path::parse_mod_style)?;
+        let alias = match input.parse::<Option<Token![as]>>()? {
+            Some(_) => Some(input.parse()?),
+            None => None,
+        };
+        Ok(Import { path, alias })
+    }
+}
+
+/// A string, or what `concat!` and `env!` make of strings. An attribute gets their calls unexpanded.
+pub struct FilePath {
+    pub text: String,
+    pub span: Span,
+    /// The environment variables that it is made of.
+    pub variables: Vec<String>,
+}
+
+impl Parse for FilePath {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let mut path = FilePath {
+            text: String::new(),
+            span: input.span(),
+            variables: Vec::new(),
+        };
+        path.append(input)?;
+        Ok(path)
+    }
+}
+
+impl FilePath {
+    fn append(&mut self, input: ParseStream<'_>) -> Result<()> {
+        let Ok(called) = input.fork().parse::<syn::Macro>() else {
+            self.text += &input.parse::<LitStr>()?.value();
+            return Ok(());
+        };
+        input.parse::<Path>()?;
+        input.parse::<Token![!]>()?;
+        let content;
+        parenthesized!(content in input);
+        match called.path.segments.last().map(|last| &last.ident) {
+            Some(name) if name == "concat" => {
+                while !content.is_empty() {
+                    self.append(&content)?;
+                    content.parse::<Option<Token![,]>>()?;
+                }
+            }
+            Some(name) if name == "env" => {
+                let variable: LitStr = content.parse()?;
+                content.parse::<TokenStream>()?;
+                self.text += &std::env::var(variable.value()).map_err(|_| {
+                    let message = format!(
+                        "the environment variable `{}` is not set; cargo sets `OUT_DIR` only in a \
+                         package with a build script",
+                        variable.value()
+                    );
+                    Error::new(variable.span(), message)
+                })?;
+                self.variables.push(variable.value());
+            }
+            _ => {
+                let message = "a path is a string, or is made with `concat!` and `env!`";
+                return Err(Error::new_spanned(called.path, message));
+            }
+        }
+        Ok(())
+    }
+}
 
 /// `a`, or `add.a` for the parameter of one kernel.
 pub struct ParameterName {
@@ -104,8 +176,21 @@ pub struct Generic {
 pub struct GenericType {
     /// As the user wrote it.
     pub ty: Type,
+    /// For a shared struct this has the name as written, until the import is known.
     pub element: Element,
-    pub c_name: String,
+    /// For a shared struct, its position among the imports.
+    pub import: Option<usize>,
+}
+
+impl GenericType {
+    pub const WHAT_IS_KNOWN: &str = "this type has no name in OpenCL C; list numbers (`i8` to `u64`, \
+        `f16`, `f32`, `f64`), vectors (such as `Float4`) or `#[shared]` structs";
+
+    /// Its path, if it can only be a shared struct.
+    pub fn shared_path(&self) -> Option<Path> {
+        self.element.defined()?;
+        syn::parse2(self.ty.to_token_stream()).ok()
+    }
 }
 
 impl Parse for Generic {
@@ -133,25 +218,16 @@ impl Parse for GenericType {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         let ty: Type = input.parse()?;
         let name = type_name(&ty);
-        let mut known = NUMBERS.iter().flat_map(|&(scalar, _)| {
-            let vector = move |lanes| {
-                let c_name = format!("{}{lanes}", scalar.name());
-                (Element::Vector(scalar, lanes), c_name)
-            };
-            let number = (Element::Number(scalar), scalar.name().to_owned());
-            [2, 3, 4, 8, 16].map(vector).into_iter().chain([number])
-        });
-        match known.find(|(element, _)| element.to_string() == name) {
-            Some((element, c_name)) => Ok(GenericType {
+        let is_shared = name.starts_with(|first: char| first.is_alphabetic())
+            && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+            && !["bool", "char", "i128", "isize", "u128", "usize", "String"].contains(&&*name);
+        match Element::named(&name).or(is_shared.then_some(Element::Defined(name))) {
+            Some(element) => Ok(GenericType {
                 ty,
                 element,
-                c_name,
+                import: None,
             }),
-            None => Err(Error::new_spanned(
-                ty,
-                "this type has no name in OpenCL C; list numbers (`i8` to `u64`, `f16`, `f32`, \
-                 `f64`) or vectors (such as `Float4`)",
-            )),
+            None => Err(Error::new_spanned(ty, Self::WHAT_IS_KNOWN)),
         }
     }
 }

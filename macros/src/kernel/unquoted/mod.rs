@@ -29,7 +29,7 @@ pub struct Unquoted {
 
 impl Unquoted {
     pub fn new(tokens: TokenStream) -> Self {
-        layout::lay_out(&words::flatten(tokens))
+        layout::lay_out(&words::flatten(tokens), true)
     }
 
     /// `diagnostic`, which lies in this text, as an error at its tokens.
@@ -63,7 +63,8 @@ impl Unquoted {
 
 /// `tokens` as one line of C.
 pub fn c_text(tokens: TokenStream) -> String {
-    Unquoted::new(tokens).text.replace('\n', " ")
+    let unquoted = layout::lay_out(&words::flatten(tokens), false);
+    unquoted.text.replace('\n', " ")
 }
 
 #[cfg(test)]

@@ -1,0 +1,88 @@
+use clasp::{kernel, shared};
+
+#[shared]
+const BINS: u32 = 8;
+
+#[shared]
+enum Mode {
+    Fast,
+}
+
+#[shared]
+struct Ball {
+    radius: f32,
+}
+
+mod other {
+    #[clasp::shared]
+    pub const BINS: u32 = 9;
+
+    #[clasp::shared]
+    struct Hidden(u32);
+
+    #[clasp::shared]
+    pub struct Holder(Hidden);
+}
+
+#[kernel("float cube(float x) { return x * x * x; }")]
+mod maths {}
+
+#[kernel("float cube(float x) { return pown(x, 3); }", std = "CL2.0")]
+mod powers {}
+
+#[kernel("T twice(T x) { return x + x; }", generic(T = [f32]))]
+mod template {}
+
+#[kernel("int f(void) { return missing; }")]
+mod broken {}
+
+struct NotShared;
+
+#[kernel("", import(NotShared))]
+mod not_shared {}
+
+#[kernel(import(BINS, other::BINS))]
+mod two_constants {}
+
+#[kernel(import(maths, powers))]
+mod two_functions {}
+
+#[kernel("#define BINS 4", import(BINS))]
+mod redefined {}
+
+#[kernel(import(powers), std = "CL1.2")]
+mod older_standard {}
+
+#[kernel(import(template))]
+mod no_type {}
+
+#[kernel(import(broken))]
+mod of_broken {}
+
+#[kernel(import(Ball), define(float = double))]
+#[kernel("kernel void f(Ball b) {}")]
+mod changed_type {}
+
+#[kernel("kernel void f(Hidden h) {}", import(other::Holder))]
+struct TooPrivate;
+
+#[kernel { kernel void f(Mode m, global int *x) { *x = m == Fast ? BNIS : TIEL; } }]
+#[kernel(import(Mode, BINS), define(TILE = 4))]
+struct Misspelt;
+
+#[kernel("kernel void f(T x) {}", generic(T = [Mode]))]
+struct EnumAsType<T>;
+
+#[kernel("kernel void f(T x) {}", generic(T = [f32]))]
+mod generic {}
+
+#[kernel(path = concat!(env!("NOT_SET"), "/f.cl"), include(format!("dir")))]
+struct Paths;
+
+#[kernel("kernel void f(ulong p) { *(global int *)p = 0; }")]
+mod refused {}
+
+fn main() {
+    let _ = generic::F { x: 1_u8 };
+    let _: &dyn clasp::Launch = &refused::F { p: 0 };
+}

@@ -1,0 +1,79 @@
+use clasp::shared;
+
+#[shared]
+fn function() {}
+
+#[shared(rename = "x")]
+const OPTION: u32 = 1;
+
+#[shared]
+const TEXT: &str = "a";
+
+const fn eight() -> u32 {
+    8
+}
+
+#[shared]
+const CALLED: u32 = eight();
+
+const PLAIN: u32 = 1;
+
+#[shared]
+const FROM_PLAIN: u32 = PLAIN + 1;
+
+#[shared]
+enum Mode {
+    Fast,
+}
+
+#[shared]
+struct Fields {
+    is_set: bool,
+    length: usize,
+    pair: (f32, f32),
+    next: &'static f32,
+    maybe: Option<u32>,
+    none: [f32; 0],
+    mode: Mode,
+    #[cfg(unix)]
+    sometimes: u32,
+}
+
+#[shared]
+struct Reserved {
+    local: f32,
+}
+
+#[shared]
+struct Empty;
+
+#[shared]
+struct Generic<T>(T);
+
+#[shared]
+enum WithFields {
+    Circle(f32),
+}
+
+mod namesakes {
+    #[derive(Clone, Copy, clasp::Element)]
+    #[repr(C, align(8))]
+    struct Float2(u32, u32);
+
+    #[clasp::shared]
+    struct Holder(Float2);
+
+    #[allow(non_camel_case_types)]
+    struct u8;
+
+    impl u8 {
+        const MAX: u32 = 1;
+    }
+
+    #[clasp::shared]
+    const MOST: u32 = u8::MAX;
+}
+
+fn main() {
+    let _ = clasp::Queue::new().unwrap().zeros::<Mode>(1);
+}
