@@ -27,9 +27,10 @@ pub enum Decision {
 /// The accesses that a twin checks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Checks {
-    /// Every one, trusting nothing about barriers.
+    /// Every one, and every barrier.
     All,
-    /// These, in order. With none, the twin still defines all arithmetic.
+    /// These, in order. With none, the twin still defines all arithmetic. A barrier among them is
+    /// one that part of a group may miss.
     Only(Vec<ExprId>),
 }
 
@@ -111,9 +112,8 @@ impl Prover {
         let varying = &self.varying;
         let find = |launch: &dyn Launch| {
             let (decision, conditions) = record(varying, || {
-                analysis
-                    .subject(unit)
-                    .map_or(Ok(None), |subject| settle(subject, launch))
+                let subject = analysis.subject(unit);
+                subject.map(|subject| settle(subject, launch)).transpose()
             });
             let decision = match decision.transpose()?.flatten() {
                 Some(outcome) => decision_of(&outcome),
@@ -132,35 +132,22 @@ impl Prover {
     }
 }
 
-/// The best of the proofs, unless some work-item surely breaks a check.
-fn settle(subject: Subject<'_>, launch: &dyn Launch) -> Result<Option<Outcome>, Violation> {
-    let first = prove(subject, launch, Unroll::Geometric);
-    let has = |test: fn(Risk) -> bool| {
-        first
-            .as_ref()
-            .is_none_or(|outcome| outcome.unproved.iter().any(|(_, risk)| test(*risk)))
-    };
+/// What the proofs leave open, unless some work-item surely breaks a check.
+fn settle(subject: Subject<'_>, launch: &dyn Launch) -> Result<Outcome, Violation> {
+    let mut outcome = prove(subject, launch, Unroll::Short);
+    let has = |test: fn(Risk) -> bool| outcome.unproved.iter().any(|(_, risk)| test(*risk));
     if has(|risk| risk >= Risk::DataAccess) {
         let fuel = if has(|risk| risk >= Risk::Access) {
             witness::THOROUGH
         } else {
             witness::QUICK
         };
-        witness::find(
-            subject,
-            launch,
-            first.as_ref().map_or(&[], |outcome| &outcome.suspects),
-            fuel,
-        )?;
+        witness::find(subject, launch, &outcome.suspects, fuel)?;
     }
-    if first.is_none() || !has(|risk| risk != Risk::DataAccess) {
-        return Ok(first);
+    if has(|risk| risk != Risk::DataAccess) {
+        outcome.improve(&prove(subject, launch, Unroll::All));
     }
-    let attempts = [first, prove(subject, launch, Unroll::All)];
-    Ok(attempts
-        .into_iter()
-        .flatten()
-        .min_by_key(|outcome| (outcome.risks_everything(), outcome.unproved.len())))
+    Ok(outcome)
 }
 
 fn decision_of(outcome: &Outcome) -> Decision {
@@ -176,13 +163,8 @@ fn decision_of(outcome: &Outcome) -> Decision {
     if outcome.unproved.is_empty() {
         return Decision::Proved;
     }
-    let checks = if outcome.risks_everything() {
-        Checks::All
-    } else {
-        Checks::Only(sites(Risk::DataAccess))
-    };
     Decision::Guarded {
-        checks,
+        checks: Checks::Only(sites(Risk::DataAccess)),
         unproved: sites(Risk::Arithmetic),
     }
 }

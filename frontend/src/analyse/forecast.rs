@@ -60,12 +60,10 @@ pub(crate) fn divergent_barriers(unit: &Unit, kernel: FunctionId) -> Vec<Diagnos
                 group_size,
                 scalars: (scalar, 0),
             };
-            record(&[], || prove(subject, &trial, Unroll::Geometric))
-                .0
-                .flatten()
+            record(&[], || prove(subject, &trial, Unroll::Short)).0
         });
         sites.retain(|site| {
-            let failure = (*site, Risk::Everything);
+            let failure = (*site, Risk::Barrier);
             (outcomes.iter()).any(|it| it.as_ref().is_none_or(|it| it.unproved.contains(&failure)))
         });
     }

@@ -58,8 +58,8 @@ pub struct Analysis {
     sites: Vec<ExprId>,
     slice: Slice,
     flow: Flow,
-    /// Why the slice proves nothing.
-    obstacle: Option<&'static str>,
+    /// Whether the slice says all that the kernel does.
+    is_followed: bool,
     /// The arithmetic that each launch proves to be defined, in order.
     proved_arithmetic: Vec<ExprId>,
 }
@@ -105,7 +105,6 @@ impl Analysis {
             .collect();
         let Lowered {
             mut slice,
-            obstacle,
             is_complete,
             values,
         } = if is_recursive {
@@ -131,7 +130,7 @@ impl Analysis {
             &mut parameters,
             is_followed,
         );
-        let uniformity = Uniformity::new(&slice, &flow, &values, is_followed && obstacle.is_none());
+        let uniformity = Uniformity::new(&slice, &flow, &values, is_followed);
 
         Self {
             kernel,
@@ -146,7 +145,7 @@ impl Analysis {
             sites,
             slice,
             flow,
-            obstacle,
+            is_followed,
             proved_arithmetic: Vec::new(),
         }
     }
@@ -154,7 +153,7 @@ impl Analysis {
     fn pruned(mut self) -> Self {
         let all = arithmetic(&self.slice);
         slice::prune(&mut self.slice, &self.flow);
-        if self.is_provable() {
+        if self.is_followed {
             // An inlined expression has many copies, and is proved only if all of them are.
             for kept in arithmetic(&self.slice).chunk_by(ExprId::eq) {
                 let (site, first) = (kept[0], all.partition_point(|other| *other < kept[0]));
@@ -164,10 +163,6 @@ impl Analysis {
             }
         }
         self
-    }
-
-    fn is_provable(&self) -> bool {
-        self.obstacle.is_none() && self.reach.refusal.is_none()
     }
 
     /// Whether the plain text must give an expression a result for all operands, because no
@@ -191,7 +186,7 @@ impl Analysis {
             tells_group: self.reach.tells_group,
             size_t: unit.types.size_t,
         };
-        self.is_provable().then_some(subject)
+        self.is_followed.then_some(subject)
     }
 }
 

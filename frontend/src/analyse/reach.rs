@@ -1,5 +1,7 @@
 //! What a kernel and the functions that it calls use, whatever the launch.
 
+use std::collections::HashMap;
+
 use super::refusal::{self, Refusal};
 use crate::ir::{
     Effect, ExprId, ExprKind, FunctionId, Node, Qualified, Query, Root, Scope, Space, Step,
@@ -40,8 +42,8 @@ pub(super) struct Scan<'a> {
     pub sites: Vec<ExprId>,
     /// Whether each variable has been counted.
     is_counted: Vec<bool>,
-    /// The functions being scanned, outermost first.
-    callers: Vec<FunctionId>,
+    /// For each function that has been met, whether its scan is still under way.
+    is_open: HashMap<FunctionId, bool>,
     pub is_recursive: bool,
     /// Whether a pointer to read-only memory becomes one that C lets write.
     pub drops_const: bool,
@@ -54,7 +56,7 @@ impl<'a> Scan<'a> {
             reach: Reach::default(),
             sites: Vec::new(),
             is_counted: vec![false; unit.variables.len()],
-            callers: Vec::new(),
+            is_open: HashMap::new(),
             is_recursive: false,
             drops_const: false,
         };
@@ -84,7 +86,7 @@ impl<'a> Scan<'a> {
 
     fn function(&mut self, id: FunctionId, call: Span) {
         let (unit, function) = (self.unit, &self.unit[id]);
-        if self.callers.contains(&id) {
+        if self.is_open.get(&id) == Some(&true) {
             self.is_recursive = true;
             self.refuse(Refusal::at(
                 call,
@@ -94,10 +96,11 @@ impl<'a> Scan<'a> {
                 ),
             ));
         }
-        if self.reach.functions.contains(&id) {
+        if self.is_open.contains_key(&id) {
             return;
         }
         self.reach.functions.push(id);
+        self.is_open.insert(id, function.body.is_some());
         let Some(body) = &function.body else {
             self.reach.tells_group = true;
             return self.refuse(Refusal::at(
@@ -105,13 +108,12 @@ impl<'a> Scan<'a> {
                 format!("`{}` has no body in this source", function.name),
             ));
         };
-        self.callers.push(id);
         function
             .parameters
             .iter()
             .for_each(|parameter| self.variable(*parameter));
         unit.walk(body, &mut |node| self.node(node));
-        self.callers.pop();
+        self.is_open.insert(id, false);
     }
 
     fn node(&mut self, node: Node<'a>) {

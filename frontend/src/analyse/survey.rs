@@ -1,8 +1,10 @@
 //! Says, without a launch, which accesses a launch can prove.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::Analysis;
 use super::forecast::Trial;
-use super::prove::{Risk, Unroll, prove, record};
+use super::prove::{Risk, Subject, Unroll, prove, record};
 use super::slice::{Check, Step, walk};
 use crate::ir::{ExprId, Unit};
 use crate::stack::with_large_stack;
@@ -12,7 +14,7 @@ use crate::stack::with_large_stack;
 pub struct Survey {
     /// The outlook for the whole kernel.
     pub launch: Outlook,
-    /// Each access, in order.
+    /// Each access, and each barrier that part of a group may miss, in order.
     pub sites: Vec<SiteSurvey>,
 }
 
@@ -36,63 +38,87 @@ pub struct SiteSurvey {
     pub guarded_because: Option<&'static str>,
 }
 
+/// The made-up launches on which a kernel is tried: their scalars, and the size of a group.
+const TRIALS: [((u64, u64), [u64; 3]); 4] = [
+    ((16, 0), [4, 4, 4]),
+    ((1024, 0), [64, 1, 1]),
+    ((4, 4), [8, 8, 1]),
+    ((1, 0), [32, 1, 1]),
+];
+
 impl Analysis {
     /// Which accesses are provable, and why the others are not.
     pub fn survey(&self, unit: &Unit) -> Survey {
-        let mut sites: Vec<SiteSurvey> = self
-            .sites
-            .iter()
-            .map(|site| SiteSurvey {
-                site: *site,
-                guarded_because: None,
-            })
-            .collect();
-        if let Err(reason) = with_large_stack(|| self.find_obstacles(unit, &mut sites)) {
-            sites
-                .iter_mut()
-                .for_each(|site| site.guarded_because = site.guarded_because.or(Some(reason)));
-        }
-        let launch = match sites.iter().any(|site| site.guarded_because.is_some()) {
+        let reason = match self.reach.refusal {
+            Some(_) => "the kernel has no safe launch",
+            None => "the kernel is nested too deeply to analyse",
+        };
+        let all = |reason| self.sites.iter().map(move |site| (*site, reason));
+        let sites: BTreeMap<_, _> = match self.subject(unit) {
+            Some(subject) => {
+                let obstacles = with_large_stack(|| self.obstacles(unit, subject));
+                let guarded = obstacles.into_iter().map(|(site, why)| (site, Some(why)));
+                all(None).chain(guarded).collect()
+            }
+            None => all(Some(reason)).collect(),
+        };
+        let launch = match sites.values().any(Option::is_some) {
             _ if self.reach.refusal.is_some() => Outlook::Refused,
             true => Outlook::Guarded,
             false => Outlook::Provable,
         };
-        Survey { launch, sites }
+        let sites = sites.into_iter().map(|(site, guarded_because)| SiteSurvey {
+            site,
+            guarded_because,
+        });
+        Survey {
+            launch,
+            sites: sites.collect(),
+        }
     }
 
-    /// Gives each access its own obstacle, and returns any that concerns them all.
-    fn find_obstacles(&self, unit: &Unit, sites: &mut [SiteSurvey]) -> Result<(), &'static str> {
-        let subject = self
-            .subject(unit)
-            .ok_or(self.obstacle.unwrap_or("the kernel has no safe launch"))?;
-        // An index that depends on data is provable if something in the kernel bounds it, as a mask,
-        // a clamp or a test does; a small launch shows whether it is.
-        let trial = Trial {
-            scalars: (16, 0),
-            group_size: unit[self.kernel].required_group_size.unwrap_or([4; 3]),
-        };
-        let outcome = record(&[], || prove(subject, &trial, Unroll::Geometric))
-            .0
-            .flatten()
-            .ok_or("the kernel is too large to analyse")?;
-        let mut result = Ok(());
+    /// The checks that no launch is likely to prove, and why.
+    fn obstacles(&self, unit: &Unit, subject: Subject<'_>) -> BTreeMap<ExprId, &'static str> {
+        let mut open = BTreeMap::new();
         walk(&self.slice.steps, &mut |step| {
             let Step::Check(site, check) = step else {
                 return;
             };
-            let failure = outcome
-                .unproved
-                .iter()
-                .rfind(|(unproved, risk)| unproved == site && *risk != Risk::Arithmetic);
-            if let (Check::Barrier { .. }, Some((_, Risk::Everything))) = (check, failure) {
-                result = Err("a barrier may not be reached by the whole group");
-            }
-            let is_bounded = failure.is_none() && outcome.reached.binary_search(site).is_ok();
-            if let (false, Ok(position)) = (is_bounded, self.sites.binary_search(site)) {
-                let reason = &mut sites[position].guarded_because;
-                *reason = reason.or(self.flow.obstacle(&self.slice, check));
+            let reason = match check {
+                Check::Barrier { .. } if !self.uniformity.is_met(*site) => {
+                    Some("part of a group may not reach this barrier")
+                }
+                _ if self.sites.binary_search(site).is_ok() => {
+                    self.flow.obstacle(&self.slice, check)
+                }
+                _ => None,
+            };
+            if let Some(reason) = reason {
+                open.entry(*site).or_insert(reason);
             }
         });
-        result
+        // An index that depends on data is provable if something in the kernel bounds it, as a mask,
+        // a clamp or a test does. A small launch that gets as far shows whether it is.
+        for (scalars, group_size) in TRIALS {
+            if open.is_empty() {
+                break;
+            }
+            let trial = Trial {
+                scalars,
+                group_size: unit[self.kernel].required_group_size.unwrap_or(group_size),
+            };
+            let Some(outcome) = record(&[], || prove(subject, &trial, Unroll::Short)).0 else {
+                continue;
+            };
+            let failures = outcome
+                .unproved
+                .iter()
+                .filter(|it| it.1 != Risk::Arithmetic);
+            let failed: BTreeSet<ExprId> = failures.map(|(site, _)| *site).collect();
+            open.retain(|site, _| {
+                failed.contains(site) || outcome.reached.binary_search(site).is_err()
+            });
+        }
+        open
     }
 }

@@ -1,13 +1,14 @@
 //! Which values are the same throughout a work-group, and which barriers whole groups reach.
 //!
-//! This holds for every launch. It runs on the slice, where calls are inlined and vectors and
-//! structs are split, and follows the order of the steps. The warnings and the back end read its
+//! This holds for every launch. It runs on the slice, where vectors and structs are
+//! split, and follows the order of the steps. The warnings and the back end read its
 //! answers by expression. The prover starts from them, and adds what only the numbers of a launch
 //! show, such as that `id < n` splits no group if `n` is a multiple of its size.
 
 use std::collections::HashMap;
 use std::ops::{BitOr, BitOrAssign};
 
+use super::Checks;
 use super::slice::{Check, Flow, Label, Loop, Op, Pointer, Slice, Step, Temp, Var, WindowKind};
 use crate::ir::{ExprId, Query};
 
@@ -73,6 +74,8 @@ impl Uniformity {
             frames: Vec::new(),
             loops: HashMap::new(),
             split: HashMap::new(),
+            passed_vars: vec![Divergence::NONE; slice.vars.len()],
+            passed_windows: vec![Divergence::NONE; slice.windows.len()],
             changed: true,
         };
         while std::mem::take(&mut run.changed) {
@@ -115,6 +118,11 @@ impl Uniformity {
         self.is_exact && self.split.is_empty()
     }
 
+    /// Whether a twin with these checks may run launches in which part of a group misses a barrier.
+    pub fn may_split(&self, checks: &Checks) -> bool {
+        !self.is_exact || self.split.keys().any(|barrier| checks.contains(*barrier))
+    }
+
     pub(super) fn is_uniform_temp(&self, temp: Temp) -> bool {
         self.temps[temp.0] == Divergence::NONE
     }
@@ -143,6 +151,9 @@ struct Run<'a> {
     /// By the label of each loop's end.
     loops: HashMap<usize, Carried>,
     split: HashMap<ExprId, Divergence>,
+    /// What the calls of outlined functions give them.
+    passed_vars: Vec<Divergence>,
+    passed_windows: Vec<Divergence>,
     changed: bool,
 }
 
@@ -186,6 +197,15 @@ impl Run<'_> {
                         self.split.insert(*site, Divergence::DATA);
                     }
                 }
+                Step::Check(_, Check::Call(call)) => {
+                    for var in &call.vars {
+                        self.passed_vars[var.0] |= self.vars[var.0];
+                    }
+                    for (window, pointer) in &call.pointers {
+                        self.passed_windows[*window] |=
+                            self.temps[pointer.window.0] | self.temps[pointer.offset.0];
+                    }
+                }
                 Step::If(condition, then, otherwise) => {
                     self.branch(self.temps[condition.0], [then, otherwise]);
                 }
@@ -199,7 +219,8 @@ impl Run<'_> {
 
     fn evaluate(&self, op: &Op) -> Divergence {
         let mut divergence = match *op {
-            Op::Read(var) => self.vars[var.0],
+            Op::Read(var) => self.vars[var.0] | self.passed_vars[var.0],
+            Op::Passed(window) => self.passed_windows[window],
             Op::Query(Query::GlobalId | Query::LocalId, _) => Divergence::ID,
             Op::Shared { whole_group: false } => Divergence::SUB_GROUP,
             Op::Unknown | Op::Escaped => Divergence::DATA,
@@ -214,14 +235,14 @@ impl Run<'_> {
 
     /// Whether nothing ever changes what a pointer leads to. An argument may be another's alias.
     fn is_constant(&self, pointer: Pointer) -> bool {
-        let objects = (self.flow).objects(self.slice, &self.flow[pointer.window].windows);
+        let objects = (self.flow).objects(&self.flow[pointer.window].windows);
         let mut objects = objects.iter().map(|object| &self.slice.windows[*object]);
         objects.all(|object| object.kind == WindowKind::Static && !object.is_written)
     }
 
     /// Whether a pointer may lead to memory that has another address for each work-item.
     fn is_private(&self, pointer: Pointer) -> bool {
-        let objects = (self.flow).objects(self.slice, &self.flow[pointer.window].windows);
+        let objects = (self.flow).objects(&self.flow[pointer.window].windows);
         (objects.iter()).any(|object| self.slice.windows[*object].kind == WindowKind::Private)
     }
 
@@ -265,8 +286,11 @@ impl Run<'_> {
             }
         }
         self.frames.pop();
-        for (var, value) in taken {
-            self.set(var, self.vars[var.0] | value | condition);
+        taken.sort_unstable_by_key(|(var, _)| *var);
+        for changes in taken.chunk_by(|a, b| a.0 == b.0) {
+            let var = changes[0].0;
+            let all = (changes.iter()).fold(condition, |all, (_, value)| all | *value);
+            self.set(var, self.vars[var.0] | all);
         }
     }
 

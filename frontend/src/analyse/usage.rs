@@ -38,7 +38,7 @@ pub(super) fn note_accesses(
                 .extend(error.filter(|error| errors.iter().all(|known| known.span != error.span)));
             note_access(unit, slice, flow, access);
             if !access.writes || reads_what_it_writes(unit, *site) {
-                for object in flow.objects(slice, &flow[access.pointer.window].windows) {
+                for object in flow.objects(&flow[access.pointer.window].windows) {
                     if let Length::Argument(position) = slice.windows[object].length {
                         parameters[usize::from(position)].may_read = true;
                     }
@@ -109,7 +109,7 @@ fn reads_what_it_writes(unit: &Unit, site: ExprId) -> bool {
 
 fn note_access(unit: &Unit, slice: &mut Slice, flow: &Flow, access: &Access) {
     let direct = &flow[access.pointer.window].windows;
-    for object in flow.objects(slice, direct) {
+    for object in flow.objects(direct) {
         let window = &mut slice.windows[object];
         window.is_written |= access.writes;
         // A read that straddles two entries of a table gives neither.
@@ -136,7 +136,7 @@ fn forbidden_write(
     site: ExprId,
     access: &Access,
 ) -> Option<Diagnostic> {
-    let objects = flow.objects(slice, &flow[access.pointer.window].windows);
+    let objects = flow.objects(&flow[access.pointer.window].windows);
     let windows = || objects.iter().map(|object| &slice.windows[*object]);
     let is_certain = access.writes
         && windows().all(|window| window.kind == WindowKind::Buffer && !window.is_writable);

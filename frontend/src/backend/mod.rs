@@ -126,7 +126,7 @@ impl<'a> Job<'a> {
 
     /// Whether a launch may run this text with no proof that whole groups meet its barriers.
     fn may_diverge(&self) -> bool {
-        let are_whole = |kernel: &&Analysis| kernel.uniformity.groups_are_whole();
-        self.checks == Some(&Checks::All) && !self.kernels.iter().all(are_whole)
+        let mut kernels = self.kernels.iter();
+        (self.checks).is_some_and(|checks| kernels.any(|it| it.uniformity.may_split(checks)))
     }
 }

@@ -2,7 +2,7 @@
 
 use clasp_frontend::analyse::ViolationKind;
 
-use crate::{Judged, kernel};
+use crate::{Judged, guarded, kernel};
 
 fn with_ids(parameters: &str, body: &str) -> crate::Kernel {
     kernel(&format!(
@@ -87,7 +87,7 @@ fn conditions_that_whole_groups_share_keep_barriers_uniform() {
 }
 
 #[test]
-fn a_barrier_that_data_may_split_proves_nothing() {
+fn a_barrier_that_data_may_split_costs_no_other_proof() {
     for body in [
         "if (x[l]) SYNC;",
         "x[0] = l; if (x[0]) SYNC;",
@@ -99,7 +99,7 @@ fn a_barrier_that_data_may_split_proves_nothing() {
     ] {
         assert_eq!(
             with_ids("global int *x", body).judge(&[64]),
-            Judged::GuardedThroughout,
+            guarded(&["SYNC"]),
             "{body}"
         );
     }
@@ -120,6 +120,6 @@ fn an_array_member_is_shared_only_if_its_struct_is() {
         "global const int *p = s->a; for (int i = 0; i < l; i++) p = s[i].a; if (*p) SYNC;",
         "global const int *p; for (int i = 1;; i *= 2) { p = s[i].a; if (i > l / 4) break; } if (*p) SYNC;",
     ] {
-        assert_eq!(judge(body), Judged::GuardedThroughout, "{body}");
+        assert_eq!(judge(body), guarded(&["SYNC"]), "{body}");
     }
 }

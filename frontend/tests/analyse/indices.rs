@@ -188,11 +188,19 @@ fn an_unsigned_index_wraps_around() {
 }
 
 #[test]
-fn operands_in_no_defined_order_prove_nothing() {
-    assert_eq!(
-        kernel("kernel void f(global int *y) { int i = 0; y[i] = i++; }").judge(&[1]),
-        Judged::GuardedThroughout
-    );
+fn operands_go_from_left_to_right() {
+    for (body, length) in [
+        ("y[i] = i++", 3),
+        ("y[i++ + i] = 0", 6),
+        ("i += i++; y[i] = 0", 6),
+        ("int4 c = 1; c.y = c.z = i; y[c.y] = 0", 3),
+    ] {
+        println!("{body}");
+        kernel(&format!(
+            "kernel void f(global int *y) {{ int i = 2; {body}; }}"
+        ))
+        .fits_exactly(&[length], &[0]);
+    }
 }
 
 #[test]

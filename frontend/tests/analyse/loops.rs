@@ -81,10 +81,39 @@ fn a_counter_that_wraps_around_is_not_taken_to_grow() {
 }
 
 #[test]
-fn a_backward_jump_proves_nothing() {
-    let source =
-        "kernel void f(global int *x) { int i = 0; again: x[i] = 0; if (++i < 9) goto again; }";
-    assert_eq!(kernel(source).judge(&[1]), Judged::GuardedThroughout);
+fn a_backward_jump_is_a_loop() {
+    for body in [
+        "again: x[i] = 0; if (++i < 9) goto again;",
+        "again: { if (i == 9) return; x[i++] = 0; } goto again;",
+        "a: if (++i < 4) goto a; b: x[i] = 0; if (++i < 9) goto b;",
+    ] {
+        println!("{body}");
+        kernel(&format!(
+            "kernel void f(global int *x) {{ int i = 0; {body} }}"
+        ))
+        .fits_exactly(&[9], &[0]);
+    }
+}
+
+#[test]
+fn a_jump_into_a_statement_passes_over_its_test() {
+    for body in [
+        "if (n) goto in; if (i < 4) { in: x[i] = 0; }",
+        "if (n) goto in; while (i < 4) { i++; continue; in: x[i] = 0; }",
+        "if (n) goto in; for (i = 0; i < 4; i++) { in: x[i] = 0; }",
+        "if (n) goto in; switch (i) { case 3: in: x[i] = 0; }",
+        "if (n) { goto in; } else if (i < 4) { in: x[i] = 0; }",
+        "switch (n) { case 0: while (i < 4) { case 1: x[i] = 0; i++; } }",
+        "if (i < 4) { in: x[i] = 0; return; } if (n) goto in;",
+        "x[n ? i : 0] = ({ if (n == 0) return; 1; });",
+    ] {
+        println!("{body}");
+        let mut kernel = kernel(&format!(
+            "kernel void f(global int *x, int i, int n) {{ {body} }}"
+        ));
+        assert_eq!(kernel.judge(&[4, 7, 0]), Judged::Proved);
+        kernel.fits_exactly(&[8, 7, 1], &[0]);
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod loops;
 mod memory;
 mod races;
 mod reuse;
+mod size;
 mod statics;
 mod uniformity;
 

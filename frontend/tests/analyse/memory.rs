@@ -114,7 +114,6 @@ fn a_variable_that_a_pointer_may_reach_unseen_is_not_followed() {
             "void g(int *p, int *q) { p = q; *p = 9; }",
             "int j; g(&j, &i)",
         ),
-        ("void g(int *restrict p) { *p = 9; }", "g(&i)"),
         ("int *g(int *p) { return p; }", "*g(&i) = 9"),
         (
             "void h(int **p) { **p = 9; } void g(int *p) { h(&p); }",
@@ -125,7 +124,6 @@ fn a_variable_that_a_pointer_may_reach_unseen_is_not_followed() {
             "g(&i)",
         ),
         ("void g(int *p) { *p = 9; }", "int j; g(y ? &i : &j)"),
-        ("int g(int *p) { return *p = 9; }", "i += g(&i) * 0"),
     ] {
         let source =
             format!("{helper} kernel void f(global int *y) {{ int i = 0; {call}; y[i] = 0; }}");

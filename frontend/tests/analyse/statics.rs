@@ -120,17 +120,3 @@ fn a_pointer_from_an_integer_is_not_taken_for_a_const_argument() {
     let source = "kernel void f(global const int *x, ulong a) { global const int *kept[1] = {x}; *(global int *)a = *kept[0]; }";
     assert!(kernel(source).analysis.diagnostics.is_empty());
 }
-
-#[test]
-fn endless_inlining_stops() {
-    let doubling: String = (1..40)
-        .map(|level| format!("void g{level}() {{ g{0}(); g{0}(); }}", level - 1))
-        .collect();
-    let kernel = kernel(&format!(
-        "void g0() {{}} {doubling} kernel void f(global int *y) {{ g39(); *y = 0; }}"
-    ));
-    assert_eq!(
-        kernel.analysis.survey(&kernel.unit).launch,
-        Outlook::Guarded
-    );
-}

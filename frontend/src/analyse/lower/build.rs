@@ -142,6 +142,10 @@ impl Lowering<'_> {
         );
     }
 
+    pub(super) fn forget(&mut self, vars: &[Var]) {
+        self.steps.extend(vars.iter().map(|var| Step::Forget(*var)));
+    }
+
     pub(super) fn label(&mut self) -> Label {
         self.out.slice.labels += 1;
         Label(self.out.slice.labels - 1)

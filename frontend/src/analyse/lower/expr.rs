@@ -1,4 +1,4 @@
-//! Lowers expressions.
+//! Lowers expressions. Operands go from left to right, as they do in the back end's text.
 
 use super::build::pointer;
 use super::{Lowering, MAX_DEPTH, Value};
@@ -36,7 +36,8 @@ impl<'a> Lowering<'a> {
             }
             ExprKind::Null => self.opaque(ty, &[]),
             ExprKind::Load(place) => {
-                let target = self.target(id, place, false);
+                let mut target = self.lvalue(id, place, false);
+                self.check(&mut target);
                 self.load(&target)
             }
             ExprKind::Address(place) => self.address(id, place),
@@ -71,10 +72,8 @@ impl<'a> Lowering<'a> {
                 self.conversion(unit[*operand].ty, ty, &value)
             }
             ExprKind::Assign(place, value) => {
-                let first_use = self.uses.len();
-                let target = self.target(id, place, true);
-                let value = self.unsequenced(first_use, |this| this.expr(*value));
-                self.after_writes(first_use, |this| this.store(&target, &value));
+                let (target, value) = self.assigned(id, place, *value);
+                self.store(&target, &value);
                 value
             }
             ExprKind::Update(update) => self.update(id, update),
@@ -108,20 +107,15 @@ impl<'a> Lowering<'a> {
                     self.opaque(ty, &lanes)
                 }
             }
-            ExprKind::Call(function, arguments) => {
-                let values = self.operands(arguments);
-                self.inline(*function, values, arguments)
-            }
+            ExprKind::Call(function, arguments) => self.call(id, *function, arguments),
             ExprKind::Builtin(builtin, arguments) => self.builtin(id, builtin, arguments),
             ExprKind::Statements(body, value) => {
-                // A jump out of here would make the order of the neighbouring operands matter.
-                let (jumps, result) = (std::mem::take(&mut self.jumps), self.vars_for(ty));
+                let result = self.vars_for(ty);
                 self.scoped(|this| {
-                    this.statements(body, None);
+                    this.statements(body, &|_| {});
                     let value = value.map_or(Vec::new(), |value| this.expr(value));
                     this.write(&result, &value);
                 });
-                self.jumps = jumps;
                 self.read(&result)
             }
         }
@@ -153,53 +147,12 @@ impl<'a> Lowering<'a> {
             .filter(|scalar| !scalar.is_float())
     }
 
-    /// Evaluates operands whose order C leaves open.
     pub(super) fn operands(&mut self, operands: &[ExprId]) -> Vec<Value> {
-        let first_use = self.uses.len();
-        (operands.iter())
-            .map(|operand| self.unsequenced(first_use, |this| this.expr(*operand)))
-            .collect()
+        operands.iter().map(|operand| self.expr(*operand)).collect()
     }
 
     fn pair(&mut self, a: ExprId, b: ExprId) -> [Value; 2] {
-        let first_use = self.uses.len();
-        [
-            self.expr(a),
-            self.unsequenced(first_use, |this| this.expr(b)),
-        ]
-    }
-
-    /// Runs `build`, which the driver may evaluate before the uses from `first_use` on.
-    pub(super) fn unsequenced<T>(
-        &mut self,
-        first_use: usize,
-        build: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let middle = self.uses.len();
-        let result = build(self);
-        self.forbid_clash(first_use, middle, |earlier, later| earlier || later);
-        result
-    }
-
-    /// Runs `build`, which follows the reads from `first_use` on, but perhaps not the writes.
-    fn after_writes(&mut self, first_use: usize, build: impl FnOnce(&mut Self)) {
-        let middle = self.uses.len();
-        build(self);
-        self.forbid_clash(first_use, middle, |earlier, _| earlier);
-    }
-
-    fn forbid_clash(&mut self, first: usize, middle: usize, clash: fn(bool, bool) -> bool) {
-        if self.after_last_write <= first {
-            return;
-        }
-        let (earlier, later) = self.uses[first..].split_at(middle - first);
-        if later.iter().any(|(b, b_writes)| {
-            earlier
-                .iter()
-                .any(|(a, a_writes)| a == b && clash(*a_writes, *b_writes))
-        }) {
-            self.give_up("a variable is changed and used in no defined order");
-        }
+        [self.expr(a), self.expr(b)]
     }
 
     /// An integer that is zero exactly if the expression is.
@@ -414,17 +367,16 @@ impl<'a> Lowering<'a> {
     }
 
     fn update(&mut self, id: ExprId, update: &'a Update) -> Value {
-        let (ty, first_use) = (update.place.ty.ty, self.uses.len());
-        let target = self.target(id, &update.place, true);
+        let ty = update.place.ty.ty;
+        let (target, operand) = self.assigned(id, &update.place, update.operand);
         let old = self.load(&target);
-        let operand = self.unsequenced(first_use, |this| this.expr(update.operand));
         if self.unit.types.pointee(ty).is_some() {
             self.steps.push(Step::Check(id, Check::Move(old[0])));
         }
         let widened = self.conversion(ty, update.works_in, &old);
         let result = self.binary(id, update.op, update.works_in, &widened, &operand);
         let new = self.conversion(update.works_in, ty, &result);
-        self.after_writes(first_use, |this| this.store(&target, &new));
+        self.store(&target, &new);
         // An update that a guard drops has no value to rely on.
         match update.is_postfix {
             _ if !target.is_tracked() => self.unknown(ty),

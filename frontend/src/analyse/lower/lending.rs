@@ -3,6 +3,7 @@
 //! In `next(&seed)` the address is only *lent* if the helper does nothing with its parameter but
 //! read and write what it points to, or lend it on. Once inlined, `*seed` is the variable itself.
 
+use super::inlining::Outlined;
 use crate::ir::{ExprId, ExprKind, FunctionId, Node, Place, Root, Step, Type, Unit, VariableId};
 
 /// What a pointer expression plainly is.
@@ -38,10 +39,13 @@ fn whole_variable(place: &Place) -> Option<VariableId> {
 }
 
 /// For each variable, whether a pointer that is not followed can reach its cells.
-pub fn addressed(unit: &Unit, functions: &[FunctionId], follows_loans: bool) -> Vec<bool> {
+pub fn addressed(unit: &Unit, functions: &[FunctionId], outlined: &[Outlined]) -> Vec<bool> {
     let mut addressed = vec![false; unit.variables.len()];
     // The pointer variables that do more than borrow.
-    let mut keeps = vec![!follows_loans; unit.variables.len()];
+    let mut keeps = vec![false; unit.variables.len()];
+    for parameter in outlined.iter().flat_map(|it| &unit[it.function].parameters) {
+        keeps[parameter.0 as usize] = true;
+    }
     // For each expression, the last pass in which its parent only borrowed it.
     let mut borrowed = vec![0; unit.exprs.len()];
     for pass in 1.. {
@@ -56,8 +60,7 @@ pub fn addressed(unit: &Unit, functions: &[FunctionId], follows_loans: bool) -> 
             };
             if let ExprKind::Call(function, arguments) = kind {
                 for (parameter, argument) in unit[*function].parameters.iter().zip(arguments) {
-                    // A compiler may exploit a `restrict` that is not true.
-                    if !keeps[parameter.0 as usize] && !unit[*parameter].is_restrict {
+                    if !keeps[parameter.0 as usize] {
                         borrow(*argument);
                     }
                 }

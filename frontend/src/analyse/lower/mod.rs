@@ -1,10 +1,13 @@
-//! From the IR to a slice: inlines calls, and splits values into integers.
+//! From the IR to a slice: inlines or outlines calls, and splits values into integers.
 
 mod build;
 mod builtin;
+mod call;
 mod cells;
 mod expr;
+mod inlining;
 mod integer;
+mod jumps;
 mod lending;
 mod place;
 mod stmt;
@@ -12,17 +15,17 @@ mod table;
 mod touch;
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use self::lending::Loan;
+use self::call::Interface;
+use self::jumps::{JumpTable, Jumps};
 use super::launch::Input;
-use super::slice::{Label, Length, Op, Slice, Step, Temp, Var, Window, WindowKind};
+use super::slice::{Length, Op, Slice, Step, Temp, Var, Window, WindowKind};
 use crate::ir::{ExprId, FunctionId, Scalar, Space, Type, Unit, VariableId};
+use crate::limits;
 
-/// Values and blocks after which inlining stops, and the kernel is guarded throughout.
-const MAX_SIZE: usize = 400_000;
-
-/// The same, for blocks within blocks. It keeps a slice small enough to drop on any stack.
-const MAX_DEPTH: usize = 300;
+/// The most blocks within blocks. Each label and case adds one. A deeper kernel is guarded throughout.
+const MAX_DEPTH: usize = 2 * limits::TREE_DEPTH;
 
 /// The integers that stand for one C value; see [`cells`].
 type Value = Vec<Temp>;
@@ -39,9 +42,7 @@ pub enum Purpose {
 #[derive(Default)]
 pub struct Lowered {
     pub slice: Slice,
-    /// Why the steps do not follow the kernel's order, so that they prove nothing.
-    pub obstacle: Option<&'static str>,
-    /// Whether every access of the kernel has its step.
+    /// Whether the steps say all that the kernel does. If not, they prove nothing.
     pub is_complete: bool,
     /// The cells of each copy of each expression.
     pub values: Vec<(ExprId, Temp)>,
@@ -54,25 +55,9 @@ pub fn lower(
     is_writable: &[bool],
     purpose: Purpose,
 ) -> Lowered {
-    let addressed = lending::addressed(unit, functions, true);
-    let lowered = lower_with(unit, functions[0], is_writable, &addressed, purpose);
-    if lowered.obstacle.is_none() {
-        return lowered;
-    }
-    // In `next(&seed) + next(&seed)` the order matters only if `seed` is followed.
-    match lending::addressed(unit, functions, false) {
-        more if more == addressed => lowered,
-        more => lower_with(unit, functions[0], is_writable, &more, purpose),
-    }
-}
-
-fn lower_with(
-    unit: &Unit,
-    kernel: FunctionId,
-    is_writable: &[bool],
-    addressed: &[bool],
-    purpose: Purpose,
-) -> Lowered {
+    let kernel = functions[0];
+    let outlined = inlining::outlined(unit, kernel);
+    let addressed = &lending::addressed(unit, functions, &outlined);
     let mut lowering = Lowering {
         unit,
         purpose,
@@ -87,8 +72,10 @@ fn lower_with(
         scope: Var(0),
         depth: 0,
         may_skip_declarations: false,
-        uses: Vec::new(),
-        after_last_write: 0,
+        jump_tables: HashMap::new(),
+        interfaces: HashMap::new(),
+        is_outlined: false,
+        constants_left: None,
     };
     lowering.window(Length::Fixed(0), None, 1, WindowKind::Static, true);
     let arguments = (unit[kernel].parameters.iter().enumerate())
@@ -96,7 +83,9 @@ fn lower_with(
             lowering.argument(position as u16, *parameter, is_writable[position])
         })
         .collect();
+    outlined.iter().for_each(|it| lowering.introduce(it));
     lowering.inline(kernel, arguments, &[]);
+    outlined.iter().for_each(|it| lowering.outline(it.function));
     lowering.out.slice.steps = lowering.steps;
     if purpose == Purpose::Races {
         let Lowered { slice, values, .. } = &mut lowering.out;
@@ -118,10 +107,12 @@ struct Lowering<'a> {
     scope: Var,
     depth: usize,
     may_skip_declarations: bool,
-    /// Each use of a variable so far, and whether it writes.
-    uses: Vec<(Var, bool)>,
-    /// None of the uses from this one on writes.
-    after_last_write: usize,
+    jump_tables: HashMap<FunctionId, Rc<JumpTable<'a>>>,
+    /// Those of the outlined functions, and whether the current steps are part of one.
+    interfaces: HashMap<FunctionId, Interface>,
+    is_outlined: bool,
+    /// While a constant is lowered, how many more may be lowered within it.
+    constants_left: Option<usize>,
 }
 
 /// Where a variable's value is kept.
@@ -135,16 +126,6 @@ struct Home {
     window: Option<usize>,
     scope: Var,
     has_known_start: bool,
-}
-
-/// Where jumps lead from the current statement.
-#[derive(Default)]
-struct Jumps<'a> {
-    on_break: Option<Label>,
-    on_continue: Option<Label>,
-    on_return: Option<(Label, Vec<Var>)>,
-    /// The labels ahead, in the enclosing lists of statements.
-    ahead: Vec<(&'a str, Label)>,
 }
 
 impl Lowering<'_> {
@@ -190,70 +171,13 @@ impl Lowering<'_> {
         }
     }
 
-    /// The cells that a pointer surely points to.
-    fn lent_cells(&self, pointer: ExprId) -> Option<Vec<Var>> {
-        match Loan::in_expr(self.unit, pointer)? {
-            Loan::Of(variable) => self.homes.get(&variable)?.cells.clone(),
-            Loan::From(parameter) => self.homes.get(&parameter)?.borrowed.clone(),
-        }
-    }
-
-    /// `sources` are the expressions that the arguments came from.
-    fn inline(&mut self, id: FunctionId, arguments: Vec<Value>, sources: &[ExprId]) -> Value {
-        let function = &self.unit[id];
-        let Some(body) = function.body.as_ref().filter(|_| self.has_room()) else {
-            self.abandon();
-            return self.unknown(function.result);
-        };
-        let result = self.vars_for(function.result);
-        result
-            .iter()
-            .for_each(|var| self.steps.push(Step::Forget(*var)));
-        let end = self.label();
-        let jumps = Jumps {
-            on_return: Some((end, result.clone())),
-            ..Jumps::default()
-        };
-        let scope = Var(self.out.slice.vars.len());
-        let outer = (
-            std::mem::replace(&mut self.jumps, jumps),
-            std::mem::replace(&mut self.scope, scope),
-        );
-        let first_use = self.uses.len();
-        self.block(end, |this| {
-            for (parameter, value) in function.parameters.iter().zip(arguments) {
-                this.declare(*parameter);
-                this.initialise(*parameter, &value);
-            }
-            for (parameter, source) in function.parameters.iter().zip(sources) {
-                let cells = this.lent_cells(*source);
-                this.homes.entry(*parameter).or_default().borrowed = cells;
-            }
-            this.statements(body, None);
-        });
-        (self.jumps, self.scope) = outer;
-        // Only its uses of lent variables can clash with the caller's.
-        let mut uses = self.uses.split_off(first_use);
-        uses.retain(|(var, _)| *var < scope);
-        self.uses.append(&mut uses);
-        self.after_last_write = self.after_last_write.min(self.uses.len());
-        self.read(&result)
-    }
-
-    /// Whether one more copy of a function, or of a constant's initializer, may be made.
+    /// Whether a function may be lowered within the current step.
     fn has_room(&self) -> bool {
-        let slice = &self.out.slice;
-        slice.temps.len() + slice.vars.len() + slice.labels <= MAX_SIZE && self.depth < MAX_DEPTH
-    }
-
-    /// Notes that the steps no longer say what the kernel does.
-    fn give_up(&mut self, reason: &'static str) {
-        self.out.obstacle.get_or_insert(reason);
+        self.depth < MAX_DEPTH
     }
 
     /// Notes that part of the kernel has no steps.
     fn abandon(&mut self) {
-        self.give_up("the kernel is too large to analyse");
         self.out.is_complete = false;
     }
 

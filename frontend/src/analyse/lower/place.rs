@@ -7,20 +7,25 @@ use crate::analyse::slice::{
     Access, Act, Check, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
 };
 use crate::ir::{
-    self, BinaryOp, ExprId, Initializer, Place, Root, Scalar, Scope, Space, Type, TypeId,
+    self, BinaryOp, ExprId, Initializer, Node, Place, Root, Scalar, Scope, Space, Type, TypeId,
     VariableId,
 };
 
+/// The most constants that are lowered for the value of one.
+const MAX_CONSTANTS_WITHIN: usize = 64;
+
 /// A place whose operands are evaluated.
-pub struct Target<'a> {
+pub struct Lvalue<'a> {
     site: ExprId,
     place: &'a Place,
     base: Base,
     /// The type of the root.
     whole: TypeId,
+    /// Those that are not yet among the steps.
+    checks: Vec<Check>,
 }
 
-impl Target<'_> {
+impl Lvalue<'_> {
     pub fn is_tracked(&self) -> bool {
         matches!(self.base, Base::Cells(_)) && !has_lane_index(self.place)
     }
@@ -45,9 +50,7 @@ impl<'a> Lowering<'a> {
         let variable = &self.unit[id];
         let is_tracked = variable.ty.space == Space::Private && !self.addressed[id.0 as usize];
         let cells = is_tracked.then(|| self.vars_for(variable.ty.ty));
-        let vars = cells.as_deref().unwrap_or_default();
-        vars.iter()
-            .for_each(|var| self.steps.push(Step::Forget(*var)));
+        self.forget(cells.as_deref().unwrap_or_default());
         self.homes.insert(
             id,
             Home {
@@ -80,7 +83,6 @@ impl<'a> Lowering<'a> {
                 cells::Kind::Integer | cells::Kind::Offset => self.constant(cell.ty, 0),
             })
             .collect();
-        let first_use = self.uses.len();
         for (position, part) in parts {
             let position = *position as usize;
             let (part_ty, cells) = match types[ty] {
@@ -97,7 +99,7 @@ impl<'a> Lowering<'a> {
             if cells.is_none() && table::is_literal(self.unit, part) {
                 continue;
             }
-            let value = self.unsequenced(first_use, |this| this.initializer(part_ty, part));
+            let value = self.initializer(part_ty, part);
             match cells {
                 Some(cells) => whole[cells].copy_from_slice(&value),
                 None => self.escape(part_ty, &value),
@@ -163,10 +165,10 @@ impl<'a> Lowering<'a> {
         self.start_of(window)
     }
 
-    /// Evaluates the operands of a place, and checks it for `site` to read or to write.
-    pub(super) fn target(&mut self, site: ExprId, place: &'a Place, writes: bool) -> Target<'a> {
+    /// Evaluates the operands of a place, which `site` is to read or to write.
+    pub(super) fn lvalue(&mut self, site: ExprId, place: &'a Place, writes: bool) -> Lvalue<'a> {
         let unit = self.unit;
-        let first_use = self.uses.len();
+        let mut checks = Vec::new();
         let (mut base, whole) = match &place.root {
             Root::Variable(id) => {
                 let variable = &unit[*id];
@@ -175,14 +177,8 @@ impl<'a> Lowering<'a> {
                     &variable.initializer,
                 ) {
                     (Some(cells), _) => Base::Cells(cells),
-                    (None, Some(start))
-                        if variable.ty.space == Space::Constant && self.has_room() =>
-                    {
-                        // An initializer may name its own variable.
-                        self.depth += 1;
-                        let value = self.initializer(variable.ty.ty, start);
-                        self.depth -= 1;
-                        Base::Value(value)
+                    (None, Some(start)) if variable.ty.space == Space::Constant => {
+                        self.constant_value(*id, start)
                     }
                     (None, _) => Base::Memory(self.memory_of(*id)),
                 };
@@ -207,57 +203,96 @@ impl<'a> Lowering<'a> {
                 }
                 ir::Step::Lanes(chosen) => lanes = chosen.len() as u8,
                 ir::Step::Lane(index) => {
-                    let index = self.unsequenced(first_use, |this| this.expr(*index))[0];
+                    let index = self.expr(*index)[0];
                     let lanes = if lanes == 0 {
                         unit.types.lanes(ty).map_or(0, |(_, all)| all)
                     } else {
                         lanes
                     };
-                    self.steps
-                        .push(Step::Check(site, Check::Lane { index, lanes }));
+                    checks.push(Check::Lane { index, lanes });
                 }
             }
         }
         if let (Root::Deref(address), Base::Memory(pointer)) = (&place.root, &base) {
             let (size, align) = (unit.types.layout(ty).size, unit.pointer_alignment(*address));
-            self.steps.push(Step::Check(
-                site,
-                Check::Memory(Access {
-                    pointer: *pointer,
-                    skip,
-                    size,
-                    align,
-                    writes,
-                }),
-            ));
+            checks.push(Check::Memory(Access {
+                pointer: *pointer,
+                skip,
+                size,
+                align,
+                writes,
+            }));
             base = self.lent_cells(*address).map_or(base, Base::Cells);
         }
-        Target {
+        Lvalue {
             site,
             place,
             base,
             whole,
+            checks,
         }
     }
 
-    pub(super) fn load(&mut self, target: &Target<'_>) -> Value {
+    /// A `__constant` variable, as its initial value. Constants can be made of one another many
+    /// times over, so past a limit they are read from memory instead.
+    fn constant_value(&mut self, id: VariableId, start: &'a Initializer) -> Base {
+        let is_outermost = self.constants_left.is_none();
+        let left = self.constants_left.get_or_insert(MAX_CONSTANTS_WITHIN);
+        let base = match left.checked_sub(1) {
+            Some(fewer) => {
+                *left = fewer;
+                Base::Value(self.initializer(self.unit[id].ty.ty, start))
+            }
+            None => Base::Memory(self.memory_of(id)),
+        };
+        self.constants_left.take_if(|_| is_outermost);
+        base
+    }
+
+    pub(super) fn check(&mut self, target: &mut Lvalue<'_>) {
+        let checks = target.checks.drain(..);
+        (self.steps).extend(checks.map(|check| Step::Check(target.site, check)));
+    }
+
+    /// The checked place that `site` writes, and the value of its right-hand side.
+    pub(super) fn assigned(
+        &mut self,
+        site: ExprId,
+        place: &'a Place,
+        value: ExprId,
+    ) -> (Lvalue<'a>, Value) {
+        let mut target = self.lvalue(site, place, true);
+        // Where both sides are out of bounds, the write is the one to report, unless a statement
+        // on the right may jump past it.
+        let mut may_jump = false;
+        if !target.checks.is_empty() {
+            (self.unit).walk_expr(value, &mut |node| may_jump |= matches!(node, Node::Stmt(_)));
+        }
+        if !may_jump {
+            self.check(&mut target);
+        }
+        let value = self.expr(value);
+        self.check(&mut target);
+        (target, value)
+    }
+
+    pub(super) fn load(&mut self, target: &Lvalue<'_>) -> Value {
         let value = self.contents(target);
         self.touch_target(target, Act::Read, &value);
         value
     }
 
-    fn touch_target(&mut self, target: &Target<'_>, act: Act, value: &[Temp]) {
+    fn touch_target(&mut self, target: &Lvalue<'_>, act: Act, value: &[Temp]) {
         if let Base::Memory(root) = target.base {
             self.touch_place(target.site, (root, target.whole), target.place, act, value);
         }
     }
 
-    fn contents(&mut self, target: &Target<'_>) -> Value {
+    fn contents(&mut self, target: &Lvalue<'_>) -> Value {
         let ty = target.place.ty.ty;
         let cells_at = |this: &mut Self, positions: &[usize]| match &target.base {
             Base::Cells(vars) => {
                 let vars: Vec<Var> = positions.iter().map(|position| vars[*position]).collect();
-                this.uses.extend(vars.iter().map(|var| (*var, false)));
                 this.read(&vars)
             }
             Base::Value(value) => positions.iter().map(|position| value[*position]).collect(),
@@ -285,7 +320,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn store(&mut self, target: &Target<'_>, value: &[Temp]) {
+    pub(super) fn store(&mut self, target: &Lvalue<'_>, value: &[Temp]) {
         self.touch_target(target, Act::Write, value);
         let ty = target.place.ty.ty;
         let (Base::Cells(vars), part @ (Part::Cells(positions) | Part::Within(positions))) =
@@ -294,8 +329,6 @@ impl<'a> Lowering<'a> {
             return self.escape(ty, value);
         };
         let vars: Vec<Var> = positions.iter().map(|position| vars[*position]).collect();
-        self.uses.extend(vars.iter().map(|var| (*var, true)));
-        self.after_last_write = self.uses.len();
         if let Part::Cells(_) = part {
             return self.write(&vars, value);
         }
@@ -310,7 +343,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn part(&self, target: &Target<'_>) -> Part {
+    fn part(&self, target: &Lvalue<'_>) -> Part {
         let types = &self.unit.types;
         let count = match &target.base {
             Base::Cells(vars) => vars.len(),
@@ -378,8 +411,7 @@ impl<'a> Lowering<'a> {
                 if members.any(|member| types.holds_pointer(member.ty)) {
                     align = align.min(types[record].layout.map_or(1, |layout| layout.align));
                 }
-                let window =
-                    self.window(Length::Fixed(size), None, align, WindowKind::Member, true);
+                let window = self.window(Length::Fixed(size), None, align, WindowKind::Part, true);
                 pointer = Pointer {
                     window: self.temp(TOKEN, Op::Narrow(whole, window)),
                     offset: self.constant(Scalar::Long, 0),

@@ -1,11 +1,8 @@
-//! Lowers statements. `break`, `continue`, `return`, `switch` and forward `goto` all become exits
-//! from blocks.
+//! Lowers statements. `break`, `continue` and `return` become exits from blocks.
 
-use super::{Lowering, MAX_DEPTH};
-use crate::analyse::slice::{self, Label, Step, Temp, Var};
-use crate::ir::{BinaryOp, CompareOp, ExprKind, Loop, Node, Root, Stmt, StmtKind, Unit};
-
-const UNSTRUCTURED: &str = "this jump goes backward, or into or out of the middle of something";
+use super::Lowering;
+use crate::analyse::slice::{self, Step, Var};
+use crate::ir::{BinaryOp, ExprKind, Loop, Node, Root, Stmt, StmtKind, Unit};
 
 impl<'a> Lowering<'a> {
     pub(super) fn scoped(&mut self, build: impl FnOnce(&mut Self)) {
@@ -15,76 +12,11 @@ impl<'a> Lowering<'a> {
         (self.scope, self.may_skip_declarations) = outer;
     }
 
-    /// Lowers a list of statements, or the body of a `switch` on the given value. All that comes
-    /// before a label or case is a block, whose exit is the jump there.
-    pub(super) fn statements(&mut self, body: &'a [Stmt], switch: Option<(Temp, Label)>) {
-        let is_mark = |stmt: &&Stmt| matches!(stmt.kind, StmtKind::Label(_) | StmtKind::Case(_));
-        let mut marks: Vec<(&Stmt, Label)> = body
-            .iter()
-            .rev()
-            .filter(is_mark)
-            .map(|stmt| (stmt, self.label()))
-            .collect();
-        let depth = self.depth;
-        if depth + marks.len() > MAX_DEPTH {
-            return self.abandon();
-        }
-        self.depth += marks.len();
-        self.may_skip_declarations |= !marks.is_empty();
-        for (stmt, label) in &marks {
-            if let StmtKind::Label(name) = &stmt.kind {
-                self.jumps.ahead.push((name, *label));
-            }
-        }
-        let first = self.steps.len();
-        if let Some((value, end)) = switch {
-            self.dispatch(value, &marks, end);
-        }
-        for stmt in body {
-            let Some((_, label)) = marks.pop_if(|(mark, _)| std::ptr::eq(*mark, stmt)) else {
-                self.statement(stmt);
-                continue;
-            };
-            match stmt.kind {
-                StmtKind::Label(_) => drop(self.jumps.ahead.pop()),
-                _ if switch.is_none() => self.give_up(UNSTRUCTURED),
-                _ => {}
-            }
-            let before = self.steps.split_off(first);
-            self.steps.push(Step::Block(label, before));
-        }
-        self.depth = depth;
+    pub(super) fn scope_of(&mut self, body: &'a [Stmt]) {
+        self.scoped(|this| this.statements(body, &|_| {}));
     }
 
-    fn dispatch(&mut self, value: Temp, marks: &[(&Stmt, Label)], end: Label) {
-        let mut default = end;
-        for (mark, label) in marks {
-            let matches = match mark.kind {
-                StmtKind::Case(Some((first, last))) if first == last => {
-                    self.compare_with(CompareOp::Equal, value, first)
-                }
-                StmtKind::Case(Some((first, last))) => {
-                    let from = self.compare_with(CompareOp::GreaterEqual, value, first);
-                    let to = self.compare_with(CompareOp::LessEqual, value, last);
-                    self.wrapping(BinaryOp::And, from, to)
-                }
-                StmtKind::Case(None) => {
-                    default = *label;
-                    continue;
-                }
-                _ => continue,
-            };
-            self.steps
-                .push(Step::If(matches, vec![Step::Exit(*label)], Vec::new()));
-        }
-        self.steps.push(Step::Exit(default));
-    }
-
-    fn scope_of(&mut self, body: &'a [Stmt]) {
-        self.scoped(|this| this.statements(body, None));
-    }
-
-    fn statement(&mut self, stmt: &'a Stmt) {
+    pub(super) fn statement(&mut self, stmt: &'a Stmt) {
         match &stmt.kind {
             StmtKind::Declare(variable) => {
                 self.declare(*variable);
@@ -97,52 +29,50 @@ impl<'a> Lowering<'a> {
             StmtKind::Expr(expr) => drop(self.expr(*expr)),
             StmtKind::Block(body) => self.scope_of(body),
             StmtKind::If(condition, then, otherwise) => {
-                let condition = self.condition(*condition);
+                let condition = self.takes_first(stmt, *condition, then);
                 self.branch(
                     condition,
                     |this| this.scope_of(then),
                     |this| this.scope_of(otherwise),
                 );
             }
-            StmtKind::Loop(repeat) => self.scoped(|this| this.repeat(repeat)),
+            StmtKind::Loop(repeat) => self.scoped(|this| this.repeat(stmt, repeat)),
             StmtKind::Switch(value, body) => {
-                let (value, end) = (self.expr(*value)[0], self.label());
+                let (subject, end) = (self.vars_for(self.unit[*value].ty), self.label());
+                self.forget(&subject);
+                self.unless_entered(stmt, |this| {
+                    let value = this.expr(*value);
+                    this.write(&subject, &value);
+                });
+                let dispatch = |this: &mut Self| {
+                    let value = this.read(&subject)[0];
+                    this.dispatch(stmt, value, end);
+                };
                 let outer = self.jumps.on_break.replace(end);
                 self.block(end, |this| {
-                    this.scoped(|this| this.statements(body, Some((value, end))))
+                    this.scoped(|this| this.statements(body, &dispatch))
                 });
                 self.jumps.on_break = outer;
             }
-            StmtKind::Goto(name) => {
-                let target = self.jumps.ahead.iter().find(|(ahead, _)| ahead == name);
-                self.exit(target.map(|(_, label)| *label));
-            }
+            StmtKind::Goto(name) => self.goto(name),
             StmtKind::Break => self.exit(self.jumps.on_break),
             StmtKind::Continue => self.exit(self.jumps.on_continue),
             StmtKind::Return(value) => {
                 let value = value.map(|value| self.expr(value));
                 let target = self.jumps.on_return.clone();
-                match (&target, value) {
-                    (Some((_, result)), Some(value)) => self.write(result, &value),
-                    (None, Some(_)) => self.out.is_complete = false,
-                    (_, None) => {}
+                if let (Some((_, result)), Some(value)) = (&target, value) {
+                    self.write(result, &value);
                 }
                 self.exit(target.map(|(end, _)| end));
             }
             StmtKind::Assembly(_) => self.abandon(),
-            StmtKind::Case(_) | StmtKind::Label(_) | StmtKind::Pragma(_) => {}
+            StmtKind::Case(_) | StmtKind::Label(_) => self.seek(0),
+            StmtKind::Pragma(_) => {}
         }
     }
 
-    fn exit(&mut self, target: Option<Label>) {
-        match target {
-            Some(label) => self.steps.push(Step::Exit(label)),
-            None => self.give_up(UNSTRUCTURED),
-        }
-    }
-
-    fn repeat(&mut self, repeat: &'a Loop) {
-        self.statements(&repeat.start, None);
+    fn repeat(&mut self, stmt: &Stmt, repeat: &'a Loop) {
+        self.unless_entered(stmt, |this| this.statements(&repeat.start, &|_| {}));
         let (end, next) = (self.label(), self.label());
         let test = |this: &mut Self| {
             if let Some(condition) = repeat.condition {
@@ -153,14 +83,23 @@ impl<'a> Lowering<'a> {
         };
         self.block(end, |this| {
             let body = this.nested(|this| {
-                if !repeat.tests_last {
-                    test(this);
-                }
+                // A jump into the body passes over the test.
+                let is_entered = this.is_entered(stmt);
+                let test_if = |this: &mut Self, is_due: bool| {
+                    if is_due && !repeat.tests_last {
+                        test(this);
+                    }
+                };
+                test_if(this, !is_entered);
                 let outer = (
                     this.jumps.on_break.replace(end),
                     this.jumps.on_continue.replace(next),
                 );
-                this.block(next, |this| this.scope_of(&repeat.body));
+                this.block(next, |this| {
+                    this.scoped(|this| {
+                        this.statements(&repeat.body, &|this| test_if(this, is_entered))
+                    })
+                });
                 (this.jumps.on_break, this.jumps.on_continue) = outer;
                 if let Some(step) = repeat.step {
                     this.expr(step);
@@ -169,11 +108,11 @@ impl<'a> Lowering<'a> {
                     test(this);
                 }
             });
-            let is_geometric = is_geometric(this.unit, repeat);
+            let is_short = is_geometric(this.unit, repeat);
             this.steps.push(Step::Loop(slice::Loop {
                 body,
                 end,
-                is_geometric,
+                is_short,
             }));
         });
     }

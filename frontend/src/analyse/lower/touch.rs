@@ -25,7 +25,11 @@ impl Touch {
 }
 
 impl Lowering<'_> {
-    fn touch(&mut self, site: ExprId, touch: Touch) {
+    fn touch(&mut self, site: ExprId, mut touch: Touch) {
+        // One copy stands for calls between any barriers.
+        if self.is_outlined {
+            (touch.footprint, touch.parts) = (Footprint::Anywhere, Vec::new());
+        }
         (self.steps).push(Step::Check(site, Check::Touch(Box::new(touch))));
     }
 
@@ -162,6 +166,7 @@ impl Lowering<'_> {
             builtin.id,
             BuiltinId::barrier | BuiltinId::work_group_barrier
         ) && spans_group
+            && !self.is_outlined
         {
             self.steps
                 .push(Step::Check(site, Check::Fence(values[0][0])));

@@ -1,12 +1,16 @@
 //! What is known of each unknown wherever it exists.
 
 use std::cell::Cell;
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::knowledge::Knowledge;
 use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
 use crate::ir::Scalar;
+
+/// The most choices whose ways are kept: the first, and the latest.
+const MAX_CHOICES: usize = 2048;
 
 /// The least and the greatest value, both included.
 #[derive(Clone, Copy, Debug)]
@@ -71,10 +75,14 @@ pub struct AtomInfo {
 /// The atoms of one proof, and the effort that it may still spend.
 pub struct Atoms {
     pub all: Vec<AtomInfo>,
-    /// For following the steps. A proof that runs out of it is void.
+    /// For following the steps. Without it, a loop is run once, with nothing known of what it changes.
     pub fuel: Budget,
-    /// For combining facts. A proof that runs out of it goes on with ranges alone.
+    /// For combining facts. Without it, a proof goes on with ranges alone.
     pub patience: Budget,
+    /// The effort that a proof starts with, which is also the most that it can save up.
+    reserve: usize,
+    /// The choices whose ways are kept.
+    choices: VecDeque<Rc<Choice>>,
 }
 
 /// Effort, in units of about one step.
@@ -113,6 +121,27 @@ impl Atoms {
             all: Vec::new(),
             fuel: Budget::new(fuel),
             patience: Budget::new(fuel),
+            reserve: fuel,
+            choices: VecDeque::new(),
+        }
+    }
+
+    /// Adds effort for the steps ahead, so that a hard part of a kernel cannot starve the rest.
+    pub fn earn(&self, effort: usize) {
+        for budget in [&self.fuel, &self.patience] {
+            budget.refill(budget.left().min(self.reserve) + effort);
+        }
+    }
+
+    /// Keeps the ways of a new choice, and to bound memory, lets go of those of an old one.
+    pub fn remember(&mut self, choice: Rc<Choice>) {
+        self.choices.push_back(choice);
+        if self.choices.len() > MAX_CHOICES
+            && let Some(old) = self.choices.remove(MAX_CHOICES / 4)
+        {
+            for atom in &old.atoms {
+                self.all[atom.0].meaning = Meaning::None;
+            }
         }
     }
 

@@ -1,26 +1,30 @@
-//! Follows the paths through a slice, and where the work-items of a group part ways.
+//! Follows the paths through a slice, and where the work-items of a group diverge.
 
 use super::knowledge::Knowledge;
 use super::linear::{Constraint, Linear};
 use super::num::Num;
 use super::tape::Operation;
 use super::{Frame, Proof, State, Value};
-use crate::analyse::slice::{Label, Op, Step, Temp};
+use crate::analyse::slice::{Label, Op, Step, Temp, walk};
 use crate::ir::Scalar;
 
 impl<'a> Proof<'a> {
     /// The state after the steps; `None` if no work-item gets there.
     pub(super) fn run(&mut self, steps: &'a [Step], mut state: State) -> Option<State> {
         for step in steps {
-            if !self.atoms.fuel.spend(1) {
+            if self.earning > 0 {
+                self.atoms.earn(self.earning);
+            }
+            // A proof about races is of no use in part.
+            if !self.atoms.fuel.spend(1) && self.log.is_some() {
                 return None;
             }
             match step {
                 Step::Let(temp, op) => {
                     self.temps[temp.0] = Some(self.evaluate(&mut state, self.type_of(*temp), op))
                 }
-                Step::Set(var, temp) => state.vars[var.0] = Some(self.value(*temp)),
-                Step::Forget(var) => state.vars[var.0] = None,
+                Step::Set(var, temp) => state.vars.set(var.0, Some(self.value(*temp))),
+                Step::Forget(var) => state.vars.set(var.0, None),
                 Step::Check(site, check) if !self.is_probing() => {
                     self.check(&mut state, *site, check)
                 }
@@ -34,7 +38,14 @@ impl<'a> Proof<'a> {
                     return None;
                 }
                 Step::Loop(repeat) => {
+                    let earning = std::mem::take(&mut self.earning);
+                    if earning > 0 {
+                        let mut size = 0;
+                        walk(&repeat.body, &mut |_| size += 1);
+                        self.atoms.earn(earning * size);
+                    }
                     self.repeat(state, repeat);
+                    self.earning = earning;
                     return None;
                 }
             }
@@ -52,9 +63,9 @@ impl<'a> Proof<'a> {
                 let dimension = self.exact(known, dimension);
                 self.query(ty, query, &dimension)
             }
-            Op::Read(var) => state.vars[var.0]
-                .clone()
-                .unwrap_or_else(|| self.unknown(ty, false)),
+            Op::Read(var) => {
+                (state.vars.get(var.0).cloned()).unwrap_or_else(|| self.unknown(ty, false))
+            }
             // A probe starts from any values, so it lets them wrap.
             Op::Binary(op, a, b, site) => {
                 self.binary(known, op, a, b, site.filter(|_| !self.is_probing()))
@@ -68,7 +79,8 @@ impl<'a> Proof<'a> {
             },
             Op::Opaque(ref operands) => self.unknown(ty, self.are_uniform(operands)),
             Op::Shared { whole_group } => self.unknown(ty, whole_group),
-            Op::Unknown | Op::Undefined | Op::Escaped => self.unknown(ty, false),
+            Op::Unknown | Op::Undefined | Op::Escaped | Op::IsCalled(_) => self.unknown(ty, false),
+            Op::Passed(window) => self.passed(window, ty),
             Op::ImageExtent(image, axis) => self.image_extent(ty, image, axis),
             Op::Load(pointer) => self.load(ty, pointer),
             Op::Narrow(ref member, window) => self.narrow(known, member, window, ty),

@@ -18,10 +18,16 @@ impl Proof<'_> {
         self.atoms
             .fuel
             .spend(states.iter().map(State::weight).sum());
-        let mut vars = vec![None; states[0].vars.len()];
+        let (mut vars, mut changed) = (states[0].vars.clone(), Vec::new());
+        for other in &states[1..] {
+            vars.add_changed(&other.vars, &mut changed);
+        }
+        changed.sort_unstable();
+        changed.dedup();
         let mut differing = Vec::new();
-        for (position, joined) in vars.iter_mut().enumerate() {
-            let values = || states.iter().map(|state| state.vars[position].as_ref());
+        for position in changed {
+            vars.set(position, None);
+            let values = || states.iter().map(|state| state.vars.get(position));
             let Some(Some(first)) = values()
                 .next()
                 .filter(|_| values().all(|value| value.is_some()))
@@ -31,10 +37,11 @@ impl Proof<'_> {
             if values().flatten().all(|value| {
                 Rc::ptr_eq(&value.form, &first.form) || value.form.is_same(&first.form)
             }) {
-                *joined = Some(Value {
+                let joined = Value {
                     is_exact: values().flatten().all(|value| value.is_exact),
                     ..first.clone()
-                });
+                };
+                vars.set(position, Some(joined));
             } else {
                 differing.push(position);
             }
@@ -62,7 +69,7 @@ impl Proof<'_> {
                 is_uniform,
                 Meaning::Choice(choice.clone(), position),
             );
-            vars[var] = Some(Value::exact(atom));
+            vars.set(var, Some(Value::exact(atom)));
             if choice.ways.len() <= MAX_ORDERED_WAYS {
                 let rivals = values().map(|(form, _)| form).filter(|form| {
                     !form.terms.is_empty() && form.atoms().all(|atom| atom < first_atom)
@@ -81,6 +88,9 @@ impl Proof<'_> {
                 }
             }
         }
+        if !choice.atoms.is_empty() {
+            self.atoms.remember(choice);
+        }
         Some(State { vars, known, since })
     }
 
@@ -91,7 +101,7 @@ impl Proof<'_> {
             ..
         } = state;
         let values = (vars.iter())
-            .filter_map(|var| Some((values[*var].as_ref()?, self.subject.slice.vars[*var])))
+            .filter_map(|var| Some((values.get(*var)?, self.subject.slice.vars[*var])))
             .map(|(value, ty)| {
                 let form = self.unwrap(&mut known, value, ty);
                 let range = self.bounds_in(&known, &form, ty);

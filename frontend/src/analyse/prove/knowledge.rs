@@ -6,11 +6,15 @@ use super::atoms::{Atoms, Choice, Meaning, Range, Way};
 use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
 
-/// The most facts, and definitions, kept on a path. Forgetting the oldest only costs precision.
+/// The most ranges, facts and definitions kept on a path. Forgetting one only costs precision.
 const MAX_FACTS: usize = 160;
+
+/// The first ones are never forgotten, since tests at the start of a kernel bound its ids.
+const LASTING_FACTS: usize = 40;
 
 /// How far the consequences of one assumption are followed.
 const MAX_CONSEQUENCE_DEPTH: usize = 48;
+const MAX_CONSEQUENCES: usize = 1024;
 
 /// The most ways of a choice that a proof goes through one by one.
 const MAX_CASES: usize = 4;
@@ -163,7 +167,7 @@ impl Knowledge {
 
 fn push_recent<T>(items: &mut Vec<T>, item: T) {
     if items.len() == MAX_FACTS {
-        items.remove(0);
+        items.remove(LASTING_FACTS);
     }
     items.push(item);
 }
@@ -173,6 +177,8 @@ struct Learning<'a> {
     known: &'a mut Knowledge,
     atoms: &'a Atoms,
     depth: usize,
+    /// How many more constraints may be taken in.
+    left: usize,
 }
 
 impl<'a> Learning<'a> {
@@ -181,13 +187,19 @@ impl<'a> Learning<'a> {
             known,
             atoms,
             depth: 0,
+            left: match atoms.fuel.left() {
+                0 => MAX_CONSEQUENCE_DEPTH,
+                _ => MAX_CONSEQUENCES,
+            },
         }
     }
 
     fn assume(&mut self, constraint: Constraint) -> Learnt {
-        if !constraint.form().is_small() || !self.atoms.fuel.spend(1) {
+        if !constraint.form().is_small() || self.left == 0 {
             return Ok(());
         }
+        self.left -= 1;
+        self.atoms.fuel.spend(1);
         match constraint {
             Constraint::NonNegative(form) => self.non_negative(form),
             Constraint::Zero(form) => {
@@ -255,6 +267,9 @@ impl<'a> Learning<'a> {
         {
             Ok(position) => self.known.ranges[position].1 = range,
             Err(position) => self.known.ranges.insert(position, (atom, range)),
+        }
+        if self.known.ranges.len() > MAX_FACTS {
+            self.known.ranges.remove(LASTING_FACTS);
         }
         if self.depth == MAX_CONSEQUENCE_DEPTH {
             return Ok(());

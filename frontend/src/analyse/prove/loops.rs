@@ -17,6 +17,9 @@ use crate::analyse::slice::{Loop, changed_by};
 /// Enough to halve any integer down to zero.
 const MAX_UNROLLED_ROUNDS: usize = 66;
 
+/// The most variables of one loop for which invariants are guessed.
+const MAX_CARRIED: usize = 48;
+
 /// More rounds than any loop runs.
 const ENDLESS: i128 = 1 << 64;
 
@@ -27,6 +30,8 @@ struct Summary {
     /// The number of rounds so far.
     rounds: Atom,
     carried: Vec<Carried>,
+    /// The further variables that it changes, which may have any value.
+    others: Vec<usize>,
     /// Forms that are not negative at the start of a round.
     invariants: Vec<Linear>,
 }
@@ -66,6 +71,15 @@ impl Summary {
     }
 }
 
+/// How much a proof has found so far.
+#[derive(Clone, Copy)]
+struct Progress {
+    exits: usize,
+    failures: usize,
+    arrivals: usize,
+    logged: usize,
+}
+
 /// The end of a round.
 struct Round {
     known: Knowledge,
@@ -79,43 +93,86 @@ impl<'a> Proof<'a> {
         let mut changed: Vec<usize> = changed_by(&repeat.body).iter().map(|var| var.0).collect();
         // The others are set in each round before they are read, or else are unknown.
         let local = changed
-            .extract_if(.., |var| state.vars[*var].is_none())
+            .extract_if(.., |var| state.vars.get(*var).is_none())
             .collect::<Vec<_>>();
         // A probe needs an inner loop's outcome only if that changes what is being probed.
-        if self.is_probing() && !changed.iter().any(|var| self.probed.contains(var)) {
+        if self.is_probing() && !changed.iter().any(|var| self.is_probed(*var)) {
             let state = self.forget_values(state, &changed);
             self.run(&repeat.body, state);
-        } else if let Some(mut state) = self.unroll(state, repeat, &local) {
-            changed.retain(|var| state.vars[*var].is_some());
-            let carried = self.carried(&mut state, repeat, &changed);
-            self.summarise(state, repeat, carried);
+        } else if let Some(state) = self.unroll(state, repeat, &local) {
+            changed.retain(|var| state.vars.get(*var).is_some());
+            let progress = self.progress();
+            if self.summarise(state.clone(), repeat, &changed).is_none() {
+                self.go_back(progress);
+                self.run_blindly(state, repeat, &changed);
+            }
+        }
+    }
+
+    fn is_probed(&self, var: usize) -> bool {
+        self.probed.binary_search(&var).is_ok()
+    }
+
+    fn progress(&self) -> Progress {
+        Progress {
+            exits: self.exits.len(),
+            failures: self.failures.len(),
+            arrivals: self.arrivals.len(),
+            logged: self.log.as_ref().map_or(0, |log| log.accesses.len()),
+        }
+    }
+
+    /// Drops what the rounds since then have found.
+    fn go_back(&mut self, progress: Progress) {
+        self.exits.truncate(progress.exits);
+        self.failures.truncate(progress.failures);
+        self.arrivals.truncate(progress.arrivals);
+        if let Some(log) = &mut self.log {
+            log.accesses.truncate(progress.logged);
+        }
+    }
+
+    /// Stands in for a summary that would take too long: one round from any values, of a loop that
+    /// may never end and that work-items may leave at different times.
+    fn run_blindly(&mut self, state: State, repeat: &'a Loop, changed: &[usize]) {
+        let state = self.forget_values(state, changed);
+        let (exits, doubted, is_probing) = (self.exits.len(), self.doubted, self.is_probing());
+        if let Some(around) = self.frames.last_mut() {
+            around.is_divergent |= !is_probing;
+        }
+        self.doubted = doubted.or(Some(repeat.end));
+        self.run(&repeat.body, state.clone());
+        self.doubted = doubted;
+        if self.exits.len() == exits {
+            self.exits.push((repeat.end, state));
         }
     }
 
     /// Runs rounds until the loop ends, or until it is unclear whether it does.
     fn unroll(&mut self, mut state: State, repeat: &'a Loop, local: &[usize]) -> Option<State> {
-        let is_long = self
-            .long_loops
-            .iter()
-            .any(|long| std::ptr::eq(*long, repeat));
-        if is_long || !(repeat.is_geometric || self.unroll == Unroll::All) {
+        let is_long = self.long_loops.contains(&repeat.end.0);
+        if is_long || !(repeat.is_short || self.unroll == Unroll::All) {
             return Some(state);
         }
         let exits = self.exits.len();
         for _ in 0..MAX_UNROLLED_ROUNDS {
+            if self.atoms.fuel.left() == 0 {
+                break;
+            }
             state = self.run(&repeat.body, state)?;
-            local.iter().for_each(|var| state.vars[*var] = None);
-            if self.exits.len() > exits && self.unroll == Unroll::Geometric {
+            local.iter().for_each(|var| state.vars.set(*var, None));
+            if self.exits.len() > exits && self.unroll == Unroll::Short {
                 return Some(state);
             }
         }
-        self.long_loops.push(repeat);
+        self.long_loops.insert(repeat.end.0);
         Some(state)
     }
 
     fn forget_values(&mut self, mut state: State, vars: &[usize]) -> State {
         for var in vars {
-            state.vars[*var] = Some(self.unknown(self.subject.slice.vars[*var], false));
+            let any = self.unknown(self.subject.slice.vars[*var], false);
+            state.vars.set(*var, Some(any));
         }
         state
     }
@@ -131,15 +188,14 @@ impl<'a> Proof<'a> {
             return Vec::new();
         }
         let before = self.forget_values(entry.clone(), vars);
-        let (exits, failures) = (self.exits.len(), self.failures.len());
+        let progress = self.progress();
         let outer = std::mem::replace(&mut self.probed, vars.to_vec());
         let after = self.run(&repeat.body, before.clone());
         self.probed = outer;
-        self.exits.truncate(exits);
-        self.failures.truncate(failures);
+        self.go_back(progress);
         let growth = |var: usize| {
             let [before, after] =
-                [Some(&before), after.as_ref()].map(|state| state?.vars[var].clone());
+                [Some(&before), after.as_ref()].map(|state| state?.vars.get(var).cloned());
             let growth = Linear::clone(&after?.form) - &*before?.form;
             growth
                 .as_constant()
@@ -147,10 +203,10 @@ impl<'a> Proof<'a> {
         };
         (vars.iter())
             .filter_map(|&var| {
-                let (start, stride) = (entry.vars[var].as_ref()?, growth(var));
+                let (start, stride) = (entry.vars.get(var)?, growth(var));
                 // An outer probe starts from any value, and must still see that in the result.
                 let start = match stride {
-                    Some(_) if self.probed.contains(&var) => Linear::clone(&start.form),
+                    Some(_) if self.is_probed(var) => Linear::clone(&start.form),
                     _ => self.unwrap(&mut entry.known, start, self.subject.slice.vars[var]),
                 };
                 Some((var, start, stride))
@@ -158,12 +214,15 @@ impl<'a> Proof<'a> {
             .collect()
     }
 
-    fn summarise(
-        &mut self,
-        entry: State,
-        repeat: &'a Loop,
-        carried: Vec<(usize, Linear, Option<Num>)>,
-    ) {
+    /// Runs the loop by its invariants. `None` if the effort runs out first.
+    fn summarise(&mut self, mut entry: State, repeat: &'a Loop, changed: &[usize]) -> Option<()> {
+        self.atoms.fuel.spend(1).then_some(())?;
+        let mut carried = self.carried(&mut entry, repeat, changed);
+        let mut others = Vec::new();
+        if carried.len() > MAX_CARRIED {
+            carried.sort_by_key(|(_, _, stride)| stride.is_none());
+            others.extend(carried.drain(MAX_CARRIED..).map(|(var, ..)| var));
+        }
         let rounds = self.atoms.fresh(Range::new(0, ENDLESS), true);
         let carried = (carried.into_iter())
             .map(|(var, start, stride)| {
@@ -183,22 +242,18 @@ impl<'a> Proof<'a> {
             entry,
             rounds,
             carried,
+            others,
             invariants: Vec::new(),
         };
         let first_guesses = self.first_guesses(&summary);
         self.guess(&mut summary, first_guesses.clone());
 
-        let (exits, failures) = (self.exits.len(), self.failures.len());
-        let logged = self.log.as_ref().map_or(0, |log| log.accesses.len());
+        let progress = self.progress();
         let (mut has_counted, mut has_measured) = (false, false);
         while self.atoms.fuel.spend(1) {
-            self.exits.truncate(exits);
-            self.failures.truncate(failures);
-            if let Some(log) = &mut self.log {
-                log.accesses.truncate(logged);
-            }
+            self.go_back(progress);
             let Some((round, mut is_stable)) = self.round(&mut summary, repeat) else {
-                return;
+                return Some(());
             };
             let before = summary.invariants.len();
             summary.invariants.retain(|invariant| {
@@ -208,8 +263,11 @@ impl<'a> Proof<'a> {
             });
             is_stable &= summary.invariants.len() == before;
 
-            // A proof about races has no failures to show what it lacks.
-            let is_perfect = is_stable && self.failures.len() == failures && self.log.is_none();
+            // Neither a call nor a proof about races has failures yet to show what it lacks.
+            let is_perfect = is_stable
+                && self.failures.len() == progress.failures
+                && self.arrivals.len() == progress.arrivals
+                && self.log.is_none();
             if !is_perfect && !std::mem::replace(&mut has_counted, true) {
                 // A first guess may have failed only for want of these.
                 let guesses = self.guesses_on_rounds(&summary, &round.known);
@@ -225,20 +283,21 @@ impl<'a> Proof<'a> {
                 is_stable &= !self.guess(&mut summary, guesses);
             }
             if is_stable {
-                self.count_rounds(exits, summary.rounds, &round.known);
+                self.count_rounds(progress.exits, &summary, &round.known);
                 // Nothing races after a loop that never ends.
                 let is_trusted = self.is_probing() || self.doubted.is_some() || self.log.is_some();
                 if !(is_trusted || self.ends(&summary, &round)) {
                     self.doubted = Some(repeat.end);
                     self.round(&mut summary, repeat);
                     self.doubted = None;
-                    if self.exits.len() == exits {
+                    if self.exits.len() == progress.exits {
                         self.exits.push((repeat.end, summary.entry));
                     }
                 }
-                return;
+                return Some(());
             }
         }
+        None
     }
 
     /// Whether a loop surely ends: its rounds are bounded, or each moves one of the variables that
@@ -256,7 +315,8 @@ impl<'a> Proof<'a> {
 
     /// No exit comes later than one round after the last that goes on. Where that fixes the number
     /// of rounds, the variables become free of it, so that an outer loop can find their stride.
-    fn count_rounds(&mut self, first_exit: usize, rounds: Atom, going_on: &Knowledge) {
+    fn count_rounds(&mut self, first_exit: usize, summary: &Summary, going_on: &Knowledge) {
+        let rounds = summary.rounds;
         let most = going_on.range(&self.atoms, rounds).greatest + 1;
         for (_, State { vars, known, .. }) in &mut self.exits[first_exit..] {
             // If this is a contradiction, the exit is never taken.
@@ -266,14 +326,16 @@ impl<'a> Proof<'a> {
             );
             let least = known.range(&self.atoms, rounds).least;
             if least.peek() == most.peek() && least == most {
-                for value in vars
-                    .iter_mut()
-                    .flatten()
-                    .filter(|value| value.form.factor(rounds).is_some())
-                {
-                    let form = value.form.substitute(&[(rounds, most.into())]);
-                    if form.is_small() {
-                        value.form = form.into();
+                let mut changed = Vec::new();
+                vars.add_changed(&summary.entry.vars, &mut changed);
+                for var in changed {
+                    let counted = vars.get(var).filter(|it| it.form.factor(rounds).is_some());
+                    let fixed = counted.map(|value| Value {
+                        form: value.form.substitute(&[(rounds, most.into())]).into(),
+                        ..*value
+                    });
+                    if let Some(fixed) = fixed.filter(|value| value.form.is_small()) {
+                        vars.set(var, Some(fixed));
                     }
                 }
             }
@@ -283,9 +345,9 @@ impl<'a> Proof<'a> {
     /// Runs the round that stands for all, and tells whether it bore out the strides and the
     /// uniformity that it assumed. If not, those are corrected. `None` if there is no second round.
     fn round(&mut self, summary: &mut Summary, repeat: &'a Loop) -> Option<(Round, bool)> {
-        let mut state = summary.entry.clone();
+        let mut state = self.forget_values(summary.entry.clone(), &summary.others);
         for carried in &summary.carried {
-            state.vars[carried.var] = Some(summary.value(carried));
+            state.vars.set(carried.var, Some(summary.value(carried)));
         }
         for invariant in &summary.invariants {
             // They hold on entry, so they contradict each other only if nothing enters.
@@ -314,9 +376,7 @@ impl<'a> Proof<'a> {
         for position in 0..summary.carried.len() {
             let carried = &summary.carried[position];
             let (ty, atom) = (self.subject.slice.vars[carried.var], carried.atom);
-            let value = vars[carried.var]
-                .clone()
-                .unwrap_or_else(|| self.unknown(ty, false));
+            let value = (vars.get(carried.var).cloned()).unwrap_or_else(|| self.unknown(ty, false));
             if let Some(stride) = carried.stride {
                 if value
                     .form

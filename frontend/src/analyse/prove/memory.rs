@@ -28,6 +28,7 @@ impl<'a> Proof<'a> {
             Check::Touch(touch) => return self.log_touch(state, site, touch),
             Check::Fence(flags) => return self.log_fence(state, *flags),
             Check::Use(_) => return,
+            Check::Call(call) => return self.arrive(state, call),
             Check::Move(window) => {
                 let above_null = self.exact(known, *window) - (NULL as i128 + 1);
                 if !known.proves_by_cases(&self.atoms, &above_null) {
@@ -38,7 +39,7 @@ impl<'a> Proof<'a> {
             Check::Barrier { .. } => {
                 let is_apart = self.frames.iter().any(|frame| frame.is_divergent);
                 if is_apart && !self.subject.uniformity.is_met(site) {
-                    self.fail(known, site, Risk::Everything, Vec::new());
+                    self.fail(known, site, Risk::Barrier, Vec::new());
                 }
                 return;
             }
@@ -154,6 +155,14 @@ impl<'a> Proof<'a> {
         }
     }
 
+    /// The bytes that a pointer to the start of a window may go back, and forward.
+    pub(super) fn extent(&self, window: usize) -> (Num, Num) {
+        match self.rooms.get(&window) {
+            Some(room) => (room.before, room.after),
+            None => (Num::ZERO, self.length(window)),
+        }
+    }
+
     /// A product with unknowns in it keeps its true size, but a constant would wrap around, and
     /// perhaps into bounds.
     pub(super) fn bytes(&mut self, known: &mut Knowledge, count: Temp, size: Temp) -> Value {
@@ -168,47 +177,62 @@ impl<'a> Proof<'a> {
 
     /// An offset in bounds does not wrap, so its form need not be exact.
     fn access(&mut self, known: &mut Knowledge, access: &Access) -> Result<(), Unmet> {
-        let (slice, flow) = (self.subject.slice, self.subject.flow);
         let offset = self.congruent(known, access.pointer.offset);
-        let first = offset.clone() + i128::from(access.skip);
-        for (window, known) in self
-            .windows(known, access.pointer.window)
-            .ok_or(Unmet::new())?
-        {
-            let room = Linear::from(self.length(window) - i128::from(access.size)) - &first;
-            self.require(&known, [room, first.clone()])?;
-            let is_allowed = |object: usize| {
-                (slice.windows[object].is_writable || !access.writes)
-                    && !flow.outlives_scope(slice, object)
-            };
-            if !flow.objects(slice, &[window]).into_iter().all(is_allowed)
-                || !self.is_aligned(window, access, &offset)
-            {
-                return Err(Unmet::new());
-            }
+        if let Some(only) = self.only_window(access.pointer.window) {
+            return self.access_in(known, only, access, &offset);
         }
-        Ok(())
+        let cases = self.windows(known, access.pointer.window);
+        (cases.ok_or(Unmet::new())?.iter())
+            .try_for_each(|(window, known)| self.access_in(known, *window, access, &offset))
     }
 
-    fn is_aligned(&self, window: usize, access: &Access, offset: &Linear) -> bool {
-        let window = &self.subject.slice.windows[window];
+    fn access_in(
+        &self,
+        known: &Knowledge,
+        window: usize,
+        access: &Access,
+        offset: &Linear,
+    ) -> Result<(), Unmet> {
+        let (slice, flow) = (self.subject.slice, self.subject.flow);
+        let (first, (before, after)) = (
+            offset.clone() + i128::from(access.skip),
+            self.extent(window),
+        );
+        let room = Linear::from(after - i128::from(access.size)) - &first;
+        self.require(known, [room, first + before])?;
+        let is_allowed = |object: usize| {
+            (slice.windows[object].is_writable || !access.writes)
+                && !flow.outlives_scope(slice, object)
+        };
+        let is_fine = flow.objects(&[window]).into_iter().all(is_allowed)
+            && self.is_aligned(window, access.pointer, access.align, offset);
+        if is_fine { Ok(()) } else { Err(Unmet::new()) }
+    }
+
+    /// Whether a pointer into a window, which has this offset, is a multiple of `align`.
+    pub(super) fn is_aligned(
+        &self,
+        number: usize,
+        pointer: Pointer,
+        align: u64,
+        offset: &Linear,
+    ) -> bool {
+        let window = &self.subject.slice.windows[number];
+        let own = self.rooms.get(&number).map_or(window.align, |it| it.align);
         let start = match (window.kind, window.length) {
-            _ if window.align >= access.align => Num::ZERO,
-            (WindowKind::Buffer, Length::Argument(parameter))
-                if access.align <= ALLOCATION_ALIGN =>
-            {
+            _ if own >= align => Num::ZERO,
+            (WindowKind::Buffer, Length::Argument(parameter)) if align <= ALLOCATION_ALIGN => {
                 self.input(Input::Start(parameter))
             }
             _ => return false,
         };
-        let is_always_multiple =
-            self.subject.flow[access.pointer.offset].zeros >= access.align.trailing_zeros();
+        let is_always_multiple = self.subject.flow[pointer.offset].zeros >= align.trailing_zeros();
         let rest = if is_always_multiple {
             start.into()
         } else {
             offset.clone() + start
         };
-        is_multiple(&rest, i128::from(access.align).into())
+        is_multiple(&rest, i128::from(align).into())
     }
 
     pub(super) fn narrow(
@@ -218,15 +242,20 @@ impl<'a> Proof<'a> {
         window: usize,
         ty: Scalar,
     ) -> Value {
-        let (number, parent) = (window as i128, member.pointer);
+        let is_uniform = self.are_uniform(&[member.pointer.window, member.pointer.offset]);
         match self.access(known, member) {
-            // One number stands for this member of every struct, so it must carry over whether
-            // the whole group means the same one.
-            Ok(()) if self.subject.slice.has_barrier => {
-                self.bounded(number, number, &[parent.window, parent.offset])
-            }
-            Ok(()) => Value::exact(number),
+            Ok(()) => self.part_number(window, is_uniform),
             Err(_) => self.unknown(ty, false),
+        }
+    }
+
+    /// One number stands for the same part of many objects, so it must carry over whether the
+    /// whole group means the same one.
+    pub(super) fn part_number(&mut self, window: usize, is_uniform: bool) -> Value {
+        let number = window as i128;
+        match self.subject.slice.has_barrier {
+            true => Value::exact(self.atoms.fresh(Range::new(number, number), is_uniform)),
+            false => Value::exact(number),
         }
     }
 
@@ -241,7 +270,7 @@ impl<'a> Proof<'a> {
         };
         let is_uniform = slice.has_barrier
             && self.are_uniform(&[pointer.window, pointer.offset])
-            && flow.objects(slice, windows).into_iter().all(is_fixed);
+            && flow.objects(windows).into_iter().all(is_fixed);
         let range = match self
             .only_window(pointer.window)
             .and_then(|window| slice.windows[window].table)
@@ -305,10 +334,14 @@ impl<'a> Proof<'a> {
             .filter(|window| Some(*window) == self.only_window(b.window));
         let is_data = flow[a.offset].is_data || flow[b.offset].is_data;
         let Some(window) =
-            shared.filter(|window| !is_data && slice.windows[*window].kind != WindowKind::Member)
+            shared.filter(|window| !is_data && slice.windows[*window].kind != WindowKind::Part)
         else {
             return self.bounded_by_address(Scalar::Long, &[a, b]);
         };
+        if (self.distrusted.as_ref()).is_none_or(|sites| sites.contains(&site)) {
+            self.fail(known, site, Risk::Arithmetic, Vec::new());
+            return self.bounded_by_address(Scalar::Long, &[a, b]);
+        }
         let [a, b] = [a, b].map(|pointer| self.congruent(known, pointer.offset));
         let comparable = Range::new(
             0,
@@ -318,7 +351,7 @@ impl<'a> Proof<'a> {
             .iter()
             .all(|offset| known.proves_within(&self.atoms, offset, comparable))
         {
-            self.fail(known, site, Risk::Everything, Vec::new());
+            self.fail(known, site, Risk::Comparison, Vec::new());
         }
         Value::exact(a - b)
     }

@@ -8,6 +8,7 @@ mod arithmetic;
 mod atoms;
 mod bits;
 mod bounds;
+mod calls;
 mod control;
 mod join;
 mod knowledge;
@@ -18,7 +19,9 @@ mod num;
 mod races;
 mod suspects;
 mod tape;
+mod variables;
 
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 pub use num::record;
@@ -26,21 +29,33 @@ pub use races::{Conflicts, conflicts};
 pub use tape::{Conditions, widen};
 
 use self::atoms::{Atoms, Range};
+use self::calls::{Arrival, Room};
 use self::knowledge::Knowledge;
 use self::linear::{Atom, Linear};
 use self::num::Num;
 use self::races::{Log, Since};
+use self::variables::Variables;
 use super::Uniformity;
 use super::launch::{Input, Launch};
-use super::slice::{Flow, Label, Loop, Slice, Temp};
+use super::slice::{Flow, Label, Slice, Temp};
 use crate::ir::{ExprId, Query, Scalar};
 
 /// Which loops are run round by round, as long as the launch settles their conditions. The rest
 /// are summed up by invariants.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Unroll {
-    Geometric,
+    Short,
     All,
+}
+
+impl Unroll {
+    /// The effort that a proof starts with, and what it earns for each step of the slice.
+    fn effort(self) -> (usize, usize) {
+        match self {
+            Self::Short => (250_000, 128),
+            Self::All => (20_000, 16),
+        }
+    }
 }
 
 /// What a proof is about.
@@ -62,8 +77,11 @@ pub enum Risk {
     DataAccess,
     /// It may be out of bounds.
     Access,
-    /// The proofs of all other accesses count on it: a barrier, or a comparison of pointers.
-    Everything,
+    /// Part of a group may miss this barrier.
+    Barrier,
+    /// The proof has taken two pointers to compare as their offsets do, which they may not. No
+    /// outcome has this risk, since the proof is then made again without that.
+    Comparison,
 }
 
 #[derive(Default)]
@@ -77,40 +95,42 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn risks_everything(&self) -> bool {
-        self.unproved
-            .iter()
-            .any(|(_, risk)| *risk == Risk::Everything)
+    /// Takes in what another proof of the same launch has shown.
+    pub fn improve(&mut self, other: &Self) {
+        let kind = |&(site, risk): &(ExprId, Risk)| match risk {
+            Risk::DataAccess => (site, Risk::Access),
+            _ => (site, risk),
+        };
+        let open: BTreeSet<_> = other.unproved.iter().map(kind).collect();
+        self.unproved.retain(|item| open.contains(&kind(item)));
     }
 }
 
-/// Proves what it can. `None` if that takes too long.
-pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Option<Outcome> {
-    let fuel = if unroll == Unroll::All {
-        20_000
-    } else {
-        250_000
-    };
-    let mut proof = Proof::new(subject, launch, unroll, fuel);
-    let start = proof.start();
-    proof.run(&subject.slice.steps, start);
-    if !proof.atoms.fuel.spend(0) {
-        return None;
+/// Proves what it can, with an effort in proportion to the size of the slice.
+pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Outcome {
+    let mut distrusted = Some(HashSet::new());
+    loop {
+        let (fuel, earning) = unroll.effort();
+        let mut proof = Proof::new(subject, launch, unroll, fuel);
+        (proof.earning, proof.distrusted) = (earning, distrusted);
+        proof.run_all(proof.start());
+        let failures = proof.failures.iter();
+        let mut unproved: Vec<_> = failures.map(|it| (it.site, it.risk)).collect();
+        let comparisons = unproved.iter().filter(|it| it.1 == Risk::Comparison);
+        let comparisons: HashSet<ExprId> = comparisons.map(|(site, _)| *site).collect();
+        if !comparisons.is_empty() {
+            let is_first = proof.distrusted.is_some_and(|sites| sites.is_empty());
+            distrusted = is_first.then_some(comparisons);
+            continue;
+        }
+        unproved.sort_unstable();
+        unproved.dedup();
+        return Outcome {
+            unproved,
+            suspects: proof.suspects(),
+            reached: super::decide::sorted(proof.reached.into_iter()),
+        };
     }
-    let mut outcome = Outcome {
-        unproved: proof
-            .failures
-            .iter()
-            .map(|failure| (failure.site, failure.risk))
-            .collect(),
-        suspects: proof.suspects(),
-        reached: proof.reached,
-    };
-    outcome.unproved.sort_unstable();
-    outcome.unproved.dedup();
-    outcome.reached.sort_unstable();
-    outcome.reached.dedup();
-    Some(outcome)
 }
 
 struct Proof<'a> {
@@ -125,7 +145,15 @@ struct Proof<'a> {
     frames: Vec<Frame>,
     /// The paths that wait for the end of a block.
     exits: Vec<(Label, State)>,
-    long_loops: Vec<&'a Loop>,
+    /// The ends of the loops that have had too many rounds to be run one by one.
+    long_loops: HashSet<usize>,
+    /// The effort that each step outside of loops adds. It is 0 while a loop is being run.
+    earning: usize,
+    /// The comparisons of pointers that are taken to have any result; `None` for all.
+    distrusted: Option<HashSet<ExprId>>,
+    /// The calls of outlined functions so far, and the room in the windows of their parameters.
+    arrivals: Vec<Arrival>,
+    rooms: HashMap<usize, Room>,
     /// The variables of a loop that is being run only to see how they change.
     probed: Vec<usize>,
     /// The end of a loop that is being run as if the driver had deleted it.
@@ -164,7 +192,7 @@ impl Value {
 /// One path through the kernel.
 #[derive(Clone)]
 struct State {
-    vars: Vec<Option<Value>>,
+    vars: Variables,
     known: Knowledge,
     /// In a proof about races, the barriers that it may have passed last.
     since: Since,
@@ -173,7 +201,7 @@ struct State {
 impl State {
     /// The effort of copying it.
     fn weight(&self) -> usize {
-        self.vars.len() / 16 + self.known.weight()
+        1 + self.known.weight()
     }
 }
 
@@ -188,9 +216,10 @@ struct Frame {
 struct Failure {
     site: ExprId,
     risk: Risk,
-    known: Knowledge,
-    /// Forms that the check needs to be non-negative.
-    needs: Vec<Linear>,
+    /// What held there, and the forms that the check needs to be non-negative. Only the first few
+    /// failures that data has no say in keep these, and `clues` counts them up to this one.
+    clue: Option<(Knowledge, Vec<Linear>)>,
+    clues: usize,
 }
 
 /// A work-item's place along one dimension of the grid.
@@ -211,7 +240,11 @@ impl<'a> Proof<'a> {
             axes: Vec::new(),
             frames: Vec::new(),
             exits: Vec::new(),
-            long_loops: Vec::new(),
+            long_loops: HashSet::new(),
+            earning: 0,
+            distrusted: Some(HashSet::new()),
+            arrivals: Vec::new(),
+            rooms: HashMap::new(),
             probed: Vec::new(),
             doubted: None,
             failures: Vec::new(),
@@ -224,7 +257,7 @@ impl<'a> Proof<'a> {
 
     fn start(&self) -> State {
         State {
-            vars: vec![None; self.subject.slice.vars.len()],
+            vars: Variables::new(self.subject.slice.vars.len()),
             known: Knowledge::default(),
             since: Since::new(),
         }
@@ -259,11 +292,13 @@ impl<'a> Proof<'a> {
     }
 
     fn fail(&mut self, known: &Knowledge, site: ExprId, risk: Risk, needs: Vec<Linear>) {
+        let clues = self.failures.last().map_or(0, |last| last.clues);
+        let is_clue = risk >= Risk::Access && clues < suspects::MAX_CLUES;
         self.failures.push(Failure {
             site,
             risk,
-            known: known.clone(),
-            needs,
+            clue: is_clue.then(|| (known.clone(), needs)),
+            clues: clues + usize::from(is_clue),
         });
     }
 

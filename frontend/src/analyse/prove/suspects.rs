@@ -1,11 +1,11 @@
 //! Guesses which work-items fail the checks that were not proved.
 
+use super::Proof;
 use super::knowledge::Knowledge;
 use super::linear::Constraint;
 use super::num::unrecorded;
-use super::{Proof, Risk};
 
-const MAX_FAILURES: usize = 12;
+pub const MAX_CLUES: usize = 12;
 const FUEL: usize = 20_000;
 
 impl Proof<'_> {
@@ -14,18 +14,14 @@ impl Proof<'_> {
         self.atoms.fuel.refill(FUEL);
         self.atoms.patience.refill(FUEL);
         let mut suspects = Vec::new();
-        let failures = self
-            .failures
-            .iter()
-            .filter(|failure| failure.risk >= Risk::Access);
+        let clues = self.failures.iter().filter_map(|it| it.clue.as_ref());
         unrecorded(|| {
-            for failure in failures.take(MAX_FAILURES) {
-                let breaches = failure
-                    .needs
+            for (known, needs) in clues {
+                let breaches = needs
                     .iter()
                     .map(|need| Constraint::NonNegative(need.clone()).negated());
                 for breach in breaches.map(Some).chain([None]) {
-                    let mut known = failure.known.clone();
+                    let mut known = known.clone();
                     if breach.is_none_or(|breach| known.assume(&self.atoms, breach).is_ok()) {
                         suspects.extend(
                             [true, false].map(|is_last| self.extreme_item(known.clone(), is_last)),

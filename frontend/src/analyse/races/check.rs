@@ -175,7 +175,7 @@ impl RaceCheck {
         let model = self.for_proof[usize::from(scope.is_aliased)]
             .get_or_insert_with(|| analysis.for_races(unit).cut_down(unit, scope));
         let (found, conditions) = record(&self.varying, || match model.subject(unit) {
-            Some(subject) => conflicts(subject, launch, Unroll::Geometric, PROOF_EFFORT),
+            Some(subject) => conflicts(subject, launch, Unroll::Short, PROOF_EFFORT),
             // What the slice cannot follow, the search cannot either.
             None => Some(Conflicts::default()),
         });

@@ -81,7 +81,7 @@ impl Analysis {
         with_large_stack(|| {
             let mut open = self.shared_accesses(unit);
             let subject = model.subject(unit);
-            for unroll in [Unroll::Geometric, Unroll::All] {
+            for unroll in [Unroll::Short, Unroll::All] {
                 let prove = || {
                     conflicts(
                         subject.filter(|_| !open.is_empty())?,
@@ -137,7 +137,10 @@ impl Analysis {
             |(object, kind)| is_written[object] || (scope.is_aliased && kind == WindowKind::Buffer);
         retain_checks(&mut steps, &|check| match check {
             Check::Touch(touch) => objects(touch).any(may_change),
-            check => matches!(check, Check::Barrier { .. } | Check::Fence(_)),
+            check => matches!(
+                check,
+                Check::Barrier { .. } | Check::Fence(_) | Check::Call(_)
+            ),
         });
         self.slice.steps = steps;
         slice::prune(&mut self.slice, &self.flow);
@@ -167,17 +170,11 @@ impl Analysis {
 
 fn retain_checks(steps: &mut Vec<Step>, is_kept: &dyn Fn(&Check) -> bool) {
     steps.retain_mut(|step| {
-        match step {
-            Step::Check(_, check) => return is_kept(check),
-            Step::If(_, then, otherwise) => {
-                retain_checks(then, is_kept);
-                retain_checks(otherwise, is_kept);
-            }
-            Step::Block(_, body) | Step::Loop(slice::Loop { body, .. }) => {
-                retain_checks(body, is_kept)
-            }
-            _ => {}
+        if let Step::Check(_, check) = step {
+            return is_kept(check);
         }
+        step.bodies_mut()
+            .for_each(|body| retain_checks(body, is_kept));
         true
     });
 }

@@ -1,6 +1,8 @@
 //! What holds for a value on every launch: where it may point, and what it depends on.
 
-use super::{Check, Length, Loop, Op, Slice, Step, Temp, Var, WindowKind, changed_by, walk};
+use super::{
+    Check, Length, Loop, Op, Pointer, Slice, Step, Temp, Var, WindowKind, changed_by, walk,
+};
 use crate::ir::BinaryOp;
 
 /// What is known of one value, whatever the path to it.
@@ -60,8 +62,8 @@ pub struct Flow {
     temps: Vec<Origin>,
     vars: Vec<Origin>,
     escaped: Origin,
-    /// For the window of a member, the windows that the member may lie in.
-    parents: Vec<Origin>,
+    /// For each window, the whole arguments and variables that it is, or may be a part of.
+    objects: Vec<Origin>,
     /// For each window, the earliest variable that may point into it.
     earliest_holder: Vec<Var>,
     changed: bool,
@@ -80,7 +82,12 @@ impl Flow {
             temps: vec![Origin::NOTHING; slice.temps.len()],
             vars: vec![Origin::NOTHING; slice.vars.len()],
             escaped: Origin::NOTHING,
-            parents: vec![Origin::NOTHING; slice.windows.len()],
+            objects: (slice.windows.iter().enumerate())
+                .map(|(number, window)| Origin {
+                    windows: Vec::from_iter((window.kind != WindowKind::Part).then_some(number)),
+                    ..Origin::NOTHING
+                })
+                .collect(),
             earliest_holder: vec![Var(usize::MAX); slice.windows.len()],
             changed: true,
         };
@@ -88,27 +95,29 @@ impl Flow {
             walk(&slice.steps, &mut |step| flow.propagate(step));
         }
         for var in (0..flow.vars.len()).rev() {
-            for window in flow.objects(slice, &flow.vars[var].windows) {
+            for window in flow.objects(&flow.vars[var].windows) {
                 flow.earliest_holder[window] = Var(var);
             }
         }
         flow
     }
 
-    /// The whole arguments and variables that the windows are, or are members of.
-    pub fn objects(&self, slice: &Slice, windows: &[usize]) -> Vec<usize> {
-        let mut found = windows.to_vec();
-        let mut next = 0;
-        while let Some(&window) = found.get(next) {
-            next += 1;
-            for parent in &self.parents[window].windows {
-                if !found.contains(parent) {
-                    found.push(*parent);
-                }
-            }
-        }
-        found.retain(|window| slice.windows[*window].kind != WindowKind::Member);
+    /// The whole arguments and variables that the windows are, or are parts of, in order.
+    pub fn objects(&self, windows: &[usize]) -> Vec<usize> {
+        let each = windows.iter().map(|window| &self.objects[*window].windows);
+        let mut found: Vec<usize> = each.flatten().copied().collect();
+        found.sort_unstable();
+        found.dedup();
         found
+    }
+
+    /// Notes that a window may be part of what a pointer leads to.
+    fn place_within(&mut self, part: usize, pointer: Pointer) {
+        let whole = Origin {
+            windows: self.objects(&self[pointer.window].windows),
+            ..Origin::NOTHING
+        };
+        self.changed |= self.objects[part].include(&whole);
     }
 
     /// Whether a pointer into the window may be kept after the scope that declares it.
@@ -120,7 +129,7 @@ impl Flow {
     pub fn obstacle(&self, slice: &Slice, check: &Check) -> Option<&'static str> {
         if let Check::Memory(access) = check {
             let window = &self[access.pointer.window];
-            let objects = self.objects(slice, &window.windows);
+            let objects = self.objects(&window.windows);
             if objects
                 .iter()
                 .any(|object| self.outlives_scope(slice, *object))
@@ -155,8 +164,16 @@ impl Flow {
             Step::Let(temp, op) => {
                 self.temps[temp.0] = self.origin_of(op);
                 if let Op::Narrow(access, member) = op {
-                    self.changed |=
-                        self.parents[*member].include(&self.temps[access.pointer.window.0]);
+                    self.place_within(*member, access.pointer);
+                }
+            }
+            Step::Check(_, Check::Call(call)) => {
+                for (window, pointer) in &call.pointers {
+                    self.place_within(*window, *pointer);
+                    let mut given = Origin::NOTHING;
+                    given.depend_on(&self[pointer.window]);
+                    given.depend_on(&self[pointer.offset]);
+                    self.changed |= self.objects[*window].include(&given);
                 }
             }
             Step::Set(var, temp) => self.changed |= self.vars[var.0].include(&self.temps[temp.0]),
@@ -196,6 +213,10 @@ impl Flow {
         match op {
             Op::Constant(value) => origin.zeros = value.trailing_zeros().min(64),
             Op::Window(window) | Op::Narrow(_, window) => origin.windows = vec![*window],
+            Op::Passed(window) => {
+                origin.windows = vec![*window];
+                origin.depend_on(&self.objects[*window]);
+            }
             Op::Read(var) => origin = self.vars[var.0].clone(),
             Op::Escaped => {
                 origin = Origin {

@@ -1,9 +1,10 @@
 //! The slice: a kernel cut down to the integer arithmetic, conditions and loops that reach an
 //! address or a barrier.
 //!
-//! Calls are inlined, vectors and structs are split into integers, and a pointer is two of them:
-//! the number of a [`Window`] and a byte offset in it. The prover runs a slice on ranges, and the
-//! search for a witness runs it on one work-item at a time.
+//! Vectors and structs are split into integers, and a pointer is two of them: the number of a
+//! [`Window`] and a byte offset in it. Calls are inlined, but for those of *outlined* functions,
+//! whose one copy follows the kernel. The prover runs a slice on ranges, and the search for a
+//! witness runs it on one work-item at a time.
 
 mod flow;
 mod prune;
@@ -45,6 +46,17 @@ pub struct Slice {
     pub reals: Vec<Option<(Real, Scalar)>>,
 }
 
+/// Steps nest as deep as the source does, and a slice may end on any thread's stack.
+impl Drop for Slice {
+    fn drop(&mut self) {
+        while let Some(mut step) = self.steps.pop() {
+            for body in step.bodies_mut() {
+                self.steps.append(body);
+            }
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Step {
     Let(Temp, Op),
@@ -62,14 +74,26 @@ pub enum Step {
     Loop(Loop),
 }
 
+impl Step {
+    /// The lists of steps that lie directly in it.
+    pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Vec<Step>> {
+        let bodies = match self {
+            Self::If(_, then, otherwise) => [Some(then), Some(otherwise)],
+            Self::Block(_, body) | Self::Loop(Loop { body, .. }) => [Some(body), None],
+            _ => [None, None],
+        };
+        bodies.into_iter().flatten()
+    }
+}
+
 /// Repeats until an exit.
 #[derive(Debug)]
 pub struct Loop {
     pub body: Vec<Step>,
     /// The block around it, which `break` leaves.
     pub end: Label,
-    /// Whether its counter is halved, doubled or the like, so that it soon ends.
-    pub is_geometric: bool,
+    /// Whether it is likely to end soon, as one does whose counter is halved or doubled.
+    pub is_short: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -114,6 +138,10 @@ pub enum Op {
     Escaped,
     /// The given window, that of a member, if the whole member can be read.
     Narrow(Access, usize),
+    /// Whether the outlined function with this number is called. The `If` on it holds its body.
+    IsCalled(usize),
+    /// The given window, which starts where a pointer parameter of an outlined function points.
+    Passed(usize),
     /// 1 unless the pointer is null.
     NonNull(Pointer),
     /// The bytes from the second pointer up to the first.
@@ -140,12 +168,23 @@ pub enum Check {
     Barrier {
         whole_group: bool,
     },
+    Call(Box<Call>),
     /// The rest stand only in a slice for races, and always hold.
     Touch(Box<Touch>),
     /// The barrier before it orders the memory that these flags name.
     Fence(Temp),
     /// A built-in function does something with these values.
     Use(Vec<Temp>),
+}
+
+/// A call of an outlined function.
+#[derive(Debug)]
+pub struct Call {
+    pub function: usize,
+    /// The variables in which it finds its integers.
+    pub vars: Vec<Var>,
+    /// The window of each pointer parameter, and the pointer.
+    pub pointers: Vec<(usize, Pointer)>,
 }
 
 /// `size` bytes, `skip` bytes after a pointer that must be a multiple of `align`.
@@ -195,7 +234,8 @@ pub enum WindowKind {
     Private,
     /// A program-scope or constant variable, a string, or the null pointer's nothing.
     Static,
-    Member,
+    /// Part of another window: a member, or what an outlined function is given.
+    Part,
 }
 
 /// How far past its window's end a pointer may lie and still compare by its offset. No 64-bit
@@ -228,6 +268,8 @@ impl Op {
             | Self::Shared { .. }
             | Self::Unknown
             | Self::Undefined
+            | Self::IsCalled(_)
+            | Self::Passed(_)
             | Self::Escaped => {}
         }
     }
@@ -243,6 +285,9 @@ impl Check {
                 image, coordinates, ..
             } => [&[*image], &coordinates[..]].concat(),
             Self::Barrier { .. } => Vec::new(),
+            Self::Call(call) => (call.pointers.iter())
+                .flat_map(|(_, pointer)| [pointer.window, pointer.offset])
+                .collect(),
             Self::Touch(touch) => touch.operands(),
             Self::Fence(flags) => vec![*flags],
             Self::Use(values) => values.clone(),
@@ -280,16 +325,13 @@ pub fn changed_by(steps: &[Step]) -> Vec<Var> {
 
 /// The outermost block around the steps that they may leave. Outer blocks have lower labels.
 pub fn outermost_exit(steps: &[Step]) -> Option<Label> {
-    let (mut inner, mut exits) = (Vec::new(), Vec::new());
+    let (mut first_inner, mut outermost) = (usize::MAX, usize::MAX);
     walk(steps, &mut |step| match step {
-        Step::Block(label, _) => inner.push(*label),
-        Step::Exit(label) => exits.push(*label),
+        Step::Block(label, _) => first_inner = first_inner.min(label.0),
+        Step::Exit(label) => outermost = outermost.min(label.0),
         _ => {}
     });
-    exits
-        .into_iter()
-        .filter(|label| !inner.contains(label))
-        .min_by_key(|label| label.0)
+    (outermost < first_inner).then_some(Label(outermost))
 }
 
 /// The leading zeros of a value of type `ty`.

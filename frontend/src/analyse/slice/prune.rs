@@ -1,13 +1,13 @@
 //! Cuts a lowered kernel down to what its checks depend on.
 
-use super::{Flow, Op, Slice, Step, Var};
+use super::{Check, Flow, Op, Slice, Step, Var};
 
 /// Removes the steps that no check depends on. Arithmetic on data loses its claim not to
 /// overflow, which no proof could back: the back end makes it wrap.
 pub fn prune(slice: &mut Slice, flow: &Flow) {
     slice.ends_loops = Live::of(slice, Goal::Loops).temps;
     let live = Live::of(slice, Goal::Checks);
-    // The prover copies all variables at each branch, so the dead ones give up their numbers.
+    // The search for a witness starts all variables anew for each work-item, so the dead ones go.
     let mut kept = Vec::new();
     let numbers: Vec<Var> = (slice.vars.iter().zip(&live.vars))
         .map(|(ty, is_live)| {
@@ -79,7 +79,10 @@ impl Live {
                 self.temps[temp.0] = true;
                 true
             }
-            Step::Check(_, check) if self.goal == Goal::Checks => {
+            // An outlined function may hold a loop.
+            Step::Check(_, check)
+                if self.goal == Goal::Checks || matches!(check, Check::Call(_)) =>
+            {
                 check
                     .operands()
                     .iter()
@@ -127,6 +130,10 @@ impl Live {
                 !body.is_empty()
             }
             Step::Exit(label) => self.labels[label.0],
+            Step::Check(_, Check::Call(call)) => {
+                (call.vars).retain_mut(|var| self.vars[std::mem::replace(var, numbers[var.0]).0]);
+                true
+            }
             Step::Check(..) => true,
             Step::Escape(_) => false,
         });

@@ -168,6 +168,7 @@ impl<'a> Item<'a> {
             Step::Forget(var) => trace.forget(*var),
             Step::Check(site, Check::Barrier { .. }) => trace.pass_barrier(site.0.into()),
             Step::Check(site, Check::Touch(touch)) => trace.touch(*site, touch, place, &self.temps),
+            Step::Check(_, Check::Call(_)) => trace.pass_call(),
             Step::Check(_, Check::Use(values)) => values.iter().for_each(|it| trace.use_temp(*it)),
             _ => {}
         }
@@ -241,7 +242,7 @@ impl<'a> Item<'a> {
                 },
                 Step::Exit(label) => return Err(Stop::Exit(*label)),
                 Step::Loop(_) if self.trend.is_some() => self.skip(step, None)?,
-                Step::Loop(repeat) if self.pace == Pace::Leaping && !repeat.is_geometric => {
+                Step::Loop(repeat) if self.pace == Pace::Leaping && !repeat.is_short => {
                     self.hurry(repeat)?
                 }
                 Step::Loop(repeat) => loop {
@@ -363,6 +364,8 @@ impl<'a> Item<'a> {
             | Op::Unknown
             | Op::Undefined
             | Op::Load(_)
+            | Op::IsCalled(_)
+            | Op::Passed(_)
             | Op::Escaped => return None,
         })
     }
@@ -427,6 +430,7 @@ impl<'a> Item<'a> {
             }
             Check::Move(_)
             | Check::Barrier { .. }
+            | Check::Call(_)
             | Check::Touch(_)
             | Check::Fence(_)
             | Check::Use(_) => None,

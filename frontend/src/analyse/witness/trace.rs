@@ -230,6 +230,11 @@ impl<'a> Trace<'a> {
         self.has_heard |= self.may_wait;
     }
 
+    /// Notes a call of an outlined function, in which it may have waited for another work-item.
+    pub fn pass_call(&mut self) {
+        self.has_waited |= self.may_wait;
+    }
+
     /// Notes steps that may or may not have run.
     pub fn skip(&mut self, steps: &[Step]) {
         self.pass_over(steps, 0);
@@ -262,6 +267,7 @@ impl<'a> Trace<'a> {
                 }
                 Step::If(condition, ..) => operands.push(*condition),
                 Step::Check(_, Check::Barrier { .. }) => has_barrier = true,
+                Step::Check(_, Check::Call(_)) => self.pass_call(),
                 Step::Check(_, Check::Touch(touch)) => {
                     operands.extend(touch.parts.iter().filter_map(|part| part.value));
                 }

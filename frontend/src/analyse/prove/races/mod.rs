@@ -70,11 +70,11 @@ pub fn conflicts(
     proof.log = Some(log);
     // The slice has lost the accesses that matter only if arguments overlap.
     proof.pinned(Input::Aliased);
-    proof.run(&subject.slice.steps, start);
+    proof.run_all(start);
     let is_void = proof
         .failures
         .iter()
-        .any(|failure| failure.risk == Risk::Everything);
+        .any(|failure| failure.risk >= Risk::Barrier);
     let log = proof
         .log
         .take()
