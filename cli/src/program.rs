@@ -8,7 +8,7 @@ use clasp_frontend::analyse::Analysis;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::Unit;
 use clasp_frontend::lint::{self, Allow, Lint};
-use clasp_frontend::options::{Define, Flags, Options, Standard};
+use clasp_frontend::options::{Define, Flags, Options, Standard, Writable};
 use clasp_frontend::source::{Disk, Input, Sources};
 use clasp_frontend::{compile, limits};
 
@@ -35,6 +35,9 @@ pub struct SourceArguments {
     /// Leave out the warnings of this name, in all kernels or in one
     #[arg(long = "allow", value_name = "[KERNEL.]NAME", value_delimiter = ',')]
     allowed: Vec<Allow>,
+    /// Let kernels write through a cast of this `const` pointer
+    #[arg(long, value_name = "[KERNEL.]NAME", value_delimiter = ',')]
+    writable: Vec<Writable>,
 }
 
 /// A source without errors.
@@ -59,6 +62,7 @@ impl Program {
             include_dirs: arguments.include_dirs.clone(),
             flags: arguments.flags.clone().unwrap_or_default(),
             allowed: arguments.allowed.clone(),
+            writable: arguments.writable.clone(),
             ..Options::default()
         };
         let compilation = compile(&inputs, &Disk::new("."), &options);
@@ -88,6 +92,9 @@ impl Program {
         };
         for allow in &options.allowed {
             allow.check(&unit)?;
+        }
+        for writable in &options.writable {
+            writable.check(&unit)?;
         }
         let all = Vec::from_iter(unit.kernels());
         for warning in lint::warnings(&unit, &sources, &options, &all, &diagnostics) {

@@ -42,12 +42,15 @@
 //!
 //! - `lazy-loading`, on by default, finds the OpenCL library at run time, so that building needs
 //!   none. Without it, clasp links `-lOpenCL`.
-//! - `mint` adds conversions between the vector types and those of `mint`.
+//! - `bytemuck` makes the vectors `Pod`, and each generated or shared type that has no padding.
+//! - `glam`, `mint` and `num-complex` add conversions between their types and the vectors.
+//! - `ndarray` adds `Queue::upload_array`, `write_array`, `download_array` and `read_array`.
 
 mod cache;
 mod compile;
 mod device;
 mod driver;
+mod ecosystem;
 mod element;
 mod error;
 mod fault;
@@ -82,7 +85,7 @@ pub use image::{
     Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Sampler,
 };
 pub use launch::{
-    Argument, Launch, Local, Null, Races, SourceLine, Verdict, Violation, ViolationKind,
+    Argument, Launch, Local, Null, Races, SourceLine, Unproved, Verdict, Violation, ViolationKind,
 };
 pub use memory::{Buffer, Pinned, Slice, View, ViewMut};
 pub use ocl;
@@ -130,8 +133,8 @@ pub use tune::{tune, tune_checked};
 /// # Ok::<(), clasp::Error>(())
 /// ```
 ///
-/// The others are `import`, `name`, `include`, `define`, `std`, `options`, `optional`, `types` and `crate`.
-/// The manual's page `docs/reference.md` describes them all, and the field type for each kind of
+/// The others are `import`, `name`, `include`, `define`, `std`, `options`, `writable`,
+/// `optional`, `types`, `allow` and `crate`. The manual's page `docs/reference.md` describes them all, and the field type for each kind of
 /// parameter.
 pub use clasp_macros::kernel;
 

@@ -1,5 +1,7 @@
 //! What generated code needs. None of it is public API.
 
+#[cfg(feature = "bytemuck")]
+pub use bytemuck;
 pub use clasp_frontend::options::Constant;
 
 pub use crate::element::difference::difference;
@@ -20,7 +22,25 @@ macro_rules! __clasp_resume {
     };
 }
 
-/// Implements traits of `bytemuck` for a generated type, if that feature is on.
+/// Implements traits of `bytemuck` for an element that has no padding between or after its fields.
+#[cfg(feature = "bytemuck")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __clasp_pod {
+    (unsafe $name:ident: [$($traits:ident)*] $fields:tt) => {
+        $($crate::__clasp_pod! { unsafe $name: $traits $fields })*
+    };
+    (unsafe $name:ident: $trait:ident [$($field:ty),*]) => {
+        #[automatically_derived]
+        unsafe impl $crate::__private::bytemuck::$trait for $name
+        where
+            $($field: $crate::__private::bytemuck::Pod,)*
+        {}
+    };
+}
+
+/// Without that feature there is nothing to implement.
+#[cfg(not(feature = "bytemuck"))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __clasp_pod {

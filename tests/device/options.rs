@@ -327,3 +327,36 @@ fn the_oldest_and_the_newest_language_version_build() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_writable_pointer_is_written_through_a_cast() -> Result<()> {
+    const SOURCE: &str = "kernel void bump(global const int *in) { ((global int *)in)[in[0]]++; }";
+    #[kernel("kernel void bump(global const int *in) { ((global int *)in)[in[0]]++; }")]
+    #[kernel(writable(in_))]
+    mod library {}
+    #[kernel(import(library))]
+    struct Bump;
+
+    let queue = Queue::new()?;
+    let x = &mut queue.upload(&[1, 10])?;
+    library::Bump { in_: x }.launch(&queue, 1)?;
+    Bump { in_: x }.launch(&queue, 1)?;
+    let build = |name| {
+        clasp::Program::with_options(&queue, SOURCE, &clasp::ProgramOptions::new().writable(name))
+    };
+    let program = build("bump.in")?;
+    program
+        .kernel("bump")?
+        .arg("in", &mut *x)
+        .launch(&queue, 1)?;
+    assert_eq!(queue.download(x)?, [1, 13]);
+    assert!(
+        program
+            .kernel("bump")?
+            .arg("in", &*x)
+            .launch(&queue, 1)
+            .is_err()
+    );
+    assert!(matches!(build("out"), Err(clasp::Error::Setting { .. })));
+    Ok(())
+}

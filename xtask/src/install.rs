@@ -65,7 +65,7 @@ fn readme_example() -> Result<String> {
 
 /// Packages the crates and unpacks them; returns the table that puts them in the registry's place.
 fn unpack_packages(directory: &Path) -> Result<String> {
-    let mut package = cargo("package --quiet --allow-dirty --no-verify --package clasp-cli");
+    let mut package = cargo("package --quiet --allow-dirty --no-verify --package clasp-command");
     shell::run(package.args(LIBRARIES.map(|name| format!("--package={name}"))))?;
     let mut patches = "[patch.crates-io]\n".to_owned();
     for name in LIBRARIES {

@@ -28,7 +28,10 @@ const PACKAGES_FOR_ALL: &str =
     "mesa-opencl-icd libopenmpi-dev openmpi-bin libclang1-15 python3-venv";
 
 /// Any other choice of packages would give dependencies other features, and build them again.
-const EVERYTHING: [&str; 2] = ["--workspace", "--features=clasp-examples/mpi"];
+const EVERYTHING: [&str; 2] = [
+    "--workspace",
+    "--features=clasp-examples/mpi,clasp-tests/ecosystem",
+];
 
 /// Runs the tests. `--all` adds the MPI example, more drivers and some random kernels.
 pub fn run(arguments: &[String]) -> Result<()> {

@@ -12,6 +12,7 @@ mod lower;
 mod prove;
 mod races;
 mod reach;
+mod reasons;
 mod refusal;
 mod slice;
 mod survey;

@@ -149,7 +149,9 @@ fn forbidden_write(
         ),
         _ if pointee.is_const => (
             "`const`",
-            format!("a cast does not make it writable: remove `const` from `{name}`"),
+            format!(
+                "a cast does not make it writable: remove `const` from `{name}`, or give the option `writable({name})`"
+            ),
         ),
         _ if unit.kernels().count() > 1 => (
             "`read_only`",

@@ -42,6 +42,10 @@ pub fn number(scalar: Scalar) -> &'static str {
     found.map_or("u8", |(_, name)| name)
 }
 
+pub(crate) fn is_keyword(name: &str) -> bool {
+    KEYWORDS.contains(&name)
+}
+
 /// `vector_add` and `vectorAdd` become `VectorAdd`.
 pub fn upper_camel_case(name: &str) -> String {
     let mut result = String::new();
@@ -78,7 +82,7 @@ impl Namespace {
 
     /// Takes `name` if Rust can use it as it stands.
     pub fn try_claim(&mut self, name: &str) -> bool {
-        !KEYWORDS.contains(&name) && identifier(name) == name && self.taken.insert(name.to_owned())
+        !is_keyword(name) && identifier(name) == name && self.taken.insert(name.to_owned())
     }
 
     /// Claims several names. Those that need no change go first: `in_` stays, and `in` gives way.

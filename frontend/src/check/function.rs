@@ -99,7 +99,7 @@ impl Checker<'_> {
             .derive(base, derivations)
             .and_then(|result| self.result_type(result, specifiers, name, is_definition));
         let parameters = self.scoped(|checker| {
-            checker.parameters(parameters, specifiers.kernel.is_some(), is_definition)
+            checker.parameters(parameters, specifiers.kernel.and(Some(name)), is_definition)
         });
         let function = Function {
             name: self.text(name.symbol).to_owned(),
@@ -174,7 +174,7 @@ impl Checker<'_> {
     fn parameters(
         &mut self,
         parameters: &Parameters,
-        is_kernel: bool,
+        kernel: Option<Name>,
         is_definition: bool,
     ) -> Checked<Vec<VariableId>> {
         if let [only] = &parameters.list[..]
@@ -190,7 +190,7 @@ impl Checker<'_> {
         }
         let mut checked = Vec::new();
         for parameter in &parameters.list {
-            checked.extend(self.parameter(parameter, is_kernel, is_definition));
+            checked.extend(self.parameter(parameter, kernel, is_definition));
         }
         if checked.len() < parameters.list.len() {
             return Err(Reported);
@@ -201,14 +201,15 @@ impl Checker<'_> {
     fn parameter(
         &mut self,
         parameter: &TypeName,
-        is_kernel: bool,
+        kernel: Option<Name>,
         is_definition: bool,
     ) -> Checked<VariableId> {
         let name = parameter.declarator.name;
         let span = name.map_or(parameter.span, |name| name.span);
-        let declared = self.parameter_type(parameter).and_then(|declared| {
-            if is_kernel {
+        let declared = self.parameter_type(parameter).and_then(|mut declared| {
+            if let Some(kernel) = kernel {
                 self.kernel_parameter(declared, parameter)?;
+                declared.ty = self.made_writable(declared.ty, kernel, name);
             }
             if is_definition || self.unit.types[declared.ty] == Type::Void {
                 self.require_complete(declared.ty, span)?;

@@ -3,7 +3,7 @@
 use super::types::Declared;
 use super::{Checked, Checker};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Qualified, Scalar, Space, Type};
+use crate::ir::{Qualified, Scalar, Space, Type, TypeId};
 use crate::options::Standard;
 use crate::parse::ast::{Name, Specifiers, Storage, TypeName};
 
@@ -26,6 +26,24 @@ impl Checker<'_> {
             format!("kernel `{text}` returns `{ty}`, but a kernel must return `void`"),
             format!("make it `void`, and write the result through a `__global {ty} *` parameter"),
         ))
+    }
+
+    /// The type of a parameter, without the `const` of its pointee if it is `writable`.
+    pub(super) fn made_writable(&mut self, ty: TypeId, kernel: Name, name: Option<Name>) -> TypeId {
+        let (kernel, name) = (
+            self.text(kernel.symbol),
+            name.map_or("", |it| self.text(it.symbol)),
+        );
+        let is_writable = (self.options.writable.iter()).any(|it| it.covers(kernel, name));
+        match self.unit.types.pointee(ty) {
+            Some(pointee) if is_writable && pointee.space == Space::Global => {
+                self.intern(Type::Pointer(Qualified {
+                    is_const: false,
+                    ..pointee
+                }))
+            }
+            _ => ty,
+        }
     }
 
     pub(super) fn kernel_parameter(

@@ -4,11 +4,13 @@ mod constant;
 mod flags;
 mod quirks;
 mod target;
+mod writable;
 
 pub use constant::Constant;
 pub use flags::Flags;
 pub use quirks::Quirks;
 pub use target::Target;
+pub use writable::Writable;
 
 use std::fmt;
 use std::str::FromStr;
@@ -30,6 +32,8 @@ pub struct Options {
     pub target: Target,
     /// The warnings not to give. A kernel that is allowed `races` also launches in spite of them.
     pub allowed: Vec<Allow>,
+    /// The pointers whose `const` does not count.
+    pub writable: Vec<Writable>,
 }
 
 /// A version of OpenCL C. It is written, and parsed, as `CL1.2`.

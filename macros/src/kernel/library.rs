@@ -25,6 +25,7 @@ pub fn adopt_options(arguments: &mut Arguments, imports: &Imports, errors: &mut 
             }
             Some(_) => {}
         }
+        (options.writable).extend(library.writable.iter().map(|it| it.as_str().into()));
         for kernel in &library.kernels {
             let allowed = kernel
                 .allowed
@@ -85,6 +86,13 @@ pub fn part(
             allowed: allowed.map(|allow| allow.lint.name().to_owned()).collect(),
         }
     });
+    let writable = instances[0].kernels.iter().flat_map(|kernel| {
+        let own = options
+            .writable
+            .iter()
+            .filter(|it| it.covers(&kernel.name, &it.parameter));
+        own.map(|it| format!("{}.{}", kernel.name, it.parameter))
+    });
     let defines = options.defines.iter().cloned();
     Part {
         id: unique_id(),
@@ -104,6 +112,7 @@ pub fn part(
                 .map(|it| it.name.to_string())
                 .collect(),
             standard: options.standard.to_string(),
+            writable: writable.collect(),
             kernels: kernels.collect(),
         },
     }

@@ -134,7 +134,7 @@ fn pod(
     let name = at_macro(&item.ident);
     let zeroable = (!item.derives("Zeroable")).then(|| ident("Zeroable"));
     let types = types.iter().map(|ty| ty.rust_type(clasp));
-    Some(quote!(#clasp::__private::pod! { #name: [Pod #zeroable] [#(#types),*] }))
+    Some(quote!(#clasp::__private::pod! { unsafe #name: [Pod #zeroable] [#(#types),*] }))
 }
 
 fn enumeration(

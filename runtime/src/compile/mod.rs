@@ -69,8 +69,14 @@ impl Checked {
         SourceLine { file, line }
     }
 
-    /// Fails if something is allowed for a kernel that the source lacks.
-    pub fn check_allowed(&self) -> Result<()> {
+    /// The text at `span`, on one line.
+    pub fn text(&self, span: Span) -> String {
+        Vec::from_iter(self.sources.text(span).split_whitespace()).join(" ")
+    }
+
+    /// Fails if `allow` or `writable` names a kernel or a parameter that the source lacks.
+    pub fn check_names(&self) -> Result<()> {
+        (self.options.writable.iter()).try_for_each(|it| it.check(&self.unit).map_err(invalid))?;
         (self.options.allowed.iter()).try_for_each(|allow| allow.check(&self.unit).map_err(invalid))
     }
 

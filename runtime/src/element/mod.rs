@@ -1,6 +1,7 @@
 //! The types that can live in device memory.
 
 pub(crate) mod difference;
+mod lane;
 pub(crate) mod placed;
 pub(crate) mod raw;
 pub(crate) mod shape;

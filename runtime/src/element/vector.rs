@@ -1,35 +1,61 @@
 //! The vector types of OpenCL C.
 
 use std::fmt;
-use std::ops::{Deref, DerefMut};
+use std::ops::{
+    Add, AddAssign, Deref, DerefMut, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign,
+};
 
 use half::f16;
 
-use super::Element;
+use super::lane::{Lane, Unused, combine};
 use super::shape::{Parts, Shape};
+use super::{Element, zeroed};
+
+/// Implements operators lane by lane. One `impl` takes both a vector and a number on the right.
+macro_rules! operators {
+    ($name:ident: $($trait:ident $method:ident $assign_trait:ident $assign:ident),+) => {$(
+        impl<R: Into<Self>> $trait<R> for $name {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: R) -> Self {
+                Self::from_array(combine(self.0, other.into().0, $trait::$method))
+            }
+        }
+
+        impl<R: Into<Self>> $assign_trait<R> for $name {
+            #[inline]
+            fn $assign(&mut self, other: R) {
+                *self = $trait::$method(*self, other);
+            }
+        }
+    )+};
+}
 
 /// Declares one vector type. Every function is `#[inline]`, so that unused ones cost no code.
 macro_rules! vector {
-    ($name:ident, $lane:ident [$($derive:ident)*], $lanes:literal, $bytes:tt $(, $mint:ident)?) => {
+    ($name:ident, $lane:ident [$($derive:ident)*], $lanes:literal $(+ $unused:ident)?, $bytes:tt,
+     [$($getter:ident $index:literal)+] $(, $mint:ident)?) => {
         #[doc = concat!("An OpenCL C vector of ", $lanes, " `", stringify!($lane), "`, ")]
         #[doc = concat!("whose size and alignment are ", $bytes, " bytes.")]
         ///
-        /// It converts to and from an array of its lanes, and dereferences to one.
+        /// It converts to and from an array of its lanes, and dereferences to one. Arithmetic works
+        /// lane by lane, with a vector or a number; integers wrap, and panic if divided by zero.
         #[derive(Clone, Copy, Default, PartialEq $(, $derive)*)]
         #[repr(C, align($bytes))]
-        pub struct $name([$lane; $lanes]);
+        pub struct $name([$lane; $lanes] $(, $unused<$lane>)?);
 
         impl $name {
             /// The vector with these lanes.
             #[inline]
             pub const fn from_array(lanes: [$lane; $lanes]) -> Self {
-                Self(lanes)
+                Self(lanes $(, $unused(zeroed()))?)
             }
 
             /// The vector with `value` in every lane.
             #[inline]
             pub const fn splat(value: $lane) -> Self {
-                Self([value; $lanes])
+                Self::from_array([value; $lanes])
             }
 
             /// Its lanes.
@@ -37,18 +63,62 @@ macro_rules! vector {
             pub const fn to_array(self) -> [$lane; $lanes] {
                 self.0
             }
+
+            $(
+                #[doc = concat!("Lane ", $index, ".")]
+                #[inline]
+                pub const fn $getter(self) -> $lane {
+                    self.0[$index]
+                }
+            )+
         }
 
-        // SAFETY: it consists of numbers and padding.
+        operators!($name: Add add AddAssign add_assign, Sub sub SubAssign sub_assign,
+            Mul mul MulAssign mul_assign, Div div DivAssign div_assign);
+
+        impl Mul<$name> for $lane {
+            type Output = $name;
+
+            #[inline]
+            fn mul(self, vector: $name) -> $name {
+                vector * self
+            }
+        }
+
+        impl Neg for $name {
+            type Output = Self;
+
+            #[inline]
+            fn neg(self) -> Self {
+                Self::from_array(self.0.map(|lane| Lane::from_operand(-lane.to_operand())))
+            }
+        }
+
+        #[cfg(feature = "bytemuck")]
+        // SAFETY: it consists of numbers, which fill it.
+        unsafe impl bytemuck::Zeroable for $name {}
+
+        #[cfg(feature = "bytemuck")]
+        // SAFETY: the same.
+        unsafe impl bytemuck::Pod for $name {}
+
+        // SAFETY: it consists of numbers.
         unsafe impl Element for $name {
             const SHAPE: &'static Shape =
                 &Shape::of::<Self>(stringify!($name), Parts::Elements($lane::SHAPE, $lanes));
         }
 
+        impl From<$lane> for $name {
+            #[inline]
+            fn from(value: $lane) -> Self {
+                Self::splat(value)
+            }
+        }
+
         impl From<[$lane; $lanes]> for $name {
             #[inline]
             fn from(lanes: [$lane; $lanes]) -> Self {
-                Self(lanes)
+                Self::from_array(lanes)
             }
         }
 
@@ -87,7 +157,7 @@ macro_rules! vector {
             impl From<mint::$mint<$lane>> for $name {
                 #[inline]
                 fn from(vector: mint::$mint<$lane>) -> Self {
-                    Self(vector.into())
+                    Self::from_array(vector.into())
                 }
             }
 
@@ -112,11 +182,11 @@ macro_rules! vector {
 macro_rules! vectors {
     ($lane:ident $derives:tt: $v2:ident $b2:tt, $v3:ident $b3:tt, $v4:ident $b4:tt,
      $v8:ident $b8:tt, $v16:ident $b16:tt) => {
-        vector!($v2, $lane $derives, 2, $b2, Vector2);
-        vector!($v3, $lane $derives, 3, $b3, Vector3);
-        vector!($v4, $lane $derives, 4, $b4, Vector4);
-        vector!($v8, $lane $derives, 8, $b8);
-        vector!($v16, $lane $derives, 16, $b16);
+        vector!($v2, $lane $derives, 2, $b2, [x 0 y 1], Vector2);
+        vector!($v3, $lane $derives, 3 + Unused, $b3, [x 0 y 1 z 2], Vector3);
+        vector!($v4, $lane $derives, 4, $b4, [x 0 y 1 z 2 w 3], Vector4);
+        vector!($v8, $lane $derives, 8, $b8, [x 0 y 1 z 2 w 3]);
+        vector!($v16, $lane $derives, 16, $b16, [x 0 y 1 z 2 w 3]);
     };
 }
 

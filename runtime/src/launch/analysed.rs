@@ -10,7 +10,7 @@ use super::entry::Entry;
 use super::parameter::{self, Parameter};
 use crate::compile::Checked;
 use crate::driver::program::Program;
-use crate::{Device, Error, Result, SourceLine};
+use crate::{Device, Error, Result, SourceLine, Unproved};
 
 pub(crate) struct Analysed {
     pub source: Arc<Checked>,
@@ -42,6 +42,21 @@ impl Analysed {
         lines.sort_unstable();
         lines.dedup();
         lines
+    }
+
+    /// What a user is told of the expressions that a proof has left open, in the order of the source.
+    pub fn unproved(&self, sites: &[ExprId]) -> Vec<Unproved> {
+        let spans = sites.iter().map(|&site| self.source.unit[site].span);
+        let mut found = Vec::from_iter(spans.zip(self.analysis.reasons(sites)));
+        // The expressions in a macro's body all have the span of its use.
+        found.sort_unstable();
+        found.dedup();
+        let describe = |(span, reason)| Unproved {
+            line: self.source.line(span),
+            text: self.source.text(span),
+            reason,
+        };
+        found.into_iter().map(describe).collect()
     }
 
     /// The entry point of `program` for one variant of this kernel.

@@ -155,6 +155,7 @@ impl Kernel {
             Decision::Proved => Verdict::Proved,
             Decision::Guarded { unproved, .. } => Verdict::Guarded {
                 lines: self.analysed.lines(unproved),
+                expressions: self.analysed.unproved(unproved),
             },
         };
         self.refuse_races(state, Safety::Checked, false)?;

@@ -23,5 +23,5 @@ pub(crate) use argument::{Given, Kind};
 pub(crate) use kernel::Kernel;
 pub use launcher::Launch;
 pub use races::Races;
-pub use verdict::{SourceLine, Verdict};
+pub use verdict::{SourceLine, Unproved, Verdict};
 pub use violation::{Violation, ViolationKind};

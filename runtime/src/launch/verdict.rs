@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-/// How a launch would be kept inside its buffers.
+/// How a launch would be kept inside its buffers. It prints on one line, and with `{:#}` each
+/// unproved expression gets a line of its own.
 ///
 /// ```
 /// use clasp::{Queue, Verdict, kernel};
@@ -17,7 +18,9 @@ use std::fmt;
 /// let queue = Queue::new()?;
 /// let (at, x, mut y) = (queue.zeros(8)?, queue.zeros(8)?, queue.zeros(8)?);
 /// let verdict = Gather { at: &at, x: &x, y: &mut y }.verdict(&queue, 8)?;
-/// assert!(matches!(verdict, Verdict::Guarded { lines, .. } if lines.len() == 1));
+/// let Verdict::Guarded { expressions, .. } = verdict else { panic!() };
+/// assert_eq!(expressions[0].text, "x[at[i]]");
+/// assert!(expressions[0].reason.contains("depends on data"));
 /// # Ok::<(), clasp::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +32,8 @@ pub enum Verdict {
     Guarded {
         /// The lines that were not proved, in order.
         lines: Vec<SourceLine>,
+        /// The expressions on them, in the order of the source.
+        expressions: Vec<Unproved>,
     },
 }
 
@@ -41,9 +46,13 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Verdict::Guarded { lines } = self else {
+        let Verdict::Guarded { lines, expressions } = self else {
             return f.write_str("proved");
         };
+        if f.alternate() {
+            f.write_str("guarded")?;
+            return expressions.iter().try_for_each(|it| write!(f, "\n  {it}"));
+        }
         f.write_str("guarded")?;
         write_lines(f, lines)
     }
@@ -55,6 +64,25 @@ pub(super) fn write_lines(f: &mut fmt::Formatter<'_>, lines: &[SourceLine]) -> f
         write!(f, "{} {line}", if index == 0 { " at" } else { "," })?;
     }
     Ok(())
+}
+
+/// An expression that a guarded launch checks or defines as it runs. It prints as
+/// ``gather.cl:3: `x[at[i]]`: the index depends on data…``.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unproved {
+    /// Where it starts.
+    pub line: SourceLine,
+    /// As it is written. For an expression in a macro, this is the use of the macro.
+    pub text: String,
+    /// Why it was not proved.
+    pub reason: &'static str,
+}
+
+impl fmt::Display for Unproved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: `{}`: {}", self.line, self.text, self.reason)
+    }
 }
 
 /// A line of a kernel's source. It prints as `blur.cl:14`.

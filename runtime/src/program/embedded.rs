@@ -31,6 +31,7 @@ pub struct Source {
     pub standard: &'static str,
     pub flags: &'static str,
     pub allowed: &'static [&'static str],
+    pub writable: &'static [&'static str],
     /// The names of the macros whose values each call gives.
     pub specialized: &'static [&'static str],
     /// The kernels that have launchers. Calls name one by its position here.
@@ -165,6 +166,7 @@ impl Source {
         let specialized = self.specialized.iter().zip(constants);
         let specialized = specialized.filter_map(|(name, value)| value.define(name));
         options.defines = defined.chain(specialized).collect();
+        options.writable = self.writable.iter().map(|&name| name.into()).collect();
         options.include_dirs = self.include_dirs.iter().map(|&dir| dir.into()).collect();
         let inputs = self.inputs.iter().map(|input| match *input {
             Input::Text {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use clasp_frontend::options::{Define, Options, Standard};
+use clasp_frontend::options::{Define, Options, Standard, Writable};
 
 use crate::{Result, compile};
 
@@ -28,6 +28,7 @@ pub struct ProgramOptions {
     standard: String,
     flags: String,
     allowed: Vec<String>,
+    writable: Vec<Writable>,
 }
 
 impl ProgramOptions {
@@ -41,6 +42,7 @@ impl ProgramOptions {
             standard: Standard::default().to_string(),
             flags: String::new(),
             allowed: Vec::new(),
+            writable: Vec::new(),
         }
     }
 
@@ -82,6 +84,13 @@ impl ProgramOptions {
         self
     }
 
+    /// Lets a kernel write through a cast of a pointer to `const`, which then takes a `&mut Slice`.
+    /// The parameter is named as for [`read_only`](Self::read_only).
+    pub fn writable(mut self, parameter: impl Into<String>) -> Self {
+        self.writable.push(parameter.into().as_str().into());
+        self
+    }
+
     /// With `"races"`, launches kernels that race on purpose; with `"sum.races"`, one of them.
     /// The names of the other warnings are accepted too, though a program prints none.
     pub fn allow(mut self, name: impl Into<String>) -> Self {
@@ -93,6 +102,7 @@ impl ProgramOptions {
         Ok(Options {
             defines: self.defines.clone(),
             include_dirs: self.include_dirs.clone(),
+            writable: self.writable.clone(),
             ..compile::options(&self.standard, &self.flags, &self.allowed)?
         })
     }

@@ -61,7 +61,7 @@ impl Program {
     fn build(device: Device, source: &str, options: &ProgramOptions) -> Result<Self> {
         let input = Input::file(&options.name, source.as_bytes());
         let source = Checked::new(&device, &[input], &Disk::new("."), options.for_front_end()?)?;
-        source.check_allowed()?;
+        source.check_names()?;
         let requests = requests(&source.unit, &options.read_only)?;
         let source = Arc::new(source);
         let kernels = built::build(&device, &source, requests.into_iter().map(Ok).collect())?;

@@ -240,3 +240,28 @@ fn proofs_foresee_every_kind_of_access() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_guarded_verdict_gives_each_expression_and_its_reason() -> Result<()> {
+    #[kernel {
+        kernel void f(global const int *at, global int *x) {
+            x[0] = x[at[0]];
+            if (at[get_local_id(0)]) barrier(CLK_GLOBAL_MEM_FENCE);
+        }
+    }]
+    #[kernel(allow(races, divergent_barrier))]
+    struct Unclear;
+    let line = line!() - 6;
+
+    let queue = Queue::new()?;
+    let (at, x) = (&queue.zeros(2)?, &mut queue.zeros(2)?);
+    let verdict = Unclear { at, x }.verdict(&queue, clasp::Grid::new(2).local(2))?;
+    let (file, next) = (file!(), line + 1);
+    let expected = format!(
+        "guarded\n  {file}:{line}: `x[at[0]]`: the index depends on data in memory or on floating \
+         point\n  {file}:{next}: `barrier(CLK_GLOBAL_MEM_FENCE)`: part of a group may not reach this \
+         barrier"
+    );
+    assert_eq!(format!("{verdict:#}"), expected);
+    Ok(())
+}

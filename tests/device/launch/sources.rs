@@ -173,6 +173,7 @@ fn a_forged_description_cannot_pass_wrong_arguments() -> Result<()> {
         standard: "CL1.2",
         flags: "",
         allowed: &[],
+        writable: &[],
         specialized: &[],
         kernels: &[Declared {
             name: "f",

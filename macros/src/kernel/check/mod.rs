@@ -166,6 +166,10 @@ impl<'a> Checker<'a, '_> {
                 .check(&unit)
                 .map_err(|error| syn::Error::new(*span, error)));
         }
+        for (writable, span) in options.writable.iter().zip(&self.arguments.writable_at) {
+            let checked = writable.check(&unit);
+            (self.errors).ok(checked.map_err(|error| syn::Error::new(*span, error)));
+        }
         let source = self.source;
         let is_own = |span| source.import_of(span, &sources).is_none();
         let own = Vec::from_iter(unit.kernels().filter(|&id| is_own(unit[id].span)));

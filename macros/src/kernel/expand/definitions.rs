@@ -115,7 +115,7 @@ impl Definitions<'_> {
             )
         };
         let pod = (!bindings.has_padding(definition, &is_mapped))
-            .then(|| quote!(#clasp::__private::pod! { #name: [Pod Zeroable] [] }));
+            .then(|| quote!(#clasp::__private::pod! { unsafe #name: [Pod Zeroable] [] }));
         quote! {
             #[doc = #doc]
             #[derive(::core::clone::Clone, ::core::marker::Copy, #(#derives),*)]

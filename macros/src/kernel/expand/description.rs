@@ -18,6 +18,7 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
     let options = &context.arguments.options;
     let (standard, flags) = (options.standard.to_string(), options.flags.to_string());
     let allowed: Vec<String> = options.allowed.iter().map(ToString::to_string).collect();
+    let writable: Vec<String> = options.writable.iter().map(ToString::to_string).collect();
     let include_dirs = &options.include_dirs;
     let specialized = context.arguments.specializations.iter();
     let specialized: Vec<String> = specialized.map(|value| value.c_name()).collect();
@@ -56,6 +57,7 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
                 standard: #standard,
                 flags: #flags,
                 allowed: &[#(#allowed),*],
+                writable: &[#(#writable),*],
                 specialized: &[#(#specialized),*],
                 kernels: &[#(#kernels),*],
             };

@@ -1,6 +1,6 @@
 //! The source and the options, gathered from every `#[kernel]` on an item.
 
-use clasp_frontend::options::{Define, Options};
+use clasp_frontend::options::{Define, Options, Writable};
 use clasp_frontend::suggest::did_you_mean;
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
@@ -17,7 +17,7 @@ use crate::errors::{Errors, listing};
 use crate::export::Import;
 
 /// Each option as the documentation shows it.
-const OPTIONS: [&str; 14] = [
+const OPTIONS: [&str; 15] = [
     "path = \"f.cl\"",
     "name = \"f\"",
     "import(Item, other_crate::library)",
@@ -26,6 +26,7 @@ const OPTIONS: [&str; 14] = [
     "std = \"CL2.0\"",
     "options = \"-cl-mad-enable\"",
     "read_only(a, b)",
+    "writable(a)",
     "optional(a)",
     "types(Particle = crate::Particle)",
     "generic(T = [f32, f64])",
@@ -50,10 +51,12 @@ pub struct Arguments {
     pub variables: Vec<String>,
     /// Where `std` is given.
     pub standard_at: Option<Span>,
-    /// What `include`, `define`, `std`, `options` and `allow` say.
+    /// What `include`, `define`, `std`, `options`, `writable` and `allow` say.
     pub options: Options,
     /// Where each of `options.allowed` is written.
     pub allowed_at: Vec<Span>,
+    /// The same for `options.writable`.
+    pub writable_at: Vec<Span>,
     pub read_only: Vec<ParameterName>,
     pub optional: Vec<ParameterName>,
     pub types: Vec<TypeMapping>,
@@ -176,6 +179,15 @@ impl Arguments {
                 (self.options.include_dirs).extend(directories.iter().map(LitStr::value));
             }
             "read_only" => self.read_only.extend(list(input)?),
+            "writable" => {
+                for ParameterName { kernel, parameter } in list(input)? {
+                    self.writable_at.push(parameter.span());
+                    self.options.writable.push(Writable {
+                        kernel: kernel.map(|kernel| kernel.to_string()),
+                        parameter: parameter.to_string(),
+                    });
+                }
+            }
             "optional" => self.optional.extend(list(input)?),
             "allow" => {
                 for Allowance { allow, span } in list(input)? {
