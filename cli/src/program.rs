@@ -8,7 +8,7 @@ use clasp_frontend::analyse::Analysis;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::Unit;
 use clasp_frontend::lint::{self, Allow, Lint};
-use clasp_frontend::options::{Define, Flags, Options, Standard, Writable};
+use clasp_frontend::options::{Define, Flags, Options, Standard, Vendor, Writable};
 use clasp_frontend::source::{Disk, Input, Sources};
 use clasp_frontend::{compile, limits};
 
@@ -29,6 +29,9 @@ pub struct SourceArguments {
     /// The version of OpenCL C
     #[arg(long = "std", value_name = "VERSION", default_value_t)]
     standard: Standard,
+    /// Read the source for this vendor's devices: amd, arm, intel, nvidia or qualcomm
+    #[arg(long = "target", value_name = "VENDOR")]
+    vendor: Option<Vendor>,
     /// Compiler flags, such as "-cl-fast-relaxed-math"
     #[arg(long = "options", value_name = "FLAGS", allow_hyphen_values = true)]
     flags: Option<Flags>,
@@ -56,7 +59,7 @@ impl Program {
             .iter()
             .map(|path| read(path))
             .collect::<Result<Vec<_>>>()?;
-        let options = Options {
+        let mut options = Options {
             standard: arguments.standard,
             defines: arguments.defines.clone(),
             include_dirs: arguments.include_dirs.clone(),
@@ -65,6 +68,9 @@ impl Program {
             writable: arguments.writable.clone(),
             ..Options::default()
         };
+        if let Some(vendor) = arguments.vendor {
+            options.aim_at(vendor);
+        }
         let compilation = compile(&inputs, &Disk::new("."), &options);
         let (sources, mut diagnostics) = (compilation.sources, compilation.diagnostics);
         let analyse = |unit: &Unit| {

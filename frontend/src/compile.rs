@@ -1,6 +1,6 @@
 //! The stages from text to IR, in order.
 
-use crate::check::check;
+use crate::check::{Omissions, check};
 use crate::constants::{self, NamedConstant};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Unit;
@@ -52,6 +52,38 @@ pub fn compile_with_constants(
     })
 }
 
+/// [`compile`] without the declarations that have errors, for a device that lacks what some of the
+/// kernels need. A function whose body is left out keeps its [`errors`](crate::ir::Function::errors).
+pub fn compile_partly(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Compilation {
+    with_large_stack(|| {
+        let Preprocessed {
+            tokens,
+            symbols,
+            macros,
+            sources,
+            mut diagnostics,
+        } = preprocess(inputs, files, options);
+        let (mut unit, mut omissions) = (None, Omissions::default());
+        omissions.has_grown = !diagnostics.iter().any(Diagnostic::is_error);
+        while std::mem::take(&mut omissions.has_grown) {
+            let pieces = parse(tokens.clone(), &symbols, &sources, options.standard);
+            unit = check(
+                pieces,
+                &symbols,
+                &macros,
+                options,
+                &mut diagnostics,
+                Some(&mut omissions),
+            );
+        }
+        Compilation {
+            sources,
+            diagnostics,
+            unit,
+        }
+    })
+}
+
 /// [`compile`] as if every function body were empty: what can be known of a source with errors.
 pub fn compile_signatures(
     inputs: &[Input<'_>],
@@ -77,7 +109,7 @@ fn parse_and_check(source: Preprocessed, options: &Options) -> Compilation {
     // After a missing include or a broken macro, further errors would only mislead.
     if !diagnostics.iter().any(Diagnostic::is_error) {
         let pieces = parse(tokens, &symbols, &sources, options.standard);
-        unit = check(pieces, &symbols, &macros, options, &mut diagnostics);
+        unit = check(pieces, &symbols, &macros, options, &mut diagnostics, None);
     }
     Compilation {
         sources,

@@ -23,4 +23,6 @@ mod compile;
 mod parse;
 mod scopes;
 
-pub use compile::{Compilation, compile, compile_signatures, compile_with_constants};
+pub use compile::{
+    Compilation, compile, compile_partly, compile_signatures, compile_with_constants,
+};

@@ -21,6 +21,7 @@ mod sources;
 mod threads;
 mod unusual_types;
 mod vectors;
+mod vendors;
 
 /// Ends a test that this driver cannot run, so that it does not count as passed. Such a test is
 /// marked `#[ignore]`; `cargo xtask test` runs it, and lists it as skipped after this message.

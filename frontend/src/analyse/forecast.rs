@@ -15,6 +15,8 @@ use crate::lint::Lint;
 /// The steps for each work-item. This runs unoptimised at each `cargo check`.
 const STEPS: usize = 1500;
 
+const SUB_GROUP_SIZE: u64 = 16;
+
 /// A launch of a few groups, with ample buffers.
 pub(super) struct Trial {
     pub group_size: [u64; 3],
@@ -36,6 +38,11 @@ impl Launch for Trial {
                 let value =
                     self.scalars.0 + self.scalars.1 * (u64::from(parameter) + u64::from(offset));
                 value & u64::MAX >> (64 - 8 * size)
+            }
+            Input::MaxSubGroupSize => SUB_GROUP_SIZE,
+            Input::SubGroupCount => {
+                let items = self.group_size.into_iter().fold(1, u64::saturating_mul);
+                items.div_ceil(SUB_GROUP_SIZE)
             }
             Input::Length(_) => 1 << 28,
             Input::ImageExtent(..) => 1 << 12,

@@ -27,6 +27,10 @@ pub enum Input {
     LocalSize(u8),
     /// The first global id; 0 for a dimension that the grid lacks.
     GlobalOffset(u8),
+    /// What the driver says of the sub-groups of one group; 0 if it does not say.
+    MaxSubGroupSize,
+    /// How many of them there are, likewise.
+    SubGroupCount,
     /// 1 if any two buffer arguments overlap and one of them is writable.
     Aliased,
     /// An integer within a by-value argument, zero-extended.
@@ -76,7 +80,12 @@ impl Snapshot {
 
     /// What a slice can ask for, with the inputs within by-value arguments last.
     pub fn inputs(slice: &Slice) -> Vec<Input> {
-        let mut inputs = vec![Input::Dimensions, Input::Aliased];
+        let mut inputs = vec![
+            Input::Dimensions,
+            Input::Aliased,
+            Input::MaxSubGroupSize,
+            Input::SubGroupCount,
+        ];
         inputs.extend((0..3).flat_map(|axis| {
             [
                 Input::GlobalSize(axis),

@@ -35,6 +35,7 @@ use self::lower::{Lowered, Purpose, lower};
 use self::prove::Subject;
 use self::reach::Scan;
 use self::slice::{Flow, Length, Op, Slice, Step};
+use self::uniformity::Given;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ExprId, FunctionId, ImageAccess, Space, Type, Unit, VariableId};
 use crate::stack::with_large_stack;
@@ -51,7 +52,7 @@ pub struct Analysis {
     pub frame_bytes: u64,
     /// How it uses each parameter.
     pub parameters: Vec<ParameterUse>,
-    /// Errors for writes to what is lent for reading.
+    /// Errors for writes to what is lent for reading, and those of the functions that it reaches.
     pub diagnostics: Vec<Diagnostic>,
     /// What the work-items of a group have in common.
     pub uniformity: Uniformity,
@@ -123,7 +124,7 @@ impl Analysis {
             samples: Vec::new(),
         };
         let mut parameters: Vec<ParameterUse> = is_writable.iter().map(parameter).collect();
-        let diagnostics = usage::note_accesses(
+        let mut diagnostics = usage::note_accesses(
             unit,
             kernel,
             &mut slice,
@@ -131,7 +132,15 @@ impl Analysis {
             &mut parameters,
             is_followed,
         );
-        let uniformity = Uniformity::new(&slice, &flow, &values, is_followed);
+        for error in reach.functions.iter().flat_map(|id| &unit[*id].errors) {
+            diagnostics.extend((!diagnostics.contains(error)).then(|| error.clone()));
+        }
+        let required = unit[kernel].required_group_size;
+        let given = Given {
+            is_flat: required.map_or([false; 3], |sizes| sizes.map(|size| size == 1)),
+            are_buffers_apart: false,
+        };
+        let uniformity = Uniformity::new(&slice, &flow, &values, is_followed, given);
 
         Self {
             kernel,
@@ -185,6 +194,7 @@ impl Analysis {
             flow: &self.flow,
             uniformity: &self.uniformity,
             tells_group: self.reach.tells_group,
+            has_sub_groups: self.reach.has_sub_groups,
             size_t: unit.types.size_t,
         };
         self.is_followed.then_some(subject)

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::refusal::{self, Refusal};
+use super::slice::SubGroupQuery;
 use crate::ir::{
-    Effect, ExprId, ExprKind, FunctionId, Node, Qualified, Query, Root, Scope, Space, Step,
+    Effect, ExprId, ExprKind, Extent, FunctionId, Node, Qualified, Query, Root, Scope, Space, Step,
     StmtKind, Unit, VariableId,
 };
 use crate::source::Span;
@@ -18,6 +19,8 @@ pub struct Reach {
     pub refusal: Option<Refusal>,
     /// Whether it could notice the size of its group, or padding of the grid.
     pub tells_group: bool,
+    /// Whether it asks about its sub-groups, so that a proof may need their number and size.
+    pub has_sub_groups: bool,
     /// How many dimensions a grid needs for the ids that it reads, and where it reads the last.
     pub dimensions: Option<(u32, Span)>,
     /// The memory that a work-item's variables take, each counted once.
@@ -119,14 +122,13 @@ impl<'a> Scan<'a> {
     fn node(&mut self, node: Node<'a>) {
         match node {
             Node::Expr(expr) => self.expr(expr),
-            Node::Stmt(stmt) => match stmt.kind {
-                StmtKind::Declare(variable) => self.variable(variable),
-                StmtKind::Assembly(_) => {
+            Node::Stmt(stmt) => match &stmt.kind {
+                StmtKind::Declare(variable) => self.variable(*variable),
+                StmtKind::Assembly(assembly) => {
                     self.reach.tells_group = true;
-                    self.refuse(Refusal::at(
-                        stmt.span,
-                        "inline assembly can reach any memory",
-                    ));
+                    if let Some(hazard) = &assembly.hazard {
+                        self.refuse(Refusal::at(stmt.span, format!("inline assembly {hazard}")));
+                    }
                 }
                 _ => {}
             },
@@ -192,6 +194,9 @@ impl<'a> Scan<'a> {
                 {
                     self.sites.push(id);
                 }
+                self.reach.has_sub_groups |= SubGroupQuery::of(builtin.id).is_some()
+                    || (builtin.accesses.iter())
+                        .any(|it| matches!(it.extent, Extent::Block { .. }));
                 match builtin.effect {
                     Effect::Query(query) => self.query(
                         query,

@@ -9,7 +9,9 @@ use std::collections::HashMap;
 use std::ops::{BitOr, BitOrAssign};
 
 use super::Checks;
-use super::slice::{Check, Flow, Label, Loop, Op, Pointer, Slice, Step, Temp, Var, WindowKind};
+use super::slice::{
+    Check, Flow, Label, Loop, Op, Pointer, Slice, Step, SubGroupQuery, Temp, Var, WindowKind,
+};
 use crate::ir::{ExprId, Query};
 
 /// The reasons why work-items of one group, running in step, may differ in a value or a path.
@@ -43,6 +45,15 @@ impl BitOrAssign for Divergence {
     }
 }
 
+/// What is known of the launches in question.
+#[derive(Clone, Copy)]
+pub(super) struct Given {
+    /// The dimensions along which a group has one work-item.
+    pub is_flat: [bool; 3],
+    /// Whether no argument overlaps one that may be written.
+    pub are_buffers_apart: bool,
+}
+
 /// What the work-items of a group have in common in one kernel. An expression in a function that
 /// is called from many places has the worst answer of them all.
 #[derive(Debug, Default)]
@@ -63,8 +74,10 @@ impl Uniformity {
         flow: &Flow,
         values: &[(ExprId, Temp)],
         is_exact: bool,
+        given: Given,
     ) -> Self {
         let mut run = Run {
+            given,
             slice,
             flow,
             temps: vec![Divergence::NONE; slice.temps.len()],
@@ -140,6 +153,7 @@ impl Uniformity {
 /// There is one state for all paths. Where paths meet, a variable gets all the values that it had
 /// since they parted, which the log holds, so that no branch has to copy the state.
 struct Run<'a> {
+    given: Given,
     slice: &'a Slice,
     flow: &'a Flow,
     temps: Vec<Divergence>,
@@ -221,8 +235,12 @@ impl Run<'_> {
         let mut divergence = match *op {
             Op::Read(var) => self.vars[var.0] | self.passed_vars[var.0],
             Op::Passed(window) => self.passed_windows[window],
-            Op::Query(Query::GlobalId | Query::LocalId, _) => Divergence::ID,
-            Op::Shared { whole_group: false } => Divergence::SUB_GROUP,
+            Op::Query(Query::GlobalId | Query::LocalId, axis) if !self.is_flat(axis) => {
+                Divergence::ID
+            }
+            Op::Shared { whole_group: false }
+            | Op::SubGroup(SubGroupQuery::Id | SubGroupQuery::Size) => Divergence::SUB_GROUP,
+            Op::SubGroup(SubGroupQuery::Lane) => Divergence::DATA,
             Op::Unknown | Op::Escaped => Divergence::DATA,
             Op::Load(pointer) if !self.is_constant(pointer) => Divergence::DATA,
             Op::NonNull(pointer) if self.is_private(pointer) => Divergence::DATA,
@@ -233,11 +251,19 @@ impl Run<'_> {
         divergence
     }
 
-    /// Whether nothing ever changes what a pointer leads to. An argument may be another's alias.
+    fn is_flat(&self, axis: Temp) -> bool {
+        let is_flat = |axis: i64| self.given.is_flat.get(axis as usize) != Some(&false);
+        self.flow[axis].literal().is_some_and(is_flat)
+    }
+
+    /// Whether nothing ever changes what a pointer leads to.
     fn is_constant(&self, pointer: Pointer) -> bool {
         let objects = (self.flow).objects(&self.flow[pointer.window].windows);
         let mut objects = objects.iter().map(|object| &self.slice.windows[*object]);
-        objects.all(|object| object.kind == WindowKind::Static && !object.is_written)
+        objects.all(|object| {
+            let is_apart = object.kind == WindowKind::Buffer && self.given.are_buffers_apart;
+            (object.kind == WindowKind::Static || is_apart) && !object.is_written
+        })
     }
 
     /// Whether a pointer may lead to memory that has another address for each work-item.

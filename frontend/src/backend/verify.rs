@@ -34,8 +34,14 @@ const FLAGS: &[&str] = &[
 /// The attributes that only hint, or that each launch is checked against.
 const ATTRIBUTES: &[&str] = &[
     "always_inline",
+    "amdgpu_flat_work_group_size",
+    "amdgpu_num_sgpr",
+    "amdgpu_num_vgpr",
+    "amdgpu_waves_per_eu",
     "intel_reqd_sub_group_size",
+    "intel_reqd_workgroup_walk_order",
     "noinline",
+    "qcom_reqd_sub_group_size",
     "reqd_work_group_size",
     "vec_type_hint",
     "work_group_size_hint",
@@ -188,7 +194,7 @@ impl Verifier<'_> {
                 let is_void = module.types[function.result] == Type::Void;
                 allow(value.is_some() || is_void, "a way out without a value")
             }
-            StmtKind::Assembly(_) => allow(false, "inline assembly"),
+            StmtKind::Assembly(assembly) => allow(assembly.keeps_to_registers, "inline assembly"),
             StmtKind::Store(..)
             | StmtKind::If(..)
             | StmtKind::Switch(..)

@@ -67,7 +67,8 @@ impl BuiltinId {
 
     /// Whether a constant's initial value may call it, as clang allows.
     pub(crate) fn is_constant(self) -> bool {
-        self == Self::as_T || self.name().starts_with("__builtin_")
+        let name = self.name();
+        self == Self::as_T || (name.starts_with("__builtin_") && !name.contains("amdgcn"))
     }
 
     /// Whether it reads a string, which must be a literal for the compiler to do so.
@@ -176,6 +177,17 @@ impl Function {
                         align,
                     }
                 }
+                Reach::Block => {
+                    let needs_16 = usage == Usage::Write || spaces != signature::GLOBAL;
+                    Extent::Block {
+                        lanes: binding.lanes,
+                        align: if needs_16 {
+                            16
+                        } else {
+                            binding.spelled.size().max(4)
+                        },
+                    }
+                }
                 Reach::Counted(count) => Extent::Counted {
                     count,
                     stride: None,
@@ -205,6 +217,10 @@ impl Function {
             accesses: parameters.iter().enumerate().filter_map(access).collect(),
             ..Builtin::plain(self.id, &Vec::from_iter(parameters.iter().map(number)))
         };
+        // What a block of an image reaches depends on its format.
+        if self.family.reach == Reach::Block && builtin.accesses.is_empty() {
+            builtin.effect = Effect::Unknown;
+        }
         if self.saturates || binding.spelled.is_float() {
             builtin
                 .domain

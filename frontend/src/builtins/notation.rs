@@ -172,6 +172,7 @@ pub const BIT_OPERATIONS: Needs = Extension(&["cl_khr_extended_bit_ops"]);
 pub const DOT_PRODUCT: Needs = Extension(&["cl_khr_integer_dot_product"]);
 pub const AMD_MEDIA: Needs = Extension(&["cl_amd_media_ops"]);
 pub const AMD_MEDIA_2: Needs = Extension(&["cl_amd_media_ops2"]);
+pub const AMDGCN: Needs = Extension(&["cl_amd_device_attribute_query"]);
 pub const INTEL: Needs = Extension(&["cl_intel_subgroups"]);
 pub const ARM_ACCUMULATE: Needs = Extension(&[
     "cl_arm_integer_dot_product_accumulate_int8",

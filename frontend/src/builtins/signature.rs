@@ -82,6 +82,8 @@ pub enum Reach {
     Counted(usize),
     /// As `async_work_group_strided_copy`, whose stride applies to global memory.
     Strided,
+    /// `N` elements for each work-item of a sub-group.
+    Block,
 }
 
 /// A type that needs no entry in [`Types`], so that overloads can be compared at no cost.

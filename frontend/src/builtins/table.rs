@@ -438,15 +438,53 @@ functions! {
         for SMALL_INTEGERS, ONE: (T) -> T;
     }
     [intel_sub_group_block_readN intel_sub_group_block_read_uiN intel_sub_group_block_read_usN
-     intel_sub_group_block_read_ucN intel_sub_group_block_read_ulN] Unknown, if INTEL => {
-        for JUST_INT, SPELLED: (reads(SHARED, &SPELLED_1)) -> SPELLED_N;
+     intel_sub_group_block_read_ucN intel_sub_group_block_read_ulN] SUB_GROUP, if INTEL, reach Block => {
+        for JUST_INT, SPELLED: (reads(GLOBAL, &SPELLED_1)) -> SPELLED_N;
+        for JUST_INT, SPELLED: (reads(LOCAL, &SPELLED_1)) -> SPELLED_N;
         for JUST_INT, SPELLED: (SOURCE, INT2) -> SPELLED_N;
     }
     [intel_sub_group_block_writeN intel_sub_group_block_write_uiN intel_sub_group_block_write_usN
-     intel_sub_group_block_write_ucN intel_sub_group_block_write_ulN] Unknown, if INTEL => {
+     intel_sub_group_block_write_ucN intel_sub_group_block_write_ulN] SUB_GROUP, if INTEL, reach Block => {
         for JUST_INT, SPELLED: (writes(SHARED, &SPELLED_1), SPELLED_N) -> VOID;
         for JUST_INT, SPELLED: (TARGET, INT2, SPELLED_N) -> VOID;
     }
+
+    // The built-ins of AMD's compiler that touch no memory.
+    [__builtin_amdgcn_readfirstlane] Query(Query::SubGroup), if AMDGCN, shared SubGroup => { (INT) -> INT; }
+    [__builtin_amdgcn_readlane __builtin_amdgcn_ds_swizzle __builtin_amdgcn_ds_permute
+     __builtin_amdgcn_ds_bpermute] Query(Query::SubGroup), if AMDGCN => { (INT, INT) -> INT; }
+    [__builtin_amdgcn_mov_dpp] Query(Query::SubGroup), if AMDGCN => { (INT, INT, INT, INT, BOOL) -> INT; }
+    [__builtin_amdgcn_update_dpp] Query(Query::SubGroup), if AMDGCN => { (INT, INT, INT, INT, INT, BOOL) -> INT; }
+    [__builtin_amdgcn_permlane16 __builtin_amdgcn_permlanex16]
+    Query(Query::SubGroup), if AMDGCN => { (UINT, UINT, UINT, UINT, BOOL, BOOL) -> UINT; }
+    [__builtin_amdgcn_mbcnt_lo __builtin_amdgcn_mbcnt_hi] Query(Query::SubGroup), if AMDGCN => { (UINT, UINT) -> UINT; }
+    [__builtin_amdgcn_ballot_w32] Query(Query::SubGroup), if AMDGCN => { (BOOL) -> UINT; }
+    [__builtin_amdgcn_ballot_w64] Query(Query::SubGroup), if AMDGCN => { (BOOL) -> ULONG; }
+    [__builtin_amdgcn_uicmp] Query(Query::SubGroup), if AMDGCN => { (UINT, UINT, INT) -> ULONG; }
+    [__builtin_amdgcn_sicmp] Query(Query::SubGroup), if AMDGCN => { (INT, INT, INT) -> ULONG; }
+    [__builtin_amdgcn_read_exec] Query(Query::SubGroup), if AMDGCN => { () -> ULONG; }
+    [__builtin_amdgcn_read_exec_lo __builtin_amdgcn_read_exec_hi] Query(Query::SubGroup), if AMDGCN => { () -> UINT; }
+    [__builtin_amdgcn_wavefrontsize] Query(Query::SubGroup), if AMDGCN, shared Group => { () -> UINT; }
+    [__builtin_amdgcn_alignbit __builtin_amdgcn_alignbyte __builtin_amdgcn_perm __builtin_amdgcn_ubfe
+     __builtin_amdgcn_sbfe __builtin_amdgcn_lerp __builtin_amdgcn_sad_u8 __builtin_amdgcn_sad_hi_u8
+     __builtin_amdgcn_sad_u16 __builtin_amdgcn_msad_u8] Pure, if AMDGCN => { (UINT, UINT, UINT) -> UINT; }
+    [__builtin_amdgcn_rcpf __builtin_amdgcn_rsqf __builtin_amdgcn_sqrtf __builtin_amdgcn_sinf
+     __builtin_amdgcn_cosf __builtin_amdgcn_fractf __builtin_amdgcn_exp2f __builtin_amdgcn_logf
+     __builtin_amdgcn_frexp_mantf] Pure, if AMDGCN => { (FLOAT) -> FLOAT; }
+    [__builtin_amdgcn_rcp __builtin_amdgcn_rsq __builtin_amdgcn_sqrt __builtin_amdgcn_fract
+     __builtin_amdgcn_frexp_mant] Pure, if AMDGCN => { (DOUBLE) -> DOUBLE; }
+    [__builtin_amdgcn_ldexpf] Pure, if AMDGCN => { (FLOAT, INT) -> FLOAT; }
+    [__builtin_amdgcn_ldexp] Pure, if AMDGCN => { (DOUBLE, INT) -> DOUBLE; }
+    [__builtin_amdgcn_fmed3f] Pure, if AMDGCN => { (FLOAT, FLOAT, FLOAT) -> FLOAT; }
+    [__builtin_amdgcn_sdot4 __builtin_amdgcn_sdot8] Pure, if AMDGCN => { (INT, INT, INT, BOOL) -> INT; }
+    [__builtin_amdgcn_udot4 __builtin_amdgcn_udot8] Pure, if AMDGCN => { (UINT, UINT, UINT, BOOL) -> UINT; }
+    [__builtin_amdgcn_sudot4 __builtin_amdgcn_sudot8] Pure, if AMDGCN => { (BOOL, INT, BOOL, INT, INT, BOOL) -> INT; }
+    [__builtin_amdgcn_sdot2] Pure, if AMDGCN => { (SHORT2, SHORT2, INT, BOOL) -> INT; }
+    [__builtin_amdgcn_udot2] Pure, if AMDGCN => { (USHORT2, USHORT2, UINT, BOOL) -> UINT; }
+    [__builtin_amdgcn_s_memtime __builtin_amdgcn_s_memrealtime] Fence, if AMDGCN => { () -> ULONG; }
+    [__builtin_amdgcn_wave_barrier] Fence, if AMDGCN => { () -> VOID; }
+    [__builtin_amdgcn_s_sleep __builtin_amdgcn_s_setprio __builtin_amdgcn_s_waitcnt
+     __builtin_amdgcn_sched_barrier] Fence, if AMDGCN => { (INT) -> VOID; }
 
     // The built-ins of clang, on which most drivers are based.
     [__builtin_assume] Assume => { (BOOL) -> VOID; }

@@ -4,7 +4,7 @@ use super::types::Declared;
 use super::{Checked, Checker, counted};
 use crate::ir::{FunctionId, Scalar, Type};
 use crate::limits;
-use crate::parse::ast::{Attribute, TypeOrExpr};
+use crate::parse::ast::{Attribute, ExprKind, TypeOrExpr};
 
 /// What `aligned` without a number asks for on clang's generic targets.
 const DEFAULT_ALIGNMENT: u64 = 16;
@@ -115,6 +115,23 @@ impl Checker<'_> {
             ("intel_reqd_sub_group_size", _) => {
                 format!("{name}({})", self.positive_arguments::<1>(attribute)?[0])
             }
+            ("qcom_reqd_sub_group_size", _) => format!("{name}({})", self.wave_size(attribute)?),
+            // The driver holds launches to the greatest size, but would take the least on trust.
+            ("amdgpu_flat_work_group_size", _) => match self.small_arguments(attribute)?[..] {
+                [_, greatest] if greatest > 0 => format!("{name}(1, {greatest})"),
+                _ => return Ok(()),
+            },
+            (
+                "amdgpu_waves_per_eu"
+                | "amdgpu_num_sgpr"
+                | "amdgpu_num_vgpr"
+                | "intel_reqd_workgroup_walk_order",
+                _,
+            ) => {
+                let values = self.small_arguments(attribute)?;
+                let values: Vec<String> = values.iter().map(u32::to_string).collect();
+                format!("{name}({})", values.join(", "))
+            }
             ("vec_type_hint", [operand]) => {
                 self.require_kernel(id, attribute)?;
                 let ty = self.type_of_either(operand)?.ty;
@@ -133,6 +150,31 @@ impl Checker<'_> {
             self.unit[id].hints.push(hint);
         }
         Ok(())
+    }
+
+    /// The argument of `qcom_reqd_sub_group_size`, in quotes.
+    fn wave_size(&mut self, attribute: &Attribute) -> Checked<String> {
+        if let [TypeOrExpr::Expr(expr)] = &attribute.arguments[..]
+            && let ExprKind::String(parts) = &expr.kind
+            && let size @ (b"half" | b"full") = &self.string_bytes(parts, expr.span)?[..]
+        {
+            return Ok(format!("\"{}\"", size.escape_ascii()));
+        }
+        let usage = format!("`{}` takes \"half\" or \"full\"", attribute.name);
+        Err(self.error(attribute.span, usage))
+    }
+
+    /// The arguments of an attribute that takes integers which are not negative.
+    fn small_arguments(&mut self, attribute: &Attribute) -> Checked<Vec<u32>> {
+        let usage = format!("`{}` takes integers that are not negative", attribute.name);
+        let value = |argument: &TypeOrExpr| {
+            let TypeOrExpr::Expr(expr) = argument else {
+                return Err(self.error(attribute.span, &usage));
+            };
+            let value = self.integer_constant(expr, "the argument of an attribute")?;
+            u32::try_from(value).map_err(|_| self.error(expr.span, &usage))
+        };
+        attribute.arguments.iter().map(value).collect()
     }
 
     fn require_kernel(&mut self, id: FunctionId, attribute: &Attribute) -> Checked<()> {

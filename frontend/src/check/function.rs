@@ -110,6 +110,7 @@ impl Checker<'_> {
             body: None,
             required_group_size: None,
             hints: Vec::new(),
+            errors: Vec::new(),
             is_overloadable: has_attribute(&specifiers.attributes, "overloadable")
                 || has_attribute(&declarator.attributes, "overloadable"),
             link_name: declarator

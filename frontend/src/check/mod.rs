@@ -3,6 +3,7 @@
 //! Types are clang's, so that the analysis reasons about what a driver would compute. Whatever
 //! depends on something already reported fails silently, so one mistake gives one error.
 
+mod assembly;
 mod assignment;
 mod attribute;
 mod call;
@@ -21,6 +22,7 @@ mod link;
 mod literal;
 mod named_constants;
 mod names;
+mod omission;
 mod operator;
 mod overload;
 mod place;
@@ -34,6 +36,8 @@ mod variable;
 pub use constant::Value;
 pub(crate) use named_constants::named_constants;
 
+pub(crate) use omission::Omissions;
+
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Expr, ExprId, ExprKind, FunctionId, Item, Scalar, Type, TypeId, Types, Unit};
 use crate::lex::{Symbol, Symbols};
@@ -46,26 +50,27 @@ use crate::scopes::Scopes;
 use crate::source::Span;
 
 /// Checks a parsed source. The unit exists if no diagnostic, the parser's included, is an error.
+/// With `omissions`, it exists if this check has found nothing more to leave out.
 pub(crate) fn check(
-    mut pieces: impl Iterator<Item = Piece>,
+    pieces: impl Iterator<Item = Piece>,
     symbols: &Symbols,
     macros: &[Symbol],
     options: &Options,
     diagnostics: &mut Vec<Diagnostic>,
+    mut omissions: Option<&mut Omissions>,
 ) -> Option<Unit> {
     let mut checker = Checker::new(symbols, macros, options);
-    while checker.errors < limits::ERRORS
-        && let Some(piece) = pieces.next()
-    {
-        for name in piece.skipped {
-            checker.excuse(name);
+    for (position, piece) in pieces.enumerate() {
+        match &mut omissions {
+            Some(omissions) => checker.piece_apart(position, piece, omissions),
+            None => checker.piece(piece),
         }
-        for error in piece.errors {
-            checker.report(error);
+        if omissions.is_none() && checker.errors >= limits::ERRORS {
+            break;
         }
-        if let Some(external) = &piece.external {
-            checker.external(external);
-        }
+    }
+    if omissions.is_some_and(|omissions| omissions.has_grown) {
+        return None;
     }
     // Text with an error may have been meant as the definition.
     if checker.errors == 0 {
@@ -161,6 +166,7 @@ impl<'a> Checker<'a> {
                 variables: Vec::new(),
                 functions: Vec::new(),
                 items: Vec::new(),
+                omitted: Vec::new(),
             },
             errors: 0,
             diagnostics: Vec::new(),
@@ -175,6 +181,18 @@ impl<'a> Checker<'a> {
             pragmas: pragma::State::default(),
             repeated_initializers: 0,
             body: None,
+        }
+    }
+
+    fn piece(&mut self, piece: Piece) {
+        for name in piece.skipped {
+            self.excuse(name);
+        }
+        for error in piece.errors {
+            self.report(error);
+        }
+        if let Some(external) = &piece.external {
+            self.external(external);
         }
     }
 

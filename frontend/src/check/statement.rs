@@ -4,7 +4,7 @@ use std::mem;
 
 use super::jump::Switch;
 use super::{Checked, Checker, Reported};
-use crate::ir::{Assembly, ExprId, ExprKind, Loop, Stmt, StmtKind, Type};
+use crate::ir::{ExprId, ExprKind, Loop, Stmt, StmtKind, Type};
 use crate::lex::Symbol;
 use crate::limits;
 use crate::parse::ast;
@@ -176,39 +176,6 @@ impl Checker<'_> {
             None => self.intern(Type::Void),
         };
         Ok(self.push(ExprKind::Statements(body, value), ty, span))
-    }
-
-    fn assembly(&mut self, assembly: &ast::Assembly) -> Checked<Box<Assembly>> {
-        let mut outputs = Vec::new();
-        for output in &assembly.outputs {
-            let operand = self.operand(&output.value)?;
-            let place = self.writable(operand)?;
-            let ty = place.ty.ty;
-            outputs.push((
-                self.constraint(output),
-                self.push(ExprKind::Load(place), ty, output.value.span),
-            ));
-        }
-        let mut inputs = Vec::new();
-        for input in &assembly.inputs {
-            inputs.push((self.constraint(input), self.value(&input.value)?));
-        }
-        Ok(Box::new(Assembly {
-            is_volatile: assembly.is_volatile,
-            template: self.as_written(&assembly.template),
-            outputs,
-            inputs,
-            clobbers: assembly
-                .clobbers
-                .iter()
-                .map(|clobber| self.as_written(clobber))
-                .collect(),
-        }))
-    }
-
-    fn constraint(&self, operand: &ast::AssemblyOperand) -> String {
-        let name = operand.name.map(|name| format!("[{}] ", self.text(name)));
-        name.unwrap_or_default() + &self.as_written(&operand.constraint)
     }
 
     pub(super) fn as_written(&self, strings: &[Symbol]) -> String {

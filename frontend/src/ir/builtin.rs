@@ -115,7 +115,7 @@ pub enum Query {
     LocalLinearId,
     GroupId,
     GroupCount,
-    /// Any of the `get_*sub_group*` functions.
+    /// Any of the `get_*sub_group*` functions, or a vendor's that asks whichever work-items are active.
     SubGroup,
 }
 
@@ -162,6 +162,13 @@ pub enum Extent {
         /// Bytes reached.
         size: u64,
         /// The alignment that they need.
+        align: u64,
+    },
+    /// As Intel's block reads: so many elements for each work-item of the largest sub-group.
+    Block {
+        /// The elements for each.
+        lanes: u8,
+        /// The alignment that the block needs.
         align: u64,
     },
     /// As an asynchronous copy: a number of values of the pointee type.

@@ -22,6 +22,7 @@ pub use stmt::*;
 pub use types::*;
 pub use visit::Node;
 
+use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
 /// Declares an index into one of the tables of `$owner`.
@@ -73,6 +74,8 @@ pub struct Unit {
     pub functions: Vec<Function>,
     /// The top-level definitions, in source order.
     pub items: Vec<Item>,
+    /// The functions that [`compile_partly`](crate::compile_partly) has left out whole, and why.
+    pub omitted: Vec<(String, Vec<Diagnostic>)>,
 }
 
 impl Function {
@@ -153,6 +156,8 @@ pub struct Function {
     pub required_group_size: Option<[u64; 3]>,
     /// Attributes that only hint, as the driver should see them: `work_group_size_hint(8, 8, 1)`.
     pub hints: Vec<String>,
+    /// Why [`compile_partly`](crate::compile_partly) has emptied its body. No kernel that reaches it may run.
+    pub errors: Vec<Diagnostic>,
     /// Whether it is declared `overloadable`, which is part of its name for the driver's linker.
     pub is_overloadable: bool,
     /// The string in `__asm__("name")` after its declarator, as written: its name for that linker.

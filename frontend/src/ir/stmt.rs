@@ -75,4 +75,15 @@ pub struct Assembly {
     pub inputs: Vec<(String, ExprId)>,
     /// What else it changes.
     pub clobbers: Vec<String>,
+    /// Why it may do more than compute its outputs, as a clause; `None` if it keeps to registers.
+    pub hazard: Option<String>,
+    /// Whether it only reads PTX's `%laneid`, which is below 32.
+    pub is_lane_id: bool,
+}
+
+impl Assembly {
+    /// Whether an output with this constraint is read too.
+    pub fn is_read(constraint: &str) -> bool {
+        constraint.contains('+')
+    }
 }

@@ -4,12 +4,14 @@ mod constant;
 mod flags;
 mod quirks;
 mod target;
+mod vendor;
 mod writable;
 
 pub use constant::Constant;
 pub use flags::Flags;
 pub use quirks::Quirks;
 pub use target::Target;
+pub use vendor::Vendor;
 pub use writable::Writable;
 
 use std::fmt;
@@ -30,10 +32,24 @@ pub struct Options {
     pub flags: Flags,
     /// The device.
     pub target: Target,
+    /// The vendor that the source is written for. Its compiler's macros are defined on its devices.
+    pub vendor: Option<Vendor>,
     /// The warnings not to give. A kernel that is allowed `races` also launches in spite of them.
     pub allowed: Vec<Allow>,
     /// The pointers whose `const` does not count.
     pub writable: Vec<Writable>,
+}
+
+impl Options {
+    /// Reads the source for a typical device of `vendor`, until the real one is known.
+    pub fn aim_at(&mut self, vendor: Vendor) {
+        self.vendor = Some(vendor);
+        let target = &mut self.target;
+        target.any_vendor = false;
+        target
+            .extensions
+            .extend(vendor.extensions().map(str::to_owned));
+    }
 }
 
 /// A version of OpenCL C. It is written, and parsed, as `CL1.2`.

@@ -15,6 +15,10 @@ pub(super) fn definition(name: &str, options: &Options) -> Option<String> {
     {
         return Some(format!(" {}", define.value));
     }
+    let vendor = options.vendor.filter(|it| it.may_make(&options.target));
+    if let Some(value) = vendor.and_then(|vendor| vendor.definition(name)) {
+        return Some(format!(" {value}"));
+    }
     if !name.starts_with(|first: char| first == '_' || first.is_ascii_uppercase())
         && !name.starts_with("cl")
         && name != "kernel_exec"

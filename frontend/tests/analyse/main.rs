@@ -10,7 +10,9 @@ mod races;
 mod reuse;
 mod size;
 mod statics;
+mod sub_groups;
 mod uniformity;
+mod vendors;
 
 use clasp_frontend::analyse::{
     Analysis, Checks, Decision, Input, Launch, Prover, RaceCheck, ViolationKind,
@@ -27,6 +29,7 @@ struct Kernel {
     global: [u64; 3],
     local: [u64; 3],
     start: u64,
+    sub_group_size: u64,
     /// If all buffers lie in one allocation, the byte at which each argument starts.
     overlapping: Option<&'static [u64]>,
     race_check: RaceCheck,
@@ -72,6 +75,7 @@ fn kernel_with(text: &str, options: &Options) -> Kernel {
         global: [1; 3],
         local: [1; 3],
         start: 0,
+        sub_group_size: 8,
         overlapping: None,
         race_check: RaceCheck::default(),
     }
@@ -95,6 +99,7 @@ impl Kernel {
             global: self.global,
             local: self.local,
             start: self.start,
+            sub_group_size: self.sub_group_size,
             overlapping: self.overlapping,
             arguments,
             element_sizes: parameters.iter().map(element_size).collect(),
@@ -144,6 +149,7 @@ struct Described<'a> {
     global: [u64; 3],
     local: [u64; 3],
     start: u64,
+    sub_group_size: u64,
     overlapping: Option<&'static [u64]>,
     arguments: &'a [i64],
     element_sizes: Vec<u64>,
@@ -157,6 +163,13 @@ impl Launch for Described<'_> {
             Input::GlobalSize(axis) => self.global[usize::from(axis)],
             Input::LocalSize(axis) => self.local[usize::from(axis)],
             Input::GlobalOffset(_) | Input::Allocation(_) => 0,
+            Input::MaxSubGroupSize => self.sub_group_size,
+            Input::SubGroupCount if self.sub_group_size == 0 => 0,
+            Input::SubGroupCount => self
+                .local
+                .iter()
+                .product::<u64>()
+                .div_ceil(self.sub_group_size),
             Input::Aliased => self.overlapping.is_some().into(),
             Input::Value {
                 parameter, size, ..

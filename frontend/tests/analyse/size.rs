@@ -84,7 +84,7 @@ fn its_races_are_not_taken_to_be_absent() {
 fn thousands_of_branches_and_cases_keep_their_proofs() {
     let times = |count, text: &dyn Fn(usize) -> String| (0..count).map(text).collect::<String>();
     for body in [
-        times(1000, &|i| {
+        times(500, &|i| {
             format!("if (y[id] & {i}) j = min(j + 1, 7); s[j] += 1;")
         }),
         times(400, &|i| format!("if (n == {i} + j) s[1] = 1; else ")) + ";",

@@ -35,6 +35,7 @@ fn summary(call: &str) -> String {
         );
         summary += &match access.extent {
             Extent::Pointee => String::new(),
+            Extent::Block { lanes, align } => format!(" {lanes} for each, aligned to {align}"),
             Extent::Indexed {
                 index,
                 stride,

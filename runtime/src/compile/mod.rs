@@ -33,8 +33,28 @@ impl Checked {
         files: &dyn Files,
         mut options: Options,
     ) -> Result<Self> {
+        let mut of_any_device = Options {
+            target: Target::default(),
+            ..options.clone()
+        };
         options.target = target::of(device)?;
-        let compilation = clasp_frontend::compile(inputs, files, &options);
+        let mut compilation = clasp_frontend::compile(inputs, files, &options);
+        // Where the device lacks something, the kernels that do not need it can still run.
+        if compilation.unit.is_none() {
+            if let Some(vendor) = options.vendor {
+                of_any_device.aim_at(vendor);
+            }
+            if clasp_frontend::compile(inputs, files, &of_any_device)
+                .unit
+                .is_some()
+            {
+                let rest = clasp_frontend::compile_partly(inputs, files, &options);
+                let has_kernel = |unit: &Unit| unit.kernels().any(|id| unit[id].errors.is_empty());
+                if rest.unit.as_ref().is_some_and(has_kernel) {
+                    compilation = rest;
+                }
+            }
+        }
         let Some(unit) = compilation.unit else {
             let (diagnostics, sources) = (&compilation.diagnostics, &compilation.sources);
             return Err(rejection(device, diagnostics, sources));
@@ -53,6 +73,12 @@ impl Checked {
     /// The kernel called `name`.
     pub fn kernel(&self, name: &str) -> Option<FunctionId> {
         self.unit.kernels().find(|&id| self.unit[id].name == name)
+    }
+
+    /// Fails if the kernel called `name` was left out, since the device cannot compile its signature.
+    pub fn check_not_omitted(&self, device: &Device, name: &str) -> Result<()> {
+        let omitted = self.unit.omitted.iter().find(|(own, _)| own == name);
+        omitted.map_or(Ok(()), |(_, errors)| self.accept(device, errors))
     }
 
     /// Fails if any of the `diagnostics` of a later stage is an error.

@@ -1,6 +1,6 @@
 //! Platforms, devices and contexts.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::ptr;
 
 use ocl::ffi;
@@ -29,6 +29,14 @@ impl Platform {
                 _ => error,
             }),
         }
+    }
+
+    /// The address of an extension's function, if the platform has it.
+    pub(crate) fn extension_function(self, name: &CStr) -> Option<*mut c_void> {
+        // SAFETY: platforms live as long as the process, and the name is terminated.
+        let address =
+            unsafe { ffi::clGetExtensionFunctionAddressForPlatform(self.0, name.as_ptr()) };
+        (!address.is_null()).then_some(address)
     }
 
     pub(crate) fn text(self, name: ffi::cl_platform_info) -> Result<String> {

@@ -227,3 +227,50 @@ impl Kernel {
         }
     }
 }
+
+impl Kernel {
+    /// The size of the largest sub-group in a group of size `local`, and how many there are.
+    ///
+    /// # Safety
+    /// The device has `cl_khr_subgroups` or `cl_intel_subgroups`.
+    pub(crate) unsafe fn sub_groups(&self, device: DeviceId, local: &[usize]) -> Result<[u64; 2]> {
+        type Pointer = *mut c_void;
+        type Query = unsafe extern "system" fn(
+            Pointer,
+            Pointer,
+            u32,
+            usize,
+            *const usize,
+            usize,
+            *mut usize,
+            *mut usize,
+        ) -> i32;
+        /// `CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE` and `CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE`.
+        const NAMES: [u32; 2] = [0x2033, 0x2034];
+        let (platform, _turn) = (device.platform()?, super::enter()?);
+        let Some(address) = platform.extension_function(c"clGetKernelSubGroupInfoKHR") else {
+            return Ok([0; 2]);
+        };
+        // SAFETY: both extensions give the function this signature.
+        let ask = unsafe { std::mem::transmute::<Pointer, Query>(address) };
+        let mut answers = [0; 2];
+        for (name, answer) in NAMES.into_iter().zip(&mut answers) {
+            let (input, room) = (size_of_val(local), size_of::<usize>());
+            // SAFETY: the kernel is alive, and the input and the output have these sizes.
+            let status = unsafe {
+                ask(
+                    self.raw(),
+                    device.raw(),
+                    name,
+                    input,
+                    local.as_ptr(),
+                    room,
+                    answer,
+                    ptr::null_mut(),
+                )
+            };
+            super::check("clGetKernelSubGroupInfoKHR", status)?;
+        }
+        Ok(answers.map(|answer| answer as u64))
+    }
+}

@@ -32,6 +32,8 @@ pub(crate) struct Entry {
     table: Option<(usize, backend::Table)>,
     /// False before the first launch, and after a failure halfway through the arguments.
     is_known: bool,
+    /// The size of a group that was last asked about, and its sub-groups.
+    sub_groups: ([u64; 3], [u64; 2]),
 }
 
 /// One of the user's arguments.
@@ -93,7 +95,35 @@ impl Entry {
             grid: [0; 8],
             table,
             is_known: false,
+            sub_groups: Default::default(),
         })
+    }
+
+    /// The size of the largest sub-group in such groups, and their number. A driver may choose them
+    /// anew for each entry point. They are zero if it does not say, or says what cannot be.
+    pub fn sub_groups(&mut self, device: &Device, geometry: &Geometry) -> [u64; 2] {
+        let (local, items) = (geometry.local, geometry.group_items());
+        if self.sub_groups.0 != local {
+            let mut names = ["cl_khr_subgroups", "cl_intel_subgroups"].into_iter();
+            let sizes = &local.map(|size| size as usize)[..geometry.dimensions];
+            let answers = (names.any(|name| device.info().supports(name)))
+                // SAFETY: the device has one of the extensions.
+                .then(|| unsafe { self.kernel.sub_groups(device.handle(), sizes) }.ok());
+            let is_sound = |&[size, count]: &[u64; 2]| {
+                size <= u16::MAX.into() && count <= items && size * count >= items
+            };
+            self.sub_groups = (
+                local,
+                answers.flatten().filter(is_sound).unwrap_or_default(),
+            );
+        }
+        self.sub_groups.1
+    }
+
+    /// Whether it has the sub-groups that a proof for `inputs` may have counted on.
+    pub fn has_sub_groups_of(&mut self, device: &Device, inputs: &Inputs) -> bool {
+        inputs.sub_groups == [0; 2]
+            || self.sub_groups(device, &inputs.geometry) == inputs.sub_groups
     }
 
     /// Whether [`repeat`](Self::repeat) can follow a launch.
@@ -113,6 +143,10 @@ impl Entry {
         record: Option<FaultRecord<'_>>,
         command: driver::Slot<'_>,
     ) -> Result<()> {
+        assert!(
+            self.has_sub_groups_of(device, inputs),
+            "the proof is for other sub-groups"
+        );
         let is_known = replace(&mut self.is_known, false);
         self.set_values(inputs, is_known)?;
         for Passed {

@@ -20,6 +20,8 @@ pub(crate) struct Inputs {
     /// The bytes of all by-value arguments, each from the start of a word.
     pub words: Vec<u64>,
     pub geometry: Geometry,
+    /// The largest sub-group's size and their number, where a proof may count on them; else zeros.
+    pub sub_groups: [u64; 2],
     pub is_aliased: bool,
     /// Whether a buffer starts past the start of its allocation.
     pub has_views: bool,
@@ -157,6 +159,7 @@ impl Inputs {
             bound: bound.collect(),
             words: vec![0; words],
             geometry: Geometry::default(),
+            sub_groups: [0; 2],
             is_aliased: false,
             has_views: false,
             copies_constants: false,
@@ -244,6 +247,8 @@ impl Launch for Inputs {
             Input::GlobalSize(axis) => geometry.global[usize::from(axis)],
             Input::LocalSize(axis) => geometry.local[usize::from(axis)],
             Input::GlobalOffset(axis) => geometry.offset[usize::from(axis)],
+            Input::MaxSubGroupSize => self.sub_groups[0],
+            Input::SubGroupCount => self.sub_groups[1],
             Input::Aliased => self.is_aliased.into(),
             Input::Value {
                 parameter,

@@ -314,16 +314,30 @@ impl Kernel {
         if state.grid.as_ref() == Some(grid) {
             return Ok(true);
         }
-        self.lay_out(state, &self.rules, grid)
+        self.lay_out(state, device, &self.rules, grid)
     }
 
     /// Notes the geometry of `grid` in `state`. False if the grid is empty.
-    fn lay_out(&self, state: &mut State, rules: &GridRules, grid: &Grid) -> Result<bool> {
+    fn lay_out(
+        &self,
+        state: &mut State,
+        device: &Device,
+        rules: &GridRules,
+        grid: &Grid,
+    ) -> Result<bool> {
         let geometry = rules
             .geometry(grid)
             .map_err(|problem| self.grid_error(problem))?;
         if let Some(geometry) = geometry {
             (state.inputs.geometry, state.grid) = (geometry, Some(*grid));
+            if self.analysed.analysis.reach.has_sub_groups {
+                let Unguarded { plain, masked } = &mut state.unguarded;
+                state.inputs.sub_groups = plain.sub_groups(device, &geometry);
+                if (masked.as_mut()).is_some_and(|it| !it.has_sub_groups_of(device, &state.inputs))
+                {
+                    state.inputs.sub_groups = [0; 2];
+                }
+            }
         }
         Ok(geometry.is_some())
     }
@@ -352,11 +366,16 @@ impl Kernel {
                 .covering(&self.twins, device, &self.analysed, checks)?;
             let entry = state.twins.get(twin);
             if state.inputs.geometry.group_items() <= entry.most_items {
-                return Ok(Some(twin));
+                if entry.has_sub_groups_of(device, &state.inputs) {
+                    return Ok(Some(twin));
+                }
+                // The proof must then hold for any sub-groups.
+                state.inputs.sub_groups = [0; 2];
+                continue;
             }
             // The twin needs more registers, so the groups must shrink and the proof be redone.
             let rules = self.rules.clone().within(entry);
-            self.lay_out(state, &rules, grid)?;
+            self.lay_out(state, device, &rules, grid)?;
         }
     }
 

@@ -7,8 +7,10 @@ use clasp_frontend::backend;
 use clasp_frontend::ir::FunctionId;
 
 use crate::compile::{Checked, check_fit};
+use crate::driver::Status;
+use crate::driver::program::Program;
 use crate::launch::{Analysed, Kernel};
-use crate::{Device, Result};
+use crate::{Device, Error, Result};
 
 /// A kernel to build, with the positions of the pointers that options apply to.
 pub struct Request {
@@ -40,20 +42,19 @@ pub fn build(
         .flatten()
         .map(|(analysis, _)| analysis)
         .collect();
-    if runnable.is_empty() {
-        return Ok(analyses
-            .into_iter()
-            .filter_map(Result::err)
-            .map(Err)
-            .collect());
+    let mut programs = Vec::new();
+    if !runnable.is_empty() {
+        build_apart(device, source, &runnable, &mut programs)?;
+        if programs.iter().all(Result::is_err) {
+            programs[0].clone()?;
+        }
     }
-    let text = backend::plain(source.for_backend(), &runnable);
-    let program = Arc::new(source.build(device, text)?);
 
-    let mut kernels = Kernels::new();
+    let (mut kernels, mut programs) = (Kernels::new(), programs.into_iter());
     for analysis in analyses {
-        kernels.push(match analysis {
-            Ok((analysis, optional)) => {
+        let mut program = || programs.next().expect("each runnable kernel has one");
+        kernels.push(match analysis.and_then(|found| Ok((found, program()?))) {
+            Ok(((analysis, optional), program)) => {
                 let analysed = Analysed::new(source.clone(), analysis, &optional);
                 Ok(Arc::new(Kernel::new(device, &program, analysed)?))
             }
@@ -61,4 +62,31 @@ pub fn build(
         });
     }
     Ok(kernels)
+}
+
+/// Adds the program of each kernel. They share one, unless the driver's compiler rejects that.
+fn build_apart(
+    device: &Device,
+    source: &Checked,
+    kernels: &[&Analysis],
+    programs: &mut Vec<Result<Arc<Program>>>,
+) -> Result<()> {
+    match source.build(device, backend::plain(source.for_backend(), kernels)) {
+        Ok(program) => programs.extend(vec![Ok(Arc::new(program)); kernels.len()]),
+        Err(Error::Build { status, .. }) if is_rejection(status) && kernels.len() > 1 => {
+            let (first, second) = kernels.split_at(kernels.len() / 2);
+            build_apart(device, source, first, programs)?;
+            build_apart(device, source, second, programs)?;
+        }
+        Err(error @ Error::Build { status, .. }) if is_rejection(status) => {
+            programs.push(Err(error))
+        }
+        Err(error) => return Err(error),
+    }
+    Ok(())
+}
+
+/// Whether a build has failed for its text, rather than for want of memory or the like.
+fn is_rejection(status: Status) -> bool {
+    status.code() == ocl::ffi::CL_BUILD_PROGRAM_FAILURE
 }

@@ -195,6 +195,7 @@ impl Source {
 impl Declared {
     /// This kernel in the text for `device`, if its launcher fits it there.
     fn find(&self, device: &Device, checked: &Checked) -> Result<Request> {
+        checked.check_not_omitted(device, self.name)?;
         let kernel = checked.kernel(self.name);
         let found = kernel.map(|id| binding::signature(&checked.unit, id));
         match kernel {

@@ -86,6 +86,7 @@ impl Program {
     /// # Errors
     /// There is no such kernel, or the device cannot run it.
     pub fn kernel(&self, name: &str) -> Result<Call<'_>> {
+        self.source.check_not_omitted(&self.device, name)?;
         let position = self.kernel_names().position(|known| known == name);
         let position = position.ok_or_else(|| Error::NoSuchKernel {
             wanted: name.to_owned(),

@@ -3,7 +3,7 @@
 use super::build::pointer;
 use super::cells::TOKEN;
 use super::{Lowering, Value};
-use crate::analyse::slice::{Access, Check, NULL, Op, Pointer, Step, Temp};
+use crate::analyse::slice::{Access, Check, NULL, Op, Pointer, Step, SubGroupQuery, Temp};
 use crate::ir::{
     self, BinaryOp, Builtin, CompareOp, Effect, ExprId, Extent, Query, Scalar, Sharing, Type,
     TypeId,
@@ -36,19 +36,18 @@ impl Lowering<'_> {
                 }
                 _ => self.unknown(ty),
             },
-            Effect::Query(Query::SubGroup) => self.shared(ty, builtin),
+            Effect::Query(Query::SubGroup) => match SubGroupQuery::of(builtin.id) {
+                Some(query) => vec![self.temp(Scalar::UInt, Op::SubGroup(query))],
+                None => self.shared(ty, builtin),
+            },
             Effect::Query(query) => {
                 let answer = self.query(query, values.first().map(|dimension| dimension[0]));
                 vec![self.convert(self.integer(ty).unwrap_or(Scalar::UInt), answer)]
             }
             Effect::WorkGroup | Effect::SubGroup => {
                 self.out.slice.has_barrier = true;
-                self.steps.push(Step::Check(
-                    id,
-                    Check::Barrier {
-                        whole_group: builtin.effect == Effect::WorkGroup,
-                    },
-                ));
+                let whole_group = builtin.effect == Effect::WorkGroup;
+                (self.steps).push(Step::Check(id, Check::Barrier { whole_group }));
                 self.shared(ty, builtin)
             }
             Effect::ReadImage(sample) | Effect::WriteImage(sample) => {
@@ -132,6 +131,20 @@ impl Lowering<'_> {
             } => {
                 let moved = self.moved(start, BinaryOp::Add, values[index][0], stride);
                 check(self, moved, size, align);
+            }
+            Extent::Block { lanes, align } => {
+                let most = self.temp(Scalar::UInt, Op::SubGroup(SubGroupQuery::MaxSize));
+                let most = self.convert(Scalar::Long, most);
+                let count = self.wrapping_with(BinaryOp::Multiply, most, lanes.into());
+                let last = self.wrapping_with(BinaryOp::Subtract, count, 1);
+                let last = self.moved(start, BinaryOp::Add, last, element.size);
+                // A twin needs only the elements of the work-items that exist, so no failure is sure.
+                let is_whole = self.temp(Scalar::Bool, Op::Shared { whole_group: true });
+                let first_and_last = |this: &mut Self| {
+                    check(this, start, element.size, align);
+                    check(this, last, element.size, element.align);
+                };
+                self.branch(is_whole, first_and_last, |_| {});
             }
             Extent::Counted { count, stride } => {
                 let count = self.convert(Scalar::ULong, values[count][0]);

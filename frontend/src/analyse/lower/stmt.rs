@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::analyse::slice::{self, Step, Var};
-use crate::ir::{BinaryOp, ExprKind, Loop, Node, Root, Stmt, StmtKind, Unit};
+use crate::ir::{Assembly, BinaryOp, ExprKind, Loop, Node, Root, Scalar, Stmt, StmtKind, Unit};
 
 impl<'a> Lowering<'a> {
     pub(super) fn scoped(&mut self, build: impl FnOnce(&mut Self)) {
@@ -65,9 +65,36 @@ impl<'a> Lowering<'a> {
                 }
                 self.exit(target.map(|(end, _)| end));
             }
-            StmtKind::Assembly(_) => self.abandon(),
+            StmtKind::Assembly(assembly) => self.assembly(assembly),
             StmtKind::Case(_) | StmtKind::Label(_) => self.seek(0),
             StmtKind::Pragma(_) => {}
+        }
+    }
+
+    fn assembly(&mut self, assembly: &'a Assembly) {
+        let unit = self.unit;
+        if assembly.hazard.is_some() {
+            return self.abandon();
+        }
+        let mut targets = Vec::new();
+        for (constraint, output) in &assembly.outputs {
+            let place = unit[*output].kind.place().expect("an output is a place");
+            targets.push((constraint, place.ty.ty, self.lvalue(*output, place, true)));
+        }
+        for (_, input) in &assembly.inputs {
+            self.expr(*input);
+        }
+        for (constraint, ty, target) in &mut targets {
+            self.check(target);
+            if Assembly::is_read(constraint) {
+                self.load(target);
+            }
+            let mut value = self.unknown(*ty);
+            if assembly.is_lane_id && matches!(self.integer(*ty), Some(Scalar::Int | Scalar::UInt))
+            {
+                value[0] = self.wrapping_with(BinaryOp::And, value[0], 31);
+            }
+            self.store(target, &value);
         }
     }
 

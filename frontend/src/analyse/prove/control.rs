@@ -4,9 +4,11 @@ use super::knowledge::Knowledge;
 use super::linear::{Constraint, Linear};
 use super::num::Num;
 use super::tape::Operation;
-use super::{Frame, Proof, State, Value};
+use super::{Frame, Proof, State, Subject, Value};
+use crate::analyse::launch::Input;
 use crate::analyse::slice::{Label, Op, Step, Temp, walk};
-use crate::ir::Scalar;
+use crate::analyse::uniformity::{Given, Uniformity};
+use crate::ir::{ExprId, Scalar};
 
 impl<'a> Proof<'a> {
     /// The state after the steps; `None` if no work-item gets there.
@@ -63,6 +65,10 @@ impl<'a> Proof<'a> {
                 let dimension = self.exact(known, dimension);
                 self.query(ty, query, &dimension)
             }
+            Op::SubGroup(query) => match &self.sub_groups {
+                Some(sub_groups) => sub_groups.answer(query),
+                None => self.unknown(ty, false),
+            },
             Op::Read(var) => {
                 (state.vars.get(var.0).cloned()).unwrap_or_else(|| self.unknown(ty, false))
             }
@@ -171,6 +177,30 @@ impl<'a> Proof<'a> {
                 .for_each(|atom| atom.is_uniform = false);
         }
         state
+    }
+
+    /// Whether all who must reach a barrier do. Only [`Uniformity`] tells sub-groups apart, so that
+    /// is asked too, with what this launch adds to it.
+    pub(super) fn is_met(&mut self, barrier: ExprId) -> bool {
+        let Subject {
+            slice,
+            flow,
+            uniformity,
+            ..
+        } = self.subject;
+        if !self.frames.iter().any(|frame| frame.is_divergent) || uniformity.is_met(barrier) {
+            return true;
+        }
+        if self.uniformity.is_none() {
+            let given = Given {
+                is_flat: [0, 1, 2].map(|axis| self.axes[axis].local.terms.is_empty()),
+                are_buffers_apart: self.input(Input::Aliased) == 0,
+            };
+            self.uniformity = Some(Uniformity::new(slice, flow, &[], true, given));
+        }
+        self.uniformity
+            .as_ref()
+            .is_some_and(|it| it.is_met(barrier))
     }
 
     /// Whether a constraint holds for all the work-items of a group, or for none. `id < n` does

@@ -37,8 +37,7 @@ impl<'a> Proof<'a> {
                 return;
             }
             Check::Barrier { .. } => {
-                let is_apart = self.frames.iter().any(|frame| frame.is_divergent);
-                if is_apart && !self.subject.uniformity.is_met(site) {
+                if !self.is_met(site) {
                     self.fail(known, site, Risk::Barrier, Vec::new());
                 }
                 return;

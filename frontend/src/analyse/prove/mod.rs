@@ -17,6 +17,7 @@ mod loops;
 mod memory;
 mod num;
 mod races;
+mod sub_groups;
 mod suspects;
 mod tape;
 mod variables;
@@ -34,6 +35,7 @@ use self::knowledge::Knowledge;
 use self::linear::{Atom, Linear};
 use self::num::Num;
 use self::races::{Log, Since};
+use self::sub_groups::SubGroups;
 use self::variables::Variables;
 use super::Uniformity;
 use super::launch::{Input, Launch};
@@ -65,6 +67,7 @@ pub struct Subject<'a> {
     pub flow: &'a Flow,
     pub uniformity: &'a Uniformity,
     pub tells_group: bool,
+    pub has_sub_groups: bool,
     pub size_t: Scalar,
 }
 
@@ -141,6 +144,9 @@ struct Proof<'a> {
     /// A temporary is defined before all its uses, so one table serves all paths.
     temps: Vec<Option<Value>>,
     axes: Vec<Axis>,
+    sub_groups: Option<SubGroups>,
+    /// What the group has in common in this launch, once a barrier has needed that.
+    uniformity: Option<Uniformity>,
     /// The branches and blocks around the current step.
     frames: Vec<Frame>,
     /// The paths that wait for the end of a block.
@@ -238,6 +244,8 @@ impl<'a> Proof<'a> {
             atoms: Atoms::new(fuel),
             temps: vec![None; subject.slice.temps.len()],
             axes: Vec::new(),
+            sub_groups: None,
+            uniformity: None,
             frames: Vec::new(),
             exits: Vec::new(),
             long_loops: HashSet::new(),
@@ -252,13 +260,16 @@ impl<'a> Proof<'a> {
             log: None,
         };
         proof.axes = (0..3).map(|axis| proof.axis(axis)).collect();
+        proof.sub_groups = subject.has_sub_groups.then(|| proof.sub_groups());
         proof
     }
 
     fn start(&self) -> State {
+        let mut known = Knowledge::default();
+        (self.sub_groups.iter().flat_map(SubGroups::facts)).for_each(|fact| known.note(fact));
         State {
             vars: Variables::new(self.subject.slice.vars.len()),
-            known: Knowledge::default(),
+            known,
             since: Since::new(),
         }
     }

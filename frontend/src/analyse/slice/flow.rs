@@ -3,7 +3,7 @@
 use super::{
     Check, Length, Loop, Op, Pointer, Slice, Step, Temp, Var, WindowKind, changed_by, walk,
 };
-use crate::ir::BinaryOp;
+use crate::ir::{BinaryOp, Scalar};
 
 /// What is known of one value, whatever the path to it.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,17 @@ pub struct Origin {
     pub is_data: bool,
     /// It depends on how often a loop runs that data ends.
     pub counts_data: bool,
+    values: Values,
+    /// Whether any variable has a say in it.
+    is_read: bool,
+}
+
+/// How many values something may have.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Values {
+    None,
+    One(i64),
+    Many,
 }
 
 impl Origin {
@@ -24,21 +35,41 @@ impl Origin {
         zeros: 64,
         is_data: false,
         counts_data: false,
+        values: Values::None,
+        is_read: false,
     };
+
+    /// Its value, if it is made of literals alone.
+    pub fn literal(&self) -> Option<i64> {
+        self.constant().filter(|_| !self.is_read)
+    }
+
+    /// Its value, unless it comes from a variable that is read before it is set.
+    pub fn constant(&self) -> Option<i64> {
+        match self.values {
+            Values::One(value) => Some(value),
+            _ => None,
+        }
+    }
 
     fn depend_on(&mut self, other: &Self) {
         self.is_data |= other.is_data;
+        self.is_read |= other.is_read;
         self.counts_data |= other.counts_data;
     }
 
     /// Makes room for the values of `other`, and tells whether that changed anything.
     fn include(&mut self, other: &Self) -> bool {
-        let before = (
-            self.windows.len(),
-            self.zeros,
-            self.is_data,
-            self.counts_data,
-        );
+        let summary = |it: &Self| {
+            (
+                it.windows.len(),
+                it.zeros,
+                it.is_data,
+                it.counts_data,
+                it.values,
+            )
+        };
+        let before = summary(self);
         self.depend_on(other);
         self.zeros = self.zeros.min(other.zeros);
         for window in &other.windows {
@@ -46,13 +77,12 @@ impl Origin {
                 self.windows.insert(position, *window);
             }
         }
-        before
-            != (
-                self.windows.len(),
-                self.zeros,
-                self.is_data,
-                self.counts_data,
-            )
+        self.values = match (self.values, other.values) {
+            (values, Values::None) | (Values::None, values) => values,
+            (own, other) if own == other => own,
+            _ => Values::Many,
+        };
+        before != summary(self)
     }
 }
 
@@ -92,7 +122,7 @@ impl Flow {
             changed: true,
         };
         while std::mem::take(&mut flow.changed) {
-            walk(&slice.steps, &mut |step| flow.propagate(step));
+            walk(&slice.steps, &mut |step| flow.propagate(slice, step));
         }
         for var in (0..flow.vars.len()).rev() {
             for window in flow.objects(&flow.vars[var].windows) {
@@ -159,10 +189,13 @@ impl Flow {
         }
     }
 
-    fn propagate(&mut self, step: &Step) {
+    fn propagate(&mut self, slice: &Slice, step: &Step) {
         match step {
             Step::Let(temp, op) => {
-                self.temps[temp.0] = self.origin_of(op);
+                self.temps[temp.0] = Origin {
+                    values: self.values_of(slice.temps[temp.0], op),
+                    ..self.origin_of(op)
+                };
                 if let Op::Narrow(access, member) = op {
                     self.place_within(*member, access.pointer);
                 }
@@ -204,6 +237,24 @@ impl Flow {
         !is_counted
     }
 
+    fn values_of(&self, ty: Scalar, op: &Op) -> Values {
+        let (op, a, b) = match *op {
+            Op::Constant(value) => return value.try_into().map_or(Values::Many, Values::One),
+            Op::Read(var) => return self.vars[var.0].values,
+            Op::Convert(a) => (BinaryOp::Or, a, a),
+            Op::Binary(op, a, b, _) => (op, a, b),
+            Op::Bytes(a, b) => (BinaryOp::Multiply, a, b),
+            _ => return Values::Many,
+        };
+        match (self[a].values, self[b].values) {
+            (Values::One(a), Values::One(b)) => (op.apply(ty, a.into(), b.into()))
+                .and_then(|value| value.try_into().ok())
+                .map_or(Values::Many, Values::One),
+            (Values::Many, _) | (_, Values::Many) => Values::Many,
+            _ => Values::None,
+        }
+    }
+
     fn origin_of(&self, op: &Op) -> Origin {
         let mut origin = Origin {
             zeros: 0,
@@ -217,7 +268,12 @@ impl Flow {
                 origin.windows = vec![*window];
                 origin.depend_on(&self.objects[*window]);
             }
-            Op::Read(var) => origin = self.vars[var.0].clone(),
+            Op::Read(var) => {
+                origin = Origin {
+                    is_read: true,
+                    ..self.vars[var.0].clone()
+                }
+            }
             Op::Escaped => {
                 origin = Origin {
                     is_data: true,

@@ -15,7 +15,7 @@ pub use prune::prune;
 pub use touch::{Act, Footprint, Part, Real, Touch};
 
 use super::launch::Input;
-use crate::ir::{BinaryOp, CompareOp, ExprId, Query, Sample, Scalar, VariableId};
+use crate::ir::{BinaryOp, BuiltinId, CompareOp, ExprId, Query, Sample, Scalar, VariableId};
 
 /// A value that is defined once, before all its uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +112,7 @@ pub enum Op {
     Argument(Input),
     /// A work-item function and its dimension.
     Query(Query, Temp),
+    SubGroup(SubGroupQuery),
     ImageExtent(Temp, u8),
     Read(Var),
     /// Wraps around, unless it names an expression that the driver may take never to overflow or
@@ -146,6 +147,30 @@ pub enum Op {
     NonNull(Pointer),
     /// The bytes from the second pointer up to the first.
     Distance(Pointer, Pointer, ExprId),
+}
+
+/// What a work-item can ask about its sub-group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SubGroupQuery {
+    MaxSize,
+    Count,
+    Id,
+    Size,
+    /// Its own id within it.
+    Lane,
+}
+
+impl SubGroupQuery {
+    pub fn of(function: BuiltinId) -> Option<Self> {
+        Some(match function {
+            BuiltinId::get_max_sub_group_size => Self::MaxSize,
+            BuiltinId::get_num_sub_groups | BuiltinId::get_enqueued_num_sub_groups => Self::Count,
+            BuiltinId::get_sub_group_id => Self::Id,
+            BuiltinId::get_sub_group_size => Self::Size,
+            BuiltinId::get_sub_group_local_id => Self::Lane,
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Debug)]
@@ -264,6 +289,7 @@ impl Op {
             Self::Constant(_)
             | Self::Window(_)
             | Self::Argument(_)
+            | Self::SubGroup(_)
             | Self::Read(_)
             | Self::Shared { .. }
             | Self::Unknown

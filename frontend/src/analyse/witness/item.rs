@@ -8,7 +8,8 @@ use crate::analyse::launch::{ALLOCATION_ALIGN, Input, Launch};
 use crate::analyse::prove::{Subject, widen};
 use crate::analyse::races::{Memory, Party};
 use crate::analyse::slice::{
-    self, Access, Check, Footprint, Label, Length, NULL, Op, Pointer, Step, Temp, Touch, WindowKind,
+    self, Access, Check, Footprint, Label, Length, NULL, Op, Pointer, Step, SubGroupQuery, Temp,
+    Touch, WindowKind,
 };
 use crate::analyse::violation::{Violation, ViolationKind};
 use crate::ir::{ExprId, Query, Scalar};
@@ -311,6 +312,16 @@ impl<'a> Item<'a> {
                     ))
                     .into(),
             ),
+            Op::SubGroup(query) => {
+                let input = match query {
+                    SubGroupQuery::MaxSize => Input::MaxSubGroupSize,
+                    SubGroupQuery::Count => Input::SubGroupCount,
+                    _ => return None,
+                };
+                Some(self.launch.get(input))
+                    .filter(|answer| *answer > 0)?
+                    .into()
+            }
             Op::Read(var) => self.vars[var.0]?,
             Op::Binary(op, a, b, _) => op.apply(ty, self.value(a)?, self.value(b)?)?,
             Op::Bytes(count, size) => ty.wrap(self.value(count)? * self.value(size)?),

@@ -266,7 +266,13 @@ impl<'a> Builder<'a> {
                 self.jump(stmt);
                 return vec![reached];
             }
-            StmtKind::Case(_) | StmtKind::Label(_) | StmtKind::Assembly(_) => {}
+            StmtKind::Assembly(assembly) => {
+                let outputs = assembly.outputs.iter();
+                let outputs: Vec<_> = outputs.filter_map(|(_, place)| place.variable()).collect();
+                inputs.extend(outputs.iter().map(|&var| module.node(var)));
+                outputs.iter().for_each(|&var| self.set(stmt, var, &inputs));
+            }
+            StmtKind::Case(_) | StmtKind::Label(_) => {}
         }
         Vec::new()
     }

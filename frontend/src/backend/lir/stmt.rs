@@ -94,6 +94,8 @@ pub struct Loop {
 #[derive(Clone, Debug)]
 pub struct Assembly {
     pub is_volatile: bool,
+    /// Whether it only computes its outputs, which are then temporaries.
+    pub keeps_to_registers: bool,
     pub template: String,
     pub outputs: Vec<(String, Place)>,
     pub inputs: Vec<(String, Expr)>,

@@ -127,7 +127,7 @@ impl<'a> Flatten<'a> {
         values.try_into().expect("each operand has a value")
     }
 
-    fn operands(&mut self, ids: &[ExprId]) -> Vec<Expr> {
+    pub(super) fn operands(&mut self, ids: &[ExprId]) -> Vec<Expr> {
         let later = ids.iter().skip(1).rposition(|&id| self.assigns(id));
         let values = ids.iter().enumerate().map(|(position, &id)| {
             let value = self.expr(id);
@@ -297,6 +297,10 @@ impl<'a> Flatten<'a> {
             }
             _ => self.operands(arguments),
         };
+        let is_block = |access: &ir::Access| matches!(access.extent, ir::Extent::Block { .. });
+        if self.job.is_twin() && builtin.accesses.iter().any(is_block) {
+            return self.block_transfer(id, ty, values);
+        }
         let is_pure = matches!(
             builtin.effect,
             Effect::Pure | Effect::Query(_) | Effect::ToSpace

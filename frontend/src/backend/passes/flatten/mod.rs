@@ -7,6 +7,7 @@ mod place;
 mod pragma;
 mod stmt;
 mod swizzle;
+mod vendor;
 
 use std::collections::{HashMap, HashSet};
 use std::mem;

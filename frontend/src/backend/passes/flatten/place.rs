@@ -6,9 +6,9 @@ use crate::backend::lir::{Arithmetic, Expr, ExprKind, Home, Lanes, Place, Root, 
 use crate::ir::{self, ExprId, Qualified, Space, Step, Type, Update};
 
 /// A place whose operands are evaluated.
-struct Lvalue {
+pub(super) struct Lvalue {
     site: ExprId,
-    place: Place,
+    pub place: Place,
     /// The lanes of `place`, if it has a swizzle.
     picks: Vec<Pick>,
     /// An index into that swizzle. Clang would store `v.wz[1]` to whatever follows `v.w`.
@@ -130,7 +130,7 @@ impl<'a> Flatten<'a> {
         self.read(&lvalue)
     }
 
-    fn read(&mut self, lvalue: &Lvalue) -> Expr {
+    pub(super) fn read(&mut self, lvalue: &Lvalue) -> Expr {
         let value = self.read_place(lvalue.site, lvalue.place.clone());
         match &lvalue.index {
             Some(index) => {
@@ -153,7 +153,7 @@ impl<'a> Flatten<'a> {
         lane
     }
 
-    fn read_place(&mut self, site: ExprId, mut place: Place) -> Expr {
+    pub(super) fn read_place(&mut self, site: ExprId, mut place: Place) -> Expr {
         let is_whole = place.members.is_empty() && matches!(place.lanes, Lanes::All);
         let is_direct = !place.is_indirect();
         match &mut place.root {
@@ -171,7 +171,7 @@ impl<'a> Flatten<'a> {
         self.module.read(var)
     }
 
-    fn write(&mut self, lvalue: Lvalue, mut value: Expr) {
+    pub(super) fn write(&mut self, lvalue: Lvalue, mut value: Expr) {
         if let Some(index) = &lvalue.index {
             let swizzle = self.read_place(lvalue.site, lvalue.place.clone());
             let copy = self.set_temporary(swizzle);
@@ -196,7 +196,7 @@ impl<'a> Flatten<'a> {
         }
     }
 
-    fn write_place(&mut self, site: ExprId, place: Place, value: Expr) {
+    pub(super) fn write_place(&mut self, site: ExprId, place: Place, value: Expr) {
         match place
             .whole_variable()
             .filter(|&var| self.module[var].is_register)
@@ -262,10 +262,13 @@ impl<'a> Flatten<'a> {
         if gives_old { old } else { new }
     }
 
-    /// The place that an `asm` statement writes.
-    pub(super) fn output(&mut self, id: ExprId) -> Place {
+    /// The place that an `asm` statement writes, whatever its other operands change.
+    pub(super) fn output(&mut self, id: ExprId) -> Lvalue {
         let source = self.unit[id].kind.place().expect("an output is a place");
         let place = self.object(source);
-        self.lvalue(id, place, source, None).place
+        let mut lvalue = self.lvalue(id, place, source, None);
+        (lvalue.place).operands_mut(&mut |operand| *operand = self.keep(operand.take()));
+        lvalue.index = lvalue.index.map(|index| self.keep(index));
+        lvalue
     }
 }

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::Flatten;
 use super::pragma::{self, Pragma};
-use crate::backend::lir::{Assembly, Block, Home, Label, Loop, StmtKind};
+use crate::backend::lir::{Block, Home, Label, Loop, StmtKind};
 use crate::ir::{self, Space, Type, VariableId};
 
 impl<'a> Flatten<'a> {
@@ -76,7 +76,7 @@ impl<'a> Flatten<'a> {
                 let value = value.map(|value| self.expr(value));
                 StmtKind::Return(value.filter(|_| self.frame.has_result))
             }
-            ir::StmtKind::Assembly(assembly) => StmtKind::Assembly(self.assembly(assembly)),
+            ir::StmtKind::Assembly(assembly) => return self.assembly(assembly),
             ir::StmtKind::Pragma(_) => return,
         };
         self.push(kind);
@@ -124,22 +124,5 @@ impl<'a> Flatten<'a> {
         };
         let is_uniform = source.condition.is_none_or(|test| self.is_uniform(test));
         self.push(StmtKind::Loop(Box::new(repeat))).is_uniform = is_uniform;
-    }
-
-    fn assembly(&mut self, source: &'a ir::Assembly) -> Box<Assembly> {
-        let outputs = source.outputs.iter();
-        let outputs = outputs
-            .map(|(how, id)| (how.clone(), self.output(*id)))
-            .collect();
-        let inputs = source.inputs.iter();
-        Box::new(Assembly {
-            is_volatile: source.is_volatile,
-            template: source.template.clone(),
-            outputs,
-            inputs: inputs
-                .map(|(how, id)| (how.clone(), self.expr(*id)))
-                .collect(),
-            clobbers: source.clobbers.clone(),
-        })
     }
 }

@@ -305,6 +305,7 @@ impl Guard<'_> {
         };
         match access.extent {
             Extent::Pointee => {}
+            Extent::Block { .. } => unreachable!("a twin moves a block element by element"),
             Extent::Indexed {
                 index,
                 stride,

@@ -1,0 +1,158 @@
+//! Sub-groups, and what else only some devices have.
+
+use clasp::{Error, Grid, Program, ProgramOptions, Queue, Result};
+
+use crate::require;
+
+fn modern(queue: &Queue, source: &str) -> Result<Program> {
+    Program::with_options(queue, source, &ProgramOptions::new().std("CL3.0"))
+}
+
+fn with_extension(name: &str) -> Result<Queue> {
+    let queue = Queue::new()?;
+    require(
+        queue.device().info().supports(name),
+        &format!("it lacks {name}"),
+    );
+    Ok(queue)
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_proof_counts_on_the_sub_groups_that_the_kernel_sees() -> Result<()> {
+    let queue = with_extension("cl_intel_subgroups")?;
+    let source = "kernel void f(global uint *seen, global uint *groups, global uint *lanes) {
+        atomic_max(&seen[0], get_num_sub_groups());
+        atomic_max(&seen[1], get_max_sub_group_size());
+        atomic_max(&seen[2], get_sub_group_id() + 1);
+        atomic_max(&seen[3], get_sub_group_size());
+        atomic_inc(&groups[get_sub_group_id()]);
+        atomic_inc(&groups[get_num_sub_groups() - 1]);
+        atomic_inc(&lanes[get_sub_group_local_id()]);
+        atomic_inc(&lanes[get_max_sub_group_size() - 1]);
+    }";
+    let program = modern(&queue, source)?;
+    for local in [
+        [64, 1],
+        [1, 1],
+        [5, 1],
+        [40, 1],
+        [100, 1],
+        [16, 4],
+        [10, 3],
+        [1, 24],
+    ] {
+        let grid = Grid::new(local).local(local);
+        let mut seen = queue.zeros::<u32>(4)?;
+        let mut run = |groups: u32, lanes: u32| {
+            let [groups, lanes] = [groups, lanes].map(|it| queue.zeros::<u32>(it as usize));
+            let (mut groups, mut lanes) = (groups?, lanes?);
+            let call = program.kernel("f")?.arg("seen", &mut seen);
+            let mut call = call.arg("groups", &mut groups).arg("lanes", &mut lanes);
+            let is_proved = call.verdict(&queue, grid)?.is_proved();
+            call.launch(&queue, grid)?;
+            drop(call);
+            Ok::<_, Error>((is_proved, queue.download(&seen)?))
+        };
+        let [count, most, ids, size] = run(1024, 1024)?.1[..] else {
+            unreachable!()
+        };
+        assert!(ids == count && size <= most, "{local:?}");
+        assert!(run(count, most)?.0, "{local:?}");
+        assert!(run(count - 1, most).is_err() && run(count, most - 1).is_err());
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn blocks_are_read_and_written_with_or_without_guards() -> Result<()> {
+    let queue = with_extension("cl_intel_subgroups")?;
+    let source = "__attribute__((intel_reqd_sub_group_size(8)))
+    kernel void f(global const uint *x, global uint *y, global const int *skips, int is_guarded) {
+        int first = 16 * (get_group_id(0) * get_num_sub_groups() + get_sub_group_id());
+        uint2 pair = intel_sub_group_block_read2(x + first + (is_guarded ? skips[0] : 4));
+        intel_sub_group_block_write2(y + first, pair.yx);
+    }";
+    let (program, grid) = (modern(&queue, source)?, Grid::new(32).local(16));
+    let x = queue.upload(&Vec::from_iter(0..68_u32))?;
+    let run = |is_guarded: bool, skip: i32| {
+        let (mut y, skips) = (queue.zeros::<u32>(64)?, queue.upload(&[skip])?);
+        let call = program.kernel("f")?.arg("x", &x).arg("y", &mut y);
+        let mut call = call
+            .arg("skips", &skips)
+            .arg("is_guarded", i32::from(is_guarded));
+        assert_eq!(call.verdict(&queue, grid)?.is_proved(), !is_guarded);
+        call.launch(&queue, grid)?;
+        drop(call);
+        queue.download(&y)
+    };
+    let swapped = Vec::from_iter((0..64).map(|at| (at ^ 8) + 4));
+    assert_eq!((run(false, 0)?, run(true, 4)?), (swapped.clone(), swapped));
+    let Err(Error::Violation(fault)) = run(true, 5) else {
+        panic!("the last element is out of bounds");
+    };
+    assert_eq!((fault.argument(), fault.index()), (Some("x"), Some(68)));
+    Ok(())
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn ptx_that_keeps_to_registers_runs_with_or_without_guards() -> Result<()> {
+    let queue = with_extension("cl_nv_compiler_options")?;
+    let source = r#"kernel void f(global uint *y, global const int *skips, int is_guarded) {
+        uint lane, i = get_global_id(0) + (is_guarded ? skips[0] : 0);
+        asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+        asm volatile("shfl.sync.bfly.b32 %0, %1, 1, 31, -1;" : "=r"(y[i]) : "r"(lane));
+        asm("{ .reg .pred p; setp.eq.u32 p, %1, 0; @p add.u32 %0, %0, 100; }" : "+r"(y[i]) : "r"(lane));
+    }"#;
+    let program = Program::from_source(&queue, source)?;
+    for (is_guarded, skip) in [(false, 0), (true, 0), (true, 1)] {
+        let (mut y, skips) = (queue.zeros::<u32>(32)?, queue.upload(&[skip])?);
+        let call = program.kernel("f")?.arg("y", &mut y).arg("skips", &skips);
+        let mut call = call.arg("is_guarded", i32::from(is_guarded));
+        let grid = Grid::new(32).local(32);
+        assert_eq!(call.verdict(&queue, grid)?.is_proved(), !is_guarded);
+        call.launch(&queue, grid)?;
+        drop(call);
+        match queue.download(&y) {
+            Ok(y) => assert_eq!((&y[..4], skip), (&[101, 0, 3, 2][..], 0)),
+            Err(error) => assert!(
+                matches!((&error, skip), (Error::Violation(_), 1)),
+                "{error}"
+            ),
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_kernel_that_the_device_cannot_build_leaves_its_siblings() -> Result<()> {
+    let source = r#"
+        int core(void) { return arm_get_core_id(); }
+        kernel void wanted(global int *y) { y[0] = 1; }
+        kernel void for_arm(global int *y) { y[0] = core(); }
+        int missing(void);
+        kernel void unlinked(global int *y) { y[0] = missing(); }
+    "#;
+    let queue = Queue::new()?;
+    let (program, mut y) = (
+        Program::from_source(&queue, source)?,
+        queue.zeros::<i32>(1)?,
+    );
+    program
+        .kernel("wanted")?
+        .arg("y", &mut y)
+        .launch(&queue, 1)?;
+    assert_eq!(queue.download(&y)?, [1]);
+    let error = program.kernel("for_arm").err().unwrap().to_string();
+    assert!(error.contains("arm_get_core_id"), "{error}");
+
+    // A mistake is no fault of the device.
+    let misspelt = source.replace("core()", "corn()");
+    assert!(matches!(
+        Program::from_source(&queue, &misspelt),
+        Err(Error::Source { .. })
+    ));
+    Ok(())
+}
