@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Result, bail};
 use clasp_frontend::analyse::{Analysis, Checks};
+use clasp_frontend::backend::shadow::Watch;
 use clasp_frontend::backend::{self, Pass};
 use clasp_frontend::binding::Bindings;
 
@@ -19,16 +20,24 @@ pub struct Arguments {
     /// Print the signatures and the accesses as JSON
     #[arg(long)]
     json: bool,
-    /// Print the OpenCL C that a driver would get: `plain` runs proved launches, and `guarded` has
-    /// every check in. The name of a pass stops the guarded text there, and `plain:PASS` the plain
+    /// Print the OpenCL C that a driver would get: `plain` runs proved launches, `guarded` has every
+    /// check in, and `sanitized` the sanitizer's too. The name of a pass stops the guarded text
+    /// there, and `plain:PASS` or `sanitized:PASS` that text
     #[arg(long, value_name = "TEXT", conflicts_with = "json")]
     emit: Option<Text>,
 }
 
-/// One of the two texts, as far as the passes up to `last` have made it.
+#[derive(Clone, Copy, PartialEq)]
+enum Checking {
+    Plain,
+    Guarded,
+    Sanitized,
+}
+
+/// One of the texts, as far as the passes up to `last` have made it.
 #[derive(Clone, Copy)]
 struct Text {
-    is_guarded: bool,
+    checking: Checking,
     last: Pass,
 }
 
@@ -36,15 +45,17 @@ impl FromStr for Text {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let (is_guarded, last) = match name.split_once(':').unwrap_or((name, "verify")) {
-            ("plain", last) => (false, last),
-            ("guarded", last) => (true, last),
-            _ => (true, name),
+        let (checking, last) = match name.split_once(':').unwrap_or((name, "verify")) {
+            ("plain", last) => (Checking::Plain, last),
+            ("guarded", last) => (Checking::Guarded, last),
+            ("sanitized", last) => (Checking::Sanitized, last),
+            ("sanitize", _) => (Checking::Sanitized, name),
+            _ => (Checking::Guarded, name),
         };
-        let last = last
-            .parse()
-            .map_err(|error| format!("give `plain`, `guarded` or a pass, but {error}"))?;
-        Ok(Text { is_guarded, last })
+        let last = last.parse().map_err(|error| {
+            format!("give `plain`, `guarded`, `sanitized` or a pass, but {error}")
+        })?;
+        Ok(Text { checking, last })
     }
 }
 
@@ -64,7 +75,7 @@ fn emitted(program: &Program, text: Text) -> Result<String> {
         options: &program.options,
     };
     let mut kernels: Vec<&Analysis> = program.kernels.iter().collect();
-    if text.is_guarded {
+    if text.checking != Checking::Plain {
         kernels.retain(|kernel| {
             program
                 .refusal(kernel)
@@ -72,9 +83,19 @@ fn emitted(program: &Program, text: Text) -> Result<String> {
                 .is_none()
         });
     }
-    let checks = text.is_guarded.then_some(&Checks::All);
-    match backend::after(text.last, source, &kernels, checks) {
-        Ok(text) => Ok(text.code),
+    let code = match text.checking {
+        // Each kernel is sanitized as a program of its own.
+        Checking::Sanitized => (kernels.iter())
+            .map(|kernel| backend::sanitized(text.last, source, kernel, &Checks::All, &Watch::ALL))
+            .map(|made| made.map(|(text, _)| text.code))
+            .collect(),
+        checking => {
+            let checks = (checking == Checking::Guarded).then_some(&Checks::All);
+            backend::after(text.last, source, &kernels, checks).map(|text| text.code)
+        }
+    };
+    match code {
+        Ok(code) => Ok(code),
         Err(error) => bail!("{}", error.render(&program.sources)),
     }
 }

@@ -19,6 +19,7 @@ type Topic = (&'static str, fn(&mut Bench) -> Result<()>);
 const TOPICS: &[Topic] = &[
     ("launch", launch::overhead::run),
     ("safety", launch::kernels::run),
+    ("sanitizer", launch::sanitizer::run),
     ("prepare", launch::prepare::run),
     ("transfer", transfer::run),
     ("frontend", frontend::run),

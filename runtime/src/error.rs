@@ -295,7 +295,8 @@ pub enum Error {
         line: SourceLine,
     },
 
-    /// A work-item would leave its memory, miss a barrier or race with another, or a guard has stopped one.
+    /// A work-item would leave its memory, miss a barrier or race with another, or a guard or the
+    /// sanitizer has caught one.
     #[error("{0}")]
     Violation(Box<Violation>),
 

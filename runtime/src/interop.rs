@@ -34,7 +34,7 @@ impl Queue {
         }
         let device = Device::within(commands.context()?, commands.device()?)?;
         let commands = CommandQueue::new(commands, *device.quirks());
-        Ok(Self::wrap(&device, commands, false))
+        Self::wrap(&device, commands, false, false)
     }
 
     /// This same queue, for `ocl`. Its `context()` is the one that clasp's buffers live in.

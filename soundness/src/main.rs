@@ -54,7 +54,7 @@ fn main() -> Result<()> {
             print!("{}", races::kernel(seed.parse()?));
             Ok(())
         }
-        [races::CHILD, first, kernels] => races::child(first.parse()?, kernels.parse()?),
+        [races::CHILD, seed] => races::child(seed.parse()?),
         ["barriers", first, kernels] => barriers::run(first.parse()?, kernels.parse()?),
         ["show-barriers", seed] => {
             print!("{}", barriers::kernel(seed.parse()?));

@@ -16,6 +16,7 @@ mod options;
 mod order;
 mod parameters;
 mod private_memory;
+mod sanitizer;
 mod sharing;
 mod sources;
 mod threads;

@@ -49,6 +49,10 @@ pub fn run(arguments: &[String]) -> Result<()> {
             let device_tests = executable("device", &EVERYTHING)?;
             where_they_apply(&Driver::default(), &device_tests)?;
             with_poisoned_heap(&device_tests)?;
+            let examples = executable("programs", &EVERYTHING)?;
+            under_the_sanitizer(&Driver::default(), [&device_tests, &examples])?;
+            let soundness = executable("clasp-soundness", &EVERYTHING)?;
+            judge_races(&Driver::default(), &soundness, "0")?;
             on_oclgrind(&device_tests)?;
             on_driver(&Driver::rusticl(), &device_tests)?;
             if let Some(pocl) = Driver::current_pocl()? {
@@ -57,14 +61,12 @@ pub fn run(arguments: &[String]) -> Result<()> {
             if let Some(intel) = Driver::intel()? {
                 on_driver(&intel, &device_tests)?;
                 eprintln!("Running the examples on {}", intel.name);
-                let examples = executable("programs", &EVERYTHING)?;
                 shell::run(intel.command(&examples).arg("--quiet"))?;
+                under_the_sanitizer(&intel, [&device_tests, &examples])?;
+                judge_races(&intel, &soundness, "8")?;
             }
             eprintln!("Running random kernels on Oclgrind");
-            let soundness = executable("clasp-soundness", &EVERYTHING)?;
             shell::run(Command::new(&soundness).args(["random", "0", "10"]))?;
-            eprintln!("Running random kernels with and without races");
-            shell::run(Command::new(&soundness).args(["races", "0", "12"]))?;
             eprintln!("Running random jumps around barriers");
             shell::run(Command::new(&soundness).args(["barriers", "0", "12"]))
         }
@@ -97,6 +99,30 @@ fn with_poisoned_heap(tests: &Path) -> Result<()> {
     )
 }
 
+/// The sanitizer's own tests have run under it already.
+fn under_the_sanitizer(driver: &Driver, programs: [&Path; 2]) -> Result<()> {
+    eprintln!(
+        "Running the device tests and the examples on {}, sanitized",
+        driver.name
+    );
+    programs.into_iter().try_for_each(|tests| {
+        let mut command = driver.command(tests);
+        shell::run(
+            command
+                .args(["--quiet", "--skip=sanitizer::"])
+                .env("CLASP_SANITIZE", "1"),
+        )
+    })
+}
+
+fn judge_races(driver: &Driver, soundness: &Path, first_seed: &str) -> Result<()> {
+    eprintln!(
+        "Running random kernels with and without races on {}",
+        driver.name
+    );
+    shell::run(driver.command(soundness).args(["races", first_seed, "8"]))
+}
+
 fn on_oclgrind(tests: &Path) -> Result<()> {
     let log = |arguments: &[&str]| {
         let output = Command::new("oclgrind")
@@ -124,7 +150,7 @@ fn on_oclgrind(tests: &Path) -> Result<()> {
         has_report(&faulty),
         "a faulty kernel went unnoticed:\n{faulty}"
     );
-    let real = log(&["--quiet"])?;
+    let real = log(&["--quiet", "--skip=sanitizer::"])?;
     ensure!(!has_report(&real), "Oclgrind reported a fault:\n{real}");
     Ok(())
 }

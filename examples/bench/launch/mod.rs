@@ -4,3 +4,4 @@ mod c_api;
 pub mod kernels;
 pub mod overhead;
 pub mod prepare;
+pub mod sanitizer;

@@ -23,7 +23,7 @@ mod witness;
 
 pub use decide::{Checks, Decision, Prover};
 pub use launch::{Input, Launch};
-pub use races::{Party, Race, RaceCheck};
+pub use races::{Location, Party, Race, RaceCheck, RaceProver};
 pub use reach::Reach;
 pub use refusal::Refusal;
 pub use survey::{Outlook, SiteSurvey, Survey};

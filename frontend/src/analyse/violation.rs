@@ -47,4 +47,6 @@ pub enum ViolationKind {
     Lane { index: i64, lanes: u8 },
     /// It waits at a barrier that `other`, of the same group, does not reach.
     Barrier { other: [u64; 3] },
+    /// The condition of a `clasp_assert` is false.
+    Assertion,
 }

@@ -17,6 +17,8 @@ pub enum Variant {
     Masked,
     /// With checks; also masked, if the kernel cannot tell its group.
     Guarded,
+    /// The same with the sanitizer's checks, which take so many [`Slot::ShadowWord`]s.
+    Sanitized(u16),
 }
 
 /// What a launch passes for one parameter of an entry point.
@@ -37,6 +39,10 @@ pub enum Slot {
     FaultsStart,
     /// A buffer that holds the entry point's [`Table`].
     Table,
+    /// The buffer of the sanitizer's [`Shadow`](super::shadow::Shadow).
+    Shadow,
+    /// One of that shadow's words, as a `ulong`.
+    ShadowWord(u16),
 }
 
 /// The slots that reach an entry point through memory, since its parameters cannot hold them.
@@ -66,7 +72,7 @@ pub struct Entry {
 /// The entry point of one variant of a kernel.
 pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) -> Entry {
     let function = &unit[kernel.kernel];
-    let is_guarded = variant == Variant::Guarded;
+    let is_guarded = matches!(variant, Variant::Guarded | Variant::Sanitized(_));
 
     let mut slots: Vec<_> = (0..function.parameters.len() as u16)
         .map(Slot::Argument)
@@ -92,11 +98,16 @@ pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) 
     if is_guarded {
         slots.extend([Slot::Faults, Slot::FaultsStart]);
     }
+    if let Variant::Sanitized(words) = variant {
+        slots.push(Slot::Shadow);
+        slots.extend((0..words).map(Slot::ShadowWord));
+    }
 
     let prefix = match variant {
         Variant::Plain => "plain",
         Variant::Masked => "masked",
         Variant::Guarded => "guarded",
+        Variant::Sanitized(_) => "sanitized",
     };
     let name = match ascii(&function.name) {
         name if name == function.name => format!("{prefix}_{name}"),
@@ -129,7 +140,8 @@ impl Parameters<'_> {
         let mut spilled: Vec<_> = slots.extract_if(.., is_unfit).collect();
         slots.extend(spilled.first().map(|_| Slot::Table));
         if self.bytes(slots) > target.max_parameter_bytes {
-            let hidden = slots.extract_if(.., |slot| !matches!(slot, Slot::Argument(_)));
+            let hidden =
+                slots.extract_if(.., |slot| !matches!(slot, Slot::Argument(_) | Slot::Shadow));
             spilled.extend(hidden.filter(|slot| !matches!(slot, Slot::Table | Slot::FaultsStart)));
             slots.extend(spilled.first().map(|_| Slot::Table));
             let mut values = slots.clone();
@@ -170,8 +182,10 @@ impl Parameters<'_> {
     fn layout(&self, slot: Slot) -> Layout {
         let size = match (slot, self.value_type(slot)) {
             (_, Some(ty)) => return self.unit.types.layout(ty),
-            (Slot::Argument(_) | Slot::Faults | Slot::Table, _) => self.unit.types.size_t.size(),
-            (Slot::Hidden(_) | Slot::FaultsStart, _) => 8,
+            (Slot::Argument(_) | Slot::Faults | Slot::Table | Slot::Shadow, _) => {
+                self.unit.types.size_t.size()
+            }
+            (Slot::Hidden(_) | Slot::FaultsStart | Slot::ShadowWord(_), _) => 8,
             (Slot::Grid, _) => 64,
         };
         Layout { size, align: size }

@@ -126,6 +126,10 @@ fn kind(unit: &Unit, tag: Tag, details: [u64; 3]) -> ViolationKind {
     let (object, writes) = (tag.object(unit), tag.has(Tag::WRITES));
     let [offset, size, length] = details;
     let offset = offset as i64;
+    // No access is both to a lane and to a pixel.
+    if tag.has(Tag::LANE) && tag.has(Tag::PIXEL) {
+        return ViolationKind::Assertion;
+    }
     if tag.has(Tag::LANE) {
         return ViolationKind::Lane {
             index: offset,

@@ -11,6 +11,7 @@ mod lir;
 mod passes;
 mod pipeline;
 mod print;
+pub mod shadow;
 #[cfg(feature = "switch-off")]
 pub mod switch;
 mod verify;
@@ -29,6 +30,7 @@ use crate::options::{Options, Quirks};
 use crate::source::Sources;
 use crate::stack::with_large_stack;
 use lir::Role;
+use shadow::{Plan, Watch};
 
 /// A checked program, and what it was made from.
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +69,36 @@ pub fn guarded(
     after(Pass::Verify, source, kernels, Some(checks))
 }
 
+/// One program with the [`Variant::Sanitized`] entry point of `kernel`, which is not refused, as
+/// the passes up to `last` leave it. A driver gets it only after [`Pass::Verify`].
+pub fn sanitized(
+    last: Pass,
+    source: Source<'_>,
+    kernel: &Analysis,
+    checks: &Checks,
+    watch: &Watch,
+) -> Result<(Text, Plan), Diagnostic> {
+    with_large_stack(|| {
+        let (kernels, unproved) = (
+            [kernel],
+            passes::sanitize::Unproved::of(source.unit, kernel),
+        );
+        let checks = if unproved.accesses {
+            &Checks::All
+        } else {
+            checks
+        };
+        let job = Job {
+            watch: Some(watch),
+            trusts_analysis: !unproved.control,
+            ..Job::new(source, &kernels, Some(checks))
+        };
+        let mut module = pipeline::run(&job, last)?;
+        let plan = module.plan.take().unwrap_or_default();
+        Ok((Text::of(&module, source, last), plan))
+    })
+}
+
 /// The program as the passes up to `last` leave it: the twin if there are `checks`. Before
 /// [`Pass::Verify`], it is for people to read, and neither safe nor always valid.
 pub fn after(
@@ -77,11 +109,17 @@ pub fn after(
 ) -> Result<Text, Diagnostic> {
     with_large_stack(|| {
         let module = pipeline::run(&Job::new(source, kernels, checks), last)?;
-        Ok(Text {
-            code: print::run(&module, source, last != Pass::Verify),
-            flags: module.flags.join(" "),
-        })
+        Ok(Text::of(&module, source, last))
     })
+}
+
+impl Text {
+    fn of(module: &lir::Module, source: Source<'_>, last: Pass) -> Self {
+        Text {
+            code: print::run(module, source, last != Pass::Verify),
+            flags: module.flags.join(" "),
+        }
+    }
 }
 
 /// What the passes are asked to make.
@@ -91,6 +129,10 @@ struct Job<'a> {
     kernels: &'a [&'a Analysis],
     /// The sites to check, if this is a twin.
     checks: Option<&'a Checks>,
+    /// What to watch for races, if the twin is sanitized.
+    watch: Option<&'a Watch>,
+    /// False if the text runs code with effects that the analysis has not seen.
+    trusts_analysis: bool,
     /// The kernels that call each function, directly or not.
     callers: HashMap<FunctionId, Vec<&'a Analysis>>,
 }
@@ -108,6 +150,8 @@ impl<'a> Job<'a> {
             quirks: source.options.target.quirks,
             kernels,
             checks,
+            watch: None,
+            trusts_analysis: true,
             callers,
         }
     }
@@ -127,6 +171,7 @@ impl<'a> Job<'a> {
     /// Whether a launch may run this text with no proof that whole groups meet its barriers.
     fn may_diverge(&self) -> bool {
         let mut kernels = self.kernels.iter();
-        (self.checks).is_some_and(|checks| kernels.any(|it| it.uniformity.may_split(checks)))
+        !self.trusts_analysis
+            || (self.checks).is_some_and(|checks| kernels.any(|it| it.uniformity.may_split(checks)))
     }
 }

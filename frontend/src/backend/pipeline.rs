@@ -48,6 +48,8 @@ pipeline! {
     Alias "alias" true,
     /// Hides from the compiler the values that may be poison.
     Freeze "freeze" true,
+    /// Adds the sanitizer's checks, if they are asked for.
+    Sanitize "sanitize" false,
     /// Gives each private variable a value, and a life as long as any pointer to it.
     Storage "storage" true,
     /// Makes a twin's pointers fat, and checks the accesses that are not proved.
@@ -100,6 +102,7 @@ pub(super) fn run(job: &Job<'_>, last: Pass) -> Result<Module, Diagnostic> {
             Pass::Format => passes::format::run(module),
             Pass::Alias => passes::alias::run(module, job),
             Pass::Freeze => passes::freeze::run(module, job),
+            Pass::Sanitize => passes::sanitize::run(module, job),
             Pass::Storage => passes::storage::run(module, job),
             Pass::Guard => passes::guard::run(module, job),
             Pass::Stop => passes::stop::run(module, job),

@@ -486,6 +486,9 @@ functions! {
     [__builtin_amdgcn_s_sleep __builtin_amdgcn_s_setprio __builtin_amdgcn_s_waitcnt
      __builtin_amdgcn_sched_barrier] Fence, if AMDGCN => { (INT) -> VOID; }
 
+    // Clasp's own. Only the sanitizer evaluates the condition.
+    [clasp_assert] Assume => { (BOOL) -> VOID; }
+
     // The built-ins of clang, on which most drivers are based.
     [__builtin_assume] Assume => { (BOOL) -> VOID; }
     [__builtin_unreachable] Assume => { () -> VOID; }

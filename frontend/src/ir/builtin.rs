@@ -94,7 +94,8 @@ pub enum Effect {
     ToSpace,
     /// `printf`. The first argument is the format.
     Print,
-    /// A promise to the compiler, such as `__builtin_assume`; safe launches leave it out.
+    /// A promise to the compiler, such as `__builtin_assume`; safe launches leave it out. So they do
+    /// `clasp_assert`, unless they are sanitized.
     Assume,
     /// A function of the driver's that clasp does not know.
     Unknown,

@@ -73,6 +73,8 @@ lints! {
         Directive "directive"
         MissingConst "missing_const"
         NoSafeLaunch "no_safe_launch"
+        Halving "halving"
+        UnusedDimension "unused_dimension"
     }
 }
 

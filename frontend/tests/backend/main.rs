@@ -9,11 +9,17 @@ use std::process::{Command, Stdio};
 use clasp_frontend::analyse::{Analysis, Checks};
 use clasp_frontend::backend::{self, Pass, Text};
 use clasp_frontend::compile;
+use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::options::Options;
 use clasp_frontend::source::{Disk, Input};
 
-/// The text of all kernels of `source` after the pass `last`: that of the twin if there are `checks`.
-fn text(source: &str, options: &Options, checks: Option<&Checks>, last: Pass) -> Text {
+/// What `make` makes of all kernels of `source`, or of those that have a twin.
+fn with_kernels<T>(
+    source: &str,
+    options: &Options,
+    is_twin: bool,
+    make: impl FnOnce(backend::Source<'_>, &[&Analysis]) -> Result<T, Diagnostic>,
+) -> T {
     let compilation = compile(&[Input::text("test.cl", source)], &Disk::new("."), options);
     let sources = &compilation.sources;
     let Some(unit) = &compilation.unit else {
@@ -25,19 +31,30 @@ fn text(source: &str, options: &Options, checks: Option<&Checks>, last: Pass) ->
         .map(|id| Analysis::new(unit, id, &[]))
         .collect();
     let mut kernels: Vec<_> = analyses.iter().collect();
-    kernels.retain(|kernel| checks.is_none() || kernel.reach.refusal.is_none());
+    kernels.retain(|kernel| !is_twin || kernel.reach.refusal.is_none());
     let source = backend::Source {
         unit,
         sources,
         options,
     };
-    backend::after(last, source, &kernels, checks)
-        .unwrap_or_else(|error| panic!("{}", error.render(sources)))
+    make(source, &kernels).unwrap_or_else(|error| panic!("{}", error.render(sources)))
+}
+
+/// The text of all kernels of `source` after the pass `last`: that of the twin if there are `checks`.
+fn text(source: &str, options: &Options, checks: Option<&Checks>, last: Pass) -> Text {
+    with_kernels(source, options, checks.is_some(), |source, kernels| {
+        backend::after(last, source, kernels, checks)
+    })
 }
 
 /// The finished text, which clang must accept.
 fn accepted(source: &str, options: &Options, checks: Option<&Checks>) -> String {
     let code = text(source, options, checks, Pass::Verify).code;
+    assert_compiles(&code, options);
+    code
+}
+
+fn assert_compiles(code: &str, options: &Options) {
     let target = match options.target.short_address_bits {
         32 => "amdgcn-amd-amdhsa",
         _ => "spir64",
@@ -62,5 +79,4 @@ fn accepted(source: &str, options: &Options, checks: Option<&Checks>) -> String 
         "{code}\n{}",
         String::from_utf8_lossy(&output.stderr)
     );
-    code
 }

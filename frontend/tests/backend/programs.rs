@@ -1,9 +1,11 @@
 //! Whole programs, whose texts must verify and compile for every driver.
 
 use clasp_frontend::analyse::Checks;
+use clasp_frontend::backend::shadow::Watch;
+use clasp_frontend::backend::{self, Pass};
 use clasp_frontend::options::{Options, Quirks, Standard};
 
-use super::accepted;
+use super::{accepted, assert_compiles, with_kernels};
 
 /// The plain text and the twin.
 fn texts(source: &str, options: &Options) -> [String; 2] {
@@ -25,6 +27,12 @@ fn compiles_for_every_driver(source: &str, standard: Standard) {
         let [_, guarded] = texts(source, &options);
         assert!(guarded.contains("void guarded_"), "every kernel is refused");
     }
+    with_kernels(source, &options, true, |source, kernels| {
+        kernels.iter().try_for_each(|kernel| {
+            let made = backend::sanitized(Pass::Verify, source, kernel, &Checks::All, &Watch::ALL);
+            made.map(|(text, _)| assert_compiles(&text.code, &options))
+        })
+    });
 }
 
 macro_rules! programs {

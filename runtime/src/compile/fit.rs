@@ -109,9 +109,9 @@ pub(crate) fn local_memory_error(kernel: &str, given: u64, limit: u64) -> Error 
 }
 
 /// The most work-items whose private memory one group can hold.
-pub(crate) fn items_within_private_memory(device: &Device, analysis: &Analysis) -> u64 {
+pub(crate) fn items_within_private_memory(device: &Device, frame_bytes: u64) -> u64 {
     let stack = cpu_group_stack(device);
-    let items = stack.and_then(|stack| stack.checked_div(analysis.frame_bytes));
+    let items = stack.and_then(|stack| stack.checked_div(frame_bytes));
     items.unwrap_or(u64::MAX)
 }
 

@@ -174,6 +174,8 @@ impl Entry {
                 ),
                 Slot::Faults => guard().id(),
                 Slot::FaultsStart => guard().offset() as u64,
+                Slot::Shadow => inputs.shadow.buffer.id,
+                Slot::ShadowWord(at) => inputs.shadow.words[usize::from(at)],
                 Slot::Table => unreachable!("it is set below"),
             };
             if replace(last, now) == now && is_known {
@@ -185,6 +187,7 @@ impl Entry {
                     Slot::Argument(_) => kernel.set_local(index, now as usize),
                     Slot::Grid => kernel.set_value(index, &self.grid, size_of_val(&self.grid)),
                     Slot::Faults => kernel.set_object(index, Object(guard().mem().raw())),
+                    Slot::Shadow => kernel.set_object(index, inputs.shadow.buffer.object),
                     _ => kernel.set_value(index, &[now], size_of::<u64>()),
                 }
             }?;

@@ -54,7 +54,7 @@ impl Geometry {
 impl GridRules {
     pub fn new(device: &Device, kernel: &Analysed, plain: &Entry) -> Self {
         let (info, source, analysis) = (device.info(), &kernel.source, &kernel.analysis);
-        let most_items = items_within_private_memory(device, analysis);
+        let most_items = items_within_private_memory(device, analysis.frame_bytes);
         let dimensions = analysis.reach.dimensions;
         let id_bits = if device.quirks().has_32_bit_ids {
             32

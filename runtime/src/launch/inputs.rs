@@ -8,6 +8,7 @@ use clasp_frontend::analyse::{Input, Launch};
 use super::argument::{Kind, Loan};
 use super::geometry::Geometry;
 use super::parameter::{Parameter, Takes};
+use super::sanitizer::ShadowInputs;
 use crate::driver::program::Object;
 use crate::memory::Region;
 
@@ -27,6 +28,8 @@ pub(crate) struct Inputs {
     pub has_views: bool,
     /// Whether the `__constant` arguments reach the driver as copies.
     pub copies_constants: bool,
+    /// Stale unless the launch is sanitized.
+    pub shadow: ShadowInputs,
 }
 
 /// What is known of one argument.
@@ -163,6 +166,7 @@ impl Inputs {
             is_aliased: false,
             has_views: false,
             copies_constants: false,
+            shadow: ShadowInputs::default(),
         }
     }
 

@@ -10,6 +10,7 @@ use super::argument::{Argument, Loan};
 use super::entry::Entry;
 use super::geometry::{Geometry, GridRules};
 use super::inputs::Inputs;
+use super::sanitizer::Sanitizer;
 use super::signature::Signature;
 use super::twins::{TwinEntries, Twins, is_guarding_all};
 use super::wording::Wording;
@@ -47,6 +48,8 @@ struct State {
     races: Option<RaceCheck>,
     unguarded: Unguarded,
     twins: TwinEntries,
+    /// Made for the first launch on a sanitized queue.
+    sanitizer: Option<Box<Sanitizer>>,
 }
 
 impl State {
@@ -65,6 +68,7 @@ impl State {
                 masked: masked.transpose()?,
             },
             twins: TwinEntries::default(),
+            sanitizer: None,
         })
     }
 }
@@ -211,6 +215,7 @@ impl Kernel {
         let admitted = queue.admit()?;
         let state = &mut *self.state(queue.device())?;
         let repeats = state.last.take() == Some(safety)
+            && !queue.is_sanitized()
             && state.grid.as_ref() == Some(grid)
             && state.inputs.change_values(arguments)
             && (safety == Safety::Unchecked || state.prover.allows_values(&state.inputs));
@@ -250,15 +255,12 @@ impl Kernel {
         if device.quirks().compiles_in_background {
             guard_this_thread();
         }
+        if queue.is_sanitized() && self.analysed.analysis.reach.refusal.is_none() {
+            return self.run_sanitized(state, admitted, grid, arguments, safety);
+        }
         let twin = self.choose_twin(state, device, grid, safety)?;
         self.refuse_races(state, safety, false)?;
-        // They are made on this queue, whose order then protects them until the kernel has run.
-        let _copies = match state.inputs.copies_constants {
-            true => self
-                .signature
-                .copy_constants(queue, arguments, &mut state.inputs)?,
-            false => Vec::new(),
-        };
+        let _copies = (self.signature).copy_constants(queue, arguments, &mut state.inputs)?;
 
         let (inputs, geometry) = (&state.inputs, &state.inputs.geometry);
         let entry = match twin {
@@ -287,6 +289,65 @@ impl Kernel {
         admitted.submit(label, accesses, |slot| enqueue(slot, None))?;
         state.last = (entry.can_repeat() && !inputs.copies_constants).then_some(safety);
         Ok(())
+    }
+
+    /// Runs the launch that `bind` has noted in `state`. An unchecked one gets every guard.
+    #[cold]
+    fn run_sanitized(
+        &self,
+        state: &mut State,
+        admitted: Admitted<'_>,
+        grid: &Grid,
+        arguments: &[Loan<'_>],
+        safety: Safety,
+    ) -> Result<()> {
+        let (queue, device) = (admitted.queue(), admitted.queue().device());
+        let twin = loop {
+            let checks = match safety {
+                Safety::Checked => match self.decide(&mut state.prover, &state.inputs)? {
+                    _ if is_guarding_all()? => Checks::All,
+                    Decision::Guarded { checks, .. } => checks.clone(),
+                    Decision::Proved => Checks::Only(Vec::new()),
+                },
+                Safety::Unchecked => Checks::All,
+            };
+            self.refuse_races(state, safety, false)?;
+            let sanitizer = match &mut state.sanitizer {
+                Some(sanitizer) => sanitizer,
+                none => none.insert(Box::new(Sanitizer::new(device, &self.analysed)?)),
+            };
+            let twin = sanitizer.covering(device, &self.analysed, &checks, &state.inputs)?;
+            let entry = sanitizer.entry(twin);
+            // As in `choose_twin`, the proofs are made again if the twin does not suit them.
+            if state.inputs.geometry.group_items() > entry.most_items {
+                let rules = self.rules.clone().within(entry);
+                self.lay_out(state, device, &rules, grid)?;
+            } else if entry.has_sub_groups_of(device, &state.inputs) {
+                break twin;
+            } else {
+                state.inputs.sub_groups = [0; 2];
+            }
+        };
+        let (sanitizer, inputs) = (state.sanitizer.as_mut(), &mut state.inputs);
+        let sanitizer = sanitizer.expect("the loop has made it");
+        let wording = &self.wordings[inputs.geometry.dimensions - 1];
+        let (_shadow, decoder) = sanitizer.shadow(twin, queue, wording, inputs)?;
+        let _copies = self.signature.copy_constants(queue, arguments, inputs)?;
+
+        let _turn = self.take_turn(queue, &inputs.geometry)?;
+        let mut enqueue = |slot: Slot<'_>, record: Option<FaultRecord<'_>>| {
+            let (entry, next) = (sanitizer.entry(twin), slot.after());
+            // SAFETY: `bind` accepted the arguments, the entry is guarded for them, and the shadow
+            // was laid out for both. All are borrowed or owned until this returns.
+            unsafe {
+                let enqueued = entry.enqueue(device, inputs, record, slot);
+                enqueued.map_err(|error| self.explain(error, entry, &inputs.geometry))?;
+                sanitizer.collect(inputs, record.expect("a twin has a record"), next)
+            }
+        };
+        let label = Label::Kernel(&self.signature.kernel);
+        let accesses = Vec::from_iter(self.signature.accesses(arguments));
+        admitted.submit_guarded(label, &accesses, &decoder, &mut enqueue)
     }
 
     #[inline(always)]
@@ -398,7 +459,8 @@ impl Kernel {
             source, analysis, ..
         } = &*self.analysed;
         let checked = races.check(&source.unit, analysis, &state.inputs, repeats);
-        checked.map_err(|race| self.wordings[state.inputs.geometry.dimensions - 1].race(&race))
+        let wording = |inputs: &Inputs| &self.wordings[inputs.geometry.dimensions - 1];
+        checked.map_err(|race| wording(&state.inputs).race(&race, None, false).into())
     }
 
     /// Blames a driver's refusal on the group, where that is larger than the driver promised to run.

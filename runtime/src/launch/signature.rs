@@ -108,8 +108,8 @@ impl Signature {
         Ok(())
     }
 
-    /// Makes the copies that [`bind`](Self::bind) has planned, and puts them in `inputs`.
-    #[cold]
+    /// Makes the copies that [`bind`](Self::bind) has planned, and puts them in `inputs`. The order of
+    /// `queue` protects them once the kernel is enqueued.
     pub fn copy_constants(
         &self,
         queue: &Queue,
@@ -117,6 +117,9 @@ impl Signature {
         inputs: &mut Inputs,
     ) -> Result<Vec<Arc<Allocation>>> {
         let mut copies = Vec::new();
+        if !inputs.copies_constants {
+            return Ok(copies);
+        }
         for position in self.constants() {
             if let Some(view) = arguments[position].0.region() {
                 let copy =

@@ -30,7 +30,10 @@ impl Table {
                     record = Some(offset as usize);
                     continue;
                 }
-                Slot::FaultsStart | Slot::Table => unreachable!("no table holds {slot:?}"),
+                Slot::ShadowWord(at) => &inputs.shadow.words[usize::from(at)..][..1],
+                Slot::FaultsStart | Slot::Table | Slot::Shadow => {
+                    unreachable!("no table holds {slot:?}")
+                }
             };
             words[offset as usize / WORD..][..value.len()].copy_from_slice(value);
         }

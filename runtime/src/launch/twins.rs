@@ -15,7 +15,7 @@ use crate::{Device, Error, Result};
 
 /// A kernel gets this many twins that check just what a launch left unproved. After that, one
 /// that checks everything serves the launches that none of them covers.
-const MOST_TAILORED: usize = 4;
+pub(super) const MOST_TAILORED: usize = 4;
 
 /// The programs, which all the threads that launch a kernel share.
 #[derive(Default)]

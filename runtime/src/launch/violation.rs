@@ -1,4 +1,4 @@
-//! A work-item that would leave, or tried to leave, its memory.
+//! What a work-item would do wrong, or has.
 
 use std::fmt;
 
@@ -49,6 +49,14 @@ pub enum ViolationKind {
     Barrier,
     /// Two work-items reach one byte with nothing to order them, and one of them changes it.
     Race,
+    /// An asynchronous copy races with a work-item, or is never awaited.
+    Copy,
+    /// Local or private memory is read before anything has written it.
+    Uninitialized,
+    /// The grid has a dimension that only repeats work, or a local size that a loop cannot halve.
+    Shape,
+    /// The condition of a `clasp_assert` is false.
+    Assertion,
 }
 
 impl Violation {
@@ -87,14 +95,15 @@ impl Violation {
         &self.line
     }
 
-    /// The second work-item of a race, and where its access is. The first is the one that writes.
+    /// The second work-item of a race, in which the first writes, or of a barrier that the sanitizer
+    /// saw missed; and where that one is.
     pub fn other(&self) -> Option<([u64; 3], &SourceLine)> {
         self.other
             .as_ref()
             .map(|(work_item, line)| (*work_item, line))
     }
 
-    /// Whether the kernel ran, and a guard stopped the access. If not, nothing was enqueued.
+    /// Whether the kernel ran, and a guard or the sanitizer found this. If not, nothing was enqueued.
     pub fn ran(&self) -> bool {
         self.ran
     }

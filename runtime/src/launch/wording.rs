@@ -8,8 +8,8 @@ use clasp_frontend::ir::{Scope, Space, Type, Unit, VariableId};
 
 use super::analysed::Analysed;
 use super::violation::{Violation, ViolationKind};
-use crate::Error;
 use crate::fault::FaultDecoder;
+use crate::{Error, SourceLine};
 
 /// Words the violations of one kernel over grids with a number of dimensions.
 pub(crate) struct Wording {
@@ -44,7 +44,7 @@ struct Account {
     index: Option<i64>,
     length: Option<u64>,
     deed: String,
-    obstacle: String,
+    obstacle: Option<String>,
     remedy: String,
 }
 
@@ -52,7 +52,7 @@ impl Wording {
     /// The error for `found`, which a guard stopped if the kernel `ran`.
     #[cold]
     pub fn error(&self, found: &analyse::Violation, ran: bool) -> Error {
-        let (kernel, line) = (self.kernel.name(), self.kernel.line(found.site));
+        let line = self.kernel.line(found.site);
         let Account {
             kind,
             object,
@@ -63,51 +63,67 @@ impl Wording {
             remedy,
         } = self.account(found, ran);
         let work_item = self.work_item(found.work_item);
-        let mood = if ran { "tried to" } else { "would" };
-        let message = format!(
-            "kernel `{kernel}`: work-item {work_item} {mood} {deed}, but {obstacle} ({line}). {remedy}."
-        );
+        let mood = match kind {
+            ViolationKind::Assertion => "failed",
+            _ if ran => "tried to",
+            _ => "would",
+        };
+        let obstacle = obstacle.map_or(String::new(), |obstacle| format!(", but {obstacle}"));
+        let text = format!("work-item {work_item} {mood} {deed}{obstacle} ({line}). {remedy}");
         Error::from(Violation {
-            kernel: kernel.to_owned(),
-            kind,
             argument: object.map(|object| self.unit()[object].name.clone()),
             index,
             length,
-            work_item: found.work_item,
-            line,
-            other: None,
             ran,
-            message,
+            ..self.violation(kind, found.work_item, line, &text)
         })
     }
 
+    /// `remedy` replaces the usual one.
     #[cold]
-    pub fn race(&self, race: &analyse::Race) -> Error {
-        let (kernel, unit) = (self.kernel.name(), self.unit());
-        let [first, second] = &race.parties;
+    pub fn race(&self, race: &analyse::Race, remedy: Option<String>, ran: bool) -> Violation {
+        let (unit, [first, second]) = (self.unit(), &race.parties);
         let [line, other_line] = [first, second].map(|party| self.kernel.line(party.site));
         let mut items = [first.work_item, second.work_item];
         items.sort_by_key(|[x, y, z]| [*z, *y, *x]);
         let ([one, other], [does, other_does]) = (items.map(|id| self.work_item(id)), race.deeds());
-        let mut remedy = race.remedy(unit, &self.kernel.analysis.reach);
+        let mut remedy = remedy.unwrap_or_else(|| race.remedy(unit, &self.kernel.analysis.reach));
         remedy[..1].make_ascii_uppercase();
-        let message = format!(
-            "kernel `{kernel}`: work-items {one} and {other} race on {}: one {does} ({line}) while \
-             the other {other_does} ({other_line}). {remedy}, or `allow(races)` if this is meant.",
+        let text = format!(
+            "work-items {one} and {other} race on {}: one {does} ({line}) while the other \
+             {other_does} ({other_line}). {remedy}, or `allow(races)` if this is meant",
             race.place(unit)
         );
-        Error::from(Violation {
-            kernel: kernel.to_owned(),
-            kind: ViolationKind::Race,
+        Violation {
             argument: first.object.map(|object| unit[object].name.clone()),
-            index: Some(first.index(unit)),
-            length: None,
-            work_item: first.work_item,
-            line,
+            index: Some(first.location().index(unit)),
             other: Some((second.work_item, other_line)),
-            ran: false,
-            message,
-        })
+            ran,
+            ..self.violation(ViolationKind::Race, first.work_item, line, &text)
+        }
+    }
+
+    /// A violation that a run has shown, and that concerns no memory.
+    pub fn violation(
+        &self,
+        kind: ViolationKind,
+        work_item: [u64; 3],
+        line: SourceLine,
+        text: &str,
+    ) -> Violation {
+        let kernel = self.kernel.name();
+        Violation {
+            kernel: kernel.to_owned(),
+            kind,
+            argument: None,
+            index: None,
+            length: None,
+            work_item,
+            line,
+            other: None,
+            ran: true,
+            message: format!("kernel `{kernel}`: {text}."),
+        }
     }
 
     fn account(&self, found: &analyse::Violation, ran: bool) -> Account {
@@ -117,7 +133,7 @@ impl Wording {
             index: None,
             length: None,
             deed,
-            obstacle,
+            obstacle: Some(obstacle),
             remedy: remedy.to_owned(),
         };
         match found.kind {
@@ -166,7 +182,7 @@ impl Wording {
                     index: Some(index),
                     length: Some(length),
                     deed: format!("{} {place}", verb(writes)),
-                    obstacle: format!("{holder} has {}", count(length, "element")),
+                    obstacle: Some(format!("{holder} has {}", count(length, "element"))),
                     remedy: match (ran || is_member, self.argument_space(object)) {
                         (false, Some(Space::Local)) => format!(
                             "Make `{name}` longer, use a smaller local size, or guard the access"
@@ -220,6 +236,15 @@ impl Wording {
                     "Check the index, or guard the access",
                 )
             },
+            Found::Assertion => {
+                let text = self.kernel.source.text(self.unit()[found.site].span);
+                let deed = format!("`{text}`");
+                let remedy = "Check the arguments and the data";
+                Account {
+                    obstacle: None,
+                    ..plain(ViolationKind::Assertion, None, deed, String::new(), remedy)
+                }
+            }
             Found::Barrier { other } => plain(
                 ViolationKind::Barrier,
                 None,
@@ -257,7 +282,7 @@ impl Wording {
                 verb(writes),
                 tuple(&coordinates[..axes])
             ),
-            obstacle: format!("`{name}` has {sizes} pixels"),
+            obstacle: Some(format!("`{name}` has {sizes} pixels")),
             remedy: "Check the grid and the coordinates, or guard the access".to_owned(),
         }
     }
@@ -266,7 +291,7 @@ impl Wording {
         &self.kernel.source.unit
     }
 
-    fn work_item(&self, id: [u64; 3]) -> String {
+    pub fn work_item(&self, id: [u64; 3]) -> String {
         tuple(&id[..self.dimensions])
     }
 

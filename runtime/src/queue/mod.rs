@@ -19,6 +19,7 @@ pub(crate) use turns::Turns;
 use waiter::Waiter;
 
 use crate::driver::{self, CommandQueue};
+use crate::launch::is_sanitizing_all;
 use crate::profile::{self, Stopwatch, Timer};
 use crate::sync::unique_id;
 use crate::{Device, Result, fault};
@@ -50,6 +51,7 @@ struct State {
     timer: Timer,
     /// For the trace, or because only its event would tell that a command failed.
     always_needs_events: bool,
+    is_sanitized: bool,
     waiter: Waiter,
 }
 
@@ -64,16 +66,52 @@ impl Queue {
 
     /// A new queue on `device`.
     pub fn on(device: &Device) -> Result<Self> {
+        Self::open(device, false)
+    }
+
+    /// A new queue on the same device, whose launches are checked as they run: for races, missed
+    /// barriers, unset memory and `clasp_assert`. What is found spoils the launch's results, as a
+    /// bounds fault does. `CLASP_SANITIZE=1` makes every queue one of these.
+    ///
+    /// ```
+    /// use clasp::{Queue, kernel};
+    ///
+    /// #[kernel { kernel void count(global const uchar *x, global int *bins) { bins[x[get_global_id(0)]]++; } }]
+    /// struct Count;
+    ///
+    /// let gpu = Queue::new()?.sanitized()?;
+    /// let (x, mut bins) = (gpu.upload(&[7, 2, 7])?, gpu.zeros(256)?);
+    /// Count { x: &x, bins: &mut bins }.launch(&gpu, 3)?;
+    /// let error = gpu.download(&bins).unwrap_err();
+    /// assert!(error.to_string().contains("work-items 0 and 2 race on `bins[7]`"));
+    /// # Ok::<(), clasp::Error>(())
+    /// ```
+    pub fn sanitized(&self) -> Result<Self> {
+        Self::open(self.device(), true)
+    }
+
+    /// Whether its launches are [checked as they run](Self::sanitized).
+    #[inline]
+    pub fn is_sanitized(&self) -> bool {
+        self.0.is_sanitized
+    }
+
+    fn open(device: &Device, is_sanitized: bool) -> Result<Self> {
         let timed = profile::trace().is_some();
-        let commands = device.command_queue(timed)?;
-        Ok(Self::wrap(device, commands, timed))
+        Self::wrap(device, device.command_queue(timed)?, timed, is_sanitized)
     }
 
     /// `timed` says that the events of `commands` tell when they ran.
-    pub(crate) fn wrap(device: &Device, commands: CommandQueue, timed: bool) -> Self {
+    pub(crate) fn wrap(
+        device: &Device,
+        commands: CommandQueue,
+        timed: bool,
+        is_sanitized: bool,
+    ) -> Result<Self> {
+        let is_sanitized = is_sanitizing_all()? || is_sanitized;
         let commands = Arc::new(commands);
         exit::watch(device, &commands);
-        Self(Arc::new(State {
+        Ok(Self(Arc::new(State {
             id: unique_id(),
             device: device.clone(),
             faults: fault::Log::new(&commands),
@@ -83,8 +121,9 @@ impl Queue {
             timer: Timer::new(timed),
             always_needs_events: profile::trace().is_some()
                 || device.quirks().hides_failed_commands,
+            is_sanitized,
             waiter: Waiter::default(),
-        }))
+        })))
     }
 
     /// The device that the queue feeds.

@@ -156,6 +156,8 @@ impl<D: ?Sized, V: Clone> Candidates for Closures<'_, D, V> {
 fn recall_or_run(mut race: Race<'_>, is_checked: bool) -> Result<usize> {
     let (key, names) = (race.key, race.names);
     let fields = [key].into_iter().chain(names.iter().map(String::as_str));
+    // A winner under the sanitizer says nothing of the speed without it.
+    let fields = fields.chain(race.queue.is_sanitized().then_some("\0sanitized"));
     let entry = Key::new(race.queue.device(), fields);
     let known = lock(&WINNERS)
         .iter()

@@ -1,5 +1,5 @@
-//! piglit's OpenCL program tests: whatever passes as written must pass through `launch`, both
-//! normally and with every check forced, unless it really goes out of bounds.
+//! piglit's OpenCL program tests: whatever passes as written must pass through `launch`:
+//! normally, with every check forced and under the sanitizer, unless it really goes out of bounds or races.
 
 mod file;
 mod safe;
@@ -23,6 +23,7 @@ pub const CHILD: &str = "piglit-child";
 const AS_WRITTEN: &str = "as-written";
 const LAUNCH: &str = "launch";
 const GUARDED: &str = "guarded";
+const SANITIZED: &str = "sanitized";
 
 /// What a child prints before the outcome of each test.
 const MARK: &str = "@test ";
@@ -34,7 +35,7 @@ struct Tally {
     passed: usize,
     /// They fail through clasp, but also as written.
     excused: usize,
-    /// They pass as written, but only by luck: Oclgrind finds an invalid access.
+    /// They pass as written, but only by luck: Oclgrind finds an invalid access or a race.
     invalid: usize,
 }
 
@@ -68,9 +69,9 @@ pub fn run(directory: &Path, one_in: usize) -> Result<()> {
         invalid,
     } = total;
     println!(
-        "{tests} of {seen} tests run: {passed} pass through `launch`, both normally and with \
-         CLASP_GUARD=all; {excused} do not pass as written either; \
-         {invalid} go out of bounds, also by Oclgrind's account"
+        "{tests} of {seen} tests run: {passed} pass through `launch`, normally, with \
+         CLASP_GUARD=all and under the sanitizer; {excused} do not pass as written either; \
+         {invalid} go out of bounds or race, also by Oclgrind's account"
     );
     let broken = tests - passed - excused - invalid;
     ensure!(
@@ -101,7 +102,7 @@ fn test_files(directory: &Path) -> Result<Vec<PathBuf>> {
 /// Builds take nearly all the time, so a test is run as written only if that could excuse it.
 fn judge(path: &Path, tests: &[usize]) -> Result<Tally> {
     let mut failures: BTreeMap<usize, String> = BTreeMap::new();
-    for way in [LAUNCH, GUARDED] {
+    for way in [LAUNCH, GUARDED, SANITIZED] {
         let open: Vec<_> = tests
             .iter()
             .copied()
@@ -118,13 +119,14 @@ fn judge(path: &Path, tests: &[usize]) -> Result<Tally> {
         .iter()
         .filter(|(test, _)| !excused.contains_key(test))
     {
-        let mut command = oclgrind::command()?;
+        let mut command = oclgrind::command_with(&["--data-races"])?;
         let output = command
             .args([CHILD, AS_WRITTEN])
             .arg(path)
             .arg(test.to_string())
             .output()?;
-        let is_invalid = oclgrind::has_bad_access(&String::from_utf8_lossy(&output.stderr));
+        let log = String::from_utf8_lossy(&output.stderr);
+        let is_invalid = oclgrind::has_bad_access(&log) || oclgrind::has_race(&log);
         invalid += usize::from(is_invalid);
         let judgement = if is_invalid { "invalid" } else { "BROKEN" };
         println!("{judgement}: {}, test {test}, {failure}", path.display());
@@ -149,10 +151,10 @@ fn failures_in_child(
             .args([CHILD, way])
             .arg(path)
             .args(tests.iter().map(usize::to_string));
-        command.env("CLASP_CACHE", "off").env_remove("CLASP_GUARD");
-        if way == GUARDED {
-            command.env("CLASP_GUARD", "all");
-        }
+        command
+            .env("CLASP_CACHE", "off")
+            .env("CLASP_GUARD", if way == LAUNCH { "" } else { "all" })
+            .env("CLASP_SANITIZE", if way == SANITIZED { "1" } else { "" });
         let output = command.output()?;
         let text = String::from_utf8_lossy(&output.stdout);
         let mut outcomes = text.split(MARK).skip(1);

@@ -22,6 +22,8 @@ kernel void races(global const int *x, global int *y, global int *z, global int 
     int group = get_group_id(1) * get_num_groups(0) + get_group_id(0), all = get_global_size(0) * get_global_size(1);
     int side = 0;
     uint sum = i;
+    if (l == 0) for (int k = flag = 0; k < 1024; k++) t[k] = k;
+    barrier(CLK_LOCAL_MEM_FENCE);
 ";
 
 struct Generator {

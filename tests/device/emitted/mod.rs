@@ -36,7 +36,9 @@ fn run_with(
     let source = format!(
         "{prelude}\n__kernel void test(__global int *out, __global const int *in) {{\n{body}\n}}"
     );
-    let program = Program::with_options(&queue, &source, options)?;
+    // Many of these kernels read unset memory on purpose, which the sanitizer would report.
+    let options = options.clone().allow("uninitialized");
+    let program = Program::with_options(&queue, &source, &options)?;
     let mut arena = queue.upload(&[&[-1; 4][..], &[0; 8], &[-1; 4], input].concat())?;
     let (mut around, input) = arena.split_at_mut(16)?;
     let is_proved = {

@@ -61,7 +61,7 @@ use super::{assert_fails, violation};
         y[next[0]++] += 1;
     }
 }]
-#[kernel(allow(maybe_uninitialized, divergent_barrier))]
+#[kernel(allow(maybe_uninitialized, unset.uninitialized, divergent_barrier))]
 mod kernels {}
 
 use kernels::*;

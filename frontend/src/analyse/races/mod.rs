@@ -5,24 +5,21 @@
 //! the two lies what depends on data, which is no error.
 
 mod check;
+mod open;
 mod race;
 
 use std::collections::BTreeSet;
 
 pub use check::RaceCheck;
-pub use race::{Party, Race};
+pub use open::RaceProver;
+pub use race::{Location, Party, Race};
 
 use super::Analysis;
-use super::launch::{Input, Launch, Snapshot};
+use super::launch::Input;
 use super::lower::Purpose;
-use super::prove::{Unroll, conflicts, record};
 use super::reach::Scan;
 use super::slice::{self, Check, Flow, Length, Step, Touch, Window, WindowKind};
 use crate::ir::{ExprId, ExprKind, Node, Space, Unit, VariableId};
-use crate::stack::with_large_stack;
-
-/// The effort for a proof that was asked for, in steps of the prover and rows of the solver.
-const THOROUGH: usize = 4_000_000;
 
 /// Memory that several work-items can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,37 +64,6 @@ impl Scope {
 }
 
 impl Analysis {
-    /// The accesses of a launch that may race, in order. None do if there are none.
-    pub fn races(&self, unit: &Unit, launch: &impl Launch) -> Vec<ExprId> {
-        if (0..3).all(|axis| launch.get(Input::GlobalSize(axis)) == 1) {
-            return Vec::new();
-        }
-        let scope = Scope {
-            is_aliased: launch.get(Input::Aliased) != 0,
-            is_for_sure: false,
-        };
-        let model = with_large_stack(|| self.for_races(unit).cut_down(unit, scope));
-        let launch = Snapshot::of(&model.slice, launch);
-        with_large_stack(|| {
-            let mut open = self.shared_accesses(unit);
-            let subject = model.subject(unit);
-            for unroll in [Unroll::Short, Unroll::All] {
-                let prove = || {
-                    conflicts(
-                        subject.filter(|_| !open.is_empty())?,
-                        &launch,
-                        unroll,
-                        THOROUGH,
-                    )
-                };
-                if let Some(found) = record(&[], prove).0.flatten() {
-                    open.retain(|site| found.sites.contains(site));
-                }
-            }
-            open.into_iter().collect()
-        })
-    }
-
     /// The kernel lowered for races, with every step, as the search for a witness needs it.
     pub(super) fn for_races(&self, unit: &Unit) -> Self {
         let positions = self.parameters.iter().enumerate();

@@ -25,7 +25,7 @@ pub struct Party {
     /// The parameter or variable that it goes to.
     pub object: Option<VariableId>,
     /// The bytes from the start of that to the first that both touch, or a pixel as [`Party::pixel`] packs it.
-    pub(in crate::analyse) offset: i128,
+    pub offset: i128,
     /// Whether it writes, or only reads.
     pub writes: bool,
     /// Whether it does so atomically.
@@ -38,6 +38,34 @@ impl Party {
         (coordinates.iter().rev()).fold(0, |packed, coordinate| packed << 32 | coordinate)
     }
 
+    /// The byte or the pixel that both touch.
+    pub fn location(&self) -> Location {
+        Location {
+            object: self.object,
+            offset: self.offset,
+        }
+    }
+
+    /// The address space of its object; `None` for an image.
+    pub fn space(&self, unit: &Unit) -> Option<Space> {
+        let variable = &unit[self.object?];
+        match unit.types[variable.ty.ty] {
+            Type::Image(..) => None,
+            Type::Pointer(pointee) => Some(pointee.space),
+            _ => Some(variable.ty.space),
+        }
+    }
+}
+
+/// A byte or a pixel of a parameter or a variable.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Location {
+    pub object: Option<VariableId>,
+    pub offset: i128,
+}
+
+impl Location {
     /// The element of its object, counting through all dimensions; of an image, the first coordinate.
     pub fn index(&self, unit: &Unit) -> i64 {
         let size = self
@@ -60,7 +88,7 @@ impl Party {
     }
 
     /// Such as "`tile[2][3]`", or "pixel (2, 3) of `picture`".
-    fn place(&self, unit: &Unit) -> String {
+    pub fn describe(&self, unit: &Unit) -> String {
         let (Some(object), Some(mut ty)) = (self.object, self.element(unit)) else {
             return "one byte".to_owned();
         };
@@ -98,15 +126,6 @@ impl Party {
         }
         format!("`{text}`")
     }
-
-    fn space(&self, unit: &Unit) -> Option<Space> {
-        let variable = &unit[self.object?];
-        match unit.types[variable.ty.ty] {
-            Type::Image(..) => None,
-            Type::Pointer(pointee) => Some(pointee.space),
-            _ => Some(variable.ty.space),
-        }
-    }
 }
 
 impl Race {
@@ -114,11 +133,11 @@ impl Race {
     pub fn place(&self, unit: &Unit) -> String {
         let [first, second] = &self.parties;
         match first.object == second.object {
-            true => first.place(unit),
+            true => first.location().describe(unit),
             false => format!(
                 "{}, which is also {}",
-                first.place(unit),
-                second.place(unit)
+                first.location().describe(unit),
+                second.location().describe(unit)
             ),
         }
     }

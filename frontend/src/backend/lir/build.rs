@@ -113,6 +113,7 @@ impl Module {
                 State::Zero => self.register("zero", ty, Home::Kernel),
                 State::GlobalSize(_) => self.register("size", ty, Home::Kernel),
                 State::GlobalOffset(_) => self.register("offset", ty, Home::Kernel),
+                State::Shadow | State::ShadowWord(_) => self.register("shadow", ty, Home::Kernel),
                 State::Record => self.register("record", ty, Home::Kernel),
                 State::Fault => self.memory("fault", in_memory(Space::Private), Home::Kernel),
                 State::Stopped => self.memory("stopped", in_memory(Space::Private), Home::Kernel),

@@ -16,12 +16,13 @@ pub use build::add_struct;
 pub use calls::CallGraph;
 pub use expr::*;
 pub use flow::{Flow, Node};
-pub use routine::{Check, Routine};
+pub use routine::{Check, Probe, Routine};
 pub use stmt::*;
 pub use visit::{contains, rewrite, walk, walk_mut};
 
 use std::ops::{Index, IndexMut};
 
+use super::shadow::Plan;
 use crate::ir::{FunctionId, Qualified, Space, TypeId, Types, VariableId};
 use crate::source::Span;
 
@@ -54,6 +55,8 @@ pub struct Module {
     pub may_diverge: bool,
     /// How many numbers [`Module::unique`] has given out.
     pub numbered: u32,
+    /// What the launches of a sanitized text must provide, once `sanitize` has run.
+    pub plan: Option<Plan>,
 }
 
 /// A helper, an entry point, or a function of the driver's.
@@ -131,6 +134,10 @@ pub enum State {
     Stopped,
     /// The local memory in which a group votes.
     Votes,
+    /// The address of the sanitizer's shadow, as a `ulong`.
+    Shadow,
+    /// One of the numbers that describe it.
+    ShadowWord(u16),
 }
 
 impl Var {

@@ -58,6 +58,32 @@ pub enum Routine {
     Diverge,
     /// `(votes, vote)`: whether any work-item of the group votes yes.
     Any,
+
+    Probe(Probe),
+}
+
+/// The sanitizer's routines, which `library/sanitizer` describes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Probe {
+    Start,
+    Object,
+    Item,
+    Items,
+    Find,
+    Touch,
+    FlagLocal,
+    FlagPrivate,
+    Pass,
+    PassSubGroup,
+    Arrive,
+    Call,
+    Release,
+    Acquire,
+    StartCopy,
+    Await,
+    CheckAwaited,
+    HalvesBadly,
+    CheckFlat,
 }
 
 /// The checks. Each takes the note of the first fault, whether to note it without a branch, its
@@ -70,4 +96,6 @@ pub enum Check {
     Lane,
     /// `(tag, access)`, and a coordinate and an extent for each of three axes.
     Pixel,
+    /// `(condition)`, of `clasp_assert`. Until `guard` has run, it takes nothing else.
+    Assertion,
 }

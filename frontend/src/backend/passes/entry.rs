@@ -29,10 +29,10 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             Builder::make(module, job, kernel, Variant::Masked, &mut copy);
             masked.push(copy);
         }
-        let variant = if job.is_twin() {
-            Variant::Guarded
-        } else {
-            Variant::Plain
+        let variant = match &module.plan {
+            Some(plan) => Variant::Sanitized(plan.words()),
+            None if job.is_twin() => Variant::Guarded,
+            None => Variant::Plain,
         };
         Builder::make(module, job, kernel, variant, function);
     });
@@ -160,9 +160,11 @@ impl<'a> Builder<'a> {
     fn type_of(&mut self, slot: Slot) -> TypeId {
         match slot {
             Slot::Argument(position) => self.written(position).1.ty.ty,
-            Slot::Hidden(_) | Slot::FaultsStart => self.module.scalar(Scalar::ULong),
+            Slot::Hidden(_) | Slot::FaultsStart | Slot::ShadowWord(_) => {
+                self.module.scalar(Scalar::ULong)
+            }
             Slot::Grid => self.module.number(Scalar::ULong, 8),
-            Slot::Faults | Slot::Table => self.module.bytes(Space::Global),
+            Slot::Faults | Slot::Table | Slot::Shadow => self.module.bytes(Space::Global),
         }
     }
 
@@ -178,6 +180,7 @@ impl<'a> Builder<'a> {
             Slot::Faults => "faults".to_owned(),
             Slot::FaultsStart => "faults_start".to_owned(),
             Slot::Table => "table".to_owned(),
+            Slot::Shadow | Slot::ShadowWord(_) => "given_shadow".to_owned(),
         };
         let var = self.module.register(&name, ty, Home::Parameter);
         self.module[var].is_restrict =
@@ -230,6 +233,15 @@ impl<'a> Builder<'a> {
                 None => self.module.query(BuiltinId::get_global_size, axis),
             };
             self.prologue.push(StmtKind::Assign(size, value).into());
+        }
+        for (state, var) in self.module.state.clone() {
+            let slot = match state {
+                State::Shadow => Slot::Shadow,
+                State::ShadowWord(index) => Slot::ShadowWord(index),
+                _ => continue,
+            };
+            let value = self.given(slot).convert(self.module[var].ty.ty);
+            self.prologue.push(StmtKind::Assign(var, value).into());
         }
         if fault_site(self.module).is_some() {
             let (record, mut address) = (fault::record(self.module), self.given(Slot::Faults));

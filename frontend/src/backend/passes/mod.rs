@@ -10,6 +10,7 @@ pub mod freeze;
 pub mod guard;
 pub mod link;
 pub mod quirks;
+pub mod sanitize;
 pub mod share;
 pub mod stop;
 pub mod storage;

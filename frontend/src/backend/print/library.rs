@@ -5,7 +5,9 @@ use super::code::Code;
 use super::expr::literal;
 use super::types::{number, qualifier};
 use crate::backend::fault::Tag;
-use crate::backend::lir::{Check, Expr, Routine};
+use crate::backend::lir::{Check, Expr, Probe, Routine};
+use crate::backend::passes::sanitize::WIDE_ATOMICS;
+use crate::backend::shadow;
 use crate::ir::{BinaryOp, Scalar, Space};
 
 macro_rules! library {
@@ -48,6 +50,7 @@ impl Printer<'_> {
             Fence => self.plain("fence", &[library!("escape"), library!("fence")]),
             Diverge => self.plain("diverge", &[library!("escape"), library!("diverge")]),
             Any => self.plain("any", &[library!("vote")]),
+            Probe(probe) => self.probe(probe),
         };
         Code::call(&name, &self.exprs(arguments))
     }
@@ -58,8 +61,45 @@ impl Printer<'_> {
             Check::Window => self.plain("check", &[library!("check")]),
             Check::Lane => self.plain("check_lane", &[library!("check_lane")]),
             Check::Pixel => self.plain("check_pixel", &[library!("check_pixel")]),
+            Check::Assertion => self.plain("check_assertion", &[library!("check_assertion")]),
         };
         Code::call(&name, &self.exprs(arguments))
+    }
+
+    fn probe(&mut self, probe: Probe) -> String {
+        let swap = match self.module.extensions.iter().any(|it| it == WIDE_ATOMICS) {
+            true => library!("sanitizer/swap"),
+            false => library!("sanitizer/swap_halves"),
+        };
+        let (barrier, copy) = (library!("sanitizer/barrier"), library!("sanitizer/copy"));
+        self.plain("", &[&shadow::definitions(), library!("sanitizer/watch")]);
+        if matches!(probe, Probe::FlagLocal | Probe::FlagPrivate) {
+            for space in [Space::Global, Space::Private] {
+                self.for_space("", library!("sanitizer/unset"), space);
+            }
+        }
+        let (name, definitions): (_, &[_]) = match probe {
+            Probe::Start => ("start", &[]),
+            Probe::Object => ("object", &[]),
+            Probe::Item => ("item", &[]),
+            Probe::Items => ("items", &[]),
+            Probe::Find => ("find", &[]),
+            Probe::Touch => ("touch", &[swap, copy, library!("sanitizer/race")]),
+            Probe::FlagLocal => ("flag_local", &[library!("sanitizer/flags")]),
+            Probe::FlagPrivate => ("flag_private", &[library!("sanitizer/flags")]),
+            Probe::Pass => ("pass", &[swap, barrier]),
+            Probe::PassSubGroup => ("pass_sub_group", &[swap, barrier]),
+            Probe::Arrive => ("arrive", &[swap, barrier]),
+            Probe::Call => ("call", &[swap, barrier]),
+            Probe::Release => ("release", &[swap, barrier]),
+            Probe::Acquire => ("acquire", &[swap, barrier]),
+            Probe::StartCopy => ("start_copy", &[copy]),
+            Probe::Await => ("await", &[copy]),
+            Probe::CheckAwaited => ("check_awaited", &[copy]),
+            Probe::HalvesBadly => ("halves_badly", &[library!("sanitizer/shapes")]),
+            Probe::CheckFlat => ("check_flat", &[library!("sanitizer/shapes")]),
+        };
+        self.plain(name, definitions)
     }
 
     fn require(&mut self, definition: &str) {

@@ -10,6 +10,9 @@ use crate::analyse::prove::tape::gcd;
 /// More rows than this come from an elimination that is getting out of hand.
 const MAX_ROWS: usize = 400;
 
+/// A search that branches more often than this is walking along a strip with no whole number in it.
+const MAX_BRANCHES: usize = 64;
+
 /// The effort ran out, or a number did not fit.
 pub struct GaveUp;
 
@@ -121,7 +124,27 @@ impl Row {
 
 /// A model of the rows whose values are near zero, if there is any.
 pub fn solve(rows: Vec<Row>, variables: usize, fuel: &Budget) -> Solved<Option<Model>> {
-    if rows.len() > MAX_ROWS || !fuel.spend(1 + rows.len()) {
+    let branches = MAX_BRANCHES;
+    descend(
+        rows,
+        Search {
+            variables,
+            fuel,
+            branches,
+        },
+    )
+}
+
+#[derive(Clone, Copy)]
+struct Search<'a> {
+    variables: usize,
+    fuel: &'a Budget,
+    /// How many more times it may branch on the way down.
+    branches: usize,
+}
+
+fn descend(rows: Vec<Row>, search: Search<'_>) -> Solved<Option<Model>> {
+    if rows.len() > MAX_ROWS || !search.fuel.spend(1 + rows.len()) {
         return Err(GaveUp);
     }
     let Some(rows) = simplified(rows) else {
@@ -130,11 +153,11 @@ pub fn solve(rows: Vec<Row>, variables: usize, fuel: &Budget) -> Solved<Option<M
     let equalities = rows.iter().filter(|row| row.least == row.greatest);
     let terms = equalities.flat_map(|row| row.terms.iter().map(move |term| (row, *term)));
     if let Some((row, term)) = terms.min_by_key(|(row, term)| (term.1.abs(), row.terms.len())) {
-        return solve_equality(row.clone(), term, rows, variables, fuel);
+        return solve_equality(row.clone(), term, rows, search);
     }
-    match easiest_variable(&rows, variables) {
-        Some(variable) => eliminate(variable, rows, variables, fuel),
-        None => Ok(Some(vec![0; variables])),
+    match easiest_variable(&rows, search.variables) {
+        Some(variable) => eliminate(variable, rows, search),
+        None => Ok(Some(vec![0; search.variables])),
     }
 }
 
@@ -166,8 +189,7 @@ fn solve_equality(
     equality: Row,
     (variable, factor): (usize, i128),
     mut rows: Vec<Row>,
-    variables: usize,
-    fuel: &Budget,
+    search: Search<'_>,
 ) -> Solved<Option<Model>> {
     let is_unit = factor.abs() == 1;
     let quotients = equality
@@ -185,7 +207,7 @@ fn solve_equality(
     for row in &mut rows {
         row.shift(variable, &change, constant)?;
     }
-    let Some(mut model) = solve(rows, variables, fuel)? else {
+    let Some(mut model) = descend(rows, search)? else {
         return Ok(None);
     };
     model[variable] = multiply_add(1, evaluate(&change, &model)?, model[variable] + constant)?;
@@ -213,12 +235,7 @@ fn easiest_variable(rows: &[Row], variables: usize) -> Option<usize> {
     })
 }
 
-fn eliminate(
-    variable: usize,
-    rows: Vec<Row>,
-    variables: usize,
-    fuel: &Budget,
-) -> Solved<Option<Model>> {
+fn eliminate(variable: usize, rows: Vec<Row>, search: Search<'_>) -> Solved<Option<Model>> {
     let (mut bounds, others): (Vec<Row>, Vec<Row>) =
         rows.into_iter().partition(|row| row.factor(variable) != 0);
     for row in bounds.iter_mut().filter(|row| row.factor(variable) < 0) {
@@ -239,7 +256,7 @@ fn eliminate(
             }
         }
     }
-    let Some(mut model) = solve(shadow, variables, fuel)? else {
+    let Some(mut model) = descend(shadow, search)? else {
         return Ok(None);
     };
     model[variable] = 0;
@@ -254,6 +271,7 @@ fn eliminate(
         model[variable] = 0.clamp(least, greatest);
         return Ok(Some(model));
     }
+    let branches = search.branches.checked_sub(1).ok_or(GaveUp)?;
     for (least, greatest) in [(None, Some(greatest)), (Some(greatest + 1), None)] {
         let terms = vec![(variable, 1)];
         let side = [Row {
@@ -261,7 +279,10 @@ fn eliminate(
             least,
             greatest,
         }];
-        if let Some(model) = solve([&others[..], &bounds, &side].concat(), variables, fuel)? {
+        if let Some(model) = descend(
+            [&others[..], &bounds, &side].concat(),
+            Search { branches, ..search },
+        )? {
             return Ok(Some(model));
         }
     }

@@ -1,10 +1,10 @@
 //! Expressions. Each adds the statements for its effects, and gives what is left, which is pure.
 
 use super::Flatten;
-use crate::backend::lir::{Arithmetic, Callee, Expr, ExprKind, Home, Stmt, StmtKind, VarId};
+use crate::backend::lir::{Arithmetic, Callee, Check, Expr, ExprKind, Home, Stmt, StmtKind, VarId};
 use crate::ir::{
-    self, BinaryOp, Builtin, Effect, ExprId, Initializer, Limit, LogicalOp, Node, Scalar, Type,
-    TypeId, UnaryOp,
+    self, BinaryOp, Builtin, BuiltinId, Effect, ExprId, Initializer, Limit, LogicalOp, Node,
+    Scalar, Type, TypeId, UnaryOp,
 };
 
 impl<'a> Flatten<'a> {
@@ -286,6 +286,10 @@ impl<'a> Flatten<'a> {
 
     fn builtin(&mut self, id: ExprId, builtin: &Builtin, arguments: &[ExprId]) -> Expr {
         let ty = self.unit[id].ty;
+        if builtin.id == BuiltinId::clasp_assert && self.job.watch.is_some() {
+            let condition = self.operands(arguments);
+            return self.call(id, Callee::Check(Check::Assertion), condition, false);
+        }
         let values = match builtin.effect {
             // Neither a compiler nor a proof evaluates what is only promised.
             Effect::Assume => {

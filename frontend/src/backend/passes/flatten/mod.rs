@@ -40,6 +40,7 @@ pub fn run(job: &Job<'_>) -> Module {
             flags: job.source.options.flags.iter().collect(),
             may_diverge: job.may_diverge(),
             numbered: 0,
+            plan: None,
         },
         wanted: (job.kernels.iter().enumerate())
             .map(|(index, kernel)| (kernel.kernel, Role::Entry(index)))
@@ -272,6 +273,6 @@ impl<'a> Flatten<'a> {
 
     fn is_uniform(&self, expr: ir::ExprId) -> bool {
         let mut kernels = self.frame.kernels.iter();
-        kernels.all(|kernel| kernel.uniformity.is_uniform(expr))
+        self.job.trusts_analysis && kernels.all(|kernel| kernel.uniformity.is_uniform(expr))
     }
 }

@@ -73,7 +73,24 @@ impl Guard<'_> {
                     stmt.is_proved |= after.is_some();
                     checks = self.builtin(site.filter(|_| after.is_none()), &builtin, call);
                 }
-                _ => self.call(call),
+                Callee::Check(check) => {
+                    let condition = self.value(call.arguments[0].take());
+                    self.check(
+                        check,
+                        stmt.site.expect("an assertion has one"),
+                        vec![condition],
+                    );
+                    return out.append(&mut self.before);
+                }
+                // The sanitizer's routines take the addresses of its own variables as they are.
+                Callee::Routine(_) => {
+                    for argument in &mut call.arguments {
+                        if self.module.types.pointee(argument.ty).is_none() {
+                            *argument = self.value(argument.take());
+                        }
+                    }
+                }
+                Callee::Function(_) => self.call(call),
             },
             _ => stmt.exprs_mut(&mut |expr| *expr = self.value(expr.take())),
         }

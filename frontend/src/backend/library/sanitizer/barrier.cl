@@ -1,0 +1,43 @@
+// A barrier of the group starts a new interval of the clock. The last interval counts as ordered with itself, so a
+// clock that runs out raises no alarm.
+clasp_inline void clasp_pass(struct clasp_watch *watch, uint site, uint flags) {
+    ulong next = (watch->clock | (watch->interval - 1)) + 1;
+    watch->local_fenced = flags & CLK_LOCAL_MEM_FENCE ? next : watch->local_fenced;
+    watch->global_fenced = flags & CLK_GLOBAL_MEM_FENCE ? next : watch->global_fenced;
+    watch->clock = min(next, watch->clock_mask & -watch->interval);
+    watch->last_barrier = site;
+}
+
+// One of a sub-group is a tick within the interval. The work-items of a sub-group have consecutive local ids.
+clasp_inline void clasp_pass_sub_group(struct clasp_watch *watch, uint flags, uint position, uint size) {
+    ulong next = watch->clock + clasp_unit(watch->clock_mask), item = clasp_unit(watch->item_mask);
+    watch->local_sub_fenced = flags & CLK_LOCAL_MEM_FENCE ? next : watch->local_sub_fenced;
+    watch->global_sub_fenced = flags & CLK_GLOBAL_MEM_FENCE ? next : watch->global_sub_fenced;
+    watch->clock = next & (watch->interval - 1) ? next : watch->clock;
+    watch->sub_group_first = (watch->self & watch->item_mask) - position * item;
+    watch->sub_group_size = size * item;
+}
+
+// Whoever arrived last, at a barrier or at the kernel's end, must be at the same place or at the barrier before.
+// An arrival has a count, a place that is 0 for the end, the site of the latest barrier and the work-item, in 16 bits each.
+clasp_inline void clasp_arrive(struct clasp_watch *watch, uint site, int ends) {
+    ushort count = ++watch->arrivals, place = ends ? 0 : 2 * (watch->calls + site) + 1;
+    watch->last_arrival = ends ? watch->last_arrival : site;
+    ulong mine = count | (ulong)place << 16 | watch->last_arrival << 32 | clasp_item() << 48;
+    ulong last = clasp_swap(clasp_row(watch, watch->group) + CLASP_ARRIVAL, mine);
+    if ((ushort)(count - last) != 1 && (uint)last != (uint)mine)
+        clasp_keep(watch->shadow, CLASP_DIVERGENCE, watch->self | site << CLASP_SITE_SHIFT, last, mine, 0);
+}
+
+// A helper's barrier is another one for each call of the helper.
+clasp_inline void clasp_call(struct clasp_watch *watch, uint step) {
+    watch->calls += step;
+}
+
+clasp_inline void clasp_release(struct clasp_watch *watch) {
+    clasp_row(watch, watch->group)[CLASP_RELEASED] = (watch->clock | (watch->interval - 1)) + 1;
+}
+
+clasp_inline void clasp_acquire(struct clasp_watch *watch) {
+    clasp_row(watch, watch->group)[CLASP_ACQUIRED] = 1;
+}
