@@ -10,20 +10,21 @@ use crate::counted;
 use crate::program::{Program, SourceArguments};
 
 pub fn run(arguments: &SourceArguments) -> Result<String> {
-    let program = Program::load(arguments)?;
-    for kernel in &program.kernels {
-        // What a refused kernel writes cannot be known.
-        let advice = program
-            .refusal(kernel)
-            .map_or_else(|| missing_const(&program, kernel), |refusal| vec![refusal]);
-        for diagnostic in &advice {
-            program.warn(kernel, diagnostic);
+    let programs = Program::load_all(arguments)?;
+    for program in &programs {
+        for kernel in &program.kernels {
+            // What a refused kernel writes cannot be known.
+            let advice = program
+                .refusal(kernel)
+                .map_or_else(|| missing_const(program, kernel), |refusal| vec![refusal]);
+            for diagnostic in &advice {
+                program.warn(kernel, diagnostic);
+            }
         }
     }
-    Ok(format!(
-        "ok: {}\n",
-        counted(program.kernels.len(), "kernel")
-    ))
+    let distinct = programs.iter().filter(|program| !program.is_repeated);
+    let kernels = distinct.map(|program| program.kernels.len()).sum();
+    Ok(format!("ok: {}\n", counted(kernels, "kernel")))
 }
 
 fn missing_const(program: &Program, kernel: &Analysis) -> Vec<Diagnostic> {

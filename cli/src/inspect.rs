@@ -7,7 +7,6 @@ use anyhow::{Result, bail};
 use clasp_frontend::analyse::{Analysis, Checks};
 use clasp_frontend::backend::shadow::Watch;
 use clasp_frontend::backend::{self, Pass};
-use clasp_frontend::binding::Bindings;
 
 use crate::json;
 use crate::program::{self, Program};
@@ -60,12 +59,21 @@ impl FromStr for Text {
 }
 
 pub fn run(arguments: &Arguments) -> Result<String> {
-    let program = Program::load(&arguments.source)?;
-    match arguments.emit {
-        Some(text) => emitted(&program, text),
-        None if arguments.json => Ok(format!("{:#}\n", json::program(&program))),
-        None => launchers_and_accesses(&program),
+    let mut programs = Program::load_all(&arguments.source)?;
+    if arguments.json {
+        return Ok(format!("{:#}\n", json::programs(&programs)));
     }
+    programs.retain(|program| program.item.is_none() || !program.kernels.is_empty());
+    let describe = |program: &Program| {
+        let title = program.item.as_ref().map(|item| format!("// {item}\n"));
+        Ok(title.unwrap_or_default()
+            + &match arguments.emit {
+                Some(text) => emitted(program, text)?,
+                None => launchers_and_accesses(program)?,
+            })
+    };
+    let texts: Vec<String> = programs.iter().map(describe).collect::<Result<_>>()?;
+    Ok(texts.join("\n"))
 }
 
 fn emitted(program: &Program, text: Text) -> Result<String> {
@@ -101,7 +109,7 @@ fn emitted(program: &Program, text: Text) -> Result<String> {
 }
 
 fn launchers_and_accesses(program: &Program) -> Result<String> {
-    let mut text = Bindings::of_all_kernels(&program.unit).to_string();
+    let mut text = program.bindings.to_string();
     for kernel in &program.kernels {
         let Report {
             launch,

@@ -7,13 +7,17 @@ use serde_json::{Value, json};
 use crate::program::Program;
 use crate::report::{Access, Report};
 
-pub fn program(program: &Program) -> Value {
-    let kernels: Vec<Value> = program
-        .kernels
-        .iter()
-        .map(|analysis| kernel(program, analysis))
-        .collect();
-    json!({ "kernels": kernels })
+pub fn programs(programs: &[Program]) -> Value {
+    let kernels = programs.iter().flat_map(|program| {
+        program.kernels.iter().map(move |analysis| {
+            let mut kernel = kernel(program, analysis);
+            if let Some(item) = &program.item {
+                kernel["item"] = json!(item);
+            }
+            kernel
+        })
+    });
+    json!({ "kernels": Value::from_iter(kernels) })
 }
 
 fn kernel(program: &Program, analysis: &Analysis) -> Value {

@@ -291,3 +291,107 @@ fn a_closed_pipe_is_no_error() {
     );
     assert_eq!((run.code, run.err.as_str()), (0, ""));
 }
+
+const MAIN_RS: &str = r##"use clasp::kernel;
+use shapes::{geometry::Ball as Sphere, maths};
+
+mod sizes;
+
+/// Documented, and with an attribute before.
+#[kernel {
+    kernel void gather(global const Sphere *x, global const int *at, global T *y) {
+        y[0] = cube(x[at[LAST]].radius);
+    }
+}]
+#[kernel(import(Sphere, maths, sizes::LAST), generic(T = [f32, f64]))]
+struct Gathering<T>;
+
+fn main() {
+    #[clasp::kernel(path = "copy.cl", read_only(from))]
+    mod copying {}
+}
+
+macro_rules! unread {
+    ($name:ident) => { #[kernel("kernel void f() {}")] struct $name; };
+}
+"##;
+
+#[test]
+fn a_rust_file_gives_its_kernels_with_their_options_and_imports() {
+    let manifest = |name, more| format!("[package]\nname = '{name}'\nedition = '2024'\n{more}");
+    let user = manifest(
+        "user",
+        "[workspace]\n[dependencies]\nshapes = { package = 'lib', path = 'lib' }",
+    );
+    let library = "#[kernel(path = \"maths.cl\")] pub mod maths {}\n\
+                   pub mod geometry { #[shared] pub struct Ball { pub radius: f32 } }";
+    let folder = folder(&[
+        ("Cargo.toml", &user),
+        ("src/main.rs", MAIN_RS),
+        (
+            "src/sizes.rs",
+            "#[shared] pub const LAST: u32 = N - 1;\n#[shared] const N: u32 = 4;",
+        ),
+        ("src/other.rs", "#[shared] pub const LAST: f32 = 0.5;"),
+        (
+            "copy.cl",
+            "kernel void copy(global int *from, global int *to) { *to = *from; }",
+        ),
+        ("lib/Cargo.toml", &manifest("lib", "")),
+        ("lib/src/lib.rs", library),
+        ("lib/maths.cl", "float cube(float x) { return x * x * x; }"),
+    ]);
+    let run = |arguments| finish(command(arguments).current_dir(&folder));
+
+    let checked = run("check src/main.rs");
+    assert_eq!(checked.out, "ok: 2 kernels\n", "{}", checked.err);
+    assert!(
+        checked.err.contains("`macro_rules!` at src/main.rs:21"),
+        "{}",
+        checked.err
+    );
+    assert!(!checked.err.contains("warning"), "{}", checked.err);
+
+    let inspected = run("inspect src/main.rs").out;
+    for expected in [
+        "// `Gathering` (src/main.rs:7) (with `T = f64`)",
+        "pub struct Gathering<'a>",
+        "pub y: &'a mut Slice<f64>",
+        "src/main.rs:9:21  guarded   `x[at[LAST]].radius`",
+        "pub from: &'a Slice<i32>",
+    ] {
+        assert!(inspected.contains(expected), "no {expected} in {inspected}");
+    }
+    let all = kernels(&run("inspect --json src/main.rs"));
+    assert_eq!(all[2]["item"], "`copying` (src/main.rs:16)");
+}
+
+#[test]
+fn mistakes_in_a_rust_file_are_shown_at_their_place() {
+    for (source, expected) in [
+        (
+            "#[kernel {\n  kernel void f() { g(); } }] struct F;",
+            "f.rs:2:21",
+        ),
+        ("#[kernel(\"\", std = \"C\")] mod m {}", "f.rs:1:20"),
+        (
+            "#[kernel(import(Missing))] mod m {}",
+            "cannot find a `#[shared]` or `#[kernel]` item",
+        ),
+        (
+            "#[kernel(import(b))] mod a {} #[kernel(import(a))] mod b {}",
+            "imports this item",
+        ),
+        ("#[shared] struct S { b: bool }", "f.rs:1:25"),
+        ("fn main() {}", "has no `#[kernel]` item"),
+        ("fn main() {", "this is not Rust"),
+    ] {
+        let files = [("Cargo.toml", ""), ("f.rs", source)];
+        let run = finish(command("check f.rs").current_dir(folder(&files)));
+        assert!(
+            run.code == 1 && run.err.contains(expected),
+            "{source}: {}",
+            run.err
+        );
+    }
+}

@@ -47,15 +47,6 @@ macro_rules! __clasp_pod {
     ($($tokens:tt)*) => {};
 }
 
-/// Gives every type a `FOUND` that is false. The marker of an item gets a true one of its own once
-/// the item's imports are collected.
-pub trait Imports {
-    /// Whether they were.
-    const FOUND: bool = false;
-}
-
-impl<T> Imports for T {}
-
 /// Leads to a type that an importer has no path for: the `N`th that a shared struct holds.
 pub trait Holds<const N: usize> {
     /// That type.

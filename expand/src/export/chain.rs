@@ -45,7 +45,8 @@ pub fn start(
     quote! {
         enum #marker {}
         const _: () = {
-            use #clasp::__private::Imports as _;
+            trait Otherwise { const FOUND: ::core::primitive::bool = false; }
+            impl Otherwise for #marker {}
             #clasp::__private::require(#marker::FOUND, #NOT_FOUND);
         };
         #first! { #([#macros])* [#clasp::__private::resume] {#[#attribute]} {#item} #marker }

@@ -6,6 +6,8 @@ mod expand;
 mod library;
 mod parse;
 mod source;
+#[cfg(feature = "standalone")]
+mod standalone;
 mod unquoted;
 mod warning;
 
@@ -20,6 +22,8 @@ use crate::export::{Export, Imports};
 use parse::{Arguments, Item};
 use source::Source;
 
+#[cfg(feature = "standalone")]
+pub use standalone::read;
 pub use unquoted::Place;
 
 pub fn expand(attribute: TokenStream, mut tokens: TokenStream) -> TokenStream {

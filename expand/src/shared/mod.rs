@@ -14,6 +14,8 @@ use crate::crate_path;
 use crate::errors::Errors;
 use crate::export::chain::{self, Collected};
 use crate::export::{Export, Import, Imports};
+#[cfg(feature = "standalone")]
+use crate::standalone::{self, Read, Resolve};
 use declaration::Declaration;
 use item::Item;
 
@@ -48,6 +50,19 @@ pub fn expand(arguments: TokenStream, mut tokens: TokenStream) -> TokenStream {
     }
     output.extend(chain::define(&item.ident, &item.visibility, &export));
     output
+}
+
+/// The steps of `#[shared]` but the expansion.
+#[cfg(feature = "standalone")]
+pub fn read(tokens: TokenStream, resolve: Resolve<'_>, errors: &mut Errors) -> Option<Read> {
+    let item: Item = errors.ok(syn::parse2(tokens))?;
+    let imports = item.imports();
+    let merged = standalone::collect(&imports, resolve, errors)?;
+    let declaration = Declaration::new(&item, &Scope { imports, merged }, errors)?;
+    Some(Read {
+        export: standalone::Export(declaration.export),
+        source: None,
+    })
 }
 
 /// The other shared items that one mentions.

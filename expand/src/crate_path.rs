@@ -4,16 +4,11 @@
 //! starts cargo for a workspace. A renamed dependency is one line of a manifest, which a scan
 //! finds; for what that misses there is the `crate = path` option.
 
-use std::path::PathBuf;
-
 use proc_macro2::{Ident, Span};
 use syn::meta::ParseNestedMeta;
 use syn::parse_quote;
 
-/// The directory of the user's `Cargo.toml`.
-pub fn manifest_dir() -> PathBuf {
-    std::env::var_os("CARGO_MANIFEST_DIR").map_or_else(PathBuf::new, PathBuf::from)
-}
+use crate::package::manifest_dir;
 
 /// `::clasp`, or the path that stands for it.
 pub fn find() -> syn::Path {

@@ -6,14 +6,14 @@ use std::io;
 
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::source::{self, Content, Disk, Files, Input, Sources};
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
 use syn::{Error, LitStr};
 
 use super::parse::{Arguments, SourceForm};
 use super::unquoted::{Place, Unquoted};
-use crate::crate_path::manifest_dir;
 use crate::errors::Errors;
 use crate::export::{Imports, Part};
+use crate::package::manifest_dir;
 
 /// The file name of a source whose lines are not those of the `.rs` file.
 const INLINE_NAME: &str = "<kernel>";
@@ -56,9 +56,8 @@ impl Source {
         let (own, anchor) = match &arguments.source {
             None => (Vec::new(), Anchor::Literals(Vec::new())),
             Some(SourceForm::Unquoted(tokens)) => {
-                let unquoted = Unquoted::new(tokens.clone());
-                let input = inline_input(unquoted.text.clone(), unquoted.start.as_ref());
-                (vec![input], Anchor::Unquoted(unquoted))
+                let (input, anchor) = unquoted_input(tokens);
+                (vec![input], anchor)
             }
             Some(SourceForm::String(literal)) => {
                 let input = errors.ok(string_input(literal))?;
@@ -116,6 +115,20 @@ impl Source {
         let rendered = diagnostic.render(sources);
         Error::new(span, rendered.split_once(": ").map_or("", |(_, rest)| rest))
     }
+}
+
+fn unquoted_input(tokens: &TokenStream) -> (Input<'static>, Anchor) {
+    // With no compiler to show errors at tokens, snippets of the text as written serve best.
+    #[cfg(feature = "standalone")]
+    if let Some((text, start)) = crate::standalone::written(tokens) {
+        return (
+            inline_input(text, Some(&start)),
+            Anchor::Literals(Vec::new()),
+        );
+    }
+    let unquoted = Unquoted::new(tokens.clone());
+    let input = inline_input(unquoted.text.clone(), unquoted.start.as_ref());
+    (input, Anchor::Unquoted(unquoted))
 }
 
 fn inline_input(text: String, start: Option<&Place>) -> Input<'static> {

@@ -5,8 +5,8 @@ use std::path::Path;
 use proc_macro2::TokenStream;
 
 use super::Context;
-use crate::crate_path::manifest_dir;
 use crate::export::Position;
+use crate::package::manifest_dir;
 
 /// `attributes`, which only improve a message, unless they might not compile.
 ///

@@ -19,6 +19,8 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::Visibility;
 
+use crate::package::this_crate;
+
 pub use imports::{Import, ImportedType, Imports};
 pub use position::Position;
 
@@ -170,20 +172,6 @@ pub fn unique_id() -> u64 {
     let mut hasher = DefaultHasher::new();
     (this_crate(), CALLS.fetch_add(1, Ordering::Relaxed)).hash(&mut hasher);
     hasher.finish()
-}
-
-/// The package that is being compiled, as `name-version`.
-pub fn this_package() -> String {
-    variables(&["CARGO_PKG_NAME", "CARGO_PKG_VERSION"])
-}
-
-pub fn this_crate() -> String {
-    this_package() + &variables(&["CARGO_CRATE_NAME", "CARGO_BIN_NAME"])
-}
-
-fn variables(names: &[&str]) -> String {
-    let values = (names.iter()).map(|name| std::env::var(name).unwrap_or_default());
-    Vec::from_iter(values).join("-")
 }
 
 /// For each definition, a number that is equal for two exactly if one Rust type can serve both.

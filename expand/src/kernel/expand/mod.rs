@@ -81,8 +81,7 @@ pub fn launchers(context: &Context<'_>, errors: &mut Errors) -> Option<TokenStre
     let (aliases, beside) = aliases::expand(context, &types);
     let mut export = Export::default();
     if errors.is_empty() {
-        let own = library::part(item, arguments, source, instances);
-        export.parts = source.imports.parts().cloned().chain([own]).collect();
+        export.parts = library::parts(item, arguments, source, instances);
         export.types = aliases::exported(context, &types);
     }
     let content = quote!(#content #import #aliases #constants #items);

@@ -9,7 +9,8 @@ use super::check::Instance;
 use super::parse::{Arguments, GenericType, Item};
 use super::source::Source;
 use crate::errors::Errors;
-use crate::export::{Imports, KernelOptions, Kind, Library, Part, Text, this_package, unique_id};
+use crate::export::{Imports, KernelOptions, Kind, Library, Part, Text, unique_id};
+use crate::package::this_package;
 
 /// Completes the importer's options with what its imports say.
 pub fn adopt_options(arguments: &mut Arguments, imports: &Imports, errors: &mut Errors) {
@@ -45,8 +46,19 @@ pub fn adopt_options(arguments: &mut Arguments, imports: &Imports, errors: &mut 
     }
 }
 
-/// The module's own C, complete with its files, so that an importer needs nothing from its disk.
-pub fn part(
+/// The C that the module exports: that of its imports, and then its own.
+pub fn parts(
+    item: &Item,
+    arguments: &Arguments,
+    source: &Source,
+    instances: &[Instance<'_>],
+) -> Vec<Part> {
+    let own = own_part(item, arguments, source, instances);
+    source.imports.parts().cloned().chain([own]).collect()
+}
+
+/// It comes with its files, so that an importer needs nothing from its disk.
+fn own_part(
     item: &Item,
     arguments: &Arguments,
     source: &Source,

@@ -27,6 +27,10 @@ impl Place {
 
     /// The place of `span`, however long it is.
     pub fn covering(span: Span) -> Option<Self> {
+        #[cfg(feature = "standalone")]
+        if let Some(place) = crate::standalone::place(span) {
+            return Some(place);
+        }
         let span = proc_macro::is_available().then(|| span.unwrap())?;
         let end = span.end();
         Some(Place {

@@ -8,7 +8,8 @@ use quote::{format_ident, quote};
 
 use super::types::{Choice, Types};
 use super::{Context, ident};
-use crate::export::{ALIASES, Access, ExportedType, Kind, Position, Route, this_crate};
+use crate::export::{ALIASES, Access, ExportedType, Kind, Position, Route};
+use crate::package::this_crate;
 use crate::tokens::{allow_use, at_macro};
 
 /// What stands inside the module, and what beside it.

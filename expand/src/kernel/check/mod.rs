@@ -98,6 +98,16 @@ pub fn includes<'a>(instances: &'a [Instance<'_>]) -> BTreeSet<&'a String> {
     instances.iter().flat_map(|found| &found.includes).collect()
 }
 
+/// The options with which the instance that has these `defines` is checked.
+pub fn options(arguments: &Arguments, defines: &[Define]) -> Options {
+    let specialized = arguments.specializations.iter();
+    let specialized = specialized.filter_map(|it| it.value.define(&it.c_name()));
+    Options {
+        defines: defines.iter().cloned().chain(specialized).collect(),
+        ..arguments.options.clone()
+    }
+}
+
 /// The struct's type parameters and those of `generic` must be the same.
 fn check_generics(item: &Item, arguments: &Arguments, errors: &mut Errors) -> Option<()> {
     let declared = || item.generics().into_iter().flat_map(|g| g.type_params());
@@ -151,14 +161,12 @@ struct Checker<'a, 'b> {
 
 impl<'a> Checker<'a, '_> {
     fn instance(&mut self, types: Vec<(&'a Ident, &'a GenericType)>) -> Option<Instance<'a>> {
-        let mut options = self.arguments.options.clone();
         let generic = |(name, ty): &(&Ident, &GenericType)| {
             Define::new(name.to_string(), ty.element.c_name())
         };
-        options.defines.extend(types.iter().map(generic));
-        let defines = options.defines.clone();
-        let specialized = self.arguments.specializations.iter();
-        (options.defines).extend(specialized.filter_map(|s| s.value.define(&s.c_name())));
+        let given = self.arguments.options.defines.iter().cloned();
+        let defines = Vec::from_iter(given.chain(types.iter().map(generic)));
+        let options = options(self.arguments, &defines);
 
         let (unit, sources, mut diagnostics, mut constants) = self.compile(&options, &types)?;
         for (allow, span) in options.allowed.iter().zip(&self.arguments.allowed_at) {
@@ -302,7 +310,7 @@ impl<'a> Checker<'a, '_> {
 }
 
 /// What a message says of the generic types for which it holds.
-fn with_types(types: &[(&Ident, &GenericType)]) -> String {
+pub fn with_types(types: &[(&Ident, &GenericType)]) -> String {
     let choices = (types.iter()).map(|(name, ty)| format!("{name} = {}", ty.element));
     match types {
         [] => String::new(),

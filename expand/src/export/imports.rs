@@ -7,8 +7,9 @@ use proc_macro2::{Ident, Span, TokenStream};
 use syn::Path;
 use syn::ext::IdentExt;
 
-use super::{Access, Export, ExportedType, Kind, Part, Text, this_crate, this_package};
+use super::{Access, Export, ExportedType, Kind, Part, Text};
 use crate::errors::Errors;
+use crate::package::{this_crate, this_package};
 
 /// One entry of `import(…)`, or a path that a shared item or `generic` mentions.
 #[derive(Clone)]

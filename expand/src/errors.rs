@@ -29,8 +29,11 @@ impl Errors {
 
     /// One `compile_error!` for each error, in the order reported.
     pub fn into_tokens(self) -> impl Iterator<Item = TokenStream> {
-        let errors = self.0.into_iter().flatten();
-        errors.map(syn::Error::into_compile_error)
+        self.into_errors().map(syn::Error::into_compile_error)
+    }
+
+    pub fn into_errors(self) -> impl Iterator<Item = syn::Error> {
+        self.0.into_iter().flatten()
     }
 }
 

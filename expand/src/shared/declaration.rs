@@ -18,9 +18,10 @@ use super::types::CType;
 use crate::errors::Errors;
 use crate::export::{
     Access, Export, ExportedType, Kind, Number, Part, Position, Route, Text, fingerprints,
-    this_crate, unique_id,
+    unique_id,
 };
 use crate::kernel::Place;
+use crate::package::this_crate;
 
 /// More values than this belong in a buffer: devices have little constant memory.
 const MOST_VALUES: u64 = 1 << 16;

@@ -76,12 +76,11 @@ pub fn expand(
 /// Functions with the names of the methods' parameters. They hide any constant or static of such a
 /// name, which Rust would take for a pattern, and a parameter may in turn hide a function.
 pub fn parameter_names(context: &Context<'_>) -> TokenStream {
-    let clasp = &context.clasp;
     let names = ["queue", "grid"]
         .map(ident)
         .into_iter()
         .chain(value_names(context));
-    quote!(use #clasp::__private::{#(zeroed as #names),*};)
+    quote!(#(fn #names() {})*)
 }
 
 /// The parameters of `prepare_with`.

@@ -5,8 +5,8 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Context;
-use crate::crate_path::manifest_dir;
 use crate::kernel::check::{self, Kernel};
+use crate::package::manifest_dir;
 
 /// The static for the instance with this index.
 pub fn source_ident(instance: usize) -> Ident {

@@ -65,7 +65,7 @@ impl FilePath {
             Some(name) if name == "env" => {
                 let variable: LitStr = content.parse()?;
                 content.parse::<TokenStream>()?;
-                self.text += &std::env::var(variable.value()).map_err(|_| {
+                self.text += &crate::package::variable(&variable.value()).ok_or_else(|| {
                     let message = format!(
                         "the environment variable `{}` is not set; cargo sets `OUT_DIR` only in a \
                          package with a build script",
