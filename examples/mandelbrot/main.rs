@@ -5,9 +5,13 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use clasp::{Device, Queue, kernel};
+use clasp::{Device, Queue, kernel, shared};
 use clasp_examples::{check, progress, size};
 use image::{ImageFormat, Rgb, RgbImage};
+
+/// A point whose squared distance from 0 passes this never returns.
+#[shared]
+const BOUND: f32 = 4.0;
 
 #[kernel {
     // `fma` rounds alike everywhere, so all devices, and the CPU, agree on every pixel.
@@ -15,11 +19,12 @@ use image::{ImageFormat, Rgb, RgbImage};
         int x = get_global_id(0), y = get_global_id(1);
         float2 c = fma((float2)(x, top + y), (float2)pixel, corner), z = 0;
         uint n = 0;
-        for (; n < limit && fma(z.x, z.x, z.y * z.y) <= 4; n++)
+        for (; n < limit && fma(z.x, z.x, z.y * z.y) <= BOUND; n++)
             z = (float2)(fma(z.x, z.x, fma(-z.y, z.y, c.x)), fma(2 * z.x, z.y, c.y));
         steps[y * get_global_size(0) + x] = n;
     }
 }]
+#[kernel(import(BOUND))]
 struct Escape;
 
 const BAND: usize = 32;
@@ -105,7 +110,7 @@ fn main() -> Result<()> {
 
 fn escape_on_cpu([cx, cy]: [f32; 2], limit: u32) -> u32 {
     let (mut x, mut y, mut n) = (0f32, 0f32, 0);
-    while n < limit && x.mul_add(x, y * y) <= 4.0 {
+    while n < limit && x.mul_add(x, y * y) <= BOUND {
         (x, y) = (x.mul_add(x, y.mul_add(-y, cx)), (2.0 * x).mul_add(y, cy));
         n += 1;
     }

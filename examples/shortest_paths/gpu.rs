@@ -7,9 +7,9 @@ mod kernels {}
 
 use kernels::{RelaxCross, RelaxPivot, RelaxRest};
 
-/// As in shortest_paths.cl. The matrix has a multiple of this many rows and columns.
-pub const TILE: usize = 64;
-const GROUP: usize = TILE / 4;
+/// The matrix has a multiple of this many rows and columns.
+pub const TILE: usize = kernels::TILE as usize;
+const GROUP: usize = kernels::QUADS as usize;
 
 /// Lets paths pass through the nodes of tile `pivot`. After every pivot's round, all are shortest.
 pub fn round(gpu: &Queue, distances: &mut Slice<Uint4>, tiles: usize, pivot: usize) -> Result<()> {

@@ -1,16 +1,22 @@
 //! Chunks of data on their way through the device. The benchmark runs this same code.
 
-use clasp::{Buffer, Pinned, Queue, Result, kernel};
+use clasp::{Buffer, Pinned, Queue, Result, kernel, shared};
 use clasp_examples::random;
 use futures::future::try_join_all;
+
+#[shared]
+pub const SHIFT: u32 = 15;
+#[shared]
+pub const FACTOR: u32 = 0x2c1b_3c6d;
 
 #[kernel {
     kernel void scramble(uint rounds, global uint *words) {
         uint word = words[get_global_id(0)];
-        for (uint i = 0; i < rounds; i++) word = (word ^ word >> 15) * 0x2c1b3c6d + i;
+        for (uint i = 0; i < rounds; i++) word = (word ^ word >> SHIFT) * FACTOR + i;
         words[get_global_id(0)] = word;
     }
 }]
+#[kernel(import(SHIFT, FACTOR))]
 struct Scramble;
 
 /// Page-locked host memory, which a GPU copies from and to while it computes.

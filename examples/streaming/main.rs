@@ -67,8 +67,8 @@ fn main() -> Result<()> {
 
 fn scramble_on_cpu(word: u32, rounds: u32) -> u32 {
     (0..rounds).fold(word, |word, i| {
-        (word ^ (word >> 15))
-            .wrapping_mul(0x2c1b_3c6d)
+        (word ^ (word >> gpu::SHIFT))
+            .wrapping_mul(gpu::FACTOR)
             .wrapping_add(i)
     })
 }

@@ -133,7 +133,7 @@ pub use tune::{tune, tune_checked};
 /// # Ok::<(), clasp::Error>(())
 /// ```
 ///
-/// The others are `import`, `name`, `include`, `define`, `std`, `options`, `writable`,
+/// The others are `import`, `name`, `include`, `define`, `std`, `target`, `options`, `writable`,
 /// `optional`, `types`, `allow` and `crate`. The manual's page `docs/reference.md` describes them all, and the field type for each kind of
 /// parameter.
 pub use clasp_macros::kernel;

@@ -360,3 +360,22 @@ fn a_writable_pointer_is_written_through_a_cast() -> Result<()> {
     assert!(matches!(build("out"), Err(clasp::Error::Setting { .. })));
     Ok(())
 }
+
+#[test]
+fn a_target_is_read_at_compile_time_and_the_device_when_it_is_known() -> Result<()> {
+    #[kernel {
+        #ifdef cl_qcom_reqd_sub_group_size
+        #define ROWS 8
+        #endif
+        kernel void rows(global int *out) { *out = ROWS; }
+    }]
+    #[kernel(target = "qualcomm")]
+    mod library {}
+    #[kernel(import(library))]
+    struct Rows;
+
+    let queue = Queue::new()?;
+    let error = Rows::prepare(&queue).unwrap_err().to_string();
+    assert!(error.contains("`ROWS` is not declared"), "{error}");
+    Ok(())
+}

@@ -25,6 +25,29 @@ fn main() -> gpu::Result<()> {
 }
 "#;
 
+const MIDDLE: &str = r#"
+#[gpu::shared]
+const FACTOR: i32 = VALUE;
+
+#[gpu::kernel("int corners(Triangle t) { return FACTOR * measure(t).corners; }")]
+#[kernel(import(FACTOR, shapes::geometry))]
+pub mod counting {}
+"#;
+
+const IMPORTER: &str = r#"
+#[clasp::kernel("kernel void count(global const Triangle *t, global int *out) { *out = corners(*t); }")]
+#[kernel(import(renamed::counting))]
+struct Count;
+
+fn main() -> clasp::Result<()> {
+    let queue = clasp::Queue::new()?;
+    let (t, out) = (&queue.zeros(1)?, &mut queue.zeros(1)?);
+    Count { t, out }.launch(&queue, 1)?;
+    print!("{}", queue.download(out)?[0]);
+    Ok(())
+}
+"#;
+
 /// Runs the README's example from a git URL and from the packaged crates, and installs the command.
 pub fn run(_arguments: &[String]) -> Result<()> {
     setup::ensure_device()?;
@@ -37,6 +60,7 @@ pub fn run(_arguments: &[String]) -> Result<()> {
     let project = Project::new(outside.join("from-git"), "2024", &dependency)?;
     project.write("src/main.rs", &example)?;
     shell::run(&mut project.cargo("run --quiet"))?;
+    imports_cross_crates(outside)?;
 
     eprintln!("From the packaged crates, renamed, in edition 2021");
     let patches = unpack_packages(outside)?;
@@ -79,6 +103,27 @@ fn unpack_packages(directory: &Path) -> Result<String> {
         patches += &format!("{name}.path = '../{name}-{VERSION}'\n");
     }
     Ok(patches)
+}
+
+/// A kernel imports from a renamed crate, which imports from one at a git URL. An edit to a shared
+/// item reaches the kernel.
+fn imports_cross_crates(outside: &Path) -> Result<()> {
+    eprintln!("With imports from other crates");
+    let git = format!("git = 'file://{}'", shell::root().display());
+    let dependencies = format!("clasp.{git}\nrenamed = {{ package = 'middle', path = 'middle' }}");
+    let project = Project::new(outside.join("importer"), "2024", &dependencies)?;
+    let manifest = format!(
+        "[package]\nname = 'middle'\nedition = '2018'\n\
+         [dependencies]\nshapes = {{ package = 'clasp-test-library', {git} }}\ngpu = {{ package = 'clasp', {git} }}"
+    );
+    project.write("middle/Cargo.toml", &manifest)?;
+    project.write("src/main.rs", IMPORTER)?;
+    for (factor, expected) in [("2", "6"), ("7", "21")] {
+        project.write("middle/src/lib.rs", &MIDDLE.replace("VALUE", factor))?;
+        let printed = shell::output(&mut project.cargo("run --quiet"))?;
+        ensure!(printed == expected, "expected {expected}, got {printed}");
+    }
+    Ok(())
 }
 
 /// A change to a kernel file or to an include is seen, and a binary needs neither.

@@ -13,6 +13,7 @@ use crate::source_tree;
 const WITH_CLASP: &str = include_str!("programs/clasp.rs");
 const WITH_OCL: &str = include_str!("programs/ocl.rs");
 const HUNDRED_LINES: &str = include_str!("programs/hundred_lines.cl");
+const IMPORTED: &str = include_str!("programs/imported.rs");
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let Some(root) = source_tree::root(bench) else {
@@ -34,10 +35,17 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let main = "#[derive(Clone, Copy, Debug, Default, PartialEq)] pub struct Own(pub f32);
                 fn main() { clasp::Queue::new().unwrap(); }";
     let with_kernel = format!("#[clasp::kernel {{\n{HUNDRED_LINES}}}]\nstruct Long;\n{main}");
+    let with_imports = format!(
+        "{IMPORTED}#[clasp::kernel {{\n{HUNDRED_LINES}}}]\n#[kernel(import(BINS, Ball, maths))]\n\
+         struct Long;\n{main}"
+    );
     bench.run(
         Comparison::new("`cargo check` after an edit")
             .rounds(151)
             .self_timed("with a 100-line kernel", || check(with_kernel.clone()))
+            .self_timed("and three items that it imports", || {
+                check(with_imports.clone())
+            })
             .self_timed("without", || check(main.to_owned())),
     )?;
 

@@ -94,7 +94,7 @@ by_fields! {
     Export { parts types }
     Part { id name kind texts value library }
     Text { name is_file first_line text }
-    Library { package files include_dirs defines defaults parameters standard writable kernels }
+    Library { package files include_dirs defines defaults parameters standard vendor writable kernels }
     KernelOptions { name read_only optional allowed }
     ExportedType { c_name kind fingerprint access owner position route }
     Position { file line column }

@@ -89,6 +89,7 @@ pub struct Library {
     /// The names in its `generic`, which an importer must define.
     pub parameters: Vec<String>,
     pub standard: String,
+    pub vendor: Option<String>,
     /// Each as `kernel.parameter`.
     pub writable: Vec<String>,
     pub kernels: Vec<KernelOptions>,

@@ -15,7 +15,21 @@ use crate::package::this_package;
 /// Completes the importer's options with what its imports say.
 pub fn adopt_options(arguments: &mut Arguments, imports: &Imports, errors: &mut Errors) {
     let options = &mut arguments.options;
-    for Part { name, library, .. } in imports.parts() {
+    for (Part { name, library, .. }, span) in &imports.parts {
+        match (
+            library.vendor.as_ref().and_then(|it| it.parse().ok()),
+            options.vendor,
+        ) {
+            (Some(vendor), None) => options.aim_at(vendor),
+            (Some(vendor), Some(other)) if vendor != other => {
+                let message = format!(
+                    "the import `{name}` has the target `{vendor}`, but this source has `{other}`; \
+                     write a `#[kernel]` for each vendor"
+                );
+                errors.push(syn::Error::new(*span, message));
+            }
+            _ => {}
+        }
         let standard = library.standard.parse().unwrap_or(Standard::Cl10);
         match arguments.standard_at {
             None => options.standard = options.standard.max(standard),
@@ -124,6 +138,7 @@ fn own_part(
                 .map(|it| it.name.to_string())
                 .collect(),
             standard: options.standard.to_string(),
+            vendor: options.vendor.map(|vendor| vendor.to_string()),
             writable: writable.collect(),
             kernels: kernels.collect(),
         },

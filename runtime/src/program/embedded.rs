@@ -29,6 +29,8 @@ pub struct Source {
     pub include_dirs: &'static [&'static str],
     pub defines: &'static [(&'static str, &'static str)],
     pub standard: &'static str,
+    /// The `target`, or empty.
+    pub vendor: &'static str,
     pub flags: &'static str,
     pub allowed: &'static [&'static str],
     pub writable: &'static [&'static str],
@@ -166,6 +168,7 @@ impl Source {
         let specialized = self.specialized.iter().zip(constants);
         let specialized = specialized.filter_map(|(name, value)| value.define(name));
         options.defines = defined.chain(specialized).collect();
+        options.vendor = self.vendor.parse().ok();
         options.writable = self.writable.iter().map(|&name| name.into()).collect();
         options.include_dirs = self.include_dirs.iter().map(|&dir| dir.into()).collect();
         let inputs = self.inputs.iter().map(|input| match *input {

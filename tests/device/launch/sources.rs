@@ -174,6 +174,7 @@ fn a_forged_description_cannot_pass_wrong_arguments() -> Result<()> {
         flags: "",
         allowed: &[],
         writable: &[],
+        vendor: "",
         specialized: &[],
         kernels: &[Declared {
             name: "f",

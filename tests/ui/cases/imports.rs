@@ -82,6 +82,22 @@ struct Paths;
 #[kernel("kernel void f(ulong p) { *(global int *)p = 0; }")]
 mod refused {}
 
+#[kernel("", target = "amd")]
+mod for_amd {}
+
+#[kernel(import(for_amd), target = "intel")]
+mod for_intel {}
+
+#[kernel("", target = "apple")]
+mod unknown_target {}
+
+#[kernel("kernel void f(constant int *p) {}", writable(p))]
+struct NotWritable;
+
+#[kernel("G(T)", generic(T = [f32, u8]))]
+#[kernel(define("G(t)=H(t)", "H(t)=kernel void of_##t(t x) {}"))]
+mod other_kernels {}
+
 fn main() {
     let _ = generic::F { x: 1_u8 };
     let _: &dyn clasp::Launch = &refused::F { p: 0 };

@@ -19,6 +19,7 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
     let (standard, flags) = (options.standard.to_string(), options.flags.to_string());
     let allowed: Vec<String> = options.allowed.iter().map(ToString::to_string).collect();
     let writable: Vec<String> = options.writable.iter().map(ToString::to_string).collect();
+    let vendor = options.vendor.map_or("", |vendor| vendor.name());
     let include_dirs = &options.include_dirs;
     let specialized = context.arguments.specializations.iter();
     let specialized: Vec<String> = specialized.map(|value| value.c_name()).collect();
@@ -55,6 +56,7 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
                 include_dirs: &[#(#include_dirs),*],
                 defines: &[#((#names, #values)),*],
                 standard: #standard,
+                vendor: #vendor,
                 flags: #flags,
                 allowed: &[#(#allowed),*],
                 writable: &[#(#writable),*],

@@ -17,13 +17,14 @@ use crate::errors::{Errors, listing};
 use crate::export::Import;
 
 /// Each option as the documentation shows it.
-const OPTIONS: [&str; 15] = [
+const OPTIONS: [&str; 16] = [
     "path = \"f.cl\"",
     "name = \"f\"",
     "import(Item, other_crate::library)",
     "include(\"dir\")",
     "define(N = 16, FAST)",
     "std = \"CL2.0\"",
+    "target = \"intel\"",
     "options = \"-cl-mad-enable\"",
     "read_only(a, b)",
     "writable(a)",
@@ -51,7 +52,7 @@ pub struct Arguments {
     pub variables: Vec<String>,
     /// Where `std` is given.
     pub standard_at: Option<Span>,
-    /// What `include`, `define`, `std`, `options`, `writable` and `allow` say.
+    /// What `include`, `define`, `std`, `target`, `options`, `writable` and `allow` say.
     pub options: Options,
     /// Where each of `options.allowed` is written.
     pub allowed_at: Vec<Span>,
@@ -172,6 +173,10 @@ impl Arguments {
             "std" => {
                 self.options.standard = parse_string(&self.single(key, input)?)?;
                 self.standard_at = Some(key.span());
+            }
+            "target" => {
+                let vendor = parse_string(&self.single(key, input)?)?;
+                self.options.aim_at(vendor);
             }
             "options" => self.options.flags = parse_string(&self.single(key, input)?)?,
             "include" => {
