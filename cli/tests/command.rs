@@ -137,7 +137,7 @@ fn check_names_each_warning_and_allow_silences_it() {
 }
 
 #[test]
-fn row_14_check_reports_every_typo_with_its_position() {
+fn check_reports_every_typo_with_its_position() {
     let source = GATHER.replace("y[i] = x[idx[i]];", "y[i] = x[idz[i]];\n    y[j] = 0;");
     for arguments in ["check f.cl", "inspect f.cl", "inspect --json f.cl"] {
         let run = clasp(arguments, &source);
@@ -150,7 +150,7 @@ fn row_14_check_reports_every_typo_with_its_position() {
 }
 
 #[test]
-fn row_24_check_warns_of_a_barrier_that_some_work_items_miss() {
+fn check_warns_of_a_barrier_that_some_work_items_miss() {
     let source =
         "kernel void f() {\n  if (get_local_id(0) < 16)\n    barrier(CLK_LOCAL_MEM_FENCE);\n}";
     let run = clasp("check f.cl", source);

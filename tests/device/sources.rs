@@ -191,7 +191,7 @@ fn a_module_gets_a_launcher_for_each_kernel_of_its_files() -> Result<()> {
 }
 
 #[test]
-fn row_13_a_file_reads_the_same_however_it_was_saved() -> Result<()> {
+fn a_file_reads_the_same_however_it_was_saved() -> Result<()> {
     macro_rules! check {
         ($($path:literal),*) => {$({
             #[kernel(path = $path)]

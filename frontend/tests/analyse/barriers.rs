@@ -51,7 +51,7 @@ fn tiled_products_and_transposes_are_proved() {
 }
 
 #[test]
-fn row_24_a_barrier_that_some_miss_is_rejected() {
+fn a_barrier_that_some_miss_is_rejected() {
     for body in [
         "if (l < n) SYNC;",
         "if (l >= n) return; SYNC;",

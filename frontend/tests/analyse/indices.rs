@@ -5,7 +5,7 @@ use clasp_frontend::analyse::ViolationKind;
 use crate::{Judged, guarded, kernel};
 
 #[test]
-fn row_22_the_last_work_item_is_named() {
+fn the_last_work_item_is_named() {
     let mut fill =
         kernel("kernel void f(global int *out) { out[get_global_id(0)] = 1; }").over(&[1024], &[]);
     assert_eq!(fill.judge(&[1024]), Judged::Proved);
@@ -145,7 +145,7 @@ fn loaded_values_have_the_range_of_their_type() {
 }
 
 #[test]
-fn row_23_a_gather_guards_only_the_gather() {
+fn a_gather_guards_only_the_gather() {
     let mut gather = kernel("kernel void f(global float *y, global const float *x, global const int *idx) { int i = get_global_id(0); y[i] = x[idx[i]]; }").over(&[64], &[]);
     assert_eq!(gather.judge(&[64, 1000, 64]), guarded(&["x[idx[i]]"]));
     gather.rejects(&[64, 1000, 63]);

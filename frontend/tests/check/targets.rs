@@ -28,7 +28,7 @@ fn missing_types(source: &str, options: &Options) -> Vec<Option<String>> {
 }
 
 #[test]
-fn row_16_double_without_fp64_fails_only_the_kernels_that_reach_it() {
+fn double_without_fp64_fails_only_the_kernels_that_reach_it() {
     let prelude = "typedef struct { double x; } Wide; constant double third = 0.3;
         float root(float x) { return sqrt((double)x); }
         kernel void narrow(global float *y) { *y = sqrt(2.0) * sizeof(Wide); }";

@@ -80,7 +80,7 @@ fn inputs_are_read_as_one_source() {
 }
 
 #[test]
-fn row_14_a_missing_include_is_reported_with_its_position() {
+fn a_missing_include_is_reported_with_its_position() {
     let result = run_with(
         "#include \"a.h\"\n@",
         &[("a.h", "\n  #include <gone.h>")],

@@ -54,7 +54,7 @@ fn the_least_recently_used_entry_makes_room() -> io::Result<()> {
 }
 
 #[test]
-fn row_34_a_full_disk_leaves_no_entry_or_draft() -> io::Result<()> {
+fn a_full_disk_leaves_no_entry_or_draft() -> io::Result<()> {
     let folder = tempfile::tempdir()?;
     let cache = cache_in(&folder, 2500);
     cache.put(&Key::of(["key"]), || Err(io::ErrorKind::StorageFull.into()));

@@ -49,7 +49,7 @@ mod tests {
     const TEXT: &str = "prelude\n#line 10 \"a b.cl\"\nten\neleven\n#line 3\nthree\n";
 
     #[test]
-    fn row_15_lines_of_the_emitted_text_become_the_users() {
+    fn lines_of_the_emitted_text_become_the_users() {
         let log = "<kernel>:4:7: error: x: y\n    eleven\ninput.cl:6:1: note: z";
         let expected = "a b.cl:11: error: x: y\n    eleven\na b.cl:3: note: z";
         assert_eq!(at_source_lines(log, TEXT), expected);

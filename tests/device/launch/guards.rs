@@ -38,7 +38,7 @@ use kernels::{Gather, Scatter, Three};
 mod images {}
 
 #[test]
-fn row_23_a_bad_index_from_memory_is_the_error_of_the_next_wait() -> Result<()> {
+fn a_bad_index_from_memory_is_the_error_of_the_next_wait() -> Result<()> {
     let queue = Queue::new()?;
     let (idx, x) = (queue.upload(&[2, -1, 0])?, queue.upload(&[10, 20, 30])?);
     let mut y = queue.upload(&[9; 3])?;

@@ -103,7 +103,7 @@ fn tiles(size: [i32; 2]) -> Grid {
 }
 
 #[test]
-fn row_22_a_grid_larger_than_its_buffer_runs_nothing() -> Result<()> {
+fn a_grid_larger_than_its_buffer_runs_nothing() -> Result<()> {
     let queue = Queue::new()?;
     let mut out = queue.zeros(1000)?;
     let result = Ones { out: &mut out }.launch(&queue, 1024);

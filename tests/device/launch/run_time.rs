@@ -187,7 +187,7 @@ fn an_error_in_the_source_names_its_place() -> Result<()> {
 }
 
 #[test]
-fn row_15_a_drivers_rejection_comes_with_its_log() -> Result<()> {
+fn a_drivers_rejection_comes_with_its_log() -> Result<()> {
     // The front end passes pragmas through, and no driver takes this one.
     let source = "__kernel void f(__global int *x) {\n\n_Pragma(\"unroll 0.5\") for (int i = 0; i < 4; i++) x[i] = 0; }";
     let queue = Queue::new()?;

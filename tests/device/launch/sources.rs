@@ -48,7 +48,7 @@ struct Third;
 struct HasDouble;
 
 #[test]
-fn row_17_specialised_values_are_exact() -> Result<()> {
+fn specialised_values_are_exact() -> Result<()> {
     let queue = Queue::new()?;
     let (mut x, mut n) = (queue.zeros(1)?, queue.zeros(2)?);
     let cases = [
@@ -89,7 +89,7 @@ fn the_source_sees_the_macros_of_the_device() -> Result<()> {
 }
 
 #[test]
-fn row_16_double_needs_its_extension() -> Result<()> {
+fn double_needs_its_extension() -> Result<()> {
     let queue = Queue::new()?;
     let mut x = queue.zeros(1)?;
     let result = Third { x: &mut x }.launch(&queue, 1);

@@ -81,7 +81,7 @@ fn fenced(
 }
 
 #[test]
-fn row_24_a_barrier_that_some_work_items_miss_is_an_error() -> Result<()> {
+fn a_barrier_that_some_work_items_miss_is_an_error() -> Result<()> {
     let queue = Queue::new()?;
     let (mut y, group) = (queue.zeros(32)?, Grid::new(32).local(32));
     let result = SomeWait { y: &mut y }.launch(&queue, group);

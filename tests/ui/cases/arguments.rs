@@ -5,48 +5,48 @@ use clasp::{Buffer, Image2d, Queue, kernel};
 }]
 struct Scale;
 
-fn row_01_a_buffer_of_another_type(x: Buffer<i32>, mut y: Buffer<f32>) {
+fn a_buffer_of_another_type(x: Buffer<i32>, mut y: Buffer<f32>) {
     Scale { a: 1.0, n: 1, k: 1, x: &x, y: &mut y };
 }
 
-fn row_02_no_buffer_where_one_belongs(mut y: Buffer<f32>, host: &[f32]) {
+fn no_buffer_where_one_belongs(mut y: Buffer<f32>, host: &[f32]) {
     Scale { a: 1.0, n: 1, k: 1, x: 7_u64, y: &mut y };
     Scale { a: 1.0, n: 1, k: 1, x: host.as_ptr(), y: &mut y };
     Scale { a: 1.0, n: 1, k: 1, x: host, y: &mut y };
 }
 
-fn row_03_a_number_of_another_type(x: Buffer<f32>, mut y: Buffer<f32>) {
+fn a_number_of_another_type(x: Buffer<f32>, mut y: Buffer<f32>) {
     Scale { a: 1.0_f64, n: 1_i32, k: 1_usize, x: &x, y: &mut y };
 }
 
-fn row_04_an_argument_missing_repeated_or_misspelt(x: Buffer<f32>, mut y: Buffer<f32>) {
+fn an_argument_missing_repeated_or_misspelt(x: Buffer<f32>, mut y: Buffer<f32>) {
     Scale { a: 1.0, n: 1, k: 1, y: &mut y };
     Scale { a: 1.0, a: 2.0, n: 1, k: 1, x: &x, y: &mut y };
     Scale { a: 1.0, n: 1, k: 1, xs: &x, y: &mut y };
 }
 
-fn row_06_a_shared_buffer_for_a_pointer_that_is_not_const(x: Buffer<f32>, y: Buffer<f32>) {
+fn a_shared_buffer_for_a_pointer_that_is_not_const(x: Buffer<f32>, y: Buffer<f32>) {
     Scale { a: 1.0, n: 1, k: 1, x: &x, y: &y };
 }
 
-fn row_06_one_buffer_as_source_and_destination(mut y: Buffer<f32>) {
+fn one_buffer_as_source_and_destination(mut y: Buffer<f32>) {
     Scale { a: 1.0, n: 1, k: 1, x: &y, y: &mut y };
 }
 
 #[kernel { __kernel void blur(read_only image2d_t from, write_only image2d_t to) {} }]
 struct Blur;
 
-fn row_06_one_image_as_source_and_destination(mut image: Image2d) {
+fn one_image_as_source_and_destination(mut image: Image2d) {
     Blur { from: &image, to: &mut image };
 }
 
-fn row_07_a_buffer_dropped_before_its_launch(queue: Queue, x: Buffer<f32>, mut y: Buffer<f32>) {
+fn a_buffer_dropped_before_its_launch(queue: Queue, x: Buffer<f32>, mut y: Buffer<f32>) {
     let mut scale = Scale { a: 1.0, n: 1, k: 1, x: &x, y: &mut y };
     drop(x);
     scale.launch(&queue, 1).unwrap();
 }
 
-fn row_26_a_host_array_used_during_its_transfer(queue: Queue, host: Vec<f32>) {
+fn a_host_array_used_during_its_transfer(queue: Queue, host: Vec<f32>) {
     let upload = queue.upload_async(host);
     println!("{}", host[0]);
     drop(upload);

@@ -5,7 +5,7 @@ use clasp::{Queue, kernel};
     __kernel void spaceless(float *x) {}
     __kernel int returns(void) { return 1; }
 }]
-mod row_05_parameters_that_a_host_cannot_pass {}
+mod parameters_that_a_host_cannot_pass {}
 
 #[kernel("__kernel void f(__global char *text) { *text = '\0'; }")]
 struct Row12NulInAString;
@@ -67,7 +67,7 @@ fn uses(queue: Queue) -> clasp::Result<()> {
     HalfTypedBody { out: &mut out };
     HalfTypedSignature { c: Color { red: 1 }, out: &mut out }.launch(&queue, 1)?;
     HalfTypedSignature::prepare(&queue)?;
-    row_05_parameters_that_a_host_cannot_pass::Sizes { n: 1, flag: true }.launch(&queue, 1)
+    parameters_that_a_host_cannot_pass::Sizes { n: 1, flag: true }.launch(&queue, 1)
 }
 
 fn main() {}

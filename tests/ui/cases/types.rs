@@ -13,7 +13,7 @@ struct SevenFloats {
     __kernel void f(__global struct S *s) {}
 }]
 #[kernel(types(S = SevenFloats))]
-mod row_09_a_rust_struct_with_another_layout {}
+mod a_rust_struct_with_another_layout {}
 
 #[derive(Clone, Copy, Element)]
 #[repr(C)]
