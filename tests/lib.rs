@@ -24,6 +24,7 @@ macro_rules! manual {
 
 manual! {
     readme: "../README.md",
+    adapting: "../docs/adapting.md",
     guide: "../docs/guide.md",
     launching: "../docs/launching.md",
     races: "../docs/races.md",

@@ -18,6 +18,8 @@ type Topic = (&'static str, fn(&mut Bench) -> Result<()>);
 /// Every topic, in the order of the table.
 const TOPICS: &[Topic] = &[
     ("launch", launch::overhead::run),
+    ("loops", launch::loops::run),
+    ("adapted", launch::adapted::run),
     ("safety", launch::kernels::run),
     ("sanitizer", launch::sanitizer::run),
     ("prepare", launch::prepare::run),

@@ -11,6 +11,7 @@ mod oclgrind;
 mod piglit;
 mod races;
 mod random;
+mod rounding;
 
 use std::path::Path;
 
@@ -26,6 +27,8 @@ const USAGE: &str = "usage:
   clasp-soundness mutate FILE [PASS]...        the same without each safety pass, until a launch fails
   clasp-soundness races FIRST_SEED KERNELS     random kernels with and without races, judged by Oclgrind
   clasp-soundness show-races SEED              the source of one of them
+  clasp-soundness rounding FIRST_SEED KERNELS  random arithmetic on the default device, adapted and not
+  clasp-soundness unfixed FIRST_SEED KERNELS   the same without the pass `rounding`, until a result differs
   clasp-soundness barriers FIRST_SEED KERNELS  random jumps around barriers, compared with Oclgrind
   clasp-soundness show-barriers SEED           the source of one of them";
 
@@ -55,6 +58,8 @@ fn main() -> Result<()> {
             Ok(())
         }
         [races::CHILD, seed] => races::child(seed.parse()?),
+        ["rounding", first, kernels] => rounding::run(first.parse()?, kernels.parse()?),
+        ["unfixed", first, kernels] => rounding::run_unfixed(first.parse()?, kernels.parse()?),
         ["barriers", first, kernels] => barriers::run(first.parse()?, kernels.parse()?),
         ["show-barriers", seed] => {
             print!("{}", barriers::kernel(seed.parse()?));

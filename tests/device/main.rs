@@ -1,5 +1,6 @@
 //! Programs that run on a real device, chosen by `CLASP_DEVICE`. They pass on every driver.
 
+mod adaptation;
 mod applications;
 mod buffers;
 mod emitted;

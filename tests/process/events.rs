@@ -2,6 +2,8 @@
 
 use std::fmt::Debug;
 use std::sync::{Mutex, Once};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use tracing::field::Field;
 use tracing::span::{Attributes, Id, Record};
@@ -16,6 +18,15 @@ pub fn during(work: impl FnOnce() -> clasp::Result<()>) -> clasp::Result<Vec<Str
     MESSAGES.lock().unwrap().clear();
     work()?;
     Ok(MESSAGES.lock().unwrap().clone())
+}
+
+/// Waits until some thread has given `message`, since [`during`] last began.
+pub fn wait_for(message: &str, deadline: Duration) {
+    let start = Instant::now();
+    while !MESSAGES.lock().unwrap().iter().any(|said| said == message) {
+        assert!(start.elapsed() < deadline, "nothing gave `{message}`");
+        thread::sleep(Duration::from_millis(1));
+    }
 }
 
 struct Collector;

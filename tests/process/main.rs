@@ -3,6 +3,7 @@
 //! They run on PoCL, on Linux.
 #![cfg(target_os = "linux")]
 
+mod adaptation;
 mod cache;
 mod child;
 mod devices;

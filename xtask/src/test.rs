@@ -68,7 +68,16 @@ pub fn run(arguments: &[String]) -> Result<()> {
             eprintln!("Running random kernels on Oclgrind");
             shell::run(Command::new(&soundness).args(["random", "0", "10"]))?;
             eprintln!("Running random jumps around barriers");
-            shell::run(Command::new(&soundness).args(["barriers", "0", "12"]))
+            shell::run(Command::new(&soundness).args(["barriers", "0", "12"]))?;
+            eprintln!("Running random kernels as their variants");
+            for test in [["random", "10", "3"], ["barriers", "12", "2"]] {
+                shell::run(
+                    Command::new(&soundness)
+                        .args(test)
+                        .env("CLASP_ADAPT", "now"),
+                )?;
+            }
+            shell::run(Command::new(&soundness).args(["rounding", "0", "8"]))
         }
         _ => bail!("usage: cargo xtask test [--all]"),
     }

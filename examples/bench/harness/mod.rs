@@ -16,6 +16,7 @@ use std::fmt::Display;
 /// One run of the benchmarks. Rows are printed as soon as they are measured.
 pub struct Bench {
     is_small: bool,
+    notes: Vec<String>,
     absent: Vec<String>,
 }
 
@@ -27,6 +28,7 @@ impl Bench {
         println!("{}", table::HEADER);
         Self {
             is_small,
+            notes: Vec::new(),
             absent: Vec::new(),
         }
     }
@@ -38,8 +40,20 @@ impl Bench {
 
     /// Times the contenders and prints a row for each.
     pub fn run(&mut self, comparison: Comparison) -> Result<()> {
-        print!("{}", table::rows(&comparison.measure()?));
-        Ok(())
+        self.ratios(comparison).map(drop)
+    }
+
+    /// Does what [`run`](Self::run) does, and gives the last column.
+    pub fn ratios(&mut self, comparison: Comparison) -> Result<Vec<f64>> {
+        let measured = comparison.measure()?;
+        print!("{}", table::rows(&measured));
+        let (ours, peers) = (&measured.contenders[0].1, &measured.contenders[1..]);
+        Ok(peers.iter().map(|(_, peer)| peer.ratio_to(ours)).collect())
+    }
+
+    /// Adds a sentence under the table.
+    pub fn note(&mut self, note: String) {
+        self.notes.push(note);
     }
 
     /// Gives a peer that could be loaded, or notes under the table why it could not.
@@ -59,6 +73,9 @@ impl Bench {
 
     pub fn finish(self) {
         println!("\n{}", table::LEGEND);
+        for note in &self.notes {
+            println!("\n{note}");
+        }
         if !self.absent.is_empty() {
             println!("\nAbsent:\n");
         }

@@ -58,7 +58,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 }
 
 /// A contender that makes its launches on `queue`, which must outlive it.
-fn timed(
+pub fn timed(
     gpu: &Queue,
     queue: *mut c_void,
     mut enqueue: impl FnMut() -> Result<()>,

@@ -21,6 +21,8 @@ pub struct Reach {
     pub tells_group: bool,
     /// Whether it asks about its sub-groups, so that a proof may need their number and size.
     pub has_sub_groups: bool,
+    /// Whether it has a loop, or a jump that could make one.
+    pub has_loop: bool,
     /// How many dimensions a grid needs for the ids that it reads, and where it reads the last.
     pub dimensions: Option<(u32, Span)>,
     /// The memory that a work-item's variables take, each counted once.
@@ -124,6 +126,7 @@ impl<'a> Scan<'a> {
             Node::Expr(expr) => self.expr(expr),
             Node::Stmt(stmt) => match &stmt.kind {
                 StmtKind::Declare(variable) => self.variable(*variable),
+                StmtKind::Loop(_) | StmtKind::Goto(_) => self.reach.has_loop = true,
                 StmtKind::Assembly(assembly) => {
                     self.reach.tells_group = true;
                     if let Some(hazard) = &assembly.hazard {

@@ -6,6 +6,7 @@
 
 mod abi;
 mod extensions;
+mod facts;
 mod fault;
 mod lir;
 mod passes;
@@ -18,6 +19,7 @@ mod verify;
 
 pub use abi::{Entry, Slot, Table, Variant, entry, has_masked_entry};
 pub use extensions::missing_type;
+pub use facts::{Facts, IntegerArgument, WIDE_ACCESS_BYTES, buffer_arguments, integer_arguments};
 pub use fault::{FAULT_BYTES, decode_fault};
 pub use pipeline::Pass;
 
@@ -99,6 +101,28 @@ pub fn sanitized(
     })
 }
 
+/// One entry point of `kernel`, for the launches that `facts` hold for: the twin's if there are
+/// `checks`. It takes the same arguments as that of the general text, and gives the same results.
+/// Where a driver might give other results, there is none.
+pub fn adapted(
+    source: Source<'_>,
+    kernel: &Analysis,
+    checks: Option<&Checks>,
+    entry: Variant,
+    facts: &Facts,
+) -> Result<Option<Text>, Diagnostic> {
+    with_large_stack(|| {
+        let kernels = [kernel];
+        let job = Job {
+            adapted: Some((entry, facts)),
+            ..Job::new(source, &kernels, checks)
+        };
+        let module = pipeline::run(&job, Pass::Verify)?;
+        let keeps_results = module.functions.iter().all(passes::adapt::keeps_results);
+        Ok(keeps_results.then(|| Text::of(&module, source, Pass::Verify)))
+    })
+}
+
 /// The program as the passes up to `last` leave it: the twin if there are `checks`. Before
 /// [`Pass::Verify`], it is for people to read, and neither safe nor always valid.
 pub fn after(
@@ -133,6 +157,8 @@ struct Job<'a> {
     watch: Option<&'a Watch>,
     /// False if the text runs code with effects that the analysis has not seen.
     trusts_analysis: bool,
+    /// The one entry point to keep, and what to tell the driver of its launches.
+    adapted: Option<(Variant, &'a Facts)>,
     /// The kernels that call each function, directly or not.
     callers: HashMap<FunctionId, Vec<&'a Analysis>>,
 }
@@ -152,6 +178,7 @@ impl<'a> Job<'a> {
             checks,
             watch: None,
             trusts_analysis: true,
+            adapted: None,
             callers,
         }
     }

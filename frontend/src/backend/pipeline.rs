@@ -48,6 +48,8 @@ pipeline! {
     Alias "alias" true,
     /// Hides from the compiler the values that may be poison.
     Freeze "freeze" true,
+    /// Fixes how floating-point results are rounded, whatever the driver knows.
+    Rounding "rounding" false,
     /// Adds the sanitizer's checks, if they are asked for.
     Sanitize "sanitize" false,
     /// Gives each private variable a value, and a life as long as any pointer to it.
@@ -58,6 +60,8 @@ pipeline! {
     Stop "stop" true,
     /// Makes the entry points, with their hidden parameters.
     Entry "entry" false,
+    /// Tells the driver what the launches of a hot kernel have in common.
+    Adapt "adapt" false,
     /// Gives barriers the shapes that the driver runs safely.
     Barriers "barriers" true,
     /// Keeps shared memory shared, and a value that is loaded from it the work-item's own.
@@ -102,11 +106,13 @@ pub(super) fn run(job: &Job<'_>, last: Pass) -> Result<Module, Diagnostic> {
             Pass::Format => passes::format::run(module),
             Pass::Alias => passes::alias::run(module, job),
             Pass::Freeze => passes::freeze::run(module, job),
+            Pass::Rounding => passes::rounding::run(module, job),
             Pass::Sanitize => passes::sanitize::run(module, job),
             Pass::Storage => passes::storage::run(module, job),
             Pass::Guard => passes::guard::run(module, job),
             Pass::Stop => passes::stop::run(module, job),
             Pass::Entry => passes::entry::run(module, job),
+            Pass::Adapt => passes::adapt::run(module, job),
             Pass::Barriers => passes::barriers::run(module, job),
             Pass::Share => passes::share::run(module, job),
             Pass::Link => passes::link::run(module),

@@ -15,10 +15,12 @@ static OFF: AtomicU32 = AtomicU32::new(0);
 ///
 /// # Panics
 ///
-/// If one of them is not [for safety](Pass::is_for_safety).
+/// If one of them is neither [for safety](Pass::is_for_safety) nor [`Pass::Rounding`].
 pub fn disable(passes: &[Pass]) {
     assert!(
-        passes.iter().all(|pass| pass.is_for_safety()),
+        passes
+            .iter()
+            .all(|&pass| pass.is_for_safety() || pass == Pass::Rounding),
         "a text needs one of {passes:?}"
     );
     let bits = passes.iter().fold(0, |bits, &pass| bits | 1 << pass as u32);

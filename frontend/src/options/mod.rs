@@ -9,7 +9,7 @@ mod writable;
 
 pub use constant::Constant;
 pub use flags::Flags;
-pub use quirks::Quirks;
+pub use quirks::{Fusion, Quirks};
 pub use target::Target;
 pub use vendor::Vendor;
 pub use writable::Writable;

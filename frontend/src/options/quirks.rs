@@ -56,6 +56,20 @@ pub struct Quirks {
     /// Adding the starts of views moves a kernel's loops, and an unlucky alignment costs a third.
     /// PoCL 3. Benchmark: `safety`, `tiled`.
     pub is_slowed_by_views: bool,
+    /// Which products and sums it makes into fused multiply-adds, if that is known.
+    /// Test: `adaptation::rounding`.
+    pub fusion: Option<Fusion>,
+}
+
+/// Where a compiler fuses multiply-adds by default, on a device that has an instruction for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fusion {
+    /// Just where one expression has the product and the sum, as the specification allows.
+    /// PoCL 3 to 7, Intel's CPU driver 2025, Oclgrind 21.
+    WithinExpressions,
+    /// Wherever the two meet after optimisation.
+    /// NVIDIA 580.
+    Anywhere,
 }
 
 impl Quirks {
@@ -77,6 +91,7 @@ impl Quirks {
         stalls_on_branches: false,
         reads_ids_slowly: false,
         is_slowed_by_views: false,
+        fusion: None,
     };
 
     /// NVIDIA's GPUs, whose work-items each run their own code.
@@ -88,6 +103,7 @@ impl Quirks {
         confines_indices_to_rows: false,
         stalls_on_branches: true,
         reads_ids_slowly: true,
+        fusion: Some(Fusion::Anywhere),
         ..Self::UNKNOWN
     };
 
@@ -96,6 +112,13 @@ impl Quirks {
         exploits_moved_null: true,
         narrows_global_id: true,
         confines_indices_to_rows: false,
+        fusion: Some(Fusion::WithinExpressions),
+        ..Self::UNKNOWN
+    };
+
+    /// Oclgrind, which interprets what clang gives it.
+    pub const OCLGRIND: Self = Self {
+        fusion: Some(Fusion::WithinExpressions),
         ..Self::UNKNOWN
     };
 
@@ -109,6 +132,7 @@ impl Quirks {
             narrows_global_offset: true,
             confines_indices_to_rows: false,
             is_slowed_by_views: true,
+            fusion: Some(Fusion::WithinExpressions),
             ..Self::UNKNOWN
         }
     }

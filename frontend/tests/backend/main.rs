@@ -1,5 +1,6 @@
 //! The back end: what each pass does, and that clang accepts what they make together.
 
+mod adapted;
 mod passes;
 mod programs;
 

@@ -1,4 +1,4 @@
-//! What is kept on disk between runs: program binaries and the results of tuning.
+//! What is kept on disk between runs: program binaries, and the results of tuning and of adapting.
 //!
 //! The cache only ever saves time, so whatever goes wrong with it counts as a miss.
 
@@ -34,6 +34,11 @@ impl Cache {
     /// The cache of the winners of [`tune`](crate::tune), unless caching is off.
     pub fn tuning() -> Option<Self> {
         Self::named("tuning", 4 << 20)
+    }
+
+    /// The cache of what has become of variants, unless caching is off.
+    pub fn variants() -> Option<Self> {
+        Self::named("variants", 4 << 20)
     }
 
     fn named(name: &str, capacity: u64) -> Option<Self> {

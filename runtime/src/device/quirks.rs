@@ -66,6 +66,9 @@ pub(crate) struct Quirks {
     /// Pointers to local and private memory have 32 bits, whatever the others have.
     /// AMD's GPUs. Test: the front end's `local_and_private_pointers_are_short_on_amds_gpus`.
     pub has_short_pointers: bool,
+    /// A build in the background holds up launches, or its events tell no true times. So no kernel is
+    /// adapted unasked. Oclgrind and Rusticl 22. Test: `adaptation`.
+    pub cannot_adapt_unnoticed: bool,
     /// Those of its compiler, which the back end works around.
     pub compiler: options::Quirks,
 }
@@ -107,6 +110,16 @@ impl Quirks {
         let driver = Driver::of(info);
         let major = info.driver_version.split('.').next();
         let version = major.and_then(|major| major.parse().ok()).unwrap_or(0);
+        let mut compiler = match driver {
+            IntelCpu => options::Quirks::INTEL_CPU,
+            Nvidia => options::Quirks::NVIDIA,
+            Oclgrind => options::Quirks::OCLGRIND,
+            PoclCpu => options::Quirks::pocl_cpu(version),
+            _ => options::Quirks::UNKNOWN,
+        };
+        if matches!(driver, IntelCpu | PoclCpu) && !host_fuses() {
+            compiler.fusion = None;
+        }
         Self {
             not_thread_safe: driver == Oclgrind,
             waits_return_early: matches!(driver, Rusticl | Unknown),
@@ -127,12 +140,16 @@ impl Quirks {
             misreads_records_by_value: driver == Rusticl,
             pads_groups_to_vectors: driver == Rusticl && info.kind == DeviceKind::Cpu,
             has_short_pointers: driver == Amd && info.kind == DeviceKind::Gpu,
-            compiler: match driver {
-                IntelCpu => options::Quirks::INTEL_CPU,
-                Nvidia => options::Quirks::NVIDIA,
-                PoclCpu => options::Quirks::pocl_cpu(version),
-                _ => options::Quirks::UNKNOWN,
-            },
+            cannot_adapt_unnoticed: matches!(driver, Oclgrind | Rusticl),
+            compiler,
         }
     }
+}
+
+/// Whether this processor has an instruction for a fused multiply-add.
+fn host_fuses() -> bool {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    return is_x86_feature_detected!("fma");
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    return cfg!(target_arch = "aarch64");
 }

@@ -35,7 +35,9 @@ pub(crate) struct Geometry {
     pub dimensions: usize,
     /// What `get_global_size` gives.
     pub global: [u64; 3],
-    /// That, in whole groups.
+    /// Their product, or the greatest number if that overflows.
+    pub items: u64,
+    /// The global size in whole groups.
     pub padded: [u64; 3],
     /// Whether the two differ.
     pub is_padded: bool,
@@ -138,6 +140,7 @@ impl GridRules {
         Ok(Some(Geometry {
             dimensions,
             global,
+            items: x.saturating_mul(y).saturating_mul(z),
             mask: [x, y, z, 0, along_x, whole[1], whole[2], if_alone],
             padded,
             is_padded: padded != global,

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use clasp_frontend::analyse::{Checks, Decision, Prover, RaceCheck};
 use clasp_frontend::backend::{Variant, has_masked_entry};
 
+use super::adapt::{Base, Variants, Watch};
 use super::analysed::Analysed;
 use super::argument::{Argument, Loan};
 use super::entry::Entry;
@@ -32,6 +33,7 @@ pub(crate) struct Kernel {
     turns: Option<Arc<Turns>>,
     program: Arc<Program>,
     twins: Mutex<Twins>,
+    variants: Arc<Variants>,
     /// The driver keeps one set of arguments for each of its kernel objects, and may hold a launch
     /// back while its queue is full. So threads that launch at once each have their own.
     states: MutexPool<State>,
@@ -50,10 +52,16 @@ struct State {
     twins: TwinEntries,
     /// Made for the first launch on a sanitized queue.
     sanitizer: Option<Box<Sanitizer>>,
+    watch: Watch,
 }
 
 impl State {
-    fn new(device: &Device, program: &Program, analysed: &Analysed) -> Result<Self> {
+    fn new(
+        device: &Device,
+        program: &Program,
+        analysed: &Analysed,
+        variants: &Variants,
+    ) -> Result<Self> {
         let plain = analysed.entry(device, program, Variant::Plain)?;
         let has_masked = has_masked_entry(analysed.source.target(), &analysed.analysis);
         let masked = has_masked.then(|| analysed.entry(device, program, Variant::Masked));
@@ -69,6 +77,7 @@ impl State {
             },
             twins: TwinEntries::default(),
             sanitizer: None,
+            watch: Watch::new(variants),
         })
     }
 }
@@ -82,11 +91,21 @@ struct Unguarded {
 
 impl Unguarded {
     #[inline]
-    fn entry(&mut self, inputs: &Inputs) -> &mut Entry {
+    fn kind(&self, inputs: &Inputs) -> Variant {
         let geometry = &inputs.geometry;
         let adds_offset = |masked: &Entry| masked.takes_offset && geometry.offset != [0; 3];
-        match &mut self.masked {
-            Some(masked) if inputs.has_views || geometry.is_padded || adds_offset(masked) => masked,
+        match &self.masked {
+            Some(masked) if inputs.has_views || geometry.is_padded || adds_offset(masked) => {
+                Variant::Masked
+            }
+            _ => Variant::Plain,
+        }
+    }
+
+    #[inline]
+    fn entry(&mut self, inputs: &Inputs) -> &mut Entry {
+        match (self.kind(inputs), &mut self.masked) {
+            (Variant::Masked, Some(masked)) => masked,
             _ => &mut self.plain,
         }
     }
@@ -100,15 +119,21 @@ enum Safety {
 }
 
 impl Kernel {
-    /// `program` is the plain text of its source, built.
-    pub fn new(device: &Device, program: &Arc<Program>, analysed: Analysed) -> Result<Self> {
+    /// `program` is the plain text of its source, built, and `digest` stands for that text.
+    pub fn new(
+        device: &Device,
+        program: &Arc<Program>,
+        digest: &str,
+        analysed: Analysed,
+    ) -> Result<Self> {
+        let analysed = Arc::new(analysed);
+        let variants = Variants::new(device, &analysed, digest)?;
         let reach = &analysed.analysis.reach;
-        let state = State::new(device, program, &analysed)?;
+        let state = State::new(device, program, &analysed, &variants)?;
         let Unguarded { plain, masked } = &state.unguarded;
         let rules = GridRules::new(device, &analysed, plain);
         let local_bytes = reach.local_bytes.max(plain.limits.local_bytes);
         let signature = Signature::new(&analysed, local_bytes);
-        let analysed = Arc::new(analysed);
         Ok(Kernel {
             rules: rules.within(masked.as_ref().unwrap_or(plain)),
             wordings: [1, 2, 3].map(|dimensions| {
@@ -119,6 +144,7 @@ impl Kernel {
             analysed,
             program: program.clone(),
             twins: Mutex::default(),
+            variants,
             states: MutexPool::new(state),
             signature,
         })
@@ -194,10 +220,25 @@ impl Kernel {
         lock(&self.twins).complete(device, &self.analysed)
     }
 
+    /// Builds the variant for proved launches over `grid` with these integers.
+    pub fn prepare_variant(
+        &self,
+        device: &Device,
+        grid: &Grid,
+        integers: &[(&str, i128)],
+    ) -> Result<()> {
+        driver::check_process()?;
+        let geometry = self.rules.geometry(grid);
+        match geometry.map_err(|problem| self.grid_error(problem))? {
+            Some(geometry) => self.variants.build_ahead(device, &geometry, integers),
+            None => Ok(()),
+        }
+    }
+
     #[inline(always)]
     fn state(&self, device: &Device) -> Result<MutexGuard<'_, State>> {
         self.states
-            .lock(|| State::new(device, &self.program, &self.analysed))
+            .lock(|| State::new(device, &self.program, &self.analysed, &self.variants))
     }
 
     /// Most launches repeat the last with other by-value arguments. Only the proof can then fail,
@@ -218,7 +259,8 @@ impl Kernel {
             && !queue.is_sanitized()
             && state.grid.as_ref() == Some(grid)
             && state.inputs.change_values(arguments)
-            && (safety == Safety::Unchecked || state.prover.allows_values(&state.inputs));
+            && (safety == Safety::Unchecked || state.prover.allows_values(&state.inputs))
+            && !state.watch.is_due(&self.variants, &state.inputs);
         if !repeats {
             // SAFETY: the caller's promise.
             return unsafe { self.run_anew(state, admitted, grid, arguments, safety) };
@@ -263,9 +305,19 @@ impl Kernel {
         let _copies = (self.signature).copy_constants(queue, arguments, &mut state.inputs)?;
 
         let (inputs, geometry) = (&state.inputs, &state.inputs.geometry);
-        let entry = match twin {
-            Some(twin) => state.twins.get(twin),
-            None => state.unguarded.entry(inputs),
+        let mut plan = None;
+        if state.watch.is_due(&self.variants, inputs) {
+            let base = Base {
+                kind: twin.map_or_else(|| state.unguarded.kind(inputs), |_| Variant::Guarded),
+                checks: twin.map(|twin| lock(&self.twins).checks(twin)),
+            };
+            plan = Some(state.watch.plan(&self.variants, queue, base, inputs)?);
+        }
+        let variant = plan.as_ref().and_then(|plan| plan.variant.as_ref());
+        let entry = match (variant, twin) {
+            (Some((id, _)), _) => state.watch.entry(*id),
+            (None, Some(twin)) => state.twins.get(twin),
+            (None, None) => state.unguarded.entry(inputs),
         };
         let _turn = self.take_turn(queue, geometry)?;
         let mut enqueue = |slot: Slot<'_>, record: Option<FaultRecord<'_>>| {
@@ -275,19 +327,28 @@ impl Kernel {
             enqueued.map_err(|error| self.explain(error, entry, geometry))
         };
         let kernel = &self.signature.kernel;
-        let (label, accesses) = (Label::Kernel(kernel), self.signature.accesses(arguments));
-        if twin.is_some() {
-            tracing::trace!(kernel, "guarded launch");
-            let decoder: Arc<dyn FaultDecoder> = self.wordings[geometry.dimensions - 1].clone();
-            return admitted.submit_guarded(
-                label,
-                &Vec::from_iter(accesses),
-                &decoder,
-                &mut enqueue,
-            );
+        let label = match variant {
+            Some((_, variant)) => Label::Variant { kernel, variant },
+            None => Label::Kernel(kernel),
+        };
+        let accesses = self.signature.accesses(arguments);
+        let is_timed = plan.as_ref().is_some_and(|plan| plan.needs_time());
+        if twin.is_none() && !is_timed {
+            admitted.submit(label, accesses, |slot| enqueue(slot, None))?;
+            let can_repeat = variant.is_none() && entry.can_repeat() && !inputs.copies_constants;
+            state.last = can_repeat.then_some(safety);
+            return Ok(());
         }
-        admitted.submit(label, accesses, |slot| enqueue(slot, None))?;
-        state.last = (entry.can_repeat() && !inputs.copies_constants).then_some(safety);
+        let decoder = twin.map(|_| {
+            tracing::trace!(kernel, "guarded launch");
+            self.wordings[geometry.dimensions - 1].clone() as Arc<dyn FaultDecoder>
+        });
+        let accesses = Vec::from_iter(accesses);
+        let timed =
+            admitted.submit_launch(label, &accesses, decoder.as_ref(), is_timed, &mut enqueue)?;
+        if let Some((plan, launch)) = plan.zip(timed) {
+            state.watch.note_time(&self.variants, plan, launch);
+        }
         Ok(())
     }
 
@@ -347,7 +408,9 @@ impl Kernel {
         };
         let label = Label::Kernel(&self.signature.kernel);
         let accesses = Vec::from_iter(self.signature.accesses(arguments));
-        admitted.submit_guarded(label, &accesses, &decoder, &mut enqueue)
+        admitted
+            .submit_launch(label, &accesses, Some(&decoder), false, &mut enqueue)
+            .map(drop)
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! One launch: check the arguments and the grid, prove or guard, and enqueue.
 
+mod adapt;
 mod analysed;
 mod argument;
 mod entry;
@@ -18,6 +19,7 @@ mod verdict;
 mod violation;
 mod wording;
 
+pub(crate) use adapt::wait_at_exit;
 pub(crate) use analysed::Analysed;
 pub use argument::{Argument, Loan, Local, Null};
 pub(crate) use argument::{Given, Kind};

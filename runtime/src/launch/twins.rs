@@ -1,7 +1,7 @@
 //! The guarded twins of one kernel.
 
 use std::env;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use clasp_frontend::analyse::Checks;
 use clasp_frontend::backend::{self, Variant};
@@ -20,7 +20,7 @@ pub(super) const MOST_TAILORED: usize = 4;
 /// The programs, which all the threads that launch a kernel share.
 #[derive(Default)]
 pub(crate) struct Twins {
-    built: Vec<(Checks, Program)>,
+    built: Vec<(Arc<Checks>, Program)>,
     /// Whether the user has asked that no launch wait for a build.
     is_complete: bool,
 }
@@ -53,9 +53,13 @@ impl TwinEntries {
 }
 
 impl Twins {
+    pub fn checks(&self, twin: usize) -> Arc<Checks> {
+        self.built[twin].0.clone()
+    }
+
     fn covering(&mut self, device: &Device, kernel: &Analysed, checks: &Checks) -> Result<usize> {
         let may_tailor = !self.is_complete && self.built.len() < MOST_TAILORED;
-        let found = match self.built.iter().position(|(has, _)| has == checks) {
+        let found = match self.built.iter().position(|(has, _)| **has == *checks) {
             None if !may_tailor => self.cheapest_covering(checks),
             exact => exact,
         };
@@ -86,7 +90,7 @@ impl Twins {
 
     fn cheapest_covering(&self, checks: &Checks) -> Option<usize> {
         let covering = (0..self.built.len()).filter(|&index| self.built[index].0.covers(checks));
-        covering.min_by_key(|&index| match &self.built[index].0 {
+        covering.min_by_key(|&index| match &*self.built[index].0 {
             Checks::Only(sites) => sites.len(),
             Checks::All => usize::MAX,
         })
@@ -97,7 +101,7 @@ impl Twins {
         let text = || backend::guarded(kernel.source.for_backend(), &[&kernel.analysis], &checks);
         let program = with_large_stack(|| kernel.source.build(device, text()))?;
         tracing::debug!(kernel = kernel.name(), "built a guarded twin");
-        self.built.push((checks, program));
+        self.built.push((Arc::new(checks), program));
         Ok(self.built.len() - 1)
     }
 }

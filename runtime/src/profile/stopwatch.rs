@@ -38,6 +38,12 @@ impl Stopwatch {
         self.running.load(Ordering::Relaxed) > 0
     }
 
+    /// The id of the oldest lap that is running.
+    pub(crate) fn lap(&self) -> Option<u64> {
+        let oldest = || lock(&self.laps).iter().map(|(id, _)| *id).min();
+        self.is_running().then(oldest).flatten()
+    }
+
     pub(crate) fn start(&self) -> Lap<'_> {
         let id = unique_id();
         let mut laps = lock(&self.laps);

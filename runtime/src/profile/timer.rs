@@ -58,14 +58,23 @@ impl Timer {
         if !keeps_true_times(device)? {
             return on_the_host(main, enqueue);
         }
-        let event = Arc::new(match &self.detour {
-            Some(detour) => by_detour(timed_queue(detour, device)?, main, enqueue),
-            None => main.with_event(enqueue),
-        }?);
         Ok(Timed {
-            event,
+            event: Arc::new(self.with_times(device, main, enqueue)?),
             on_the_host: None,
         })
+    }
+
+    /// Gives the event of the command, with the driver's times. This never waits.
+    pub(crate) fn with_times(
+        &self,
+        device: &Device,
+        main: &CommandQueue,
+        enqueue: Enqueue<'_>,
+    ) -> Result<Event> {
+        match &self.detour {
+            Some(detour) => by_detour(timed_queue(detour, device)?, main, enqueue),
+            None => main.with_event(enqueue),
+        }
     }
 }
 

@@ -18,6 +18,14 @@ pub(crate) fn trace() -> Option<&'static Trace> {
     TRACE.get_or_init(Trace::from_environment).as_ref()
 }
 
+/// Completes the trace, as the process exits.
+pub(crate) extern "C" fn close_trace() {
+    // A forked child shares the file, which its parent will complete.
+    if let (Some(trace), Ok(())) = (trace(), driver::check_process()) {
+        lock(&trace.0).close();
+    }
+}
+
 pub(crate) struct Trace(Mutex<State>);
 
 struct State {
@@ -53,13 +61,6 @@ struct Total {
 
 impl Trace {
     fn from_environment() -> Option<Self> {
-        extern "C" fn close_at_exit() {
-            // A forked child shares the file, which its parent will complete.
-            if let (Some(trace), Ok(())) = (trace(), driver::check_process()) {
-                lock(&trace.0).close();
-            }
-        }
-
         let path =
             PathBuf::from(std::env::var_os("CLASP_PROFILE").filter(|path| !path.is_empty())?);
         let mut state = State {
@@ -72,7 +73,7 @@ impl Trace {
         state.write(
             r#"{"traceEvents":[{"ph":"M","pid":1,"name":"process_name","args":{"name":"clasp"}}"#,
         );
-        driver::at_exit(close_at_exit);
+        driver::at_exit(close_trace);
         Some(Self(Mutex::new(state)))
     }
 
@@ -86,6 +87,7 @@ impl Trace {
         }
         let (name, bytes) = match label {
             Label::Kernel(name) => (name.to_owned(), None),
+            Label::Variant { variant, .. } => (variant.to_owned(), None),
             Label::Transfer(name, bytes) => (name.to_owned(), Some(bytes)),
         };
         let command = Command {
@@ -184,7 +186,10 @@ impl State {
         let mut rows: Vec<_> = self.totals.iter().collect();
         rows.sort_unstable_by_key(|&(name, total)| (std::cmp::Reverse(total.time), name));
         let all: Duration = rows.iter().map(|(_, total)| total.time).sum();
-        let width = rows.iter().map(|(name, _)| name.len()).fold(6, usize::max);
+        let width = rows
+            .iter()
+            .map(|(name, _)| name.chars().count())
+            .fold(6, usize::max);
         let mut table = format!(
             "{:width$}       calls       total        mean   share\n",
             "kernel"

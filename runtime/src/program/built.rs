@@ -54,9 +54,9 @@ pub fn build(
     for analysis in analyses {
         let mut program = || programs.next().expect("each runnable kernel has one");
         kernels.push(match analysis.and_then(|found| Ok((found, program()?))) {
-            Ok(((analysis, optional), program)) => {
+            Ok(((analysis, optional), (program, digest))) => {
                 let analysed = Analysed::new(source.clone(), analysis, &optional);
-                Ok(Arc::new(Kernel::new(device, &program, analysed)?))
+                Ok(Arc::new(Kernel::new(device, &program, &digest, analysed)?))
             }
             Err(unfit) => Err(unfit),
         });
@@ -64,15 +64,23 @@ pub fn build(
     Ok(kernels)
 }
 
-/// Adds the program of each kernel. They share one, unless the driver's compiler rejects that.
+/// Adds the program of each kernel, with a digest of its text. They share one, unless the driver's compiler rejects that.
 fn build_apart(
     device: &Device,
     source: &Checked,
     kernels: &[&Analysis],
-    programs: &mut Vec<Result<Arc<Program>>>,
+    programs: &mut Vec<Result<(Arc<Program>, String)>>,
 ) -> Result<()> {
-    match source.build(device, backend::plain(source.for_backend(), kernels)) {
-        Ok(program) => programs.extend(vec![Ok(Arc::new(program)); kernels.len()]),
+    let text = backend::plain(source.for_backend(), kernels);
+    let digest = text.as_ref().map_or(String::new(), |text| {
+        format!(
+            "{:08x} {}",
+            crc32fast::hash(text.code.as_bytes()),
+            text.flags
+        )
+    });
+    match source.build(device, text) {
+        Ok(program) => programs.extend(vec![Ok((Arc::new(program), digest)); kernels.len()]),
         Err(Error::Build { status, .. }) if is_rejection(status) && kernels.len() > 1 => {
             let (first, second) = kernels.split_at(kernels.len() / 2);
             build_apart(device, source, first, programs)?;

@@ -90,7 +90,7 @@ impl<'a> Call<'a> {
         (self.kernel).races(self.device, &grid.into_grid(), &self.shared(queue)?)
     }
 
-    /// The limits of the kernel, and a way to build its guarded twins now.
+    /// The limits of the kernel, and a way to build its guarded twins and its variants now.
     pub fn prepared(&self) -> Prepared {
         Prepared::new(self.device, self.kernel)
     }

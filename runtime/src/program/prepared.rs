@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::launch::Kernel;
-use crate::{Device, Result};
+use crate::{Device, Grid, IntoGrid, Result};
 
 /// What `prepare` gives: the limits of a kernel on the device that it is now built for.
 ///
@@ -31,7 +31,13 @@ pub struct Prepared {
     local_memory: u64,
     private_memory: u64,
     /// Hides the kernel's type, all of which rustc would go through in each crate with a launcher.
-    build_guards: Arc<dyn Fn() -> Result<()> + Send + Sync>,
+    build: Arc<dyn Fn(Wanted<'_>) -> Result<()> + Send + Sync>,
+}
+
+/// What else can be built ahead.
+enum Wanted<'a> {
+    Guards,
+    Variant(Grid, &'a [(&'a str, i128)]),
 }
 
 impl Prepared {
@@ -45,7 +51,10 @@ impl Prepared {
             required_group_size: required.map(|sizes| sizes.map(|size| size as usize)),
             local_memory: kernel.signature.local_bytes,
             private_memory: kernel.analysed.analysis.reach.private_bytes,
-            build_guards: Arc::new(move || kernel.prepare_guards(&device)),
+            build: Arc::new(move |wanted| match wanted {
+                Wanted::Guards => kernel.prepare_guards(&device),
+                Wanted::Variant(grid, integers) => kernel.prepare_variant(&device, &grid, integers),
+            }),
         }
     }
 
@@ -55,7 +64,38 @@ impl Prepared {
     /// [`Error::Refused`](crate::Error::Refused) if the kernel has no safe launch, or a failure of
     /// the build.
     pub fn with_guards(self) -> Result<Self> {
-        (self.build_guards)()?;
+        (self.build)(Wanted::Guards)?;
+        Ok(self)
+    }
+
+    /// Builds now the variant that a hot kernel would get in time: for proved launches over `grid`,
+    /// with whole buffers that do not overlap, and these values of its integer arguments.
+    ///
+    /// Integers that are left out stay arguments. One within a struct or a vector goes by a name
+    /// such as `size.width` or `size.s0`. This builds nothing for a kernel that cannot be adapted,
+    /// or if `CLASP_ADAPT` is `off`.
+    ///
+    /// ```
+    /// use clasp::{Queue, kernel};
+    ///
+    /// #[kernel {
+    ///     kernel void row_sums(int width, global const float *x, global float *sums) {
+    ///         int row = get_global_id(0);
+    ///         for (int i = 0; i < width; i++) sums[row] += x[row * width + i];
+    ///     }
+    /// }]
+    /// struct RowSums;
+    ///
+    /// let queue = Queue::new()?;
+    /// RowSums::prepare(&queue)?.with_variant(1024, &[("width", 300)])?;
+    /// # Ok::<(), clasp::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Argument`](crate::Error::Argument) for a name or a value that suits no integer of
+    /// the kernel, [`Error::Grid`](crate::Error::Grid) as for a launch, or a failure of the build.
+    pub fn with_variant(self, grid: impl IntoGrid, integers: &[(&str, i128)]) -> Result<Self> {
+        (self.build)(Wanted::Variant(grid.into_grid(), integers))?;
         Ok(self)
     }
 

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use crate::driver::{self, CommandQueue};
 use crate::sync::lock;
-use crate::{Device, Result};
+use crate::{Device, Result, launch};
 
 /// An endless kernel must not keep the process alive.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -61,11 +61,13 @@ struct Guard;
 impl Drop for Guard {
     fn drop(&mut self) {
         // This also runs when a thread merely ends, so it cannot wait itself.
-        if driver::check_process().is_ok()
-            && lock(&QUEUES).iter().any(|queue| queue.strong_count() > 0)
-        {
+        if driver::check_process().is_err() {
+            return;
+        }
+        if lock(&QUEUES).iter().any(|queue| queue.strong_count() > 0) {
             driver::at_exit(settle);
         }
+        launch::wait_at_exit();
     }
 }
 

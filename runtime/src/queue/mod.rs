@@ -179,6 +179,11 @@ impl Queue {
         lap.stop()
     }
 
+    /// Tells the call of [`time`](Self::time) that is in progress from all others.
+    pub(crate) fn lap(&self) -> Option<u64> {
+        self.0.stopwatch.lap()
+    }
+
     #[inline]
     pub(crate) fn id(&self) -> u64 {
         self.0.id

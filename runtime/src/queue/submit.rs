@@ -17,12 +17,13 @@ type Enqueue<'a> = &'a mut dyn FnMut(Slot<'_>, Option<FaultRecord<'_>>) -> Resul
 pub(crate) struct Admitted<'q>(&'q Queue);
 
 /// What a command needs beside its place in the queue.
-#[derive(Clone, Copy)]
-enum Needs<'a> {
-    Nothing,
-    Event,
+#[derive(Clone, Copy, Default)]
+struct Needs<'a> {
+    event: bool,
+    /// An event that tells when it ran.
+    time: bool,
     /// A fault record, which this can read.
-    Record(&'a Arc<dyn FaultDecoder>),
+    record: Option<&'a Arc<dyn FaultDecoder>>,
 }
 
 impl Queue {
@@ -54,9 +55,13 @@ impl Queue {
         access: Access<'_>,
         mut enqueue: impl FnMut(Slot<'_>) -> Result<()>,
     ) -> Result<Arc<Event>> {
+        let needs = Needs {
+            event: true,
+            ..Needs::default()
+        };
         let done = self
             .admit()?
-            .run(label, &[access], Needs::Event, &mut |slot, _| enqueue(slot))?;
+            .run(label, &[access], needs, &mut |slot, _| enqueue(slot))?;
         self.flush().inspect_err(|_| self.commands().drain())?;
         Ok(done.expect("an event was asked for"))
     }
@@ -85,7 +90,7 @@ impl<'q> Admitted<'q> {
         if queue.needs_events() || journal::is_open() || accesses.clone().any(needs_care) {
             let accesses = Vec::from_iter(accesses);
             return self
-                .run(label, &accesses, Needs::Nothing, &mut |slot, _| {
+                .run(label, &accesses, Needs::default(), &mut |slot, _| {
                     enqueue(slot)
                 })
                 .map(drop);
@@ -98,16 +103,23 @@ impl<'q> Admitted<'q> {
         }
     }
 
-    /// Like [`submit`](Self::submit), for a launch that may write a fault into its record.
-    pub(crate) fn submit_guarded(
+    /// Like [`submit`](Self::submit), for a launch that may write a fault into a record that `decoder`
+    /// reads, or that `is_timed`. Of the latter it gives the event.
+    pub(crate) fn submit_launch(
         self,
         label: Label<'_>,
         accesses: &[Access<'_>],
-        decoder: &Arc<dyn FaultDecoder>,
+        decoder: Option<&Arc<dyn FaultDecoder>>,
+        is_timed: bool,
         enqueue: Enqueue<'_>,
-    ) -> Result<()> {
-        self.run(label, accesses, Needs::Record(decoder), enqueue)
-            .map(drop)
+    ) -> Result<Option<Arc<Event>>> {
+        let needs = Needs {
+            event: false,
+            time: is_timed,
+            record: decoder,
+        };
+        let event = self.run(label, accesses, needs, enqueue)?;
+        Ok(event.filter(|_| is_timed))
     }
 
     #[cold]
@@ -127,22 +139,20 @@ impl<'q> Admitted<'q> {
 
         let (mut taint, identity) = (Taint::default(), || identity(label, accesses));
         let mut issue = |record: Option<FaultRecord<'_>>| {
-            queue.issue(label, matches!(needs, Needs::Event), &mut |slot| {
-                enqueue(slot, record)
-            })
+            queue.issue(label, needs, &mut |slot| enqueue(slot, record))
         };
-        let issued = match needs {
-            Needs::Record(decoder) => {
+        let issued = match needs.record {
+            Some(decoder) => {
                 let (witness, identity) = (Witness::Record(decoder.clone()), identity());
                 let (context, entry) = (queue.device().context()?, Entry { witness, identity });
                 log.launch(context, entry, &mut taint, |record| issue(Some(record)))
             }
-            _ => issue(None),
+            None => issue(None),
         };
         // A transfer to the host has a caller, who waits for its event.
         if queue.device().quirks().hides_failed_commands
             && let Ok(Some(event)) = &issued
-            && (matches!(label, Label::Kernel(_)) || accesses.iter().any(|a| a.usage.is_output))
+            && (label.is_launch() || accesses.iter().any(|a| a.usage.is_output))
         {
             let witness = Witness::Event {
                 event: event.clone(),
@@ -168,7 +178,7 @@ impl Queue {
     fn issue(
         &self,
         label: Label<'_>,
-        wants_event: bool,
+        needs: Needs<'_>,
         enqueue: &mut dyn FnMut(Slot<'_>) -> Result<()>,
     ) -> Result<Option<Arc<Event>>> {
         let commands = self.commands();
@@ -180,7 +190,10 @@ impl Queue {
                 trace.record(self.id(), self.device().name(), label, &timed);
             }
             Ok(Some(timed.event))
-        } else if wants_event || self.needs_events() {
+        } else if needs.time {
+            let event = self.0.timer.with_times(self.device(), commands, enqueue)?;
+            Ok(Some(Arc::new(event)))
+        } else if needs.event || self.needs_events() {
             Ok(Some(Arc::new(commands.with_event(enqueue)?)))
         } else {
             enqueue(commands.slot()).map(|()| None)
@@ -257,13 +270,12 @@ fn spread_faults(accesses: &[Access<'_>], mut taint: Taint, is_enqueued: bool) {
 /// Equal for two commands of one name that write the same memory. A trial of `tune` withdraws its
 /// faults, so they must not pass for repeats of the program's own.
 fn identity(label: Label<'_>, accesses: &[Access<'_>]) -> u64 {
-    let (Label::Kernel(name) | Label::Transfer(name, _)) = label;
     let outputs = accesses.iter().filter(|access| access.usage.is_output);
     let words = outputs.flat_map(|Access { region, .. }| {
         [region.id(), region.offset() as u64, region.bytes() as u64]
     });
     words
-        .chain(name.bytes().map(u64::from))
+        .chain(label.name().bytes().map(u64::from))
         .fold(journal::id().unwrap_or(0), |hash, word| {
             (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
         })

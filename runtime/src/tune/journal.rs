@@ -106,7 +106,7 @@ pub(crate) fn note_command(label: Label<'_>, taint: &Taint) {
     with_journal(|journal| {
         journal.taint.add(taint);
         journal.work.has_command = true;
-        journal.work.has_kernel |= matches!(label, Label::Kernel(_));
+        journal.work.has_kernel |= label.is_launch();
     });
 }
 

@@ -71,6 +71,8 @@ pub struct Function {
     pub attributes: Vec<String>,
     /// Whether a kernel with a safe launch reaches it. `verify` passes over the others.
     pub is_safe: bool,
+    /// Whether its floating-point results may depend on what the driver knows.
+    pub rounds_freely: bool,
     pub body: Block,
     /// What runs last, however the body ends.
     pub epilogue: Block,

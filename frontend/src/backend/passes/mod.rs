@@ -1,5 +1,6 @@
 //! The passes. [`Pass`](super::Pass) lists them in order.
 
+pub mod adapt;
 pub mod alias;
 pub mod barriers;
 pub mod define;
@@ -10,6 +11,7 @@ pub mod freeze;
 pub mod guard;
 pub mod link;
 pub mod quirks;
+pub mod rounding;
 pub mod sanitize;
 pub mod share;
 pub mod stop;

@@ -171,6 +171,7 @@ impl<'a> Flatten<'a> {
             parameters,
             attributes,
             is_safe: kernels.any(|kernel| kernel.reach.refusal.is_none()),
+            rounds_freely: false,
             body,
             epilogue: Vec::new(),
         }
