@@ -67,6 +67,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
             }
             eprintln!("Running random kernels on Oclgrind");
             shell::run(Command::new(&soundness).args(["random", "0", "10"]))?;
+            shell::run(Command::new(&soundness).args(["random", "1000000", "10"]))?;
             eprintln!("Running random jumps around barriers");
             shell::run(Command::new(&soundness).args(["barriers", "0", "12"]))?;
             eprintln!("Running random kernels as their variants");

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::slice::{Length, Op, Slice, Step, WindowKind};
+use super::slice::{FloatOp, Length, Op, Slice, Step, WindowKind};
 
 /// What the start of every buffer's allocation is a multiple of: OpenCL's largest type.
 pub const ALLOCATION_ALIGN: u64 = 128;
@@ -33,11 +33,11 @@ pub enum Input {
     SubGroupCount,
     /// 1 if any two buffer arguments overlap and one of them is writable.
     Aliased,
-    /// An integer within a by-value argument, zero-extended.
+    /// The bits of a number within a by-value argument, zero-extended.
     Value {
         /// The argument.
         parameter: u16,
-        /// Where the integer starts, in bytes.
+        /// Where the number starts, in bytes.
         offset: u32,
         /// Its size in bytes.
         size: u8,
@@ -114,7 +114,9 @@ impl Snapshot {
             }
         }
         inputs.extend(slice.steps.iter().filter_map(|step| match step {
-            Step::Let(_, Op::Argument(input)) => Some(*input),
+            Step::Let(_, Op::Argument(input) | Op::Float(FloatOp::Argument(input), _)) => {
+                Some(*input)
+            }
             _ => None,
         }));
         inputs

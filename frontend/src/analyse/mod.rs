@@ -23,6 +23,8 @@ mod witness;
 
 pub use decide::{Checks, Decision, Prover};
 pub use launch::{Input, Launch};
+#[cfg(feature = "switch-off")]
+pub use lower::outline_all;
 pub use races::{Location, Party, Race, RaceCheck, RaceProver};
 pub use reach::Reach;
 pub use refusal::Refusal;
@@ -34,7 +36,7 @@ pub use violation::{Violation, ViolationKind};
 use self::lower::{Lowered, Purpose, lower};
 use self::prove::Subject;
 use self::reach::Scan;
-use self::slice::{Flow, Length, Op, Slice, Step};
+use self::slice::{Flow, Length, Op, Slice, Step, WindowKind};
 use self::uniformity::Given;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ExprId, FunctionId, ImageAccess, Space, Type, Unit, VariableId};
@@ -186,6 +188,14 @@ impl Analysis {
         let windows = self.slice.windows.iter();
         let fixed = windows.filter(|window| matches!(window.length, Length::Fixed(_)));
         fixed.filter_map(|window| Some((window.object?, window.align)))
+    }
+
+    /// The alignment that proofs take the `__local` argument at this position to have.
+    pub(crate) fn local_alignment(&self, position: u16) -> Option<u64> {
+        let mut windows = self.slice.windows.iter();
+        let own =
+            windows.find(|it| matches!(it.length, Length::Argument(own) if own == position))?;
+        (own.kind == WindowKind::Local).then_some(own.align)
     }
 
     fn subject(&self, unit: &Unit) -> Option<Subject<'_>> {

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Analysis;
 use super::forecast::Trial;
+use super::launch::{Input, Launch};
 use super::prove::{Risk, Subject, Unroll, prove, record};
-use super::slice::{Check, Step, walk};
+use super::slice::{Check, FloatOp, Op, Step, walk};
 use crate::ir::{ExprId, Unit};
 use crate::stack::with_large_stack;
 
@@ -45,6 +46,19 @@ const TRIALS: [((u64, u64), [u64; 3]); 4] = [
     ((4, 4), [8, 8, 1]),
     ((1, 0), [32, 1, 1]),
 ];
+
+/// A trial in which these inputs, which are floating-point numbers, are one.
+struct WithFloats<'a>(Trial, &'a [Input]);
+
+impl Launch for WithFloats<'_> {
+    fn get(&self, input: Input) -> u64 {
+        match input {
+            _ if !self.1.contains(&input) => self.0.get(input),
+            Input::Value { size: 8, .. } => 1_f64.to_bits(),
+            _ => 1_f32.to_bits().into(),
+        }
+    }
+}
 
 impl Analysis {
     /// Which accesses are provable, and why the others are not.
@@ -97,6 +111,11 @@ impl Analysis {
                 open.entry(*site).or_insert(reason);
             }
         });
+        let floats = self.slice.steps.iter().filter_map(|step| match step {
+            Step::Let(_, Op::Float(FloatOp::Argument(input), _)) => Some(*input),
+            _ => None,
+        });
+        let floats: Vec<Input> = floats.collect();
         // An index that depends on data is provable if something in the kernel bounds it, as a mask,
         // a clamp or a test does. A small launch that gets as far shows whether it is.
         for (scalars, group_size) in TRIALS {
@@ -107,6 +126,7 @@ impl Analysis {
                 scalars,
                 group_size: unit[self.kernel].required_group_size.unwrap_or(group_size),
             };
+            let trial = WithFloats(trial, &floats);
             let Some(outcome) = record(&[], || prove(subject, &trial, Unroll::Short)).0 else {
                 continue;
             };

@@ -226,7 +226,7 @@ impl Run<'_> {
                 Step::Block(label, body) => self.block(*label, body),
                 Step::Exit(label) => self.exit(*label),
                 Step::Loop(repeat) => self.repeat(repeat),
-                Step::Forget(_) | Step::Check(..) | Step::Escape(_) => {}
+                Step::Forget(_) | Step::Check(..) | Step::Escape(_) | Step::Transfer(_) => {}
             }
         }
     }

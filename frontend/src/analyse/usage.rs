@@ -3,7 +3,7 @@
 use super::launch::ALLOCATION_ALIGN;
 use super::slice::{Access, Check, Flow, Length, Op, Slice, Step, WindowKind, walk};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Effect, ExprId, ExprKind, FunctionId, Sample, Scope, Space, Unit};
+use crate::ir::{Effect, ExprId, ExprKind, FunctionId, Sample, Scope, Space, Unit, VariableId};
 
 /// How a kernel uses one parameter.
 #[derive(Clone, Debug, Default)]
@@ -117,11 +117,9 @@ fn note_access(unit: &Unit, slice: &mut Slice, flow: &Flow, access: &Access) {
             .table
             .take_if(|(element, ..)| access.skip != 0 || access.align < element.size());
         // The back end aligns a variable for its widest use, as in `(local float4 *)tile`.
-        // The caller places a parameter.
-        if window
-            .object
-            .is_some_and(|id| unit[id].scope != Scope::Parameter)
-        {
+        // The caller places a parameter, but a driver places local memory as its type asks.
+        let is_ours = |id: VariableId| unit[id].scope != Scope::Parameter;
+        if window.kind == WindowKind::Local || window.object.is_some_and(is_ours) {
             window.align = window.align.max(access.align.min(ALLOCATION_ALIGN));
         }
     }

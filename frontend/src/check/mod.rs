@@ -166,6 +166,14 @@ impl<'a> Checker<'a> {
                 variables: Vec::new(),
                 functions: Vec::new(),
                 items: Vec::new(),
+                has_loose_floats: (options.flags.iter()).any(|flag| {
+                    matches!(
+                        flag,
+                        "-cl-fast-relaxed-math"
+                            | "-cl-unsafe-math-optimizations"
+                            | "-cl-mad-enable"
+                    )
+                }),
                 omitted: Vec::new(),
             },
             errors: 0,

@@ -19,6 +19,8 @@ impl Checker<'_> {
             .split([' ', '(', ')', ',', ':'])
             .filter(|word| !word.is_empty())
             .collect();
+        self.unit.has_loose_floats |=
+            words.contains(&"reassociate") || words.contains(&"reciprocal");
         let state = &mut self.pragmas;
         match words[..] {
             ["OPENCL", "EXTENSION", "cl_khr_fp16", switch]

@@ -22,7 +22,7 @@ pub struct Builtin {
 }
 
 /// A rounding mode.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Rounding {
     NearestEven,

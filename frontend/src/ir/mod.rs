@@ -74,6 +74,8 @@ pub struct Unit {
     pub functions: Vec<Function>,
     /// The top-level definitions, in source order.
     pub items: Vec<Item>,
+    /// Whether a flag or a pragma lets the driver reorder floating-point arithmetic, or be inexact.
+    pub has_loose_floats: bool,
     /// The functions that [`compile_partly`](crate::compile_partly) has left out whole, and why.
     pub omitted: Vec<(String, Vec<Diagnostic>)>,
 }

@@ -2,7 +2,9 @@
 //!
 //! Each kernel is tried at its limit and just past it, so a proof that is off by one shows.
 
+mod arrays;
 mod barriers;
+mod floats;
 mod indices;
 mod loops;
 mod memory;

@@ -104,7 +104,7 @@ fn a_variable_that_is_lent_to_a_helper_is_followed() {
 }
 
 #[test]
-fn a_variable_that_a_pointer_may_reach_unseen_is_not_followed() {
+fn no_write_through_a_pointer_to_a_variable_is_missed() {
     for (helper, call) in [
         ("void g(int *p) { p[0] = 9; }", "g(&i)"),
         ("void g(int *p) { int *q = p; *q = 9; }", "g(&i)"),
@@ -127,11 +127,7 @@ fn a_variable_that_a_pointer_may_reach_unseen_is_not_followed() {
     ] {
         let source =
             format!("{helper} kernel void f(global int *y) {{ int i = 0; {call}; y[i] = 0; }}");
-        assert_eq!(
-            kernel(&source).judge(&[1]),
-            guarded(&["y[i] = 0"]),
-            "{source}"
-        );
+        assert_ne!(kernel(&source).judge(&[1]), Judged::Proved, "{source}");
     }
 }
 

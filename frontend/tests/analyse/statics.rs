@@ -82,7 +82,8 @@ fn the_survey_tells_bounded_data_from_free_data() {
         ("x[0] & 7", Outlook::Provable),
         ("clamp(x[0], 0, n)", Outlook::Provable),
         ("x[0]", Outlook::Guarded),
-        ("(int)(n * 0.5f)", Outlook::Guarded),
+        ("(int)(n * 0.5f)", Outlook::Provable),
+        ("(int)(x[0] * 0.5f)", Outlook::Guarded),
     ] {
         let kernel = kernel(&format!(
             "kernel void f(global int *x, int n) {{ x[{index}] = 0; }}"

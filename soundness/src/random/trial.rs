@@ -68,6 +68,7 @@ impl<'a> Trial<'a> {
     /// `None` if the kernel is one that clasp may reject, and does.
     pub fn new(queue: &'a Queue, seed: u64, margin: usize) -> Result<Option<Self>> {
         let kernel = Kernel::generate(seed);
+        clasp_frontend::analyse::outline_all(kernel.is_outlined());
         let is_third = |version: &Version| version.major == 3;
         let is_modern = kernel.is_modern && queue.device().info().c_versions.iter().any(is_third);
         let options = ProgramOptions::new()

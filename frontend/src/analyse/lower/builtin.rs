@@ -5,8 +5,8 @@ use super::cells::TOKEN;
 use super::{Lowering, Value};
 use crate::analyse::slice::{Access, Check, NULL, Op, Pointer, Step, SubGroupQuery, Temp};
 use crate::ir::{
-    self, BinaryOp, Builtin, CompareOp, Effect, ExprId, Extent, Query, Scalar, Sharing, Type,
-    TypeId,
+    self, BinaryOp, Builtin, CompareOp, Effect, ExprId, Extent, Query, Scalar, Sharing, Space,
+    Type, TypeId,
 };
 
 impl Lowering<'_> {
@@ -23,7 +23,7 @@ impl Lowering<'_> {
         let result = match builtin.effect {
             Effect::Pure => match builtin.accesses[..] {
                 [] => (self.integer_function(ty, builtin, arguments, &values))
-                    .unwrap_or_else(|| self.opaque(ty, &values.concat())),
+                    .unwrap_or_else(|| self.float_function(ty, builtin, arguments, &values)),
                 [
                     ir::Access {
                         pointer: at,
@@ -109,17 +109,21 @@ impl Lowering<'_> {
             return self.abandon();
         };
         let start = pointer(&values[access.pointer]);
+        let space = types
+            .pointee(pointer_ty)
+            .map_or(Space::Generic, |it| it.space);
         let check = |this: &mut Self, pointer, size, align| {
-            this.steps.push(Step::Check(
-                site,
-                Check::Memory(Access {
-                    pointer,
-                    skip: 0,
-                    size,
-                    align,
-                    writes: access.writes,
-                }),
-            ));
+            let access = Access {
+                pointer,
+                skip: 0,
+                size,
+                align,
+                writes: access.writes,
+            };
+            this.steps.push(Step::Check(site, Check::Memory(access)));
+            if access.writes {
+                this.note_transfer(space, access, Some(0..size), Vec::new());
+            }
         };
         match access.extent {
             Extent::Pointee => check(self, start, element.size, element.align),

@@ -129,7 +129,7 @@ impl Lowering<'_> {
     /// Appends the one copy of an outlined function.
     pub(super) fn outline(&mut self, id: FunctionId) {
         let (unit, interface) = (self.unit, self.interfaces[&id].clone());
-        self.is_outlined = true;
+        self.outlined = Some(interface.number);
         let is_called = self.temp(Scalar::Bool, Op::IsCalled(interface.number));
         let body = |this: &mut Self| {
             let mut cells = this.read(&interface.vars);

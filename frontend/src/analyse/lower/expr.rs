@@ -2,10 +2,11 @@
 
 use super::build::pointer;
 use super::{Lowering, MAX_DEPTH, Value};
-use crate::analyse::slice::{Check, NULL, Op, Step, Temp};
+use crate::analyse::slice::{Check, FloatOp, NULL, Op, Step, Temp};
 use crate::ir::{
     BinaryOp, CompareOp, ExprId, ExprKind, LogicalOp, Scalar, Type, TypeId, UnaryOp, Update,
 };
+use crate::lex::literal;
 
 impl<'a> Lowering<'a> {
     pub(super) fn expr(&mut self, id: ExprId) -> Value {
@@ -26,7 +27,12 @@ impl<'a> Lowering<'a> {
                 Some(scalar) => vec![self.constant(scalar, *value)],
                 None => self.opaque(ty, &[]),
             },
-            ExprKind::Float(_) => self.opaque(ty, &[]),
+            ExprKind::Float(text) => {
+                let value = literal::float(text)
+                    .ok()
+                    .map(|(value, _)| FloatOp::Literal(value));
+                self.float(ty, value, &[])
+            }
             ExprKind::Named(name) => self
                 .fence_flag(name)
                 .unwrap_or_else(|| self.opaque(ty, &[])),
@@ -104,7 +110,7 @@ impl<'a> Lowering<'a> {
                 if self.integer(ty).is_some() {
                     lanes
                 } else {
-                    self.opaque(ty, &lanes)
+                    self.float(ty, Some(FloatOp::OneOf), &lanes)
                 }
             }
             ExprKind::Call(function, arguments) => self.call(id, *function, arguments),
@@ -219,7 +225,7 @@ impl<'a> Lowering<'a> {
                     .collect();
                 self.truth_values(ty, ones)
             }
-            (_, None) => self.opaque(ty, &value),
+            (_, None) => self.float(ty, Some(FloatOp::Negate), &value),
             (UnaryOp::Negate, Some(scalar)) => {
                 let zeros = vec![self.constant(scalar, 0); value.len()];
                 self.binary(id, BinaryOp::Subtract, ty, &zeros, &value)
@@ -242,7 +248,7 @@ impl<'a> Lowering<'a> {
             return vec![moved.window, moved.offset];
         }
         let Some(scalar) = self.integer(ty) else {
-            return self.opaque(ty, &[a, b].concat());
+            return self.float_operator(ty, op, &[a, b].concat());
         };
         let site = op.can_be_undefined(scalar).then_some(id);
         (a.iter().zip(b.iter().cycle()))
@@ -361,7 +367,9 @@ impl<'a> Lowering<'a> {
                 {
                     vec![self.convert(scalar, value[0]); lanes.into()]
                 }
-                _ => self.opaque(to, value),
+                // A `bool` becomes -1 in a vector.
+                (Some(Scalar::Bool), ..) => self.opaque(to, value),
+                _ => self.float_conversion([from, to], None, value),
             },
         }
     }

@@ -5,6 +5,8 @@
 //! from several places are *outlined*: one copy is proved for all the arguments that it gets.
 
 use std::collections::HashMap;
+#[cfg(feature = "switch-off")]
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::ir::{Effect, ExprKind, FunctionId, Node, Unit};
 
@@ -15,6 +17,16 @@ const NODES_PER_NODE: usize = 3;
 
 /// The most inlined calls within one another.
 const MAX_NESTED_CALLS: usize = 64;
+
+#[cfg(feature = "switch-off")]
+static OUTLINES_ALL: AtomicBool = AtomicBool::new(false);
+
+/// Has this process outline every function from now on, or again only those that it must. Tests
+/// can then try outlining on kernels that are small enough to run.
+#[cfg(feature = "switch-off")]
+pub fn outline_all(is_on: bool) {
+    OUTLINES_ALL.store(is_on, Ordering::SeqCst);
+}
 
 /// A function that is lowered once.
 pub struct Outlined {
@@ -111,6 +123,9 @@ fn choose(functions: &[Function], largest: usize) -> (Vec<bool>, usize) {
         }
         let is_outlined = (function.callers > 1 && nodes > largest)
             || (function.callers > 0 && depth > MAX_NESTED_CALLS);
+        #[cfg(feature = "switch-off")]
+        let is_outlined =
+            is_outlined || (function.callers > 0 && OUTLINES_ALL.load(Ordering::SeqCst));
         if is_outlined || function.callers == 0 {
             total = total.saturating_add(nodes);
         }

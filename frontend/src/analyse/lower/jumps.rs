@@ -291,6 +291,7 @@ impl<'a> Lowering<'a> {
                 body,
                 end,
                 is_short: false,
+                is_counted: false,
             }));
         });
         self.jumps.ahead.pop();

@@ -92,7 +92,7 @@ pub fn addressed(unit: &Unit, functions: &[FunctionId], outlined: &[Outlined]) -
     addressed
 }
 
-/// A pointer that is confined to an array member reaches no cells, since arrays have none.
+/// A pointer that is confined to an array member reaches only cells that lie in memory anyway.
 fn is_confined_array(unit: &Unit, place: &Place) -> bool {
     matches!(unit.types[place.ty.ty], Type::Array(..))
         && matches!(place.path.last(), Some(Step::Member(record, index)) if unit.types.confines(*record, *index))

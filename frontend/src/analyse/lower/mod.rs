@@ -5,11 +5,14 @@ mod builtin;
 mod call;
 mod cells;
 mod expr;
+mod float;
 mod inlining;
 mod integer;
 mod jumps;
 mod lending;
 mod place;
+mod private;
+mod promote;
 mod stmt;
 mod table;
 mod touch;
@@ -17,8 +20,12 @@ mod touch;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+#[cfg(feature = "switch-off")]
+pub use inlining::outline_all;
+
 use self::call::Interface;
 use self::jumps::{JumpTable, Jumps};
+use self::promote::{Slots, Transfer};
 use super::launch::Input;
 use super::slice::{Length, Op, Slice, Step, Temp, Var, Window, WindowKind};
 use crate::ir::{ExprId, FunctionId, Scalar, Space, Type, Unit, VariableId};
@@ -74,7 +81,9 @@ pub fn lower(
         may_skip_declarations: false,
         jump_tables: HashMap::new(),
         interfaces: HashMap::new(),
-        is_outlined: false,
+        outlined: None,
+        slots: HashMap::new(),
+        transfers: Vec::new(),
         constants_left: None,
     };
     lowering.window(Length::Fixed(0), None, 1, WindowKind::Static, true);
@@ -86,7 +95,8 @@ pub fn lower(
     outlined.iter().for_each(|it| lowering.introduce(it));
     lowering.inline(kernel, arguments, &[]);
     outlined.iter().for_each(|it| lowering.outline(it.function));
-    lowering.out.slice.steps = lowering.steps;
+    lowering.out.slice.steps = std::mem::take(&mut lowering.steps);
+    lowering.promote();
     if purpose == Purpose::Races {
         let Lowered { slice, values, .. } = &mut lowering.out;
         slice.reals = touch::reals(unit, values, slice.temps.len());
@@ -108,9 +118,12 @@ struct Lowering<'a> {
     depth: usize,
     may_skip_declarations: bool,
     jump_tables: HashMap<FunctionId, Rc<JumpTable<'a>>>,
-    /// Those of the outlined functions, and whether the current steps are part of one.
+    /// Those of the outlined functions, and the number of the one that the current steps are in.
     interfaces: HashMap<FunctionId, Interface>,
-    is_outlined: bool,
+    outlined: Option<usize>,
+    /// By window, the cells of the private variables that lie in memory; and their loads and stores.
+    slots: HashMap<usize, Slots>,
+    transfers: Vec<Transfer>,
     /// While a constant is lowered, how many more may be lowered within it.
     constants_left: Option<usize>,
 }
@@ -156,8 +169,11 @@ impl Lowering<'_> {
                 vec![self.start_of(window).window]
             }
             _ => (cells::of(types, ty).into_iter())
-                .map(|cell| match cell.kind {
-                    cells::Kind::Integer if cell.ty != Scalar::Bool => self.temp(
+                .map(|cell| match (cell.kind, cell.number) {
+                    (cells::Kind::Opaque, Some(number)) => {
+                        self.float_argument(position, cell.offset, number)
+                    }
+                    (cells::Kind::Integer, _) if cell.ty != Scalar::Bool => self.temp(
                         cell.ty,
                         Op::Argument(Input::Value {
                             parameter: position,

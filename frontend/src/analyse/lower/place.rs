@@ -2,9 +2,10 @@
 
 use super::build::pointer;
 use super::cells::{self, TOKEN};
+use super::promote::Slots;
 use super::{Home, Lowering, Purpose, Value, table};
 use crate::analyse::slice::{
-    Access, Act, Check, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
+    Access, Act, Check, FloatOp, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
 };
 use crate::ir::{
     self, BinaryOp, ExprId, Initializer, Node, Place, Root, Scalar, Scope, Space, Type, TypeId,
@@ -27,12 +28,13 @@ pub struct Lvalue<'a> {
 
 impl Lvalue<'_> {
     pub fn is_tracked(&self) -> bool {
-        matches!(self.base, Base::Cells(_)) && !has_lane_index(self.place)
+        matches!(self.base, Base::Cells(..)) && !has_lane_index(self.place)
     }
 }
 
 enum Base {
-    Cells(Vec<Var>),
+    /// With the memory in which their arrays lie, if the place holds any.
+    Cells(Vec<Var>, Option<Pointer>),
     Value(Value),
     Memory(Pointer),
 }
@@ -49,24 +51,51 @@ impl<'a> Lowering<'a> {
     pub(super) fn declare(&mut self, id: VariableId) {
         let variable = &self.unit[id];
         let is_tracked = variable.ty.space == Space::Private && !self.addressed[id.0 as usize];
-        let cells = is_tracked.then(|| self.vars_for(variable.ty.ty));
-        self.forget(cells.as_deref().unwrap_or_default());
+        let vars = match variable.ty.space {
+            Space::Private => self.vars_for(variable.ty.ty),
+            _ => Vec::new(),
+        };
+        self.forget(&vars);
         self.homes.insert(
             id,
             Home {
-                cells,
+                cells: is_tracked.then(|| vars.clone()),
                 borrowed: None,
                 window: None,
                 scope: self.scope,
                 has_known_start: !self.may_skip_declarations,
             },
         );
+        let mut cells = Vec::from_iter(
+            cells::of(&self.unit.types, variable.ty.ty)
+                .into_iter()
+                .zip(vars),
+        );
+        cells.retain(|(cell, _)| cell.is_element || !is_tracked);
+        // Unlike a variable that has no value, these are carried through a loop that fills them.
+        for (cell, var) in &cells {
+            let unset = self.temp(cell.ty, Op::Unset);
+            self.write(&[*var], &[unset]);
+        }
+        if !cells.is_empty() {
+            let (window, owner) = (self.window_of(id), self.outlined);
+            self.slots.insert(window, Slots { cells, owner });
+        }
     }
 
     pub(super) fn initialise(&mut self, id: VariableId, value: &[Temp]) {
-        match self.homes[&id].cells.clone() {
-            Some(cells) => self.write(&cells, value),
-            None => self.escape(self.unit[id].ty.ty, value),
+        let ty = self.unit[id].ty.ty;
+        let vars = self.homes[&id].cells.clone();
+        match &vars {
+            Some(vars) => self.write_unless_elements(ty, vars, value),
+            None => self.escape(ty, value),
+        }
+        if self.homes[&id]
+            .window
+            .is_some_and(|window| self.slots.contains_key(&window))
+        {
+            let start = self.memory_of(id);
+            self.note_initial_value(start, ty, value);
         }
     }
 
@@ -90,7 +119,13 @@ impl<'a> Lowering<'a> {
                     types[record].members[position].ty,
                     cells::of_member(types, record, position, whole.len()),
                 ),
-                Type::Array(element, _) => (element, None),
+                Type::Array(element, length) => {
+                    let each = whole.len() / length.max(1) as usize;
+                    (
+                        element,
+                        (each > 0).then_some(position * each..(position + 1) * each),
+                    )
+                }
                 _ => {
                     self.abandon();
                     break;
@@ -110,8 +145,13 @@ impl<'a> Lowering<'a> {
 
     /// The memory of a variable.
     fn memory_of(&mut self, id: VariableId) -> Pointer {
+        let window = self.window_of(id);
+        self.start_of(window)
+    }
+
+    fn window_of(&mut self, id: VariableId) -> usize {
         let home = self.homes.entry(id).or_default().clone();
-        let window = home.window.unwrap_or_else(|| {
+        home.window.unwrap_or_else(|| {
             let variable = &self.unit[id];
             let layout = self.unit.types.layout(variable.ty.ty);
             let kind = match variable.ty.space {
@@ -147,8 +187,7 @@ impl<'a> Lowering<'a> {
                 },
             );
             number
-        });
-        self.start_of(window)
+        })
     }
 
     /// Memory for a value that has no name.
@@ -169,6 +208,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn lvalue(&mut self, site: ExprId, place: &'a Place, writes: bool) -> Lvalue<'a> {
         let unit = self.unit;
         let mut checks = Vec::new();
+        let has_elements = (cells::of(&unit.types, place.ty.ty).iter()).any(|cell| cell.is_element);
         let (mut base, whole) = match &place.root {
             Root::Variable(id) => {
                 let variable = &unit[*id];
@@ -176,7 +216,9 @@ impl<'a> Lowering<'a> {
                     self.homes.get(id).and_then(|home| home.cells.clone()),
                     &variable.initializer,
                 ) {
-                    (Some(cells), _) => Base::Cells(cells),
+                    (Some(cells), _) => {
+                        Base::Cells(cells, has_elements.then(|| self.memory_of(*id)))
+                    }
                     (None, Some(start)) if variable.ty.space == Space::Constant => {
                         self.constant_value(*id, start)
                     }
@@ -194,13 +236,10 @@ impl<'a> Lowering<'a> {
             }
         };
         let mut lanes = 0;
-        let (mut ty, mut skip) = (whole, 0);
+        let mut ty = whole;
         for step in &place.path {
             match step {
-                ir::Step::Member(record, index) => {
-                    let member = &unit.types[*record].members[*index];
-                    (ty, skip) = (member.ty, skip + member.offset);
-                }
+                ir::Step::Member(record, index) => ty = unit.types[*record].members[*index].ty,
                 ir::Step::Lanes(chosen) => lanes = chosen.len() as u8,
                 ir::Step::Lane(index) => {
                     let index = self.expr(*index)[0];
@@ -214,15 +253,10 @@ impl<'a> Lowering<'a> {
             }
         }
         if let (Root::Deref(address), Base::Memory(pointer)) = (&place.root, &base) {
-            let (size, align) = (unit.types.layout(ty).size, unit.pointer_alignment(*address));
-            checks.push(Check::Memory(Access {
-                pointer: *pointer,
-                skip,
-                size,
-                align,
-                writes,
-            }));
-            base = self.lent_cells(*address).map_or(base, Base::Cells);
+            let (access, _) = self.extent_of((*pointer, whole), place, writes);
+            checks.push(Check::Memory(access));
+            let memory = has_elements.then_some(*pointer);
+            base = (self.lent_cells(*address)).map_or(base, |cells| Base::Cells(cells, memory));
         }
         Lvalue {
             site,
@@ -291,9 +325,20 @@ impl<'a> Lowering<'a> {
     fn contents(&mut self, target: &Lvalue<'_>) -> Value {
         let ty = target.place.ty.ty;
         let cells_at = |this: &mut Self, positions: &[usize]| match &target.base {
-            Base::Cells(vars) => {
+            Base::Cells(vars, memory) => {
                 let vars: Vec<Var> = positions.iter().map(|position| vars[*position]).collect();
-                this.read(&vars)
+                let mut value = this.read(&vars);
+                if let Some(memory) = memory {
+                    let loaded = this.load_cells((*memory, target.whole), target.place);
+                    for (at, cell) in cells::of(&this.unit.types, ty).iter().enumerate() {
+                        value[at] = if cell.is_element {
+                            loaded[at]
+                        } else {
+                            value[at]
+                        };
+                    }
+                }
+                value
             }
             Base::Value(value) => positions.iter().map(|position| value[*position]).collect(),
             Base::Memory(_) => Vec::new(),
@@ -305,13 +350,21 @@ impl<'a> Lowering<'a> {
                 self.opaque(ty, &[bytes])
             }
             (Base::Memory(pointer), _) if !has_lane_index(target.place) => {
-                self.untracked(ty, || Op::Load(*pointer))
+                self.load_cells((*pointer, target.whole), target.place)
             }
             (Base::Memory(_), _) => self.unknown(ty),
             (_, Part::Cells(positions)) => cells_at(self, &positions),
             (_, Part::Within(positions)) if !has_lane_index(target.place) => {
                 let whole = cells_at(self, &positions);
-                self.opaque(ty, &whole)
+                // The fourth lane of three is not one of them.
+                let is_fourth =
+                    |step: &ir::Step| matches!(step, ir::Step::Lanes(lanes) if lanes.contains(&3));
+                let may_be_missing = self
+                    .unit
+                    .types
+                    .contains(target.whole, |it| matches!(it, Type::Vector(_, 3)))
+                    && (target.place.path.len() > 1 || target.place.path.iter().any(is_fourth));
+                self.float(ty, (!may_be_missing).then_some(FloatOp::OneOf), &whole)
             }
             _ => {
                 let pointer = self.temporary(target.whole, &[]);
@@ -323,14 +376,17 @@ impl<'a> Lowering<'a> {
     pub(super) fn store(&mut self, target: &Lvalue<'_>, value: &[Temp]) {
         self.touch_target(target, Act::Write, value);
         let ty = target.place.ty.ty;
-        let (Base::Cells(vars), part @ (Part::Cells(positions) | Part::Within(positions))) =
+        if let Base::Memory(root) | Base::Cells(_, Some(root)) = target.base {
+            self.note_store((root, target.whole), target.place, value);
+        }
+        let (Base::Cells(vars, _), part @ (Part::Cells(positions) | Part::Within(positions))) =
             (&target.base, &self.part(target))
         else {
             return self.escape(ty, value);
         };
         let vars: Vec<Var> = positions.iter().map(|position| vars[*position]).collect();
         if let Part::Cells(_) = part {
-            return self.write(&vars, value);
+            return self.write_unless_elements(ty, &vars, value);
         }
         for (old, var) in self.read(&vars).into_iter().zip(&vars) {
             let op = if has_lane_index(target.place) {
@@ -346,7 +402,7 @@ impl<'a> Lowering<'a> {
     fn part(&self, target: &Lvalue<'_>) -> Part {
         let types = &self.unit.types;
         let count = match &target.base {
-            Base::Cells(vars) => vars.len(),
+            Base::Cells(vars, _) => vars.len(),
             Base::Value(value) => value.len(),
             Base::Memory(_) => return Part::Untracked,
         };

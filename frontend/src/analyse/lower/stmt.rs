@@ -140,6 +140,7 @@ impl<'a> Lowering<'a> {
                 body,
                 end,
                 is_short,
+                is_counted: false,
             }));
         });
     }

@@ -27,7 +27,7 @@ impl Touch {
 impl Lowering<'_> {
     fn touch(&mut self, site: ExprId, mut touch: Touch) {
         // One copy stands for calls between any barriers.
-        if self.is_outlined {
+        if self.outlined.is_some() {
             (touch.footprint, touch.parts) = (Footprint::Anywhere, Vec::new());
         }
         (self.steps).push(Step::Check(site, Check::Touch(Box::new(touch))));
@@ -166,7 +166,7 @@ impl Lowering<'_> {
             builtin.id,
             BuiltinId::barrier | BuiltinId::work_group_barrier
         ) && spans_group
-            && !self.is_outlined
+            && self.outlined.is_none()
         {
             self.steps
                 .push(Step::Check(site, Check::Fence(values[0][0])));

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::knowledge::Knowledge;
 use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
+use crate::analyse::slice::FloatOp;
 use crate::ir::Scalar;
 
 /// The most choices whose ways are kept: the first, and the latest.
@@ -49,6 +50,8 @@ pub enum Meaning {
     Wrapped(Linear, i128),
     /// It equals the form, which is worth a second look once it has only one value.
     Equal(Linear),
+    /// It stands for a floating-point value, which follows from these operands.
+    Float(FloatOp, Vec<Linear>),
     /// It is the value at this position of whichever way was taken.
     Choice(Rc<Choice>, usize),
 }

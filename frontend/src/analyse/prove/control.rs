@@ -30,7 +30,7 @@ impl<'a> Proof<'a> {
                 Step::Check(site, check) if !self.is_probing() => {
                     self.check(&mut state, *site, check)
                 }
-                Step::Check(..) | Step::Escape(_) => {}
+                Step::Check(..) | Step::Escape(_) | Step::Transfer(_) => {}
                 Step::If(condition, then, otherwise) => {
                     state = self.branch(state, *condition, then, otherwise)?
                 }
@@ -83,9 +83,13 @@ impl<'a> Proof<'a> {
                 Some(value) => Value::exact(value.apply(Operation::LeadingZeros(ty), Num::ZERO)),
                 None => self.bounded(0, 8 * i128::from(ty.size()), &[value]),
             },
+            Op::Float(op, ref operands) => self.float(known, ty, op, operands),
+            Op::ProvedOffset(ref access) => self.proved_offset(known, access),
             Op::Opaque(ref operands) => self.unknown(ty, self.are_uniform(operands)),
             Op::Shared { whole_group } => self.unknown(ty, whole_group),
-            Op::Unknown | Op::Undefined | Op::Escaped | Op::IsCalled(_) => self.unknown(ty, false),
+            Op::Unknown | Op::Undefined | Op::Unset | Op::Escaped | Op::IsCalled(_) => {
+                self.unknown(ty, false)
+            }
             Op::Passed(window) => self.passed(window, ty),
             Op::ImageExtent(image, axis) => self.image_extent(ty, image, axis),
             Op::Load(pointer) => self.load(ty, pointer),

@@ -234,6 +234,14 @@ impl<'a> Proof<'a> {
         is_multiple(&rest, i128::from(align).into())
     }
 
+    /// The offset of an access if that is proved. It then lies in a window, so it has not wrapped.
+    pub(super) fn proved_offset(&mut self, known: &mut Knowledge, access: &Access) -> Value {
+        match self.access(known, access) {
+            Ok(()) => Value::exact(self.congruent(known, access.pointer.offset)),
+            Err(_) => self.unknown(Scalar::Long, false),
+        }
+    }
+
     pub(super) fn narrow(
         &mut self,
         known: &mut Knowledge,

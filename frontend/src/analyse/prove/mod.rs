@@ -10,6 +10,7 @@ mod bits;
 mod bounds;
 mod calls;
 mod control;
+mod float;
 mod join;
 mod knowledge;
 mod linear;

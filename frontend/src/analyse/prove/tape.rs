@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 
+use super::float::Endpoint;
 use crate::analyse::launch::{Input, Launch};
 use crate::analyse::slice;
 use crate::ir::{BinaryOp, Scalar};
@@ -37,6 +38,8 @@ pub enum Operation {
     And,
     Gcd,
     Differs,
+    /// The upper end of an interval of floats, or the lower one.
+    Float(Endpoint, bool),
     /// The rest work as in OpenCL C. These two ignore the second operand.
     Wrap(Scalar),
     LeadingZeros(Scalar),
@@ -54,6 +57,7 @@ impl Operation {
             Self::And => Some(a & b),
             Self::Gcd => gcd(a.unsigned_abs(), b.unsigned_abs()).try_into().ok(),
             Self::Differs => Some((a != b).into()),
+            Self::Float(step, is_upper) => Some(step.apply(is_upper, a, b)),
             Self::Wrap(ty) => Some(ty.wrap(a)),
             Self::LeadingZeros(ty) => Some(slice::leading_zeros(ty, a)),
             Self::Binary(op, ty) => op.apply(ty, a, b),

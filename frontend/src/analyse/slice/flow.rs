@@ -1,8 +1,6 @@
 //! What holds for a value on every launch: where it may point, and what it depends on.
 
-use super::{
-    Check, Length, Loop, Op, Pointer, Slice, Step, Temp, Var, WindowKind, changed_by, walk,
-};
+use super::{Check, Loop, Op, Pointer, Slice, Step, Temp, Var, WindowKind, changed_by, walk};
 use crate::ir::{BinaryOp, Scalar};
 
 /// What is known of one value, whatever the path to it.
@@ -16,6 +14,8 @@ pub struct Origin {
     pub is_data: bool,
     /// It depends on how often a loop runs that data ends.
     pub counts_data: bool,
+    /// It is made by `^` of data, as the state of a hash is.
+    pub is_hashed: bool,
     values: Values,
     /// Whether any variable has a say in it.
     is_read: bool,
@@ -37,6 +37,7 @@ impl Origin {
         counts_data: false,
         values: Values::None,
         is_read: false,
+        is_hashed: false,
     };
 
     /// Its value, if it is made of literals alone.
@@ -44,7 +45,8 @@ impl Origin {
         self.constant().filter(|_| !self.is_read)
     }
 
-    /// Its value, unless it comes from a variable that is read before it is set.
+    /// Its value, unless it comes from a variable that is read before it is set. That cannot
+    /// be so for the offset of a pointer, unless the pointer is null.
     pub fn constant(&self) -> Option<i64> {
         match self.values {
             Values::One(value) => Some(value),
@@ -55,6 +57,7 @@ impl Origin {
     fn depend_on(&mut self, other: &Self) {
         self.is_data |= other.is_data;
         self.is_read |= other.is_read;
+        self.is_hashed |= other.is_hashed;
         self.counts_data |= other.counts_data;
     }
 
@@ -66,6 +69,7 @@ impl Origin {
                 it.zeros,
                 it.is_data,
                 it.counts_data,
+                it.is_hashed,
                 it.values,
             )
         };
@@ -166,15 +170,6 @@ impl Flow {
             {
                 return Some("the pointer may outlive its variable");
             }
-            let is_local_argument = |object: &usize| {
-                let window = &slice.windows[*object];
-                window.kind == WindowKind::Local
-                    && matches!(window.length, Length::Argument(_))
-                    && window.align < access.align
-            };
-            if objects.iter().any(is_local_argument) {
-                return Some("the driver chooses the alignment of a local argument");
-            }
             if window.is_data {
                 return Some("the pointer depends on data in memory");
             }
@@ -243,7 +238,7 @@ impl Flow {
             Op::Read(var) => return self.vars[var.0].values,
             Op::Convert(a) => (BinaryOp::Or, a, a),
             Op::Binary(op, a, b, _) => (op, a, b),
-            Op::Bytes(a, b) => (BinaryOp::Multiply, a, b),
+            Op::Bytes(a, b) if !self[a].is_read => (BinaryOp::Multiply, a, b),
             _ => return Values::Many,
         };
         match (self[a].values, self[b].values) {
@@ -286,7 +281,11 @@ impl Flow {
             Op::Binary(BinaryOp::Multiply, a, b, _) | Op::Bytes(a, b) => {
                 origin.zeros = (self[*a].zeros + self[*b].zeros).min(64)
             }
-            Op::Opaque(_) | Op::Shared { .. } | Op::Unknown | Op::Load(_) => origin.is_data = true,
+            Op::Binary(BinaryOp::Xor, ..) => origin.is_hashed |= origin.is_data,
+            Op::Unset => origin.zeros = 64,
+            Op::Opaque(_) | Op::Float(..) | Op::Shared { .. } | Op::Unknown | Op::Load(_) => {
+                origin.is_data = true
+            }
             _ => {}
         }
         origin

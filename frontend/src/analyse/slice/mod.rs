@@ -15,7 +15,9 @@ pub use prune::prune;
 pub use touch::{Act, Footprint, Part, Real, Touch};
 
 use super::launch::Input;
-use crate::ir::{BinaryOp, BuiltinId, CompareOp, ExprId, Query, Sample, Scalar, VariableId};
+use crate::ir::{
+    BinaryOp, BuiltinId, CompareOp, ExprId, Query, Rounding, Sample, Scalar, VariableId,
+};
 
 /// A value that is defined once, before all its uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +35,7 @@ pub struct Label(pub usize);
 #[derive(Debug, Default)]
 pub struct Slice {
     pub steps: Vec<Step>,
-    /// The type of each [`Temp`]. A floating-point value is a `uint` that is never known.
+    /// The type of each [`Temp`]. A floating-point value is a `uint` that only stands for it.
     pub temps: Vec<Scalar>,
     /// The type of each [`Var`].
     pub vars: Vec<Scalar>,
@@ -67,6 +69,8 @@ pub enum Step {
     Check(ExprId, Check),
     /// A pointer's window goes into memory, from where [`Op::Escaped`] may bring it back.
     Escape(Temp),
+    /// A load or a store of private memory, by its number. None is left once lowering ends.
+    Transfer(usize),
     If(Temp, Vec<Step>, Vec<Step>),
     Block(Label, Vec<Step>),
     /// Goes to the end of an enclosing block.
@@ -94,6 +98,8 @@ pub struct Loop {
     pub end: Label,
     /// Whether it is likely to end soon, as one does whose counter is halved or doubled.
     pub is_short: bool,
+    /// Whether it counts to a small constant.
+    pub is_counted: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -124,6 +130,8 @@ pub enum Op {
     Compare(CompareOp, Temp, Temp),
     Convert(Temp),
     LeadingZeros(Temp),
+    /// A floating-point value, or the integer that one is converted to.
+    Float(FloatOp, Vec<Temp>),
     /// Not known, but the same wherever the operands are the same.
     Opaque(Vec<Temp>),
     /// Not known, but the same throughout the group, or else throughout each sub-group.
@@ -134,11 +142,15 @@ pub enum Op {
     Unknown,
     /// Not known either, but only chosen where the scalars or the grid call for it.
     Undefined,
+    /// The zero of memory that was never written, or of a read that failed. No proof counts on it.
+    Unset,
     Load(Pointer),
     /// The window of a pointer that comes from memory.
     Escaped,
     /// The given window, that of a member, if the whole member can be read.
     Narrow(Access, usize),
+    /// The offset of an access's pointer if the access surely happens, and else any number.
+    ProvedOffset(Access),
     /// Whether the outlined function with this number is called. The `If` on it holds its body.
     IsCalled(usize),
     /// The given window, which starts where a pointer parameter of an outlined function points.
@@ -147,6 +159,30 @@ pub enum Op {
     NonNull(Pointer),
     /// The bytes from the second pointer up to the first.
     Distance(Pointer, Pointer, ExprId),
+}
+
+/// How a floating-point value follows from others. One value stands for all lanes of a vector.
+#[derive(Clone, Copy, Debug)]
+pub enum FloatOp {
+    Literal(f64),
+    /// A number in a by-value argument. These stand at the top level.
+    Argument(Input),
+    /// Any of the operands, which are integers for the first, perhaps rounded to its type.
+    FromIntegers,
+    OneOf,
+    Negate,
+    Abs,
+    Binary(BinaryOp),
+    /// `fmin` and `fmax` pass over a NaN, for which `min` and `max` have no result.
+    Min {
+        skips_nan: bool,
+    },
+    Max {
+        skips_nan: bool,
+    },
+    /// To a whole number. A tie may go either way.
+    Round(Rounding),
+    ToInteger(Rounding),
 }
 
 /// What a work-item can ask about its sub-group.
@@ -279,10 +315,13 @@ impl Op {
             Self::Binary(_, a, b, _) | Self::Bytes(a, b) | Self::Compare(_, a, b) => {
                 [*a, *b].into_iter().for_each(visit)
             }
-            Self::Opaque(operands) => operands.iter().copied().for_each(visit),
-            Self::Load(p) | Self::Narrow(Access { pointer: p, .. }, _) | Self::NonNull(p) => {
-                [p.window, p.offset].into_iter().for_each(visit)
+            Self::Opaque(operands) | Self::Float(_, operands) => {
+                operands.iter().copied().for_each(visit)
             }
+            Self::Load(p)
+            | Self::ProvedOffset(Access { pointer: p, .. })
+            | Self::Narrow(Access { pointer: p, .. }, _)
+            | Self::NonNull(p) => [p.window, p.offset].into_iter().for_each(visit),
             Self::Distance(p, q, _) => [p.window, p.offset, q.window, q.offset]
                 .into_iter()
                 .for_each(visit),
@@ -294,6 +333,7 @@ impl Op {
             | Self::Shared { .. }
             | Self::Unknown
             | Self::Undefined
+            | Self::Unset
             | Self::IsCalled(_)
             | Self::Passed(_)
             | Self::Escaped => {}

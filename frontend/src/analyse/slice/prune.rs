@@ -1,6 +1,6 @@
 //! Cuts a lowered kernel down to what its checks depend on.
 
-use super::{Check, Flow, Op, Slice, Step, Var};
+use super::{Check, Flow, Op, Slice, Step, Var, walk};
 
 /// Removes the steps that no check depends on. Arithmetic on data loses its claim not to
 /// overflow, which no proof could back: the back end makes it wrap.
@@ -18,6 +18,17 @@ pub fn prune(slice: &mut Slice, flow: &Flow) {
         .collect();
     slice.vars = kept;
     live.sweep(&mut slice.steps, &numbers, flow);
+}
+
+/// Whether steps store at an index into an array whose elements are followed. A summary of all
+/// rounds could not tell that each element gets a value.
+fn fills_array(steps: &[Step], flow: &Flow) -> bool {
+    let mut found = false;
+    walk(steps, &mut |step| {
+        found |= matches!(step, Step::Let(_, Op::ProvedOffset(access))
+            if access.writes && flow[access.pointer.offset].constant().is_none());
+    });
+    found
 }
 
 /// The steps that are live for their own sake.
@@ -102,7 +113,11 @@ impl Live {
             Step::Loop(repeat) => self.mark(&repeat.body) || self.goal == Goal::Loops,
             Step::Forget(var) => self.vars[var.0],
             Step::Exit(label) => self.labels[label.0],
-            Step::Let(..) | Step::Set(..) | Step::Check(..) | Step::Escape(_) => false,
+            Step::Let(..)
+            | Step::Set(..)
+            | Step::Check(..)
+            | Step::Escape(_)
+            | Step::Transfer(_) => false,
         }
     }
 
@@ -125,9 +140,14 @@ impl Live {
                 self.sweep(otherwise, numbers, flow);
                 !(then.is_empty() && otherwise.is_empty())
             }
-            Step::Block(_, body) | Step::Loop(super::Loop { body, .. }) => {
+            Step::Block(_, body) => {
                 self.sweep(body, numbers, flow);
                 !body.is_empty()
+            }
+            Step::Loop(repeat) => {
+                self.sweep(&mut repeat.body, numbers, flow);
+                repeat.is_short |= repeat.is_counted && fills_array(&repeat.body, flow);
+                !repeat.body.is_empty()
             }
             Step::Exit(label) => self.labels[label.0],
             Step::Check(_, Check::Call(call)) => {
@@ -135,7 +155,7 @@ impl Live {
                 true
             }
             Step::Check(..) => true,
-            Step::Escape(_) => false,
+            Step::Escape(_) | Step::Transfer(_) => false,
         });
     }
 }

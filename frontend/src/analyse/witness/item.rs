@@ -224,7 +224,7 @@ impl<'a> Item<'a> {
                 Step::Check(site, check) => self
                     .breach(check)
                     .map_or(Ok(()), |kind| Err(Stop::Violation(*site, kind)))?,
-                Step::Escape(_) => {}
+                Step::Escape(_) | Step::Transfer(_) => {}
                 Step::If(condition, ..)
                     if (self.trend.as_ref()).is_some_and(|trend| trend.slope(*condition) != 0) =>
                 {
@@ -370,10 +370,17 @@ impl<'a> Item<'a> {
                     && comparable.contains(&b);
                 is_sure.then_some(one.start + a - other.start - b)?
             }
+            Op::ProvedOffset(access) => {
+                self.locate(access.pointer)
+                    .filter(|_| self.bad_access(&access).is_none())?;
+                self.value(access.pointer.offset)?
+            }
             Op::Opaque(_)
+            | Op::Float(..)
             | Op::Shared { .. }
             | Op::Unknown
             | Op::Undefined
+            | Op::Unset
             | Op::Load(_)
             | Op::IsCalled(_)
             | Op::Passed(_)

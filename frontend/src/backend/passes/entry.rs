@@ -127,9 +127,11 @@ impl<'a> Builder<'a> {
         let takes_views = variant.takes_views(&job.source.options.target, kernel);
         let written = std::mem::take(&mut function.parameters);
         for &slot in &abi.slots {
-            let ty = entry.type_of(slot);
+            let aligned = entry.aligned_local(slot);
+            let ty = aligned.unwrap_or_else(|| entry.type_of(slot));
+            let is_pointer = entry.module.types.pointee(ty).is_some();
             function.parameters.push(match slot {
-                Slot::Argument(at) if !takes_views || entry.module.types.pointee(ty).is_none() => {
+                Slot::Argument(at) if aligned.is_none() && !(takes_views && is_pointer) => {
                     written[usize::from(at)]
                 }
                 _ => entry.parameter(slot, ty),
@@ -166,6 +168,23 @@ impl<'a> Builder<'a> {
             Slot::Grid => self.module.number(Scalar::ULong, 8),
             Slot::Faults | Slot::Table | Slot::Shadow => self.module.bytes(Space::Global),
         }
+    }
+
+    /// A driver aligns a `__local` argument for the type that it points to. So one that the kernel
+    /// casts to a type of greater alignment is declared to point to such a type.
+    fn aligned_local(&mut self, slot: Slot) -> Option<TypeId> {
+        let Slot::Argument(position) = slot else {
+            return None;
+        };
+        let to = self.module.types.pointee(self.written(position).1.ty.ty)?;
+        let own = self.module.types.layout(to.ty).align;
+        let align = self
+            .kernel
+            .local_alignment(position)
+            .filter(|it| *it > own)?;
+        let lane = Scalar::integer(align.min(8), false);
+        let ty = self.module.number(lane, (align / lane.size()) as u8);
+        Some(self.module.pointer(Qualified::new(ty, Space::Local)))
     }
 
     fn parameter(&mut self, slot: Slot, ty: TypeId) -> VarId {

@@ -9,6 +9,7 @@ mod expr;
 mod hazards;
 mod meaning;
 mod memory;
+mod proofs;
 mod stmt;
 
 use anyhow::Result;
@@ -105,7 +106,7 @@ impl Kernel {
             "-cl-finite-math-only",
             "-cl-unsafe-math-optimizations",
         ];
-        let kernel = Kernel {
+        let mut kernel = Kernel {
             seed,
             source: [PRELUDE, meaning::HELPERS].concat(),
             flags: flags.get(rng.usize(..10)).unwrap_or(&""),
@@ -123,6 +124,11 @@ impl Kernel {
             is_planar: rng.u8(..5) == 0,
             casts_to_vectors: false,
         };
+        if kernel.is_for_proofs() {
+            kernel.source += proofs::PRELUDE;
+            (kernel.is_heavy, kernel.has_bool_vectors) = (false, false);
+            kernel.is_reckless = has_groups && rng.bool();
+        }
         let mut generator = Generator {
             gathers: rng.u8(..4) == 0,
             keeps_apart: rng.u8(..4) != 0,
@@ -139,6 +145,15 @@ impl Kernel {
         }
         generator.entry();
         generator.kernel
+    }
+
+    pub fn is_for_proofs(&self) -> bool {
+        self.seed >= proofs::FIRST_SEED
+    }
+
+    /// Whether its functions are proved once for all their calls, as those of a large kernel are.
+    pub fn is_outlined(&self) -> bool {
+        self.is_for_proofs() && self.seed.is_multiple_of(3)
     }
 
     /// Builds it unoptimised, and without its hazards.

@@ -38,6 +38,7 @@ impl Generator {
         );
         let has_groups = self.kernel.has_groups;
         match self.rng.u8(..46) {
+            30.. if self.kernel.is_for_proofs() => self.for_proofs(),
             0..3 => self.declaration(),
             3..7 => self.assignment(),
             7..11 if may_nest => self.guard(),

@@ -1,0 +1,127 @@
+//! Notes the loads and stores of private memory, for [`promote`](super::promote) to follow.
+
+use std::ops::Range;
+
+use super::cells::{self, Cell};
+use super::promote::Transfer;
+use super::{Lowering, Value};
+use crate::analyse::slice::{Access, Op, Pointer, Step, Temp, Var};
+use crate::ir::{self, Place, Root, Space, TypeId};
+
+impl Lowering<'_> {
+    pub(super) fn note_transfer(
+        &mut self,
+        space: Space,
+        access: Access,
+        changed: Option<Range<u64>>,
+        cells: Vec<(Cell, Temp)>,
+    ) {
+        if matches!(space, Space::Private | Space::Generic)
+            && (changed.is_some() || !cells.is_empty())
+        {
+            self.steps.push(Step::Transfer(self.transfers.len()));
+            self.transfers.push(Transfer {
+                access,
+                changed,
+                cells,
+                owner: self.outlined,
+            });
+        }
+    }
+
+    /// What a guard checks of a place, whose root has the type `whole`; and the offset of its value,
+    /// unless that is not in one piece.
+    pub(super) fn extent_of(
+        &self,
+        (pointer, whole): (Pointer, TypeId),
+        place: &Place,
+        writes: bool,
+    ) -> (Access, Option<u64>) {
+        let types = &self.unit.types;
+        let (mut ty, mut skip, mut lanes) = (whole, 0, Vec::new());
+        for step in &place.path {
+            match step {
+                ir::Step::Member(record, index) => {
+                    let member = &types[*record].members[*index];
+                    (ty, skip) = (member.ty, skip + member.offset);
+                }
+                _ => lanes.push(step),
+            }
+        }
+        let start = match (&lanes[..], types.lanes(ty)) {
+            ([], _) => Some(skip),
+            ([ir::Step::Lanes(chosen)], Some((scalar, all))) => match chosen[..] {
+                [lane] if lane < all => Some(skip + u64::from(lane) * scalar.size()),
+                _ => None,
+            },
+            _ => None,
+        };
+        let access = Access {
+            pointer,
+            skip,
+            size: types.layout(ty).size,
+            align: match place.root {
+                Root::Deref(address) => self.unit.pointer_alignment(address),
+                _ => 1,
+            },
+            writes,
+        };
+        (access, start)
+    }
+
+    /// The cells of a value of type `ty` that starts at this offset.
+    fn placed(&self, ty: TypeId, start: u64, value: &[Temp]) -> Vec<(Cell, Temp)> {
+        let cells = cells::of(&self.unit.types, ty).into_iter();
+        let moved = cells.map(|cell| Cell {
+            offset: cell.offset + start,
+            ..cell
+        });
+        moved.zip(value.iter().copied()).collect()
+    }
+
+    /// The value of a place in memory.
+    pub(super) fn load_cells(&mut self, root: (Pointer, TypeId), place: &Place) -> Value {
+        let value = self.untracked(place.ty.ty, || Op::Load(root.0));
+        if let (access, Some(start)) = self.extent_of(root, place, false) {
+            let cells = self.placed(place.ty.ty, start, &value);
+            self.note_transfer(place.ty.space, access, None, cells);
+        }
+        value
+    }
+
+    pub(super) fn note_store(&mut self, root: (Pointer, TypeId), place: &Place, value: &[Temp]) {
+        let (access, start) = self.extent_of(root, place, true);
+        let (changed, cells) = match start {
+            Some(start) => (
+                start..start + self.unit.types.layout(place.ty.ty).size,
+                self.placed(place.ty.ty, start, value),
+            ),
+            None => (access.skip..access.skip + access.size, Vec::new()),
+        };
+        self.note_transfer(place.ty.space, access, Some(changed), cells);
+    }
+
+    /// Even a `const` variable gets its initial value, so this access does not count as a write.
+    pub(super) fn note_initial_value(&mut self, pointer: Pointer, ty: TypeId, value: &[Temp]) {
+        let access = Access {
+            pointer,
+            skip: 0,
+            size: self.unit.types.layout(ty).size,
+            align: 1,
+            writes: false,
+        };
+        let cells = self.placed(ty, 0, value);
+        self.note_transfer(Space::Private, access, Some(0..access.size), cells);
+    }
+
+    /// Sets the variables of a value's cells. Those of its arrays are set through memory.
+    pub(super) fn write_unless_elements(&mut self, ty: TypeId, vars: &[Var], value: &[Temp]) {
+        for ((cell, var), temp) in cells::of(&self.unit.types, ty).iter().zip(vars).zip(value) {
+            match (cell.is_element, cell.kind) {
+                (false, _) => self.steps.push(Step::Set(*var, *temp)),
+                (true, cells::Kind::Window) => self.steps.push(Step::Escape(*temp)),
+                (true, _) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Constructs for which the prover has rules of its own. Each makes a value that later indices use.
+
+use super::{Generator, array};
+
+/// The kernels from this seed on have these in place of hazards.
+pub const FIRST_SEED: u64 = 1_000_000;
+
+pub const PRELUDE: &str = "\
+typedef struct { int first, sizes[3]; float weight; short2 pair; } Shape;
+void fill(int *to, int count, int start, int step) { for (int e = 0; e < count; e++) to[e] = start + e * step; }
+int size_of(Shape shape, int at) { shape.sizes[0]++; return shape.sizes[at]; }
+void grow(Shape *shape, int by) { shape->sizes[1] += by; shape->first = shape->sizes[2]; }
+";
+
+impl Generator {
+    pub fn for_proofs(&mut self) {
+        let (may_loop, has_groups) = (
+            self.scope.depth < 3 && self.scope.loops < 2,
+            self.kernel.has_groups,
+        );
+        match self.rng.u8(..16) {
+            0..4 => self.index_array(),
+            4 | 5 => self.shape(),
+            6 => self.pointer_array(),
+            7..10 => self.float_index(),
+            10 | 11 if may_loop => self.jump_into(),
+            12 => self.unordered(),
+            13 if has_groups && !self.scope.is_helper => self.local_cast(),
+            14 | 15 if self.kernel.is_reckless && !self.scope.is_helper => self.sub_group_index(),
+            _ => self.call(),
+        }
+        self.access();
+    }
+
+    fn use_next(&mut self, index: String) {
+        self.scope.others.push(index.clone());
+        self.scope.tested.push(index);
+    }
+
+    fn int(&mut self) -> String {
+        format!("(int){}", self.tame(1))
+    }
+
+    fn index_array(&mut self) {
+        let (name, a, b) = (self.fresh("at"), self.small(), self.small());
+        let count = self.pick(&[3, 4, 4, 4]);
+        let start = match self.rng.u8(..3) {
+            0 => format!("for (int e = 0; e < {count}; e++) {name}[e] = {a} + e * {b};"),
+            1 => format!("fill({name}, {count}, {a}, {b});"),
+            _ => String::new(),
+        };
+        let first = self.int();
+        self.line(&format!("int {name}[4] = {{{first}, 2}}; {start}"));
+        for _ in 0..self.rng.u8(..3) {
+            let (value, at, test) = (self.int(), self.int(), self.condition(0));
+            let at = self.confined(at, "4");
+            let line = match self.rng.u8(..8) {
+                0 => format!("((uchar *){name})[4 * {at}] = {value} & 7;"),
+                1 => format!("vstore2((int2)({value}), {at} / 2, {name});"),
+                2 => format!("{{ int other[4] = {{0}}; ({test} ? {name} : other)[1] = {value}; }}"),
+                3 => format!("if ({test}) {name}[{}] = {value};", self.rng.u8(..4)),
+                4 => format!(
+                    "{{ int *p = {name} + 1; p[{}] += {value}; }}",
+                    self.rng.i8(-1..3)
+                ),
+                _ => format!("{name}[{at}] = {value};"),
+            };
+            self.line(&line);
+        }
+        let at = match self.rng.bool() {
+            true => self.rng.u8(..4).to_string(),
+            false => format!("{} & 3", self.small()),
+        };
+        self.scope.mutable.push(format!("{name}[1]"));
+        self.scope
+            .arrays
+            .push(array(&name, "__private", Some(4), true));
+        self.use_next(format!("{name}[{at}]"));
+    }
+
+    fn shape(&mut self) {
+        let (name, [a, b, c]) = (self.fresh("shape"), [(); 3].map(|()| self.int()));
+        self.line(&format!(
+            "Shape {name}s[2] = {{{{{a}, {{1, {b}}}}}}}, {name} = {{2, {{{c}, {a}, 3}}}};"
+        ));
+        for _ in 0..self.rng.u8(..4) {
+            let (value, at) = (self.small(), self.small());
+            let line = match self.rng.u8(..7) {
+                0 => format!("grow(&{name}, {value});"),
+                1 => format!("{name}s[{at} & 1] = {name};"),
+                2 => format!("{name} = {name}s[{at} & 1];"),
+                3 => format!("{name}s[{at} & 1].sizes[1] = {value};"),
+                4 => format!("{name}s[{at} & 1].pair.y = {value};"),
+                5 => format!("fill({name}.sizes, {}, {value}, 1);", self.rng.u8(2..4)),
+                _ => format!("{name}.sizes[{at} & 3] = {value};"),
+            };
+            self.line(&line);
+        }
+        let at = self.rng.u8(..3);
+        let index = match self.rng.u8(..5) {
+            0 => format!("size_of({name}, {at})"),
+            1 => format!("({name}.first + {name}.pair.y)"),
+            2 => format!("{name}s[{}].sizes[{at}]", self.rng.u8(..2)),
+            _ => format!("{name}.sizes[{at}]"),
+        };
+        self.use_next(index);
+    }
+
+    fn pointer_array(&mut self) {
+        let (name, step, at) = (self.fresh("rows"), self.small(), self.small());
+        let base = if self.scope.is_helper { "p" } else { "out" };
+        self.line(&format!("__global int *{name}[3];"));
+        self.line(&format!(
+            "for (int e = 0; e < 3; e++) {name}[e] = {base} + e * {step};"
+        ));
+        if self.rng.bool() {
+            let (which, by) = (self.small(), self.small());
+            self.line(&format!("{name}[{which} & 1] += {by};"));
+        }
+        let row = array(&format!("{name}[(uint){at} % 3]"), "__global", None, true);
+        self.scope.arrays.extend([row.clone(), row.clone(), row]);
+    }
+
+    /// A small number that every driver computes alike, however it fuses or divides.
+    fn exact_float(&mut self, depth: u8) -> String {
+        if depth == 0 {
+            return match self.rng.u8(..4) {
+                0 => self
+                    .pick(&["0.5f", "-1.25f", "2.0f", "7.5f", "0.0f"])
+                    .to_owned(),
+                1 if !self.scope.is_helper => "(floor(4 * real) * 0.25f)".to_owned(),
+                _ => format!("(float){}", self.small()),
+            };
+        }
+        let [a, b] = [(); 2].map(|()| self.exact_float(depth - 1));
+        match self.rng.u8(..10) {
+            0..3 => format!("({a} {} {b})", self.pick(&["+", "-"])),
+            3 => format!("({a} * {})", self.pick(&["0.5f", "1.5f", "-2.0f"])),
+            4 => format!("{}({a}, {b})", self.pick(&["fmin", "fmax", "min", "max"])),
+            5 => format!(
+                "{}({a})",
+                self.pick(&["floor", "ceil", "trunc", "rint", "round", "fabs", "-"])
+            ),
+            6 => format!("({} ? {a} : {b})", self.condition(0)),
+            7 => format!("((float2)({a}, {b}) + 1).y"),
+            _ => {
+                let wild = format!("(float){}", self.wild(1));
+                let wild = self.pick(&[&wild, &wild, "NAN", "INFINITY"]).to_owned();
+                format!("fmin(fmax({wild}, -fabs({a})), fabs({b}))")
+            }
+        }
+    }
+
+    fn float_index(&mut self) {
+        let (name, value) = (self.fresh("whole"), self.exact_float(2));
+        let how = self.pick(&[
+            "(int)",
+            "(int)",
+            "convert_int_rte",
+            "convert_int_rtp",
+            "convert_int_rtn",
+        ]);
+        self.line(&format!("int {name} = {how}({value});"));
+        self.use_next(name);
+    }
+
+    /// A loop that a `goto` or a `switch` enters in the middle.
+    fn jump_into(&mut self) {
+        let (c, label, first, last) = (
+            self.fresh("c"),
+            self.fresh("label"),
+            self.small(),
+            self.small(),
+        );
+        self.line(&format!("int {c} = {first};"));
+        let (head, mark, tail) = match self.rng.u8(..3) {
+            0 => (
+                format!("switch ({} & 1) {{ case 0:", self.small()),
+                "case 1:".to_owned(),
+                "}",
+            ),
+            1 => (
+                format!("if ({}) goto {label};", self.condition(0)),
+                format!("{label}:"),
+                "",
+            ),
+            _ => {
+                let test = self.condition(0);
+                (
+                    format!("sum += ({{ if ({test}) goto {label}; 1; }});"),
+                    format!("{label}:"),
+                    "",
+                )
+            }
+        };
+        let head = if self.scope.is_helper {
+            head.replace("sum +=", "b +=")
+        } else {
+            head
+        };
+        self.line(&format!("{head} for (; {c} < {last}; {c}++) {{"));
+        let outer = self.scope.clone();
+        self.scope.loops += 1;
+        self.scope.tested.push(c);
+        self.scope
+            .exits
+            .extend(["break", "continue"].map(str::to_owned));
+        for opening in ["", &mark] {
+            self.line(&format!("{opening} {{"));
+            self.block(0..=1, Self::access);
+            self.line("}");
+        }
+        self.scope = outer;
+        self.line(&format!("}} {tail}"));
+    }
+
+    /// Operands that C leaves unordered, and what they mean from left to right.
+    fn unordered(&mut self) {
+        let (name, start) = (self.fresh("u"), self.small());
+        let (unordered, ordered) = self.pick(&[
+            ("U = U++ + U;", "U = 2 * U + 1;"),
+            ("U += U++;", "U = 2 * U + 1;"),
+            ("U = U - (U = 1);", "U = U - 1;"),
+            ("U = max(U--, U);", ""),
+        ]);
+        self.line(&format!("int {name} = {start};"));
+        let text = format!("\n#ifdef REFERENCE\n{ordered}\n#else\n{unordered}\n#endif");
+        self.line(&text.replace('U', &name));
+        self.use_next(name);
+    }
+
+    fn local_cast(&mut self) {
+        let (lanes, skip, index) = (self.pick(&[2, 4]), self.pick(&[0, 0, 4, 1]), self.tame(1));
+        self.line(&format!(
+            "((__local int{lanes} *)(scratch + {skip}))[{index}] = 3;"
+        ));
+    }
+
+    /// Oclgrind has no sub-groups, so these go to `sink`, around which real drivers have canaries.
+    fn sub_group_index(&mut self) {
+        let [a, b, c] = [(); 3].map(|()| {
+            self.pick(&[
+                "get_sub_group_id()",
+                "get_sub_group_local_id()",
+                "get_sub_group_size()",
+                "get_max_sub_group_size()",
+                "get_num_sub_groups()",
+            ])
+        });
+        let skip = self.small();
+        let index = match self.rng.u8(..4) {
+            0 => format!("{a} * {b} + {c}"),
+            1 => format!("{a} - {b} - 1"),
+            2 => format!("get_group_id(0) * {a} + {b}"),
+            _ => format!("{a} + {skip}"),
+        };
+        self.line(&format!(
+            "\n#if defined(cl_intel_subgroups) && !defined(REFERENCE)\nsink[{index}] = 1;\n#endif"
+        ));
+    }
+}
