@@ -23,6 +23,7 @@ const TOPICS: &[Topic] = &[
     ("safety", launch::kernels::run),
     ("sanitizer", launch::sanitizer::run),
     ("prepare", launch::prepare::run),
+    ("large", launch::large::run),
     ("transfer", transfer::run),
     ("frontend", frontend::run),
     ("build", build_cost::run),

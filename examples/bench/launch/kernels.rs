@@ -12,12 +12,23 @@ use crate::harness::{Bench, Comparison};
 #[kernel(path = "bench/launch/kernels.cl")]
 mod safe {}
 
+#[kernel(path = "bench/launch/hash.cl", define(SALT = 0))]
+struct Hash;
+
+#[kernel(path = "bench/launch/multiply.cl", define(SALT = 0))]
+struct Multiply;
+
 /// Launches in a row, so that the wait at the end counts for little.
 const BATCH: usize = 4;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let gpu = &Queue::new()?;
-    let api = &CApi::new(gpu, include_str!("kernels.cl"))?;
+    let sources = [
+        include_str!("kernels.cl"),
+        include_str!("hash.cl"),
+        include_str!("multiply.cl"),
+    ];
+    let api = &CApi::new(gpu, &format!("#define SALT 0\n{}", sources.concat()))?;
     let (len, side) = (bench.size(1 << 26, 1 << 22), bench.size(8192, 1024));
     let x = &gpu.upload(&random(len, 16).map(|v| v as f32).collect::<Vec<_>>())?;
     let y = &gpu.duplicate(x)?;
@@ -57,6 +68,18 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     pair.compare(job, launcher!(|y| safe::Share { x, y }))?;
 
     let at = &gpu.upload(&random(len / 4, len).collect::<Vec<_>>())?;
+    let (items, passes) = (len / 256, 8);
+    let job = |name| {
+        Job::new("Proved", name, [items], [256])
+            .scalar(passes)
+            .buffers(&[at.as_raw()])
+    };
+    pair.compare(job("hash"), launcher!(|y| Hash { passes, x: at, y }))?;
+    pair.compare(
+        job("multiply"),
+        launcher!(|y| Multiply { passes, x: at, y }),
+    )?;
+
     let job = Job::new("Guarded", "gather", [len / 4], [256]).buffers(&[at.as_raw(), x.as_raw()]);
     pair.compare(job, launcher!(|y| safe::Gather { at, x, y }))?;
 

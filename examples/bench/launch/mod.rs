@@ -3,6 +3,7 @@
 pub mod adapted;
 mod c_api;
 pub mod kernels;
+pub mod large;
 pub mod loops;
 pub mod overhead;
 pub mod prepare;

@@ -54,6 +54,8 @@ pipeline! {
     Sanitize "sanitize" false,
     /// Gives each private variable a value, and a life as long as any pointer to it.
     Storage "storage" true,
+    /// Replaces the checks in a loop by one test before it.
+    Hoist "hoist" false,
     /// Makes a twin's pointers fat, and checks the accesses that are not proved.
     Guard "guard" true,
     /// Ends the loops that a fault could make endless.
@@ -109,6 +111,7 @@ pub(super) fn run(job: &Job<'_>, last: Pass) -> Result<Module, Diagnostic> {
             Pass::Rounding => passes::rounding::run(module, job),
             Pass::Sanitize => passes::sanitize::run(module, job),
             Pass::Storage => passes::storage::run(module, job),
+            Pass::Hoist => passes::hoist::run(module, job),
             Pass::Guard => passes::guard::run(module, job),
             Pass::Stop => passes::stop::run(module, job),
             Pass::Entry => passes::entry::run(module, job),

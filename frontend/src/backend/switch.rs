@@ -28,5 +28,11 @@ pub fn disable(passes: &[Pass]) {
 }
 
 pub(super) fn is_off(pass: Pass) -> bool {
+    // The tests that `hoist` adds need fat pointers.
+    let pass = if pass == Pass::Hoist {
+        Pass::Guard
+    } else {
+        pass
+    };
     OFF.load(Ordering::SeqCst) & 1 << pass as u32 != 0
 }

@@ -41,6 +41,17 @@ fn arguments_and_clamps_bound_an_index() {
 }
 
 #[test]
+fn a_clamp_bounds_a_computation_of_any_length() {
+    let squares = "v = v * v + v, ".repeat(20);
+    let mut kernel = with_index(
+        &format!("{squares}(int)floor(fmin(fmax(v, 0.0f), a + 1))"),
+        "",
+    );
+    assert!(is_proved(&mut kernel, 4, 2.5));
+    assert!(!is_proved(&mut kernel, 3, 2.5));
+}
+
+#[test]
 fn a_nan_or_a_loose_flag_leaves_no_bound() {
     for (index, flags) in [
         ("(int)min(255.0f, max(0.0f, v))", ""),

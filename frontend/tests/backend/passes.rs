@@ -94,4 +94,4 @@ macro_rules! passes {
     )*};
 }
 
-passes!(flatten strip define format alias freeze rounding storage guard stop entry barriers share link quirks);
+passes!(flatten strip define format alias freeze rounding storage hoist guard stop entry barriers share link quirks);

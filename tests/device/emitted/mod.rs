@@ -4,6 +4,7 @@ mod arithmetic;
 mod barriers;
 mod checks;
 mod ids;
+mod loops;
 mod memory;
 mod poison;
 mod statements;

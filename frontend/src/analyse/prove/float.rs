@@ -13,8 +13,12 @@ use crate::analyse::launch::Input;
 use crate::analyse::slice::{FloatOp, Temp};
 use crate::ir::{BinaryOp, Rounding, Scalar};
 
-/// The most operations that are looked at for one conversion.
+/// The most operations that are looked at in one attempt to bound a value.
 const MAX_OPERATIONS: usize = 96;
+
+/// How deep each attempt looks. A long computation under a clamp can use up the first attempt
+/// before the clamp's own limits are seen.
+const DEPTHS: [usize; 3] = [MAX_OPERATIONS, 6, 4];
 
 const INFINITY: i128 = f32::INFINITY.to_bits() as i128;
 
@@ -205,28 +209,38 @@ impl Proof<'_> {
             return Value::exact(self.atoms.with_meaning(Range::of(ty), is_uniform, meaning));
         };
         // Drivers are not trusted with a NaN, or with a number that they must saturate.
-        let interval = self.interval(known, &forms[0], &Budget::new(MAX_OPERATIONS));
-        let whole = ends_of_one(Endpoint::Round(rounding), interval.keys);
-        let (range, widest) = (ends_of_one(Endpoint::ToInteger, whole), Range::of(ty));
-        let fits = interval.nan == Nan::None
-            && range.least >= widest.least
-            && range.greatest <= widest.greatest;
-        if fits && range.least.peek() == range.greatest.peek() && range.least == range.greatest {
-            return Value::exact(range.least);
+        let widest = Range::of(ty);
+        for depth in DEPTHS {
+            let budget = Budget::new(MAX_OPERATIONS);
+            let interval = self.interval(known, &forms[0], &budget, depth);
+            let whole = ends_of_one(Endpoint::Round(rounding), interval.keys);
+            let range @ Range { least, greatest } = ends_of_one(Endpoint::ToInteger, whole);
+            if interval.nan == Nan::None && least >= widest.least && greatest <= widest.greatest {
+                return match least.peek() == greatest.peek() && least == greatest {
+                    true => Value::exact(least),
+                    false => Value::exact(self.atoms.fresh(range, is_uniform)),
+                };
+            }
+            if depth == MAX_OPERATIONS && budget.left() > 0 {
+                break;
+            }
         }
-        Value::exact(
-            self.atoms
-                .fresh(if fits { range } else { widest }, is_uniform),
-        )
+        self.unknown(ty, is_uniform)
     }
 
-    fn interval(&self, known: &Knowledge, form: &Linear, budget: &Budget) -> Interval {
+    fn interval(
+        &self,
+        known: &Knowledge,
+        form: &Linear,
+        budget: &Budget,
+        depth: usize,
+    ) -> Interval {
         let hull = |all: &mut dyn Iterator<Item = Interval>| {
             all.reduce(Interval::hull).unwrap_or(Interval::any())
         };
-        let of = |form: &Linear| self.interval(known, form, budget);
+        let of = |form: &Linear| self.interval(known, form, budget, depth - 1);
         let (op, operands) = match &form.terms[..] {
-            [(atom, _)] if budget.spend(1) => match &self.atoms[*atom].meaning {
+            [(atom, _)] if depth > 0 && budget.spend(1) => match &self.atoms[*atom].meaning {
                 Meaning::Float(op, operands) => (*op, operands),
                 Meaning::Choice(choice, at) => {
                     return hull(&mut choice.ways.iter().map(|way| of(&way.values[*at].0)));

@@ -1,7 +1,7 @@
 // For an ordinary access, only the comparison of `at` depends on the index.
 clasp_inline int clasp_check(struct clasp_fault *fault, int selects, uint site, struct clasp_window window, size_t first, size_t size, uint align, uint access) {
     size_t at = window.offset + first;
-    int is_inside = (size <= window.length) & (at <= window.length - size);
+    int is_inside = at < max(window.length + 1, size) - size;
     uint needed = access & CLASP_WRITES ? CLASP_WRITABLE : 0;
     int is_allowed = (window.tag & (needed | CLASP_LOST)) == needed;
     int is_aligned = (align <= window.align) & (((window.skew + (uint)window.offset) & (align - 1)) == 0);

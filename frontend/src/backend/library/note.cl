@@ -1,10 +1,3 @@
-// A CPU then keeps the note of a fault out of a loop's registers.
-#ifdef __clang__
-#define clasp_rarely(condition) __builtin_expect(condition, 0)
-#else
-#define clasp_rarely(condition) (condition)
-#endif
-
 // Notes a fault unless `is_fine`, and gives that back. If it `selects`, it takes no branch.
 clasp_inline int clasp_note(struct clasp_fault *fault, int selects, int is_fine, uint site, uint tag, ulong first, ulong second, ulong third) {
     if (selects || clasp_rarely(!is_fine)) {

@@ -14,6 +14,8 @@ pub enum Routine {
     TrailingZeros,
     /// `(value, zero)`: the value, of which the compiler knows nothing if it does not know the zero.
     Opaque,
+    /// A condition, with the hint that it seldom holds.
+    Rarely,
     /// `(axis, x, y, z, beyond)`: the value for that axis.
     PickAxis,
     /// These flags, with an addressing mode that stays inside the image.
@@ -37,6 +39,11 @@ pub enum Routine {
     Thin(Space),
     /// Where a fat pointer points, as a number.
     Address(Space),
+    /// `(pointer, slope, last, first, size, align, writes)`: whether an access is allowed in each
+    /// round up to `last`, if the pointer moves by `slope` bytes in each.
+    Covers(Space),
+    /// `(pointer, pointer)`: whether no byte can be reached through both.
+    AreApart(Space),
     ToGeneric(Space),
     FromGeneric(Space),
     /// `(count, stride, size)`: the bytes that a copy spans.

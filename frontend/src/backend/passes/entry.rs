@@ -83,6 +83,11 @@ fn hide_padding(module: &mut Module, job: &Job<'_>) {
     });
 }
 
+fn rarely(condition: Expr) -> Expr {
+    let ty = condition.ty;
+    Routine::Rarely.call(vec![condition], ty)
+}
+
 /// A copy of `function` with variables of its own.
 fn duplicate(module: &mut Module, function: &Function) -> Function {
     let (mut copy, mut copies) = (function.clone(), HashMap::new());
@@ -296,7 +301,11 @@ impl<'a> Builder<'a> {
                 whole.convert(uint),
             )
         });
-        let is_edge = any(is_edge.collect());
+        let mut is_edge = any(is_edge.collect());
+        if self.job.is_twin() {
+            // A CPU does not vectorise a twin, so each work-item makes this test.
+            is_edge = rarely(is_edge);
+        }
         let is_padding = (0..3).map(|axis| {
             let [id, offset] = [BuiltinId::get_global_id, BuiltinId::get_global_offset]
                 .map(|id| module.query(id, axis));
@@ -395,7 +404,7 @@ impl<'a> Builder<'a> {
         let faulted = self.module.temporary(site.ty.ty);
         vec![
             StmtKind::Load(faulted, site).into(),
-            Stmt::when(self.module.read(faulted), reporting),
+            Stmt::when(rarely(self.module.read(faulted)), reporting),
         ]
     }
 }

@@ -9,6 +9,7 @@ pub mod flatten;
 pub mod format;
 pub mod freeze;
 pub mod guard;
+pub mod hoist;
 pub mod link;
 pub mod quirks;
 pub mod rounding;

@@ -28,6 +28,7 @@ impl Printer<'_> {
             MadSat => self.for_type("mad_sat", library!("mad_sat"), arguments),
             TrailingZeros => self.for_type("ctz", library!("ctz"), arguments),
             Opaque => self.for_type("opaque", library!("opaque"), arguments),
+            Rarely => self.plain("rarely", &[library!("rarely")]),
             PickAxis => self.plain("pick_axis", &[library!("pick_axis")]),
             Sampler => self.plain("sampler", &[library!("sampler")]),
             ClobberPrivate => self.plain("clobber_private", &[library!("clobber_private")]),
@@ -39,6 +40,8 @@ impl Printer<'_> {
             Member(space) => self.for_pointer("member", space),
             Thin(space) => self.for_pointer("thin", space),
             Address(space) => self.for_pointer("address", space),
+            Covers(space) => self.for_range("covers", space),
+            AreApart(space) => self.for_range("are_apart", space),
             ToGeneric(space) => self.for_generic("to_generic", space),
             FromGeneric(space) => self.for_generic("from_generic", space),
             Span => self.plain("span", &[library!("span")]),
@@ -56,6 +59,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn check(&mut self, check: Check, arguments: &[Expr]) -> Code {
+        self.require(library!("rarely"));
         self.for_faults("", library!("note"));
         let name = match check {
             Check::Window => self.plain("check", &[library!("check")]),
@@ -165,6 +169,11 @@ impl Printer<'_> {
     fn for_pointer(&mut self, name: &str, space: Space) -> String {
         self.name_own_record(space);
         self.for_space(name, library!("pointer"), space)
+    }
+
+    fn for_range(&mut self, name: &str, space: Space) -> String {
+        self.name_own_record(space);
+        self.for_space(name, library!("range"), space)
     }
 
     fn for_generic(&mut self, name: &str, space: Space) -> String {

@@ -18,7 +18,8 @@ impl Generator {
             self.scope.depth < 3 && self.scope.loops < 2,
             self.kernel.has_groups,
         );
-        match self.rng.u8(..16) {
+        match self.rng.u8(..20) {
+            16.. if may_loop && !self.scope.is_helper => self.sweep(),
             0..4 => self.index_array(),
             4 | 5 => self.shape(),
             6 => self.pointer_array(),
@@ -212,6 +213,46 @@ impl Generator {
         }
         self.scope = outer;
         self.line(&format!("}} {tail}"));
+    }
+
+    /// A loop over a range that data chooses, whose checks the back end can make before it.
+    fn sweep(&mut self) {
+        let [c, p] = ["c", "walker"].map(|stem| self.fresh(stem));
+        let [first, last] = [(); 2].map(|()| match self.rng.bool() {
+            true => format!("(in[{}] & 7)", self.small()),
+            false => self.small(),
+        });
+        let (step, below) = (self.rng.u8(1..=3), self.pick(&["<", "<="]));
+        let ty = self.pick(&["int", "int", "long", "short"]);
+        let head = match self.rng.u8(..4) {
+            0 => format!("{ty} {c} = {last}; {first} {below} {c}; {c} -= {step}"),
+            1 => format!("uint {c} = {first} & 7; {c} {below} ({last} & 15); {c} += {step}"),
+            _ => format!("{ty} {c} = {first}; {c} {below} {last}; {c} += {step}"),
+        };
+        self.line(&format!("__global int *{p} = out + ({first} & 3);"));
+        self.line(&format!("for ({head}) {{"));
+        for _ in 0..self.rng.u8(1..4) {
+            let (factor, shift) = (self.small(), self.small());
+            let index = match self.rng.u8(..6) {
+                0 => format!("{c} * {factor} + {shift}"),
+                1 => format!("{shift} + 4 - {c}"),
+                2 => format!("(uchar)(254 + {c})"),
+                3 => format!("in[{shift}] + {c}"),
+                4 => format!("({c} & 7) << 1"),
+                _ => c.clone(),
+            };
+            let line = match self.rng.u8(..8) {
+                0 => format!("*{p}++ += 1;"),
+                1 => format!("sum += vload2({index}, in).y;"),
+                2 => format!("own[{index}] += 2;"),
+                3 => format!("sum += items[{index}].key;"),
+                4 => format!("if ({c} == {shift}) {};", self.pick(&["break", "continue"])),
+                5 => format!("sum += table[{index}];"),
+                _ => format!("out[{index}] += 1;"),
+            };
+            self.line(&line);
+        }
+        self.line("}");
     }
 
     /// Operands that C leaves unordered, and what they mean from left to right.

@@ -52,7 +52,7 @@ impl Guard<'_> {
         let is_checked = |site| self.job.checks.is_some_and(|checks| checks.contains(site));
         let site = stmt
             .site
-            .filter(|&site| stmt.is_access() && is_checked(site));
+            .filter(|&site| stmt.is_access() && !stmt.is_proved && is_checked(site));
         stmt.is_proved |= stmt.site.is_some() && site.is_none();
         let (mut checks, mut after) = (Vec::new(), None::<[Stmt; 2]>);
         match &mut stmt.kind {
