@@ -22,12 +22,17 @@ pub struct Kernel<'a> {
 
 impl CApi {
     pub fn new(gpu: &Queue, source: &str) -> Result<Self> {
+        Self::with_flags(gpu, source, "")
+    }
+
+    pub fn with_flags(gpu: &Queue, source: &str, flags: &str) -> Result<Self> {
         let queue = gpu.to_ocl()?;
         let (context, device) = (queue.context(), queue.device());
         Ok(Self {
             queue,
             program: ocl::Program::builder()
                 .src(source)
+                .cmplr_opt(flags)
                 .devices(device)
                 .build(&context)?,
         })

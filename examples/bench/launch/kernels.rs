@@ -18,6 +18,9 @@ struct Hash;
 #[kernel(path = "bench/launch/multiply.cl", define(SALT = 0))]
 struct Multiply;
 
+#[kernel(path = "bench/launch/fast_math.cl", options = "-cl-fast-relaxed-math")]
+mod fast {}
+
 /// Launches in a row, so that the wait at the end counts for little.
 const BATCH: usize = 4;
 
@@ -115,7 +118,11 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         }),
     )?;
 
-    pair.prime_grid()
+    pair.prime_grid()?;
+
+    let api = &CApi::with_flags(gpu, include_str!("fast_math.cl"), "-cl-fast-relaxed-math")?;
+    let job = Job::new("Proved", "prices", [len / 16], [256]).buffers(&[x.as_raw()]);
+    Pair { api, ..pair }.compare(job, launcher!(|y| fast::Prices { x, y }))
 }
 
 /// Seeded numbers below `limit`.
@@ -213,7 +220,9 @@ impl Pair<'_> {
         }
         theirs()?;
         ensure!(
-            ours == gpu.download(&out)?,
+            // Fast math lets the two round differently.
+            (ours.iter().zip(gpu.download(&out)?))
+                .all(|(a, b)| *a == b || (a - b).abs() <= 1e-4 * b.abs().max(1.0)),
             "`{name}` differs from the C API's"
         );
 
