@@ -12,8 +12,7 @@ pub enum Variant {
     /// As it was written. Each parameter adds to the cost of a launch, so where there is a
     /// [`Masked`](Self::Masked) variant, this one leaves views to that and has no hidden ones.
     Plain,
-    /// For views, for offsets that the driver cannot be given, and for padded grids: work-items
-    /// beyond the size asked for do nothing.
+    /// For views, offsets and padded grids: work-items beyond the size asked for do nothing.
     Masked,
     /// With checks; also masked, if the kernel cannot tell its group.
     Guarded,
@@ -65,8 +64,6 @@ pub struct Entry {
     pub parameter_bytes: u64,
     /// What else it needs. Nearly always, this is empty.
     pub table: Table,
-    /// Whether it adds the grid's offset itself, so that the driver must be given none.
-    pub takes_offset: bool,
 }
 
 /// The entry point of one variant of a kernel.
@@ -88,8 +85,9 @@ pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) 
             slots.push(Slot::Hidden(Input::Length(position)));
         }
     }
-    let takes_offset = target.quirks.narrows_global_offset && variant.takes_views(target, kernel);
-    if takes_offset {
+    if variant.takes_views(target, kernel) {
+        // Drivers are given no offset. NVIDIA's cuts it to a signed 32 bits, and PoCL compiles a
+        // small grid as if its offset were below 65,536.
         slots.extend([0, 1, 2].map(|axis| Slot::Hidden(Input::GlobalOffset(axis))));
     }
     if variant.is_masked(kernel) {
@@ -120,7 +118,6 @@ pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) 
         parameter_bytes: parameters.bytes(&slots),
         slots,
         table,
-        takes_offset,
     }
 }
 
@@ -216,7 +213,7 @@ pub fn has_masked_entry(target: &Target, kernel: &Analysis) -> bool {
 }
 
 impl Variant {
-    /// Whether its buffers may start anywhere in their allocations.
+    /// Whether its buffers may start anywhere in their allocations, and its grid at any offset.
     pub(super) fn takes_views(self, target: &Target, kernel: &Analysis) -> bool {
         self != Self::Plain || !has_masked_entry(target, kernel)
     }

@@ -38,9 +38,6 @@ pub struct Quirks {
     /// It cuts `get_global_id` to 32 bits where that is only compared.
     /// Intel's CPU driver 2026. Test: `ids::an_id_past_31_bits_is_compared_whole`.
     pub narrows_global_id: bool,
-    /// It compiles a small grid as if its offset were below 65,536 too.
-    /// PoCL 3 to 7. Test: `ids::a_large_offset_is_what_the_kernel_sees`.
-    pub narrows_global_offset: bool,
     /// It crashes on a copy of a struct that holds a pointer, straight from a cast.
     /// Rusticl 22. Test: `memory::pointers_are_stored_compared_and_subtracted`.
     pub crashes_on_pointer_copies: bool,
@@ -85,7 +82,6 @@ impl Quirks {
         overflows_in_mad_sat: true,
         stores_fourth_half: true,
         narrows_global_id: false,
-        narrows_global_offset: false,
         crashes_on_pointer_copies: true,
         confines_indices_to_rows: true,
         stalls_on_branches: false,
@@ -129,7 +125,6 @@ impl Quirks {
             adds_barriers_to_any_loop: version >= 7,
             privatises_locals: true,
             exploits_moved_null: true,
-            narrows_global_offset: true,
             confines_indices_to_rows: false,
             is_slowed_by_views: true,
             fusion: Some(Fusion::WithinExpressions),

@@ -202,14 +202,8 @@ impl Kernel {
         &mut self,
         slot: Slot<'_>,
         dimensions: usize,
-        [offset, global, local]: [[usize; 3]; 3],
+        [global, local]: [[usize; 3]; 2],
     ) -> Result<()> {
-        // Some drivers take a slower way for any offset that is given.
-        let offset = if offset == [0; 3] {
-            ptr::null()
-        } else {
-            offset.as_ptr()
-        };
         // SAFETY: each size has three dimensions, the wait list is empty, and the caller vouches
         // for the rest.
         unsafe {
@@ -217,7 +211,7 @@ impl Kernel {
                 slot.queue(),
                 self.raw(),
                 dimensions as u32,
-                offset,
+                ptr::null(),
                 global.as_ptr(),
                 local.as_ptr(),
                 0,

@@ -18,8 +18,6 @@ pub(crate) struct Entry {
     pub limits: KernelLimits,
     /// The most work-items in a group that the driver may accept.
     pub most_items: u64,
-    /// Whether the grid's offset is an argument, which the driver must not add again.
-    pub takes_offset: bool,
     /// The by-value arguments.
     values: Vec<Passed>,
     /// The buffers, images and samplers.
@@ -88,7 +86,6 @@ impl Entry {
             kernel,
             limits,
             most_items,
-            takes_offset: entry.takes_offset,
             values,
             objects,
             rest,
@@ -244,12 +241,8 @@ impl Entry {
     /// Every argument is set and alive, and no work-item leaves its memory.
     #[inline(always)]
     unsafe fn start(&mut self, geometry: &Geometry, command: driver::Slot<'_>) -> Result<()> {
-        let offset = if self.takes_offset {
-            [0; 3]
-        } else {
-            geometry.offset
-        };
-        let sizes = [offset, geometry.padded, geometry.local];
+        // The offset is among the arguments.
+        let sizes = [geometry.padded, geometry.local];
         let sizes = sizes.map(|sizes| sizes.map(|size| size as usize));
         // SAFETY: the caller's promise.
         unsafe { self.kernel.enqueue(command, geometry.dimensions, sizes) }

@@ -85,7 +85,7 @@ impl State {
 /// The entry points that check nothing.
 struct Unguarded {
     plain: Entry,
-    /// For views, padded grids and some offsets. Where there is none, the plain entry takes views.
+    /// For views, padded grids and offsets. Where there is none, the plain entry takes views.
     masked: Option<Entry>,
 }
 
@@ -93,11 +93,9 @@ impl Unguarded {
     #[inline]
     fn kind(&self, inputs: &Inputs) -> Variant {
         let geometry = &inputs.geometry;
-        let adds_offset = |masked: &Entry| masked.takes_offset && geometry.offset != [0; 3];
-        match &self.masked {
-            Some(masked) if inputs.has_views || geometry.is_padded || adds_offset(masked) => {
-                Variant::Masked
-            }
+        let is_shifted = inputs.has_views || geometry.offset != [0; 3];
+        match self.masked {
+            Some(_) if is_shifted || geometry.is_padded => Variant::Masked,
             _ => Variant::Plain,
         }
     }

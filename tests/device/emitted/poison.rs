@@ -112,6 +112,7 @@ fn rounding_a_large_constant_does_not_delete_a_bounds_test() -> Result<()> {
 fn a_function_of_a_constant_nan_has_a_value() -> Result<()> {
     let calls = [
         "exp(NAN)",
+        "(get_work_dim() == 1 ? tanh(NAN) : 0)",
         "sinh(NAN)",
         "native_exp(NAN)",
         "modf(NAN, &whole)",

@@ -226,6 +226,19 @@ impl Module {
         Expr::new(ExprKind::Builtin(builtin, arguments), ty)
     }
 
+    /// A zero that the compiler cannot know.
+    pub fn unknown_zero(&mut self) -> Expr {
+        let uint = self.scalar(Scalar::UInt);
+        let zero = self.state(State::Zero, uint);
+        self.read(zero)
+    }
+
+    /// How many dimensions the grid has.
+    pub fn dimensions(&mut self) -> Expr {
+        let uint = self.scalar(Scalar::UInt);
+        self.builtin(BuiltinId::get_work_dim, Vec::new(), uint)
+    }
+
     /// A work-item function, for one of the three axes.
     pub fn query(&mut self, id: BuiltinId, axis: u8) -> Expr {
         let (axis, ty) = (self.uint(axis.into()), self.size_t());

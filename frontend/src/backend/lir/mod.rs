@@ -126,7 +126,7 @@ pub enum State {
     Zero,
     /// The global size that was asked for, without padding.
     GlobalSize(u8),
-    /// The grid's offset, where the driver is given none.
+    /// The grid's offset, which the driver is not given.
     GlobalOffset(u8),
     /// The note of the work-item's first fault.
     Fault,

@@ -22,7 +22,7 @@ pub enum Routine {
     Sampler,
     /// Keeps the compiler from taking any of a private array to be unset.
     ClobberPrivate,
-    /// The same for a `__local` variable.
+    /// `(address, zero)`: the same for a `__local` variable.
     ClobberLocal,
 
     /// `(base, length, tag, skew, align)`: a fat pointer to a whole object.

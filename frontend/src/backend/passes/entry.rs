@@ -37,9 +37,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         Builder::make(module, job, kernel, variant, function);
     });
     module.functions.append(&mut masked);
-    if job.quirks.narrows_global_offset {
-        module.rewrite_exprs(&mut add_offset);
-    }
+    module.rewrite_exprs(&mut add_offset);
 }
 
 /// Makes a work-item function count from the hidden offset.

@@ -6,7 +6,7 @@ use crate::backend::lir::{
     Block, CallGraph, Expr, ExprKind, FuncId, Function, Home, Module, Place, Role, Root, State,
     Stmt, StmtKind, VarId, add_struct, rewrite, walk_mut,
 };
-use crate::ir::{BinaryOp, BuiltinId, Qualified, Type, TypeId};
+use crate::ir::{BinaryOp, Qualified, Type, TypeId};
 
 pub fn run(module: &mut Module) {
     declarations(module);
@@ -16,16 +16,26 @@ pub fn run(module: &mut Module) {
             .find_state(State::Zero)
             .filter(|_| function.is_entry())
         {
-            // A grid has at most three dimensions.
-            let dimensions =
-                module.builtin(BuiltinId::get_work_dim, Vec::new(), module[zero].ty.ty);
-            let value = dimensions.binary(BinaryOp::ShiftRight, module.uint(2));
+            let value = polynomial_zero(module);
             function
                 .body
                 .insert(0, StmtKind::Assign(zero, value).into());
         }
         epilogue(module, function);
     });
+}
+
+/// `(d - 1) * (d - 2) * (d - 3)`, for the number of dimensions. PoCL tells its optimiser the range
+/// of that, so a simpler expression would be folded.
+fn polynomial_zero(module: &mut Module) -> Expr {
+    let dimensions = module.dimensions();
+    let [a, b, c] = [1, 2, 3].map(|root| {
+        dimensions
+            .clone()
+            .binary(BinaryOp::Subtract, module.uint(root))
+    });
+    a.binary(BinaryOp::Multiply, b)
+        .binary(BinaryOp::Multiply, c)
 }
 
 /// Turns the declarations of the variables that live longer than their block into stores.

@@ -8,9 +8,9 @@ use std::collections::HashSet;
 
 use crate::backend::Job;
 use crate::backend::lir::{
-    CallGraph, Expr, FuncId, Module, Node, Place, Root, Routine, State, Stmt, StmtKind, walk_mut,
+    CallGraph, Expr, FuncId, Module, Node, Place, Root, Routine, Stmt, StmtKind, walk_mut,
 };
-use crate::ir::{BinaryOp, BuiltinId, Effect, Scalar, Space};
+use crate::ir::{BinaryOp, BuiltinId, Effect, Space};
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     let calls = CallGraph::new(module);
@@ -29,7 +29,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         let clobbers = locals.into_iter().map(|var| {
             let address = module.address(var).convert(module.bytes(Space::Local));
             if !job.quirks.privatises_locals {
-                return Routine::ClobberLocal.run(None, vec![address]);
+                return Routine::ClobberLocal.run(None, vec![address, module.unknown_zero()]);
             }
             // There the address must escape. The test goes away once the size is known.
             let (size, number) = (module.query(BuiltinId::get_local_size, 0), module.unique());
@@ -103,10 +103,12 @@ fn vary_place(module: &mut Module, place: &mut Place) {
     }
 }
 
+/// PoCL folds this away, but only after it has decided which values a group shares.
 fn varying_zero(module: &mut Module) -> Expr {
-    let uint = module.scalar(Scalar::UInt);
-    let zero = module.state(State::Zero, uint);
+    let zero = module
+        .dimensions()
+        .binary(BinaryOp::ShiftRight, module.uint(2));
     let [x, y, z] = [0, 1, 2].map(|axis| module.query(BuiltinId::get_local_id, axis));
     let id = x.binary(BinaryOp::Or, y).binary(BinaryOp::Or, z);
-    id.convert(uint).binary(BinaryOp::And, module.read(zero))
+    id.convert(zero.ty).binary(BinaryOp::And, zero)
 }

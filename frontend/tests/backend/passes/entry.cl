@@ -1,6 +1,6 @@
 // case: the masked entry point takes views, and ends the padding
 // check: void plain_k(__global ulong *u_y) { … c_size = get_global_size(0u); *u_y = c_size;
-// check: void masked_k(__global ulong *c_whole_y, ulong c_start_y, ulong8 c_grid)
+// check: void masked_k(__global ulong *c_whole_y, ulong c_start_y, … ulong8 c_grid)
 // check: c_size = c_grid.s0; … >= c_grid.s2) { return; } }
 // check: u_y = (__global ulong *)((__global char *)c_whole_y + c_start_y);
 kernel void k(global ulong *y) { *y = get_global_size(0); }
@@ -12,7 +12,6 @@ kernel void k(global ulong *y) { *y = get_global_size(0); }
 // check: clasp_complete(&c_fault, … clasp_report(&c_fault, c_record,
 kernel void k(local int *t) { *t = 1; }
 
-// case: PoCL is given no offset, so the kernel adds it
-// with: pocl3
+// case: the driver is given no offset, so the kernel adds it
 // check: masked_k(… c_offset = c_given_offset; … *u_y = get_global_id(0u) + c_offset - c_offset;
 kernel void k(global ulong *y) { *y = get_global_id(0) - get_global_offset(0); }

@@ -31,3 +31,8 @@ kernel void k(global float *y, float f) { *y = exp(NAN) + pow(f, 2.0f) + sqrt(f)
 // with: nvidia
 // keeps
 kernel void k(global float *y) { *y = exp(NAN); }
+
+// case: a cast in shared memory only adds an unknown zero
+// check: (__global char *)(__global int3 *)u_y + c_zero * 1u
+// not: c_kept
+kernel void k(global int *y, int3 v) { *(global int3 *)y = v; }

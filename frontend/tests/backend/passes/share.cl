@@ -1,6 +1,6 @@
 // case: local memory that nothing writes is not known to be unset
 // with: nvidia
-// check: clasp_clobber_local((__local char *)&u_never);
+// check: clasp_clobber_local((__local char *)&u_never, c_zero);
 kernel void k(global int *y) { local int never; *y = never; }
 
 // case: on PoCL its address escapes
@@ -10,7 +10,7 @@ kernel void k(global int *y) { local int never; *y = never; }
 
 // case: a load that decides an address seems to depend on the work-item, and others do not
 // with: pocl3
-// check: t1 = u_c[(uint)(get_local_id(0u) | get_local_id(1u) | get_local_id(2u)) & c_zero];
+// check: t1 = u_c[(uint)(get_local_id(0u) | get_local_id(1u) | get_local_id(2u)) & get_work_dim() >> 2u];
 // check: t2 = *u_y;
 kernel void k(global uint *c, global int *y) { uint j = *c & 3; barrier(CLK_GLOBAL_MEM_FENCE); y[j] = *y; }
 

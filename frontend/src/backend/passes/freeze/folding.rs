@@ -5,8 +5,8 @@
 //! knows. So the arguments are mixed with a zero that it does not know, which costs one instruction
 //! and, unlike a `Freeze`, leaves the code fit to be vectorised.
 
-use crate::backend::lir::{Callee, Expr, ExprKind, Module, Routine, State, StmtKind};
-use crate::ir::{Builtin, BuiltinId, Effect, Scalar, UnaryOp};
+use crate::backend::lir::{Callee, Expr, ExprKind, Module, Routine, StmtKind};
+use crate::ir::{Builtin, BuiltinId, Effect, UnaryOp};
 
 pub fn run(module: &mut Module) {
     module.rewrite_exprs(&mut |module, mut expr| {
@@ -43,9 +43,8 @@ fn make_opaque(module: &mut Module, builtin: &Builtin, arguments: &mut [Expr]) {
     let keeps_literals = builtin.id == BuiltinId::convert_T || !arguments.iter().all(is_modest);
     for value in arguments {
         if (takes_exponent || is_float(module, value)) && !(keeps_literals && is_modest(value)) {
-            let (ty, uint) = (value.ty, module.scalar(Scalar::UInt));
-            let zero = module.state(State::Zero, uint);
-            *value = Routine::Opaque.call(vec![value.take(), module.read(zero)], ty);
+            let (ty, zero) = (value.ty, module.unknown_zero());
+            *value = Routine::Opaque.call(vec![value.take(), zero], ty);
         }
     }
 }

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 use crate::backend::Job;
 use crate::backend::lir::{Callee, Expr, ExprKind, Module, Node, Stmt, StmtKind, contains};
-use crate::ir::{Limit, Ordered};
+use crate::ir::{BuiltinId, Limit, Ordered};
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     padding::run(module);
@@ -86,6 +86,10 @@ fn results(module: &mut Module) {
         let ExprKind::Builtin(builtin, arguments) = &mut expr.kind else {
             return expr;
         };
+        // The unknown zero is made of this, so a test of it must teach the compiler nothing.
+        if builtin.id == BuiltinId::get_work_dim {
+            return expr.frozen();
+        }
         let bits = module
             .types
             .lanes(expr.ty)

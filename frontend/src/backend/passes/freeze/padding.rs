@@ -11,7 +11,7 @@ use crate::backend::lir::{
     Expr, ExprKind, Flow, Module, Node, Place, Root, Stmt, StmtKind, rewrite,
 };
 use crate::backend::passes::alias::{class, may_be_private};
-use crate::ir::{Extent, Qualified, RecordId, Space, Type, TypeId, Types};
+use crate::ir::{BinaryOp, Extent, Qualified, RecordId, Space, Type, TypeId, Types};
 
 pub fn run(module: &mut Module) {
     let mut padding = Padding::default();
@@ -77,15 +77,16 @@ struct Padding {
 }
 
 impl Padding {
-    fn expr(&self, module: &Module, mut expr: Expr) -> Expr {
-        let types = &module.types;
+    fn expr(&self, module: &mut Module, mut expr: Expr) -> Expr {
         let shows = match &mut expr.kind {
-            ExprKind::Convert(operand) => match (types.pointee(operand.ty), types.pointee(expr.ty))
-            {
+            ExprKind::Convert(operand) => match (
+                module.types.pointee(operand.ty),
+                module.types.pointee(expr.ty),
+            ) {
                 (Some(from), Some(to)) if from.ty != to.ty => {
                     self.step(module, operand);
                     !(is_input(from) && is_input(to))
-                        && (self.has(types, from.ty) || self.has(types, to.ty))
+                        && [from, to].iter().any(|to| self.has(&module.types, to.ty))
                 }
                 _ => false,
             },
@@ -93,16 +94,16 @@ impl Padding {
                 self.step(module, &mut both[0]);
                 false
             }
-            ExprKind::Read(place) | ExprKind::Address(place) => self.overlays(types, place),
+            ExprKind::Read(place) | ExprKind::Address(place) => self.overlays(&module.types, place),
             _ => false,
         };
-        if shows { expr.frozen() } else { expr }
+        if shows { hidden(module, expr) } else { expr }
     }
 
-    /// Freezes a pointer that is about to be moved or widened, if it may then leave a member.
-    fn step(&self, module: &Module, pointer: &mut Expr) {
+    /// Hides a pointer that is about to be moved or widened, if it may then leave a member.
+    fn step(&self, module: &mut Module, pointer: &mut Expr) {
         if self.may_leave_member(module, pointer) {
-            *pointer = pointer.take().frozen();
+            *pointer = hidden(module, pointer.take());
         }
     }
 
@@ -124,7 +125,7 @@ impl Padding {
                 .any(|side| self.may_leave_member(module, side)),
             ExprKind::Builtin(_, all) => all.iter().any(|side| self.may_leave_member(module, side)),
             ExprKind::Read(_) => module.reads_any(pointer, &self.loose),
-            // What was moved before is frozen already.
+            // What was moved before is hidden already.
             _ => false,
         }
     }
@@ -178,6 +179,23 @@ impl Padding {
                 .iter()
                 .any(|member| self.has(types, member.ty))
     }
+}
+
+/// The same value, but the compiler cannot tell what it is or points to. A `Freeze` goes through
+/// memory. For a pointer to shared memory, it is enough to add a zero that is like no other.
+fn hidden(module: &mut Module, value: Expr) -> Expr {
+    let Some(to) = module
+        .types
+        .pointee(value.ty)
+        .filter(|&to| !may_be_private(to))
+    else {
+        return value.frozen();
+    };
+    let (ty, bytes, factor) = (value.ty, module.bytes(to.space), module.unique());
+    let zero = module
+        .unknown_zero()
+        .binary(BinaryOp::Multiply, module.uint(factor));
+    value.convert(bytes).offset(zero).convert(ty)
 }
 
 /// Whether a record has members that the compiler takes never to alias.

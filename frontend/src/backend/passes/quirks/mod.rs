@@ -58,18 +58,12 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
 }
 
 fn whole_id(module: &mut Module, axis: u8) -> Expr {
-    use BuiltinId::{get_global_offset, get_group_id, get_local_id, get_local_size};
-    let [group, size, id, offset] = [
-        get_group_id,
-        get_local_size,
-        get_local_id,
-        get_global_offset,
-    ]
-    .map(|id| module.query(id, axis));
+    use BuiltinId::{get_group_id, get_local_id, get_local_size};
+    let [group, size, id] =
+        [get_group_id, get_local_size, get_local_id].map(|id| module.query(id, axis));
     group
         .binary(BinaryOp::Multiply, size)
         .binary(BinaryOp::Add, id)
-        .binary(BinaryOp::Add, offset)
 }
 
 /// Makes `vstorea_half3(value, index, p)` into `vstore_half3(value, 0, p + 4 * index)`.
