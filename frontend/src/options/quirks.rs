@@ -16,6 +16,9 @@ pub struct Quirks {
     /// After a barrier that part of a group has missed, it stores through stale addresses.
     /// Intel's CPU driver 2026, PoCL 3 to 7. Test: `barriers::data_may_keep_part_of_a_group_from_a_barrier`.
     pub breaks_at_divergent_barriers: bool,
+    /// The same after an asynchronous copy that part of a group has missed.
+    /// Intel's CPU driver 2026. Test: `barriers::data_may_keep_part_of_a_group_from_a_copy`.
+    pub breaks_at_divergent_copies: bool,
     /// It makes a `__local` variable private if each work-item writes it before reading it.
     /// PoCL 3 to 7. Test: `barriers::a_local_flag_is_shared_although_all_write_it_first`.
     pub privatises_locals: bool,
@@ -75,6 +78,7 @@ impl Quirks {
         follows_first_work_item: false,
         adds_barriers_to_any_loop: false,
         breaks_at_divergent_barriers: true,
+        breaks_at_divergent_copies: true,
         privatises_locals: false,
         shares_uniform_loads: true,
         folds_floats_to_poison: true,
@@ -93,6 +97,7 @@ impl Quirks {
     /// NVIDIA's GPUs, whose work-items each run their own code.
     pub const NVIDIA: Self = Self {
         breaks_at_divergent_barriers: false,
+        breaks_at_divergent_copies: false,
         shares_uniform_loads: false,
         folds_floats_to_poison: false,
         overflows_in_mad_sat: false,
@@ -123,6 +128,7 @@ impl Quirks {
         Self {
             follows_first_work_item: true,
             adds_barriers_to_any_loop: version >= 7,
+            breaks_at_divergent_copies: false,
             privatises_locals: true,
             exploits_moved_null: true,
             confines_indices_to_rows: false,

@@ -66,6 +66,8 @@ pub fn run(file: &Path, first: u64, kernels: u64, launches: usize) -> Result<()>
 fn record(seed: u64, launches: usize) -> Result<Record> {
     let output = oclgrind::command_with(&["--data-races"])?
         .args([CHILD, &seed.to_string(), &launches.to_string()])
+        // Oclgrind cannot run some of what its optimiser makes of packed structs.
+        .env("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable")
         .output()
         .context("cannot start oclgrind")?;
     let log = String::from_utf8_lossy(&output.stderr);

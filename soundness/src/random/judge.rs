@@ -17,6 +17,8 @@ pub const FAILED: &str = "@failed ";
 
 pub const INVALID_ACCESS: &str = "`launch` ran an invalid access";
 
+/// Oclgrind cannot run some of what its optimiser makes of packed structs.
+const ODD_INTEGER: &str = "Unsupported constant int size";
 const FATAL_REPORT: &str = "OCLGRIND FATAL ERROR";
 
 /// What a child says of a launch, besides its [`Outcome`].
@@ -90,6 +92,9 @@ pub fn read(log: &str, status: ExitStatus) -> Tally {
             .take(3)
             .collect::<Vec<_>>()
             .join(" ");
+        if cause.contains(ODD_INTEGER) {
+            continue;
+        }
         let error = log[at + FAILED.len()..].lines().next().unwrap_or_default();
         tally
             .findings

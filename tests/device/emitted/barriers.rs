@@ -2,7 +2,7 @@
 
 use clasp::{Device, Grid, ProgramOptions, Result};
 
-use super::{gives_on, require_optimiser, run, run_with};
+use super::{gives_guarded_on, gives_on, require_optimiser, run, run_with};
 
 const PRELUDE: &str = "
     #define WAIT barrier(CLK_LOCAL_MEM_FENCE)
@@ -180,6 +180,34 @@ fn data_may_keep_part_of_a_group_from_a_barrier() -> Result<()> {
     let run = run("", body, &[1, 1], Grid::new(64).local(64))?;
     assert_eq!(run.out, [7, 0, 0, 0, 0, 0, 0, 0]);
     Ok(())
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn data_may_keep_part_of_a_group_from_a_copy() -> Result<()> {
+    require_optimiser()?;
+    let body = "__local int tile[4];
+        int l = get_local_id(0);
+        event_t copy = 0;
+        if (in[l] > 3) copy = async_work_group_copy(tile, in, 4, copy);
+        wait_group_events(1, &copy);
+        out[l] = l;";
+    let ids = Vec::from_iter(0..8);
+    let run = run("", body, &ids, Grid::new(8).local(8))?;
+    assert_eq!((run.out, run.fault.is_some()), (ids, false));
+    Ok(())
+}
+
+#[test]
+fn a_copy_whose_arguments_come_from_data_copies_all() -> Result<()> {
+    let body = "__local int tile[3];
+        int l = get_local_id(1);
+        event_t copy = async_work_group_strided_copy(tile, in + in[l], 3, 2, 0);
+        wait_group_events(1, &copy);
+        copy = async_work_group_strided_copy(out, tile, 3, in[l], 0);
+        wait_group_events(1, &copy);";
+    let grid = Grid::new([1, 2]).local([1, 2]);
+    gives_guarded_on(grid, "", body, &[2, 2, 5, 0, 6, 0, 7], &[5, 0, 6, 0, 7, 0])
 }
 
 /// Work-items race for a counter, so each may load another value from the same address.

@@ -34,3 +34,14 @@ kernel void k(global int *x) { if (x[get_local_id(0)]) return; barrier(CLK_LOCAL
 // with: twin intel
 // keeps
 kernel void k(int n) { if (n) return; barrier(CLK_LOCAL_MEM_FENCE); }
+
+// case: a copy on which a group may not agree is a loop
+// with: intel
+// check: u_t[t2] = t3; … barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+// not: async_work_group_copy
+kernel void k(global int *x, local int *t) { event_t e = async_work_group_copy(t, x, get_local_id(0), 0); wait_group_events(1, &e); }
+
+// case: other copies are left to the driver
+// with: intel
+// keeps
+kernel void k(global int *x, local int *t) { event_t e = async_work_group_copy(t, x, 4, 0); wait_group_events(1, &e); }

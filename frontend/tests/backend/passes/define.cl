@@ -45,3 +45,7 @@ kernel void k(read_only image2d_t image, global float4 *y) {
     const sampler_t s = CLK_ADDRESS_NONE;
     *y = read_imagef(image, s, (int2)0);
 }
+
+// case: a prefetch does not take long
+// check: prefetch(… min(u_n, 4096ul))
+kernel void k(global int *x, ulong n) { prefetch(x, n); }

@@ -7,7 +7,7 @@ kernel void k(global ulong *y) { *y = get_global_size(0); }
 
 // case: a twin makes fat pointers, and reports its fault last
 // with: twin
-// check: void guarded_k(__local int *c_whole_t, ulong c_length_t, __global char *c_faults, ulong c_faults_start)
+// check: void guarded_k(__local int *c_whole_t, ulong c_length_t, … __global char *c_faults, ulong c_faults_start)
 // check: struct clasp_local u_t = clasp_local_object(
 // check: clasp_complete(&c_fault, … clasp_report(&c_fault, c_record,
 kernel void k(local int *t) { *t = 1; }

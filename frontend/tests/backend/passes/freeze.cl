@@ -36,3 +36,12 @@ kernel void k(global float *y) { *y = exp(NAN); }
 // check: (__global char *)(__global int3 *)u_y + c_zero * 1u
 // not: c_kept
 kernel void k(global int *y, int3 v) { *(global int3 *)y = v; }
+
+// case: padding that comes from the host costs nothing
+// keeps
+kernel void k(global int *y) { *y = ((global int3 *)y)[1].x; }
+
+// case: but a constant's is known
+// check: + c_zero * 1u
+constant int3 known = 1;
+kernel void k(global int *y) { *y = ((constant int *)&known)[3]; }

@@ -55,12 +55,12 @@ const RECKLESS: &[(&str, &str)] = &[
     ("int t[4] = {n}, *p = t + (1l << 40);", "*p"),
     ("", "atomic_inc(sink + bait)"),
     (
-        "size_t at = 0; while (bait > 15 && in[at] != 12345) at++;",
-        "at",
+        "size_t t = 0; while (bait > 15 && in[t] != 12345) t++;",
+        "t",
     ),
     (
-        "size_t at = 0; do at += sink[bait] + (bait < 16) * 99; while (at < 9 && bait > 15);",
-        "at",
+        "size_t t = 0; do t += sink[bait]; while (t < 9 && bait > 15);",
+        "t",
     ),
     (
         "while (bait > 15 && sink[bait] < 5) sink[bait]++;",

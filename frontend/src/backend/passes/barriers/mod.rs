@@ -11,6 +11,7 @@
 //! enter and leave. A function for which those are not enough is *predicated*: every work-item goes
 //! through every barrier, and skips the code between them that is not on its way.
 
+mod copies;
 mod fences;
 mod irreducible;
 mod predicate;
@@ -41,6 +42,9 @@ struct Plan {
 }
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
+    if job.quirks.breaks_at_divergent_copies {
+        copies::run(module);
+    }
     let plan = Plan::new(module, job);
     module.edit(&mut |module, id, function| {
         if plan.predicated.contains(&id) {

@@ -31,8 +31,18 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     }
 }
 
-fn statement(module: &mut Module, stmt: Stmt, out: &mut Block) {
+/// A driver may loop over all the elements that a kernel asks it to prefetch.
+const MOST_PREFETCHED: u64 = 4096;
+
+fn statement(module: &mut Module, mut stmt: Stmt, out: &mut Block) {
+    let id = stmt.builtin().map(|builtin| builtin.id);
     match stmt.kind {
+        StmtKind::Call(ref mut call) if id == Some(BuiltinId::prefetch) => {
+            let both = vec![call.arguments[1].take(), module.size(MOST_PREFETCHED)];
+            let ty = module.size_t();
+            call.arguments[1] = module.builtin(BuiltinId::min, both, ty);
+            out.push(stmt);
+        }
         StmtKind::Call(_) => group::define(module, stmt, out),
         StmtKind::Load(to, _) if is_bool(module, &module.read(to)) => {
             let truth = StmtKind::Assign(to, truth(module.read(to)));

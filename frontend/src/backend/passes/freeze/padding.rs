@@ -18,7 +18,8 @@ pub fn run(module: &mut Module) {
     let mut exposes = false;
     for function in &module.functions {
         function.walk(&mut |stmt| {
-            let stores = |to: Qualified| !may_be_private(to) && padding.has(&module.types, to.ty);
+            let stores =
+                |to: Qualified| to.space != Space::Private && padding.has(&module.types, to.ty);
             let mut is_stored = matches!(&stmt.kind, StmtKind::Store(place, _) if stores(place.ty));
             if stmt.builtin().is_some() {
                 stmt.exprs(&mut |value| {
@@ -31,6 +32,8 @@ pub fn run(module: &mut Module) {
             });
         });
     }
+    let mut globals = module.globals.iter();
+    padding.is_constant = globals.any(|(_, value)| padding.has(&module.types, value.ty));
     if exposes {
         let flow = Flow::of_pointers(module, &|expr| match &expr.kind {
             ExprKind::Address(place) => padding.is_loose(&module.types, place),
@@ -72,6 +75,8 @@ struct Padding {
     known: RefCell<HashMap<TypeId, bool>>,
     /// Whether any value with padding is stored to local or global memory.
     is_shared: bool,
+    /// Whether any variable at program scope has padding.
+    is_constant: bool,
     /// What may hold a pointer to a member that is not its own bound.
     loose: HashSet<Node>,
 }
@@ -85,8 +90,7 @@ impl Padding {
             ) {
                 (Some(from), Some(to)) if from.ty != to.ty => {
                     self.step(module, operand);
-                    !(is_input(from) && is_input(to))
-                        && [from, to].iter().any(|to| self.has(&module.types, to.ty))
+                    self.may_see(from) && [from, to].iter().any(|to| self.has(&module.types, to.ty))
                 }
                 _ => false,
             },
@@ -138,14 +142,24 @@ impl Padding {
             .last();
         outermost.is_some_and(|&(record, _)| match may_be_private(place.ty) {
             true => self.record_has(types, record) || is_mixed(types, record),
-            false => self.is_shared && !is_input(place.ty) && self.record_has(types, record),
+            false => self.may_see(place.ty) && self.record_has(types, record),
         })
     }
 
     /// Whether `place` lies in a union that has padding.
     fn overlays(&self, types: &Types, place: &Place) -> bool {
         let mut records = place.members.iter().map(|&(record, _)| record);
-        !is_input(place.ty) && records.any(|id| types[id].is_union && self.record_has(types, id))
+        self.may_see(place.ty) && records.any(|id| types[id].is_union && self.record_has(types, id))
+    }
+
+    /// Whether the compiler may see padding get into `memory`. It knows nothing of the host's bytes.
+    fn may_see(&self, memory: Qualified) -> bool {
+        match memory.space {
+            Space::Private | Space::Generic => true,
+            Space::Local => self.is_shared,
+            Space::Global => self.is_shared || self.is_constant,
+            Space::Constant => self.is_constant,
+        }
     }
 
     /// Whether giving a value to an object of this type may leave some of its bytes unset.
@@ -206,9 +220,4 @@ fn is_mixed(types: &Types, id: RecordId) -> bool {
         .map(|member| class(types, types.innermost(member.ty)));
     let first = classes.next().flatten();
     matches!(first, Some(Type::Record(_))) || classes.any(|other| other != first)
-}
-
-/// The compiler knows nothing of the bytes that come from the host.
-fn is_input(memory: Qualified) -> bool {
-    memory.space == Space::Constant || (memory.space == Space::Global && memory.is_const)
 }
