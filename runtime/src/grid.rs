@@ -45,7 +45,7 @@ impl Grid {
 
     /// Sets the size of a work-group, in as many dimensions as the grid has.
     ///
-    /// It must divide the grid only if the kernel can tell its group, by a barrier, local memory,
+    /// It must divide the grid only if the kernel uses its work-group, by a barrier, local memory,
     /// or a local or group query.
     #[must_use]
     pub fn local(mut self, size: impl GridSize) -> Self {

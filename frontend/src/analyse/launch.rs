@@ -10,7 +10,7 @@ pub const ALLOCATION_ALIGN: u64 = 128;
 /// The numbers of one launch.
 ///
 /// A proof trusts that a view starts at a multiple of its element's alignment, that the grid fits
-/// the device's `size_t`, and that a kernel that can tell its group runs in whole groups.
+/// the device's `size_t`, and that a kernel that uses its work-group runs in whole groups.
 pub trait Launch {
     /// One of the numbers.
     fn get(&self, input: Input) -> u64;

@@ -203,7 +203,7 @@ impl Analysis {
             slice: &self.slice,
             flow: &self.flow,
             uniformity: &self.uniformity,
-            tells_group: self.reach.tells_group,
+            uses_work_group: self.reach.uses_work_group,
             has_sub_groups: self.reach.has_sub_groups,
             size_t: unit.types.size_t,
         };

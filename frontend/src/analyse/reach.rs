@@ -18,7 +18,7 @@ pub struct Reach {
     /// Why it has no safe launch.
     pub refusal: Option<Refusal>,
     /// Whether it could notice the size of its group, or padding of the grid.
-    pub tells_group: bool,
+    pub uses_work_group: bool,
     /// Whether it asks about its sub-groups, so that a proof may need their number and size.
     pub has_sub_groups: bool,
     /// Whether it has a loop, or a jump that could make one.
@@ -68,7 +68,7 @@ impl<'a> Scan<'a> {
         for parameter in &unit[kernel].parameters {
             scan.refuse(refusal::of_parameter(unit, *parameter));
             scan.note_alignment(unit.types.pointee(unit[*parameter].ty.ty));
-            scan.reach.tells_group |= unit
+            scan.reach.uses_work_group |= unit
                 .types
                 .pointee(unit[*parameter].ty.ty)
                 .is_some_and(|pointee| pointee.space == Space::Local);
@@ -107,7 +107,7 @@ impl<'a> Scan<'a> {
         self.reach.functions.push(id);
         self.is_open.insert(id, function.body.is_some());
         let Some(body) = &function.body else {
-            self.reach.tells_group = true;
+            self.reach.uses_work_group = true;
             return self.refuse(Refusal::at(
                 call,
                 format!("`{}` has no body in this source", function.name),
@@ -128,7 +128,7 @@ impl<'a> Scan<'a> {
                 StmtKind::Declare(variable) => self.variable(*variable),
                 StmtKind::Loop(_) | StmtKind::Goto(_) => self.reach.has_loop = true,
                 StmtKind::Assembly(assembly) => {
-                    self.reach.tells_group = true;
+                    self.reach.uses_work_group = true;
                     if let Some(hazard) = &assembly.hazard {
                         self.refuse(Refusal::at(stmt.span, format!("inline assembly {hazard}")));
                     }
@@ -159,7 +159,7 @@ impl<'a> Scan<'a> {
             }
             Space::Global => self.reach.global_variable = self.reach.global_variable.or(Some(id)),
         }
-        self.reach.tells_group |= variable.ty.space == Space::Local;
+        self.reach.uses_work_group |= variable.ty.space == Space::Local;
         if let (Scope::Program, Some(initializer)) = (variable.scope, &variable.initializer) {
             unit.walk_initializer(initializer, &mut |node| self.node(node));
         }
@@ -209,7 +209,7 @@ impl<'a> Scan<'a> {
                         expr.span,
                     ),
                     Effect::WorkGroup | Effect::SubGroup | Effect::Unknown => {
-                        self.reach.tells_group = true
+                        self.reach.uses_work_group = true
                     }
                     _ => {}
                 }
@@ -219,7 +219,7 @@ impl<'a> Scan<'a> {
     }
 
     fn query(&mut self, query: Query, dimension: Option<i128>, span: Span) {
-        self.reach.tells_group |= !matches!(
+        self.reach.uses_work_group |= !matches!(
             query,
             Query::Dimensions | Query::GlobalId | Query::GlobalSize | Query::GlobalOffset
         );

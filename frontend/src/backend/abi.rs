@@ -14,7 +14,7 @@ pub enum Variant {
     Plain,
     /// For views, offsets and padded grids: work-items beyond the size asked for do nothing.
     Masked,
-    /// With checks; also masked, if the kernel cannot tell its group.
+    /// With checks; also masked, if the kernel does not use its work-group.
     Guarded,
     /// The same with the sanitizer's checks, which take so many [`Slot::ShadowWord`]s.
     Sanitized(u16),
@@ -206,10 +206,10 @@ impl Parameters<'_> {
 
 /// Whether the plain text has a [`Variant::Masked`] entry point for `kernel`.
 ///
-/// A kernel that can tell its group is never padded, and is often slow to build, so one entry
+/// A kernel that uses its work-group is never padded, and is often slow to build, so one entry
 /// point serves it, unless the starts of views would slow it.
 pub fn has_masked_entry(target: &Target, kernel: &Analysis) -> bool {
-    !kernel.reach.tells_group || target.quirks.is_slowed_by_views
+    !kernel.reach.uses_work_group || target.quirks.is_slowed_by_views
 }
 
 impl Variant {
@@ -219,6 +219,6 @@ impl Variant {
     }
 
     pub(super) fn is_masked(self, kernel: &Analysis) -> bool {
-        self != Self::Plain && !kernel.reach.tells_group
+        self != Self::Plain && !kernel.reach.uses_work_group
     }
 }

@@ -14,7 +14,7 @@ const MOST_GROUPS: u64 = i32::MAX as u64;
 #[derive(Clone)]
 pub(crate) struct GridRules {
     /// Whether padding would change what the kernel computes.
-    tells_group: bool,
+    uses_work_group: bool,
     /// Its `reqd_work_group_size`.
     pub required: Option<[u64; 3]>,
     /// How many dimensions it asks about, and where.
@@ -64,7 +64,7 @@ impl GridRules {
             info.address_bits
         };
         let rules = GridRules {
-            tells_group: analysis.reach.tells_group,
+            uses_work_group: analysis.reach.uses_work_group,
             required: source.unit[analysis.kernel].required_group_size,
             dimensions: dimensions.map(|(needs, span)| (needs as usize, source.line(span))),
             most_items,
@@ -97,7 +97,7 @@ impl GridRules {
         if asked.contains(&0) {
             return Ok(None);
         }
-        let may_pad = grid.rounds_up || !self.tells_group;
+        let may_pad = grid.rounds_up || !self.uses_work_group;
         let local = given.unwrap_or_else(|| match may_pad {
             true => self.group.for_padding(asked),
             false => self.group.dividing(asked),

@@ -67,7 +67,7 @@ pub struct Subject<'a> {
     pub slice: &'a Slice,
     pub flow: &'a Flow,
     pub uniformity: &'a Uniformity,
-    pub tells_group: bool,
+    pub uses_work_group: bool,
     pub has_sub_groups: bool,
     pub size_t: Scalar,
 }
@@ -319,7 +319,7 @@ impl<'a> Proof<'a> {
             self.input(Input::GlobalSize(axis)),
             self.input(Input::GlobalOffset(axis)),
         );
-        let group_size = if self.subject.tells_group {
+        let group_size = if self.subject.uses_work_group {
             self.input(Input::LocalSize(axis))
         } else {
             Num::ONE

@@ -96,7 +96,7 @@ struct Grid {
 impl Grid {
     fn of(subject: Subject<'_>, launch: &dyn Launch) -> Self {
         let along = |input: fn(u8) -> Input| [0, 1, 2].map(|axis| launch.get(input(axis)));
-        let group_size = if subject.tells_group {
+        let group_size = if subject.uses_work_group {
             along(Input::LocalSize)
         } else {
             [1; 3]

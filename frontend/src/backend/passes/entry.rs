@@ -57,7 +57,7 @@ fn add_offset(module: &mut Module, expr: Expr) -> Expr {
 
 /// Has the kernels whose grid may be padded, and their helpers, see the size that was asked for.
 fn hide_padding(module: &mut Module, job: &Job<'_>) {
-    let is_padded = |id: &FuncId| matches!(module[*id].role, Role::Entry(index) if !job.kernels[index].reach.tells_group);
+    let is_padded = |id: &FuncId| matches!(module[*id].role, Role::Entry(index) if !job.kernels[index].reach.uses_work_group);
     let padded = CallGraph::new(module)
         .with_callees((0..module.functions.len()).map(FuncId).filter(is_padded));
     module.edit(&mut |module, id, function| {
