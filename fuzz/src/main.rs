@@ -23,7 +23,12 @@ fn run(bytes: &[u8]) {
         standard: standards[bytes.len() % standards.len()],
         ..Options::default()
     };
-    let compilers = [Quirks::UNKNOWN, Quirks::NVIDIA, Quirks::pocl_cpu(3)];
+    let compilers = [
+        Quirks::INTEL_CPU,
+        Quirks::LLVMPIPE,
+        Quirks::NVIDIA,
+        Quirks::pocl_cpu(3),
+    ];
     options.target.quirks = compilers[bytes.len() / 3 % compilers.len()];
 
     includable_files(&inputs, &files, &options);

@@ -242,7 +242,8 @@ pub enum Error {
         kernels: Vec<String>,
     },
 
-    /// A kernel needs more local, constant or private memory than the device has.
+    /// A kernel needs more local, constant or private memory than the device has, or has passed
+    /// its driver's limit on loops.
     #[error("kernel `{kernel}` needs {given} {what}, but the device's limit is {limit}; {remedy}")]
     #[non_exhaustive]
     KernelLimit {

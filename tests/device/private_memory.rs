@@ -6,25 +6,21 @@
 use clasp::{DeviceKind, Error, Grid, Program, Queue, Result};
 
 /// Runs `k(global int *y)` on zeros in one group of the greatest size, and gives `y[0]`.
-fn in_largest_group(source: &str) -> Result<Option<i32>> {
+fn in_largest_group(source: &str) -> Result<i32> {
     let queue = Queue::new()?;
-    let info = queue.device().info();
-    // Oclgrind has no stack, and would take minutes.
-    if info.kind != DeviceKind::Cpu || queue.device().name().contains("Oclgrind") {
-        return Ok(None);
-    }
+    let device = queue.device();
+    let has_stack = device.info().kind == DeviceKind::Cpu && !device.name().contains("Oclgrind");
+    crate::require(has_stack, "it keeps no group on a thread's stack");
     let program = Program::from_source(&queue, source)?;
     let items = program.kernel("k")?.prepared().max_group_size();
     let mut y = queue.zeros::<i32>(16 * items)?;
     (program.kernel("k")?.arg("y", &mut y)).launch(&queue, Grid::new(items).local(items))?;
-    Ok(Some(queue.download(&y)?[0]))
+    Ok(queue.download(&y)?[0])
 }
 
 #[track_caller]
 fn assert_gives(source: &str, expected: i32) -> Result<()> {
-    if let Some(found) = in_largest_group(source)? {
-        assert_eq!(found, expected);
-    }
+    assert_eq!(in_largest_group(source)?, expected);
     Ok(())
 }
 
@@ -41,6 +37,7 @@ fn helper(middle: &str) -> String {
 }
 
 #[test]
+#[ignore = "not for every driver"]
 fn each_call_has_its_own_copy_of_an_array() -> Result<()> {
     let calls = "a = next(a, y);".repeat(6);
     for middle in ["", "barrier(CLK_LOCAL_MEM_FENCE)"] {
@@ -53,6 +50,7 @@ fn each_call_has_its_own_copy_of_an_array() -> Result<()> {
 }
 
 #[test]
+#[ignore = "not for every driver"]
 fn so_has_each_round_of_an_unrolled_loop() -> Result<()> {
     let kernel = "__kernel void k(__global int *y) {
         int a = 0;
@@ -65,6 +63,7 @@ fn so_has_each_round_of_an_unrolled_loop() -> Result<()> {
 }
 
 #[test]
+#[ignore = "not for every driver"]
 fn values_that_are_reused_after_a_barrier_count() -> Result<()> {
     let sum: String = (1..=48)
         .map(|term| format!("s += {term}.0f / (v + {term}.0f);"))
@@ -81,6 +80,7 @@ fn values_that_are_reused_after_a_barrier_count() -> Result<()> {
 }
 
 #[test]
+#[ignore = "not for every driver"]
 fn temporaries_that_pass_the_stack_together_are_an_error() {
     let uses = "y[0] += filled(y[1]).values[y[2] & 1];".repeat(400);
     let source = format!(
@@ -88,13 +88,12 @@ fn temporaries_that_pass_the_stack_together_are_an_error() {
         __attribute__((noinline)) Large filled(int at) {{ Large made; made.values[at & 1] = 1; return made; }}
         __kernel void k(__global int *y) {{ {uses} }}"
     );
-    match in_largest_group(&source) {
-        Ok(found) => assert_eq!(found, None),
-        Err(error) => assert!(matches!(error, Error::KernelLimit { .. }), "{error}"),
-    }
+    let error = in_largest_group(&source).unwrap_err();
+    assert!(matches!(error, Error::KernelLimit { .. }), "{error}");
 }
 
 #[test]
+#[ignore = "not for every driver"]
 fn one_large_array_runs_or_is_refused() -> Result<()> {
     for len in [60_000, 270_000, 1_000_000] {
         let source = format!(

@@ -21,7 +21,7 @@ pub struct Reach {
     pub uses_work_group: bool,
     /// Whether it asks about its sub-groups, so that a proof may need their number and size.
     pub has_sub_groups: bool,
-    /// Whether it has a loop, or a jump that could make one.
+    /// Whether it has a loop, or a jump or an asynchronous copy that could make one.
     pub has_loop: bool,
     /// How many dimensions a grid needs for the ids that it reads, and where it reads the last.
     pub dimensions: Option<(u32, Span)>,
@@ -197,6 +197,8 @@ impl<'a> Scan<'a> {
                 {
                     self.sites.push(id);
                 }
+                self.reach.has_loop |=
+                    (builtin.accesses.iter()).any(|it| matches!(it.extent, Extent::Counted { .. }));
                 self.reach.has_sub_groups |= SubGroupQuery::of(builtin.id).is_some()
                     || (builtin.accesses.iter())
                         .any(|it| matches!(it.extent, Extent::Block { .. }));

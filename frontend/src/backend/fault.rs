@@ -59,8 +59,11 @@ impl Tag {
     /// The rest is the object's [`VariableId`] plus one, or zero.
     const OBJECT_SHIFT: u32 = 14;
 
+    /// The whole tag of a work-item whose loops the driver has cut short. It names no address space.
+    const OUT_OF_ROUNDS: u32 = Self::SPACE;
+
     /// The flags as `library/` names them.
-    pub const NAMED: [(&str, u32); 10] = [
+    pub const NAMED: [(&str, u32); 11] = [
         ("WRITABLE", Self::WRITABLE),
         ("MEMBER", Self::MEMBER),
         ("LOST", Self::LOST),
@@ -71,6 +74,7 @@ impl Tag {
         ("SET", Self::SET),
         ("ARGUMENT", Self::ARGUMENT),
         ("OBJECT", Self::OBJECT),
+        ("OUT_OF_ROUNDS", Self::OUT_OF_ROUNDS),
     ];
 
     pub fn of(object: Option<VariableId>, space: Space, is_writable: bool) -> Self {
@@ -103,6 +107,11 @@ impl Tag {
         let index = (self.0 >> Self::OBJECT_SHIFT).checked_sub(1)?;
         ((index as usize) < unit.variables.len()).then_some(VariableId(index))
     }
+}
+
+/// Whether a fault record says that the driver has cut a loop short, and not what a check has found.
+pub fn is_out_of_rounds(record: &[u8; FAULT_BYTES]) -> bool {
+    u32::from_ne_bytes(bytes(record, 4)) == Tag::OUT_OF_ROUNDS
 }
 
 /// The fault that a twin of a kernel of `unit` has recorded, if any.

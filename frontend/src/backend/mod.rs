@@ -20,7 +20,7 @@ mod verify;
 pub use abi::{Entry, Slot, Table, Variant, entry, has_masked_entry};
 pub use extensions::missing_type;
 pub use facts::{Facts, IntegerArgument, WIDE_ACCESS_BYTES, buffer_arguments, integer_arguments};
-pub use fault::{FAULT_BYTES, decode_fault};
+pub use fault::{FAULT_BYTES, decode_fault, is_out_of_rounds};
 pub use pipeline::Pass;
 
 use std::collections::HashMap;

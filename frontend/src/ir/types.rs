@@ -318,6 +318,13 @@ impl Types {
         })
     }
 
+    /// Makes whatever has the type `old` have the type `new`, which must have the same layout.
+    pub(crate) fn replace(&mut self, old: Type, new: Type) {
+        if let Some(id) = self.ids.remove(&old) {
+            self.types[id.0 as usize] = new;
+        }
+    }
+
     /// Every type, in the order of first use.
     pub fn ids(&self) -> impl Iterator<Item = TypeId> + use<> {
         (0..self.types.len() as u32).map(TypeId)

@@ -47,6 +47,15 @@ pub struct Quirks {
     /// In a private array of arrays, it misreads an index that leads on to the next row.
     /// Rusticl 22. Test: `memory::an_index_may_step_from_one_row_to_the_next`.
     pub confines_indices_to_rows: bool,
+    /// It ignores an index on a pointer that was cast from a struct to the type of its first member.
+    /// Rusticl 22. Test: `memory::a_struct_may_be_read_as_an_array_of_its_first_member`.
+    pub loses_strides_in_casts: bool,
+    /// In private and local memory, it rounds an address down to a multiple of the size of the access.
+    /// llvmpipe 22. Test: `memory::unaligned_members_and_small_structs_keep_their_bytes_everywhere`.
+    pub rounds_addresses_down: bool,
+    /// It ends the loops of a vector of work-items, with no error, once they have run so many rounds.
+    /// llvmpipe 22. Test: `termination::a_long_loop_runs_to_its_end_or_is_an_error`.
+    pub most_loop_rounds: Option<u32>,
     /// Loads overlap only in straight code, and a loop is unrolled only if its test is last.
     /// NVIDIA 580. Benchmark: `safety`, `spmv`.
     pub stalls_on_branches: bool,
@@ -88,6 +97,9 @@ impl Quirks {
         narrows_global_id: false,
         crashes_on_pointer_copies: true,
         confines_indices_to_rows: true,
+        loses_strides_in_casts: false,
+        rounds_addresses_down: false,
+        most_loop_rounds: None,
         stalls_on_branches: false,
         reads_ids_slowly: false,
         is_slowed_by_views: false,
@@ -121,6 +133,19 @@ impl Quirks {
     pub const OCLGRIND: Self = Self {
         fusion: Some(Fusion::WithinExpressions),
         ..Self::UNKNOWN
+    };
+
+    /// Mesa's driver, for a GPU.
+    pub const RUSTICL: Self = Self {
+        loses_strides_in_casts: true,
+        ..Self::UNKNOWN
+    };
+
+    /// The same for a CPU.
+    pub const LLVMPIPE: Self = Self {
+        rounds_addresses_down: true,
+        most_loop_rounds: Some(65_535),
+        ..Self::RUSTICL
     };
 
     /// PoCL's CPU device of this major version, which runs a group as loops between its barriers.

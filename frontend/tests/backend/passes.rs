@@ -55,6 +55,7 @@ fn run(pass: Pass, file: &str) {
             match word {
                 "twin" => checks = Some(&Checks::All),
                 "intel" => options.target.quirks = Quirks::INTEL_CPU,
+                "llvmpipe" => options.target.quirks = Quirks::LLVMPIPE,
                 "nvidia" => options.target.quirks = Quirks::NVIDIA,
                 "pocl3" => options.target.quirks = Quirks::pocl_cpu(3),
                 "pocl7" => options.target.quirks = Quirks::pocl_cpu(7),

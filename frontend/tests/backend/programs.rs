@@ -20,6 +20,7 @@ fn compiles_for_every_driver(source: &str, standard: Standard) {
     for quirks in [
         Quirks::UNKNOWN,
         Quirks::INTEL_CPU,
+        Quirks::LLVMPIPE,
         Quirks::NVIDIA,
         Quirks::pocl_cpu(7),
     ] {

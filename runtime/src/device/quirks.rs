@@ -115,6 +115,8 @@ impl Quirks {
             Nvidia => options::Quirks::NVIDIA,
             Oclgrind => options::Quirks::OCLGRIND,
             PoclCpu => options::Quirks::pocl_cpu(version),
+            Rusticl if info.kind == DeviceKind::Cpu => options::Quirks::LLVMPIPE,
+            Rusticl => options::Quirks::RUSTICL,
             _ => options::Quirks::UNKNOWN,
         };
         if matches!(driver, IntelCpu | PoclCpu) && !host_fuses() {

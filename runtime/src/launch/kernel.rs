@@ -13,7 +13,7 @@ use super::geometry::{Geometry, GridRules};
 use super::inputs::Inputs;
 use super::sanitizer::Sanitizer;
 use super::signature::Signature;
-use super::twins::{TwinEntries, Twins, is_guarding_all};
+use super::twins::{TwinEntries, Twins, is_guarding_all, may_run_out_of_rounds};
 use super::wording::Wording;
 use crate::driver::program::Program;
 use crate::driver::{self, Slot};
@@ -364,7 +364,7 @@ impl Kernel {
         let twin = loop {
             let checks = match safety {
                 Safety::Checked => match self.decide(&mut state.prover, &state.inputs)? {
-                    _ if is_guarding_all()? => Checks::All,
+                    _ if is_guarding_all()? || may_run_out_of_rounds(&self.analysed) => Checks::All,
                     Decision::Guarded { checks, .. } => checks.clone(),
                     Decision::Proved => Checks::Only(Vec::new()),
                 },
@@ -472,7 +472,8 @@ impl Kernel {
         grid: &Grid,
         safety: Safety,
     ) -> Result<Option<usize>> {
-        let guards_all = is_guarding_all()? && self.analysed.analysis.reach.refusal.is_none();
+        let guards_all = (is_guarding_all()? && self.analysed.analysis.reach.refusal.is_none())
+            || (safety == Safety::Checked && may_run_out_of_rounds(&self.analysed));
         loop {
             let decision = match safety {
                 Safety::Checked => self.decide(&mut state.prover, &state.inputs)?,

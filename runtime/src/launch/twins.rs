@@ -106,6 +106,18 @@ impl Twins {
     }
 }
 
+/// Whether the driver may cut the loops of `kernel` short. Proofs rest on the conditions that end
+/// loops, so such a kernel needs every check. Its twin also reports the cut.
+pub(crate) fn may_run_out_of_rounds(kernel: &Analysed) -> bool {
+    let (most, analysis) = (
+        kernel.source.target().quirks.most_loop_rounds,
+        &kernel.analysis,
+    );
+    // A copy of a struct may be a loop over its bytes.
+    let copies_much = |most| analysis.frame_bytes > u64::from(most) / 8;
+    most.is_some_and(|most| analysis.reach.has_loop || copies_much(most))
+}
+
 /// Whether `CLASP_GUARD` asks for every check in every launch.
 pub(crate) fn is_guarding_all() -> Result<bool> {
     static SETTING: OnceLock<Result<bool>> = OnceLock::new();

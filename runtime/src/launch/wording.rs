@@ -20,6 +20,18 @@ pub(crate) struct Wording {
 impl FaultDecoder for Wording {
     fn decode(&self, record: &[u8]) -> Error {
         let unit = &self.kernel.source.unit;
+        if let Some(most) = self.kernel.source.target().quirks.most_loop_rounds
+            && record.first_chunk().is_some_and(backend::is_out_of_rounds)
+        {
+            return Error::KernelLimit {
+                kernel: self.kernel.name().to_owned(),
+                what: "or more rounds of loops in a work-item and its neighbours".to_owned(),
+                given: u64::from(most) + 1,
+                limit: most.into(),
+                remedy: "the driver has cut the loops short, so spread the work over more \
+                         work-items or launches, or use another device",
+            };
+        }
         match record
             .first_chunk()
             .and_then(|record| backend::decode_fault(unit, record))

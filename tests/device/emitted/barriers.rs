@@ -1,6 +1,6 @@
 //! Barriers under conditions that a group shares, which PoCL miscompiles as they are written.
 
-use clasp::{Device, Grid, ProgramOptions, Result};
+use clasp::{Grid, ProgramOptions, Result};
 
 use super::{gives_guarded_on, gives_on, require_optimiser, run, run_with};
 
@@ -117,10 +117,7 @@ fn an_irreducible_helper_serves_kernels_with_and_without_barriers() -> Result<()
 }
 
 #[test]
-#[ignore = "not for every driver"]
 fn a_barrier_that_nobody_meets_may_stand_where_work_items_differ() -> Result<()> {
-    let is_mesa = Device::best()?.name().contains("llvmpipe");
-    crate::require(!is_mesa, "Mesa's CPU device cuts this loop short");
     let body = "for (int i = 0; i < l && l < 8; i++) { if (!yes) WAIT; out[l]++; }";
     check(body, [0, 1, 2, 3, 4, 5, 6, 7])
 }

@@ -59,6 +59,50 @@ fn packed_structs_unions_and_bools_keep_their_bytes() -> Result<()> {
 }
 
 #[test]
+fn unaligned_members_and_small_structs_keep_their_bytes_everywhere() -> Result<()> {
+    let prelude = "
+        typedef struct { char low; short middle; char high; } Small;
+        typedef struct __attribute__((packed)) { char tag; int value; Small small; short4 lanes; int list[5]; } Packed;
+        typedef int __attribute__((aligned(1))) Loose;
+        __constant Packed table[2] = {{1, 2}, {3, 0x01020304, {5, 6, 7}}};
+        Packed raised(Packed packed) { packed.value++; packed.small.middle += 0x100; return packed; }";
+    for (space, start) in [("__private", ""), ("__local", "__local")] {
+        let body = format!(
+            "{start} Packed all[2];
+            int one = in[0] & 1;
+            Packed first = {{1, 0x05060708, {{2, 3, 4}}, (short4)(9), {{[4] = 70000}}}};
+            all[0] = raised(first);
+            all[1] = table[one];
+            all[one].lanes.wy = (short2)(300, 400);
+            all[one].list[one] = 80000;
+            out[0] = all[1 - one].value;
+            out[1] = all[one].value;
+            out[2] = raised(all[1 - one]).small.middle;
+            out[3] = all[one].lanes[one] + all[one].lanes.w + all[1 - one].lanes.z;
+            out[4] = all[1 - one].list[4] + all[one].list[one];
+            out[5] = *({space} Loose *)(({space} char *)all + one);
+            Small smalls[3] = {{{{1, 2, 3}}, {{4, 0x506, 7}}}}, copy = smalls[one];
+            out[6] = copy.low + copy.middle + copy.high;
+            char text[3] = {{1, 2, 3}};
+            text[one] = 9;
+            out[7] = text[one + 1];"
+        );
+        let expected = [
+            0x0506_0709,
+            0x0102_0304,
+            0x203,
+            709,
+            150_000,
+            0x0506_0709,
+            0x511,
+            3,
+        ];
+        gives(prelude, &body, &[1], &expected)?;
+    }
+    Ok(())
+}
+
+#[test]
 fn a_member_after_a_pointer_keeps_its_alignment() -> Result<()> {
     let prelude = "struct S { float16 v; __global int *p; char gap[56]; int a[16]; };";
     let body = "struct S s;
@@ -103,6 +147,20 @@ fn a_pointer_to_a_member_may_step_to_the_next() -> Result<()> {
         (&own.x)[in[1] & 2] = 9;
         out[1] = own.z;";
     gives("", body, &[1, 2, 3], &[2, 9])
+}
+
+#[test]
+fn a_struct_may_be_read_as_an_array_of_its_first_member() -> Result<()> {
+    let body = "typedef struct { int x, y, z; } Point;
+        Point own = {in[0], in[1], in[2]};
+        struct { char tag; int values[2]; } tagged = {1, {7, 8}};
+        char4 small[2] = {(char4)(1), (char4)(5)};
+        small[in[0] & 1].x = 9;
+        out[0] = ((int *)&own)[in[0] & 1];
+        out[1] = ((__global const int *)((__global const Point *)in + 1))[2];
+        out[2] = tagged.values[in[0] & 1];
+        out[3] = small[1].x + small[in[0] & 1].y;";
+    gives("", body, &[1, 2, 3, 4, 5, 6], &[2, 6, 8, 14])
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A bad read gives zero and a bad write is dropped, but neither makes a launch endless.
 
-use clasp::{Grid, Result};
+use clasp::{Error, Grid, Result};
 
 use super::{require_optimiser, run};
 
@@ -69,5 +69,26 @@ fn a_group_ends_if_one_work_item_faults() -> Result<()> {
     ] {
         ends(Grid::new(8).local(8), body, "in")?;
     }
+    Ok(())
+}
+
+/// llvmpipe ends loops early. What follows a loop must then not rely on its condition either.
+#[test]
+fn a_long_loop_runs_to_its_end_or_is_an_error() -> Result<()> {
+    let start = "uint i = 0, n = get_global_size(0) * 70000, sum = 0;";
+    for repeat in [
+        "for (; i < n; i++) sum += in[i & 1];",
+        "again: sum += in[i & 1]; if (++i < n) goto again;",
+        "for (; i < n; i += 350) for (int j = 0; j < 350 * in[0]; j++) sum += in[j & 1];",
+    ] {
+        let body = format!("{start} {repeat} out[n - i] = sum;");
+        match run("", &body, &[1, 3], Grid::new(1)) {
+            Ok(run) => assert_eq!((run.out[0], run.fault), (140_000, None), "{repeat}"),
+            Err(Error::KernelLimit { limit: 65_535, .. }) => {}
+            Err(other) => return Err(other),
+        }
+    }
+    let body = "for (int i = 0; i < 65000; i++) out[0] += in[i & 1];";
+    assert_eq!(run("", body, &[1, 3], Grid::new(1))?.out[0], 130_000);
     Ok(())
 }

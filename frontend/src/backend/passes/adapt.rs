@@ -28,12 +28,10 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     {
         module.functions.swap_remove(other);
     }
-    module.rewrite_exprs(
-        &mut |module, expr| match answer(facts, &expr, abi.takes_offset) {
-            Some(value) => module.size(value).convert(expr.ty),
-            None => expr,
-        },
-    );
+    module.rewrite_exprs(&mut |module, expr| match answer(facts, &expr) {
+        Some(value) => module.size(value).convert(expr.ty),
+        None => expr,
+    });
     let communicates = (module.functions.iter()).any(|it| contains(&it.body, &is_communication));
     let integers = integer_arguments(unit, kernel.kernel);
 
@@ -97,8 +95,8 @@ pub fn keeps_results(function: &Function) -> bool {
     function.is_safe && !function.rounds_freely && !contains(&function.body, &depends_on_driver)
 }
 
-/// The value of `expr`, if it asks for a size or an offset that is known.
-fn answer(facts: &Facts, expr: &Expr, takes_offset: bool) -> Option<u64> {
+/// The value of `expr`, if it asks for a size that is known.
+fn answer(facts: &Facts, expr: &Expr) -> Option<u64> {
     let ExprKind::Builtin(builtin, arguments) = &expr.kind else {
         return None;
     };
@@ -113,7 +111,6 @@ fn answer(facts: &Facts, expr: &Expr, takes_offset: bool) -> Option<u64> {
         Effect::Query(Query::GroupCount) => groups(),
         // A kernel that may be padded asks only where it is not.
         Effect::Query(Query::GlobalSize) => facts.get(Input::GlobalSize(axis)),
-        Effect::Query(Query::GlobalOffset) if !takes_offset => facts.get(Input::GlobalOffset(axis)),
         _ => None,
     }
 }

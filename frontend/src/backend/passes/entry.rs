@@ -127,6 +127,9 @@ impl<'a> Builder<'a> {
             values: Vec::new(),
             prologue: Vec::new(),
         };
+        if job.is_twin() && job.quirks.most_loop_rounds.is_some() {
+            function.epilogue.push(entry.watch_rounds());
+        }
         let takes_views = variant.takes_views(&job.source.options.target, kernel);
         let written = std::mem::take(&mut function.parameters);
         for &slot in &abi.slots {
@@ -273,6 +276,21 @@ impl<'a> Builder<'a> {
             self.prologue
                 .push(StmtKind::Assign(record, address.convert(self.module[record].ty.ty)).into());
         }
+    }
+
+    /// Gives the check of whether the driver has cut a loop short.
+    fn watch_rounds(&mut self) -> Stmt {
+        let module = &mut *self.module;
+        // The lanes that fill the driver's last vector read zeros, and could use up all the rounds.
+        for axis in 0..3 {
+            let [id, size] = [BuiltinId::get_local_id, BuiltinId::get_local_size]
+                .map(|id| module.query(id, axis));
+            let is_filler = module.compare(id, CompareOp::GreaterEqual, size);
+            let leave = Stmt::when(is_filler, [StmtKind::Return(None).into()]);
+            self.prologue.push(leave);
+        }
+        let note = fault::note(module);
+        Routine::CheckRounds.run(None, vec![module.address(note), module.unknown_zero()])
     }
 
     /// Ends the work-items beyond the size asked for. The first test is the same for a whole group:

@@ -42,9 +42,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         rewrite(&mut function.body, &mut |mut stmt, out| {
             match &mut stmt.kind {
                 StmtKind::Return(value @ None) if has_result => *value = Some(Expr::zero(result)),
-                &mut StmtKind::Declare(var, None)
-                    if !job.is_twin() && is_large_array(module, var) =>
-                {
+                &mut StmtKind::Declare(var, None) if may_stay_unset(module, var) => {
                     let (bytes, span) = (module.bytes(Space::Private), stmt.span);
                     let clobber =
                         Routine::ClobberPrivate.run(None, vec![module.address(var).convert(bytes)]);
@@ -69,11 +67,12 @@ fn can_be_zero(types: &Types, ty: TypeId) -> bool {
     )
 }
 
-/// Whether `var` is an array that a proved launch should not pay to zero.
-fn is_large_array(module: &Module, var: VarId) -> bool {
+/// Whether `var` is an array that is too large to zero. Old bytes must not pass for a pointer.
+fn may_stay_unset(module: &Module, var: VarId) -> bool {
     let (types, ty) = (&module.types, module[var].ty.ty);
     matches!(types[ty], Type::Array(..))
         && module[var].home == Home::Block
+        && !types.holds_pointer(ty)
         && types.layout(ty).size > MOST_BYTES_IN_REGISTERS
 }
 

@@ -47,6 +47,7 @@ impl Printer<'_> {
             Span => self.plain("span", &[library!("span")]),
             Complete => self.for_faults("complete", library!("report")),
             Report => self.for_faults("report", library!("report")),
+            CheckRounds => self.for_faults("check_rounds", library!("check_rounds")),
             Alarm => self.plain("alarm", &[library!("alarm")]),
             IsAlarmed => self.plain("is_alarmed", &[library!("alarm")]),
             Escape => self.plain("escape", &[library!("escape")]),

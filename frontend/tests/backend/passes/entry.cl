@@ -15,3 +15,8 @@ kernel void k(local int *t) { *t = 1; }
 // case: the driver is given no offset, so the kernel adds it
 // check: masked_k(… c_offset = c_given_offset; … *u_y = get_global_id(0u) + c_offset - c_offset;
 kernel void k(global ulong *y) { *y = get_global_id(0) - get_global_offset(0); }
+
+// case: a twin finds out whether the driver has cut its loops short
+// with: twin llvmpipe
+// check: clasp_check_rounds(&c_fault, … clasp_report(
+kernel void k(global int *y, int n) { for (int i = 0; i < n; i++) *y += i; }

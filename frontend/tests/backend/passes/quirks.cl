@@ -23,3 +23,16 @@ kernel void k(global int *y, int n) { for (int i = 0; i < n; i++) y[i] = i; }
 // check: int u_a[24] = {1, [16] = 2};
 // not: [2][3][4]
 kernel void k(global int *y, int i) { int a[2][3][4] = {{{1}}, {{}, {2}}}; *y = a[i][i][i]; }
+
+// case: a packed struct is kept in words, and its members are read byte by byte
+// with: llvmpipe
+// check: struct clasp_words … (__private char *)
+// not: .u_value
+struct __attribute__((packed)) P { char tag; short value; };
+kernel void k(global int *y, short v) { struct P p = {1, v}; *y = p.value; }
+
+// case: a cast from a struct goes through an integer
+// with: llvmpipe
+// check: (__global int *)((ulong)u_y + (ulong)(get_work_dim() >> 2u))
+struct S { int a, b; };
+kernel void k(global struct S *y) { ((global int *)y)[1] = 1; }

@@ -8,7 +8,7 @@ kernel void k(global int *y) { int i, a[2]; *y = falls_off(i) + a[1]; }
 // check: { int u_skipped = 0; switch (u_n) { u_skipped = 5;
 kernel void k(global int *y, int n) { switch (n) { int skipped = 5; case 0: *y = skipped; } }
 
-// case: a large array is only blurred
+// case: a large array is hidden from the optimiser, and not zeroed
 // check: int u_a[400]; clasp_clobber_private(
 kernel void k(global int *y) { int a[400]; *y = a[1]; }
 

@@ -176,7 +176,7 @@ impl Sanitizer {
             collector.set_object(0, inputs.shadow.buffer.object)?;
             collector.set_object(1, Object(record.mem().raw()))?;
             collector.set_value(2, &[record.offset() as u64], size_of::<u64>())?;
-            collector.enqueue(slot, 1, [[0; 3], [1; 3], [1; 3]])
+            collector.enqueue(slot, 1, [[1; 3]; 2])
         }
     }
 }

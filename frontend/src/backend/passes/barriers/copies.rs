@@ -6,7 +6,7 @@
 use crate::backend::lir::{
     Block, Callee, Expr, ExprKind, Loop, Module, State, Stmt, StmtKind, contains,
 };
-use crate::ir::{Access, BinaryOp, BuiltinId, CompareOp, Effect, Extent, Scalar};
+use crate::ir::{Access, BinaryOp, BuiltinId, CompareOp, Effect, Extent, Scalar, Type};
 
 pub fn run(module: &mut Module) {
     // A work-item that has stopped asks for no elements.
@@ -31,6 +31,9 @@ pub fn run(module: &mut Module) {
             _ => out.push(stmt),
         }
     });
+    // Intel's compiler crashes on an array of events that no copy uses.
+    let number = Type::Scalar(module.types.size_t);
+    module.types.replace(Type::Event, number);
     module.number_statements();
 }
 

@@ -82,7 +82,7 @@ impl Guard<'_> {
                     );
                     return out.append(&mut self.before);
                 }
-                // The sanitizer's routines take the addresses of its own variables as they are.
+                // A routine takes the address of a whole variable, which needs no bounds.
                 Callee::Routine(_) => {
                     for argument in &mut call.arguments {
                         if self.module.types.pointee(argument.ty).is_none() {

@@ -2,6 +2,7 @@
 //! [`Quirks`](crate::options::Quirks) describes each.
 
 mod rows;
+mod unaligned;
 
 use crate::backend::Job;
 use crate::backend::lir::{
@@ -55,6 +56,30 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             _ => out.push(stmt),
         }
     });
+    if quirks.rounds_addresses_down {
+        unaligned::run(module);
+    }
+    if quirks.loses_strides_in_casts {
+        module.rewrite_exprs(&mut cast_through_integer);
+    }
+}
+
+/// Hides from the compiler that a pointer was cast from one to a struct.
+fn cast_through_integer(module: &mut Module, mut expr: Expr) -> Expr {
+    if let ExprKind::Convert(pointer) = &mut expr.kind
+        && let (Some(from), Some(to)) = (
+            module.types.pointee(pointer.ty),
+            module.types.pointee(expr.ty),
+        )
+        && matches!(module.types[from.ty], Type::Record(_))
+        && from.ty != to.ty
+        && from.space == to.space
+    {
+        let size_t = module.size_t();
+        let zero = (module.dimensions()).binary(BinaryOp::ShiftRight, module.uint(2));
+        **pointer = (pointer.take().convert(size_t)).binary(BinaryOp::Add, zero.convert(size_t));
+    }
+    expr
 }
 
 fn whole_id(module: &mut Module, axis: u8) -> Expr {
