@@ -16,6 +16,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         ("saxpy", side),
         ("saxpy", 4 * side),
         ("tree_sum", side),
+        ("tiled_square", side / 4),
         ("tiled_square", side),
     ];
     for (name, side) in jobs {

@@ -56,12 +56,18 @@ impl Launch for Trial {
 }
 
 /// Warnings for the barriers that ids keep part of a group from, unless the prover can show that
-/// whole groups go one way, as they do at `id < n / 8 * 8` in groups of 8.
-pub(crate) fn divergent_barriers(unit: &Unit, kernel: FunctionId) -> Vec<Diagnostic> {
+/// whole groups go one way, as they do at `id < n / 8 * 8` in groups of 8. `wide` are the axes along
+/// which the kernel's groups have several work-items.
+pub(crate) fn divergent_barriers(
+    unit: &Unit,
+    kernel: FunctionId,
+    wide: [bool; 3],
+) -> Vec<Diagnostic> {
     let analysis = Analysis::new(unit, kernel, &[]);
     let mut sites = analysis.uniformity.split_by_ids();
     if let Some(subject) = analysis.subject(unit).filter(|_| !sites.is_empty()) {
-        let group_size = unit[kernel].required_group_size.unwrap_or([256; 3]);
+        let free = wide.map(|is_wide| if is_wide { 256 } else { 1 });
+        let group_size = unit[kernel].required_group_size.unwrap_or(free);
         let outcomes = [3, group_size[0].saturating_mul(2) | 1].map(|scalar| {
             let trial = Trial {
                 group_size,

@@ -134,7 +134,7 @@ impl<'a> Linter<'a> {
             (self.warnings).extend(forecast::race_of_neighbours(unit, kernel, axes, wide));
         }
         if may_diverge && is_wanted(Lint::DivergentBarrier) {
-            (self.warnings).extend(forecast::divergent_barriers(unit, kernel));
+            (self.warnings).extend(forecast::divergent_barriers(unit, kernel, wide));
         }
     }
 }
