@@ -195,6 +195,12 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Whether whole groups must pass each barrier of the text. A GPU may hang otherwise, and the
+    /// sanitizer could not report that.
+    fn needs_whole_barriers(&self) -> bool {
+        self.quirks.breaks_at_divergent_barriers || self.watch.is_some()
+    }
+
     /// Whether a launch may run this text with no proof that whole groups meet its barriers.
     fn may_diverge(&self) -> bool {
         let mut kernels = self.kernels.iter();

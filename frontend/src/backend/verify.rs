@@ -29,6 +29,7 @@ const FLAGS: &[&str] = &[
     "-cl-strict-aliasing",
     "-cl-uniform-work-group-size",
     "-cl-unsafe-math-optimizations",
+    super::passes::sanitize::REGISTER_LIMIT,
 ];
 
 /// The attributes that only hint, or that each launch is checked against.
@@ -146,7 +147,7 @@ impl Verifier<'_> {
             !stmt.is_access() || stmt.is_proved || is_checked,
             "an access with no proof and no check",
         )?;
-        let may_break = module.may_diverge && self.job.quirks.breaks_at_divergent_barriers;
+        let may_break = module.may_diverge && self.job.needs_whole_barriers();
         allow(
             !(may_break && stmt.is_barrier()),
             "a barrier that part of a group may miss",

@@ -62,6 +62,10 @@ pub struct Quirks {
     /// Reading all three group ids slows a short kernel by a tenth.
     /// NVIDIA 580. Benchmark: `safety`, the prime grid.
     pub reads_ids_slowly: bool,
+    /// Unless it is given a limit, it spends so many registers on the sanitizer that few work-items
+    /// run at once, and the largest groups not at all.
+    /// NVIDIA 580. Test: the sanitizer's `the_largest_group_can_be_sanitized`.
+    pub needs_register_limit: bool,
     /// Adding the starts of views moves a kernel's loops, and an unlucky alignment costs a third.
     /// PoCL 3. Benchmark: `safety`, `tiled`.
     pub is_slowed_by_views: bool,
@@ -102,6 +106,7 @@ impl Quirks {
         most_loop_rounds: None,
         stalls_on_branches: false,
         reads_ids_slowly: false,
+        needs_register_limit: false,
         is_slowed_by_views: false,
         fusion: None,
     };
@@ -116,6 +121,7 @@ impl Quirks {
         confines_indices_to_rows: false,
         stalls_on_branches: true,
         reads_ids_slowly: true,
+        needs_register_limit: true,
         fusion: Some(Fusion::Anywhere),
         ..Self::UNKNOWN
     };

@@ -41,6 +41,8 @@ pub(crate) struct DeviceState {
     pub(crate) pool: Pool,
     /// The programs built here, in a table whose type is a later stage's affair.
     programs: OnceLock<Box<dyn Any + Send + Sync>>,
+    /// The sanitizer's program that turns findings into faults, once a launch has needed it.
+    pub(crate) collector: OnceLock<driver::program::Program>,
     pub(crate) pinned: PinnedMemory,
     pub(crate) staging: Option<Staging>,
     /// One of each mode, kept for good: PoCL does not keep those of a kernel in flight.
@@ -73,6 +75,7 @@ impl Device {
             info,
             quirks,
             programs: OnceLock::new(),
+            collector: OnceLock::new(),
             samplers: Mutex::default(),
             keeps_times: OnceLock::new(),
             context: OnceLock::new(),

@@ -65,6 +65,25 @@ fn a_barrier_orders_only_its_own_group_and_the_memory_that_it_names() -> Result<
 }
 
 #[test]
+fn the_largest_group_can_be_sanitized() -> Result<()> {
+    let most = Queue::new()?.device().info().max_work_group_size.min(1024);
+    let case = Case::new(
+        "if (l < 64) t[x[l]] = l;
+         SYNC;
+         int sum = 0;
+         for (int k = 0; k < 4; k++) sum += t[x[k]] * t[x[(l + k) % 64]];
+         if (!slip) SYNC;
+         if (l == 3) y[0] = t[3] = sum;",
+    )?
+    .over(Grid::new(most).local(most));
+    assert_eq!(
+        case.slips(&[&["race on `t[3]`", "k.cl:5", "k.cl:7"]])?[0],
+        32
+    );
+    Ok(())
+}
+
+#[test]
 fn races_are_told_to_the_byte() -> Result<()> {
     let case = Case::with(
         "typedef struct { char a, b; short c; } Parts;",

@@ -141,6 +141,7 @@ impl Plan {
 /// The constants as `library/sanitizer` names them.
 pub(super) fn definitions() -> String {
     let named = [
+        ("READS", act::READS),
         ("STORES", act::STORES),
         ("VARIES", act::VARIES),
         ("ACTS", 2 * act::VARIES - 1),

@@ -57,6 +57,18 @@ __attribute__((reqd_work_group_size(16, 1, 1))) kernel void returns_by_whole_til
     SYNC;
 }
 
+kernel void returns_by_row(local int *tile, int rows) {
+    if (get_global_id(1) >= rows) return;
+    tile[get_local_id(0)] = 0;
+    SYNC;
+}
+
+kernel void returns_by_row_of_a_tile(local int *tile, int rows) {
+    if (get_global_id(1) >= rows) return;
+    tile[get_local_id(1) * get_local_size(0) + get_local_id(0)] = 0;
+    SYNC; // warns: divergent_barrier
+}
+
 kernel void has_flat_groups(global int *x, local int *tile) {
     tile[get_local_id(0)] += x[get_global_id(1)];
 }

@@ -61,7 +61,15 @@ pub(crate) struct ShadowInputs {
 
 impl Sanitizer {
     pub fn new(device: &Device, kernel: &Analysed) -> Result<Self> {
-        let program = with_large_stack(|| kernel.source.build(device, Ok(shadow::collector())))?;
+        let kept = &device.state().collector;
+        let program = match kept.get() {
+            Some(program) => program,
+            None => {
+                let text = Ok(shadow::collector());
+                let built = with_large_stack(|| kernel.source.build(device, text))?;
+                kept.get_or_init(|| built)
+            }
+        };
         Ok(Self {
             races: RaceProver::default(),
             twins: Vec::new(),

@@ -29,9 +29,35 @@ clasp_inline int clasp_is_handed_over(struct clasp_watch *watch, ulong other, ui
     return (other & watch->clock_mask) < clasp_row(watch, clasp_field(other, watch->group_mask))[CLASP_RELEASED];
 }
 
+// Where a cell keeps its peer at this distance. The farthest one goes to the earlier word, which it has no more use
+// for, so that a nearer one that is written late cannot replace it.
+clasp_inline volatile __global ulong *clasp_peer(struct clasp_watch *watch, ulong cell, uint distance, uint how) {
+    int is_apart = (how & CLASP_KEEPS_EARLIER) && distance == (how & CLASP_IS_LOCAL ? CLASP_GROUP : CLASP_GRID);
+    return clasp_at(cell + (is_apart ? watch->to_earlier : watch->to_peer));
+}
+
+// The fast path for a read of local memory after a barrier, or beside other reads. Tells whether the read was one.
+clasp_inline int clasp_join_readers(struct clasp_watch *watch, ulong cell, ulong mine) {
+    ulong old = *clasp_at(cell), alike = CLASP_ACTS | watch->clock_mask, shared = CLASP_GROUP << CLASP_SPREAD_SHIFT;
+    if ((old & watch->clock_mask) < watch->local_fenced) {
+        ulong seen = clasp_swap_if(clasp_at(cell), old, mine);
+        old = seen == old ? mine : seen;
+    }
+    int is_done = ((old ^ mine) & alike) == 0;
+    if (is_done && !(old & shared) && ((old ^ mine) & watch->item_mask)) {
+        // Atomics on one word take turns, so of many readers only the last to name itself changes the cell.
+        volatile __global ulong *peer = clasp_at(cell + watch->to_peer);
+        *peer = mine;
+        ulong last = *peer;
+        if (last == mine || ((last ^ mine) & alike))
+            is_done = (clasp_swap_if(clasp_at(cell), old, old | shared) | shared) == (old | shared);
+    }
+    return is_done;
+}
+
 // Holds one access against what a cell knows, and adds it to that.
 void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint how, ulong offset) {
-    volatile __global ulong *earlier = clasp_at(cell + watch->to_earlier), *peer = clasp_at(cell + watch->to_peer);
+    volatile __global ulong *earlier = clasp_at(cell + watch->to_earlier);
     ulong old = *clasp_at(cell), rival = 0;
     for (;;) {
         ulong next = mine;
@@ -41,7 +67,7 @@ void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint ho
             int agrees = clasp_agree(watch, mine, old);
             if (max(distance, spread) > ordered) {
                 if (!agrees) {
-                    rival = distance > ordered ? old : *peer;
+                    rival = distance > ordered ? old : *clasp_peer(watch, cell, spread, how);
                 } else if ((how & CLASP_KEEPS_EARLIER) && distance > ordered) {
                     ulong older = *earlier;
                     if (!clasp_agree(watch, mine, older) && clasp_distance(watch, mine, older) > clasp_ordered(watch, older, how))
@@ -52,7 +78,7 @@ void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint ho
                 if (!agrees) {
                     if (how & CLASP_KEEPS_EARLIER) *earlier = old;
                 } else if (distance > spread) {
-                    *peer = mine;
+                    *clasp_peer(watch, cell, distance, how) = mine;
                     next = old + ((distance - spread) << CLASP_SPREAD_SHIFT);
                 } else {
                     break;
@@ -84,7 +110,9 @@ clasp_inline void clasp_touch(struct clasp_watch *watch, ulong4 object, ulong ad
         if ((what & CLASP_ACTS) == CLASP_STORES)
             for (uint byte = 0; byte < 1u << shift; byte++) bits |= (ulong)(uchar)value[at + byte] << 8 * byte;
         // The golden ratio sends values that are close to digests that are far apart.
-        ulong digest = bits * 0x9e3779b97f4a7c15ul & watch->digest_mask;
-        clasp_touch_cell(watch, object.z + 8 * ((address + at) >> shift), mine | digest, how, address + at - object.x);
+        ulong digest = bits * 0x9e3779b97f4a7c15ul & watch->digest_mask, cell = object.z + 8 * ((address + at) >> shift);
+        int is_plain_read = (what & CLASP_ACTS) == CLASP_READS && how == CLASP_IS_LOCAL && !watch->pending;
+        if (!is_plain_read || !clasp_join_readers(watch, cell, mine))
+            clasp_touch_cell(watch, cell, mine | digest, how, address + at - object.x);
     }
 }

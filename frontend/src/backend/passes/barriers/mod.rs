@@ -69,7 +69,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                 .insert(0, Routine::Diverge.run(None, numbers.into()));
         }
     });
-    module.may_diverge &= !job.quirks.breaks_at_divergent_barriers;
+    module.may_diverge &= !job.needs_whole_barriers();
 }
 
 impl Plan {
@@ -81,7 +81,7 @@ impl Plan {
             ..Plan::default()
         };
         if !plan.needs_fences {
-            if module.may_diverge && job.quirks.breaks_at_divergent_barriers {
+            if module.may_diverge && job.needs_whole_barriers() {
                 plan.predicated.clone_from(&plan.waiting);
             }
             return plan;

@@ -33,6 +33,9 @@ use objects::Objects;
 /// The extension with which a word of the shadow changes in one step.
 pub const WIDE_ATOMICS: &str = "cl_khr_int64_base_atomics";
 
+/// With so many registers each, NVIDIA's GPUs run groups of 1,024 work-items.
+pub const REGISTER_LIMIT: &str = "-cl-nv-maxrregcount=64";
+
 /// What a work-item keeps for the routines in `library/sanitizer`, all as `ulong`s.
 const WATCH_MEMBERS: &str = "shadow clock_mask item_mask group_mask digest_mask interval \
     to_earlier to_peer group self copier clock local_fenced global_fenced local_sub_fenced \
@@ -90,6 +93,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     module.extensions.retain(|name| name != WIDE_ATOMICS);
     if job.source.options.target.supports(WIDE_ATOMICS) {
         module.extensions.push(WIDE_ATOMICS.to_owned());
+    }
+    if job.quirks.needs_register_limit {
+        module.flags.push(REGISTER_LIMIT);
     }
     let first_var = module.vars.len();
     let ulong = module.scalar(Scalar::ULong);
