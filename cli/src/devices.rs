@@ -21,14 +21,19 @@ pub fn run() -> Result<String> {
             ""
         };
         writeln!(text, "{index}: {device}{mark}")?;
-        for (label, value) in properties(device.info()) {
-            writeln!(text, "   {label:16} {value}")?;
-        }
+        text += &table(&properties(device.info()));
     }
     Ok(text)
 }
 
-fn properties(info: &DeviceInfo) -> Vec<(&'static str, String)> {
+pub fn table(properties: &[(&str, String)]) -> String {
+    let lines = properties.iter();
+    lines
+        .map(|(label, value)| format!("   {label:16} {value}\n"))
+        .collect()
+}
+
+pub fn properties(info: &DeviceInfo) -> Vec<(&'static str, String)> {
     let languages: Vec<String> = info.c_versions.iter().map(ToString::to_string).collect();
     let floats = [
         ("half", info.supports("cl_khr_fp16")),

@@ -105,6 +105,60 @@ fn devices_fails_without_a_driver() {
 }
 
 #[test]
+fn doctor_passes_every_check_whatever_the_users_settings() {
+    let mut doctor = command("doctor");
+    let run = finish(doctor.env("CLASP_DEVICE", "0").env("CLASP_GUARD", "wrong"));
+    assert_eq!(run.code, 0, "{}{}", run.out, run.err);
+    let device = &clasp::Device::all().unwrap()[0];
+    assert_has(
+        &run.out,
+        &["CLASP_GUARD=wrong\n", &format!("0: {device}\n")],
+    );
+    assert_eq!(cells(&run, "sanitizer"), ["ok"]);
+    if device.info().platform == "Portable Computing Language" {
+        assert!(cells(&run, "workarounds").contains(&"privatises_locals"));
+        assert_eq!(cells(&run, "privatises_locals"), ["WRONG", "ok", "ok"]);
+    }
+}
+
+/// The words after `name` in that row of the doctor's report.
+fn cells<'a>(run: &'a Run, name: &str) -> Vec<&'a str> {
+    let mut rows = run.out.lines().map(str::split_whitespace);
+    let row = rows.find_map(|mut words| (words.next() == Some(name)).then_some(words));
+    row.unwrap_or_else(|| panic!("{}", run.out)).collect()
+}
+
+#[test]
+fn doctor_reports_a_failure_with_its_cause_and_goes_on() {
+    // This breaks PoCL's compiler.
+    let run = finish(
+        command("doctor cached_program privatises_locals transfers")
+            .env("CLASP_DEVICE", "Portable Computing Language")
+            .env("POCL_EXTRA_BUILD_FLAGS", "-no-such-flag"),
+    );
+    assert_eq!(run.code, 1, "{}{}", run.out, run.err);
+    assert_eq!(cells(&run, "transfers"), ["ok"]);
+    assert_eq!(cells(&run, "cached_program"), ["ERROR"]);
+    assert_eq!(cells(&run, "privatises_locals"), ["ERROR"; 3]);
+    assert_has(&run.out, &["-no-such-flag"]);
+    assert_has(&run.err, &["3 of 4 runs failed"]);
+}
+
+#[test]
+fn doctor_explains_what_keeps_it_from_starting() {
+    let vendors = folder(&[("no-drivers-here", "")]);
+    let mut doctor = command("doctor");
+    doctor.env_remove("OCL_ICD_FILENAMES");
+    let run = finish(doctor.env("OCL_ICD_VENDORS", vendors));
+    assert_eq!(run.code, 1);
+    assert_has(&run.err.to_lowercase(), &["cannot list", "install"]);
+    let run = finish(&mut command("doctor image"));
+    assert_eq!(run.code, 2);
+    assert_has(&run.err, &["images"]);
+    assert_eq!(finish(&mut command("doctor --timeout 0")).code, 2);
+}
+
+#[test]
 fn check_suggests_const_for_what_is_only_read() {
     let run = clasp("check f.cl", GATHER);
     assert_eq!((run.code, run.out.as_str()), (0, "ok: 1 kernel\n"));

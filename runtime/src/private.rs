@@ -1,4 +1,4 @@
-//! What generated code needs. None of it is public API.
+//! What generated code and the command need. None of it is public API.
 
 #[cfg(feature = "bytemuck")]
 pub use bytemuck;
@@ -78,6 +78,11 @@ impl<T> Is<T> for T {}
 /// The shape of a field whose type is `Written`, and which C takes for a `Meant`.
 pub const fn shape_as<Written: Is<Meant>, Meant: crate::Element>() -> &'static Shape {
     Meant::SHAPE
+}
+
+/// What clasp works around on a device, for the report of `clasp doctor`.
+pub fn quirks(device: &crate::Device) -> &dyn std::fmt::Debug {
+    device.quirks()
 }
 
 /// `assert!` for generated constants, in which lints would find the condition too plain.

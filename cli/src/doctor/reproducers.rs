@@ -1,0 +1,264 @@
+//! Small kernels that some driver's compiler gets wrong, each named after its quirk.
+//!
+//! One that fails with clasp shows that the device needs that quirk's workaround.
+
+use anyhow::Result;
+use clasp::{Grid, Program, ProgramOptions, Queue, ocl};
+
+use super::job::{compare, within_limits};
+
+/// The length of both buffers. It is so large that a miscompiled kernel still stays inside.
+const ROOM: usize = 1 << 16;
+
+/// A kernel with the parameters `int *out` and `const int *in`, which runs as one group.
+pub struct Reproducer {
+    pub name: &'static str,
+    /// Whether OpenCL C defines its result. If not, only clasp makes it safe to run.
+    pub is_defined: bool,
+    /// What stands before the kernel.
+    prelude: &'static str,
+    /// It can use `l`, the local id, and `WAIT`, a barrier.
+    body: &'static str,
+    items: usize,
+    offset: usize,
+    /// How `in` starts; the rest is zero.
+    input: &'static [i32],
+    /// How `out` must start.
+    expected: &'static [i32],
+}
+
+const DEFAULT: Reproducer = Reproducer {
+    name: "",
+    is_defined: true,
+    prelude: "",
+    body: "",
+    items: 1,
+    offset: 0,
+    input: &[],
+    expected: &[],
+};
+
+pub const REPRODUCERS: &[Reproducer] = &[
+    Reproducer {
+        name: "follows_first_work_item",
+        body: "if (get_num_groups(0)) { WAIT; if (l > 1) return; } out[l] = 1;",
+        items: 64,
+        expected: &[1, 1, 0, 0],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "adds_barriers_to_any_loop",
+        body: "int n = in[0], sum = 1;
+            if (n) { for (int i = 0; i < n; i++) sum += in[i]; if (l > 1) return; }
+            out[l] = sum > 0;",
+        items: 64,
+        input: &[64],
+        expected: &[1, 1, 0, 0],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "breaks_at_divergent_barriers",
+        is_defined: false,
+        body: "local int tile[2];
+            if (l >= 2 || l >= in[in[0]]) return;
+            WAIT; tile[l << 8] = 7;
+            WAIT; out[l << 8] = tile[0];",
+        items: 64,
+        input: &[1, 1],
+        expected: &[7, 0, 0, 0],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "breaks_at_divergent_copies",
+        is_defined: false,
+        body: "local int tile[4];
+            event_t copy = 0;
+            if (in[l] > 3) copy = async_work_group_copy(tile, in, 4, copy);
+            wait_group_events(1, &copy);
+            out[l] = l;",
+        items: 8,
+        input: &[0, 1, 2, 3, 4, 5, 6, 7],
+        expected: &[0, 1, 2, 3, 4, 5, 6, 7],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "privatises_locals",
+        body: "local int flag;
+            flag = 0; WAIT;
+            if (l == 5) flag = 1;
+            WAIT;
+            if (l < 2) out[l] = flag;",
+        items: 64,
+        expected: &[1, 1, 0, 0],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "shares_uniform_loads",
+        is_defined: false,
+        body: "uint own = l & 3, seen = out[ROOM - 1];
+            out[ROOM - 1] = seen + 1;
+            int fits = seen <= own;
+            if (own < 3) out[8 + own] = fits;
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            if (fits) out[4 + (long)own - (long)seen] = 1;",
+        items: 4,
+        expected: &[0, 0, 0, 0],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "folds_floats_to_poison",
+        body: "if (l < 2) out[l + 4] = 9; else out[l] = rint(1e30f) == 1e30f;",
+        items: 4,
+        expected: &[0, 0, 1, 1, 9, 9, 0, 0],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "exploits_moved_null",
+        is_defined: false,
+        prelude: "void set(global int *p, int i) { if (i < 2) p[i] = 4; }",
+        body: "global int *p = 0;
+            if (l < 2) { out[l + 4] = 9; p = out; }
+            set(p + 1, l);",
+        items: 4,
+        expected: &[0, 4, 4, 0, 9, 9, 0, 0],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "overflows_in_mad_sat",
+        body: "int most = in[0] & INT_MAX, least = in[1];
+            int4 a = (int4)(most, most, -3, 1 << 16), b = (int4)(2, -2, 5, 1 << 15);
+            vstore4(mad_sat(a, b, (int4)(least, -5, -1, -2)), 0, out);
+            out[4] = mad_sat(upsample(least, 0u), -2L, -1L) == LONG_MAX;",
+        input: &[i32::MAX, i32::MIN],
+        expected: &[i32::MAX - 1, i32::MIN, -16, i32::MAX - 1, 1],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "stores_fourth_half",
+        body: "global half *halves = (global half *)out;
+            vstore_half(2.0f, 3, halves);
+            vstorea_half3((float3)(in[0]), 0, halves);
+            out[2] = vload_half(3, halves);
+            out[1] = vload_half(2, halves);",
+        expected: &[0, 0, 2],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "narrows_global_id",
+        body: "if (get_global_id(0) - get_global_offset(0) < 2 * get_num_groups(0)) out[0] = 1;",
+        items: 64,
+        offset: 3_000_000_000,
+        expected: &[1],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "narrows_global_offset",
+        body: "out[0] = get_global_offset(0) < 65536; out[1] = get_global_id(0);",
+        offset: 100_000,
+        expected: &[0, 100_000],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "crashes_on_pointer_copies",
+        prelude: "typedef struct Node { char tag; struct Node *next; global int *slot; int value[2]; } Node;",
+        body: "Node last = {1, 0, out + 1, {6, 7}}, first = {2, &last, out};
+            for (Node *node = &first; node; node = node->next) *node->slot = node->value[1] + node->tag;",
+        expected: &[2, 8],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "confines_indices_to_rows",
+        is_defined: false,
+        body: "int rows[3][4] = {{1}, {2, 3}, {4, 5, 6}};
+            out[0] = rows[0][in[0] & 7];
+            out[1] = rows[1][6];",
+        input: &[5],
+        expected: &[3, 6],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "rounds_addresses_down",
+        prelude: "typedef struct __attribute__((packed)) { char tag; int value; } Packed;",
+        body: "local Packed all[2];
+            all[0].value = 0x01020304;
+            all[0].tag = 5;
+            all[1].value = 0x06070809;
+            all[1].tag = 10;
+            out[0] = all[in[0] & 1].value;
+            out[1] = all[in[1] & 1].value;",
+        input: &[0, 1],
+        expected: &[0x0102_0304, 0x0607_0809],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "most_loop_rounds",
+        body: "int sum = 0;
+            for (uint i = 0; i < get_global_size(0) * 70000; i++) sum += in[i & 1];
+            out[0] = sum;",
+        input: &[1, 3],
+        expected: &[140_000],
+        ..DEFAULT
+    },
+];
+
+impl Reproducer {
+    fn source(&self) -> String {
+        let Reproducer { prelude, body, .. } = self;
+        format!(
+            "#define WAIT barrier(CLK_LOCAL_MEM_FENCE)\n#define ROOM {ROOM}\n{prelude}
+            kernel void test(global int *out, global const int *in) {{
+                int l = get_local_id(0);
+                {body}
+            }}"
+        )
+    }
+
+    fn padded_input(&self) -> Vec<i32> {
+        let mut input = self.input.to_vec();
+        input.resize(ROOM, 0);
+        input
+    }
+
+    fn judge(&self, out: &[i32]) -> Result<()> {
+        compare("`out`", &out[..self.expected.len()], self.expected)
+    }
+
+    pub fn with_clasp(&self, queue: &Queue) -> Result<()> {
+        let options = ProgramOptions::new().name(self.name).allow("races");
+        let program = Program::with_options(queue, &self.source(), &options)?;
+        let input = queue.upload(&self.padded_input())?;
+        let mut out = queue.zeros::<i32>(ROOM)?;
+        let grid = Grid::new(self.items).local(self.items).offset(self.offset);
+        let kernel = program.kernel("test")?;
+        within_limits((kernel.arg("out", &mut out).arg("in", &input)).launch(queue, grid))?;
+        self.judge(&within_limits(queue.download(&out))?)
+    }
+
+    /// Gives the driver the source as it is written.
+    #[expect(unsafe_code)]
+    pub fn on_the_driver_alone(&self, queue: &Queue) -> Result<()> {
+        anyhow::ensure!(self.is_defined, "this kernel is safe only with clasp");
+        let queue = queue.to_ocl()?;
+        let program = (ocl::Program::builder().src(self.source()))
+            .devices(queue.device())
+            .build(&queue.context())?;
+        let upload = |values: &[i32]| {
+            let builder = ocl::Buffer::builder().queue(queue.clone()).len(ROOM);
+            builder.copy_host_slice(values).build()
+        };
+        let mut values = vec![0; ROOM];
+        let (out, input) = (upload(&values)?, upload(&self.padded_input())?);
+        let kernel = (ocl::Kernel::builder().program(&program).name("test"))
+            .queue(queue.clone())
+            .global_work_size(self.items)
+            .local_work_size(self.items)
+            .global_work_offset(self.offset)
+            .arg(&out)
+            .arg(&input)
+            .build()?;
+        // SAFETY: the kernel is defined, and no index in it comes near `ROOM`.
+        unsafe { kernel.enq()? };
+        out.read(&mut values).enq()?;
+        self.judge(&values)
+    }
+}
