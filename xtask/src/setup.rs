@@ -8,7 +8,7 @@ use crate::shell::{self, cargo};
 
 /// Installs PoCL, a driver for the CPU, if the machine has no OpenCL device.
 pub fn ensure_device() -> Result<()> {
-    shell::run(&mut cargo("build --bin clasp"))?;
+    shell::run(&mut cargo("build --package clasp --example devices"))?;
     if has_device() {
         return Ok(());
     }
@@ -18,7 +18,7 @@ pub fn ensure_device() -> Result<()> {
     }
     ensure_packages(&["pocl-opencl-icd", "ocl-icd-libopencl1"])?;
     if !has_device() {
-        shell::run(&mut cargo("run --quiet --bin clasp -- devices"))?;
+        shell::run(&mut list_devices())?;
     }
     Ok(())
 }
@@ -53,8 +53,13 @@ pub fn update_package_lists() -> Result<()> {
     shell::run(apt_get()?.arg("update"))
 }
 
+/// Lists the devices, and fails if there is none. Unlike the command, it needs only the library.
+pub fn list_devices() -> Command {
+    cargo("run --quiet --package clasp --example devices")
+}
+
 fn has_device() -> bool {
-    shell::succeeds(&mut cargo("run --quiet --bin clasp -- devices"))
+    shell::succeeds(&mut list_devices())
 }
 
 fn has_apt() -> bool {
