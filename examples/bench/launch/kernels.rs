@@ -71,7 +71,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     pair.compare(job, launcher!(|y| safe::Share { x, y }))?;
 
     let at = &gpu.upload(&random(len / 4, len).collect::<Vec<_>>())?;
-    let (items, passes) = (len / 256, 8);
+    let (items, passes) = (pair.bench.size(1 << 18, 1 << 11), 8);
     let job = |name| {
         Job::new("Proved", name, [items], [256])
             .scalar(passes)

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Version;
-use super::affine::{Affine, Values, increment, integer, reduced};
+use super::affine::{Affine, Need, Values, increment, integer, reduced};
 use super::invariant::Writes;
 use crate::analyse::Checks;
 use crate::backend::lir::{
@@ -25,6 +25,10 @@ pub struct Round<'a> {
     is_safe: VarId,
     /// The number of the last round, as a `long`, once the loop's test has been passed.
     last: Option<Expr>,
+    /// The start and the slope of a counter that the loop's test keeps from wrapping around.
+    bounded_counter: Option<(VarId, i128)>,
+    /// Whether the current statement runs at least once whenever the loop is reached.
+    is_certain: bool,
     removed_checks: usize,
 }
 
@@ -58,6 +62,8 @@ impl Round<'_> {
             writes: None,
             is_safe,
             last: None,
+            bounded_counter: None,
+            is_certain: false,
             removed_checks: 0,
         };
         let mut fast = repeat.clone();
@@ -66,7 +72,10 @@ impl Round<'_> {
         round.start_with_induction_variables();
 
         round.writes = Some(Writes::of(round.module, repeat, changed));
+        let is_plain = |it: &Stmt| matches!(it.kind, StmtKind::Assign(..) | StmtKind::Load(..));
+        round.is_certain = repeat.head.iter().all(is_plain);
         round.block(&mut fast.head);
+        round.is_certain = false;
         round.count_rounds(repeat.test.as_ref()?)?;
         round.body_and_step(&mut fast);
         (round.removed_checks > 0).then(|| Version {
@@ -118,6 +127,11 @@ impl Round<'_> {
         };
         let [uint, long] = [Scalar::UInt, Scalar::Long].map(|scalar| module.scalar(scalar));
         let slope = reduced(module, counter.slope?, bound.ty);
+        // A counter that is below some value can always go up by one.
+        let unit = if rises { 1 } else { -1 };
+        if is_strict && *op != CompareOp::NotEqual && slope.literal() == Some(unit) {
+            self.bounded_counter = counter.start.register().map(|var| (var, unit));
+        }
         let gap = (bound.clone().convert(uint))
             .binary(BinaryOp::Subtract, counter.start.clone().convert(uint));
         let [gap, stride] = [gap, slope.clone().convert(uint)].map(|it| match rises {
@@ -219,8 +233,10 @@ impl Round<'_> {
             );
             self.require(Routine::AreApart(Space::Global).call(both, int));
         }
-        // Even a proof of the load may rest on tests that now come after it.
-        self.require_inside(pointer, &footprint);
+        // A proof of the load may rest on tests that now come after it.
+        if !self.is_certain || self.is_checked(stmt) {
+            self.require_inside(pointer, &footprint);
+        }
         self.removed_checks += usize::from(self.is_checked(stmt));
 
         let early = self.module.temporary(place.ty.ty);
@@ -248,7 +264,11 @@ impl Round<'_> {
             module.int(footprint.writes, Scalar::Int),
         ];
         let mut tests = vec![Routine::Covers(space).call(arguments, module.scalar(Scalar::Int))];
-        tests.extend((pointer.needs.into_iter()).map(|need| need.holds(module, &last)));
+        for need in pointer.needs {
+            let is_met = matches!(&need, Need::NoWrap(start, slope) if self.bounded_counter
+                .is_some_and(|it| start.register().zip(slope.literal()) == Some(it)));
+            tests.extend((!is_met).then(|| need.holds(module, &last)));
+        }
         tests.into_iter().for_each(|test| self.require(test));
     }
 
