@@ -12,7 +12,7 @@ use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::Unit;
 use clasp_frontend::lint::{self, Allow, Lint};
 use clasp_frontend::options::{Define, Flags, Options, Standard, Vendor, Writable};
-use clasp_frontend::source::{Disk, Files, Input, Sources};
+use clasp_frontend::source::{Disk, Files, SourceText, Sources};
 use clasp_frontend::{compile, limits};
 
 use crate::{complain, counted, rust};
@@ -129,7 +129,7 @@ impl Program {
 
     /// Without `requests`, every kernel gets a launcher.
     fn new(
-        inputs: &[Input<'_>],
+        inputs: &[SourceText<'_>],
         files: &dyn Files,
         options: Options,
         requests: Option<Vec<Request>>,
@@ -230,7 +230,7 @@ fn show(diagnostic: &Diagnostic, sources: &Sources) {
     }
 }
 
-fn read(path: &str) -> Result<Input<'static>> {
+fn read(path: &str) -> Result<SourceText<'static>> {
     // One byte past the limit is enough for the front end to report it.
     let read_all = |from: &mut dyn Read| {
         let mut bytes = Vec::new();
@@ -245,7 +245,7 @@ fn read(path: &str) -> Result<Input<'static>> {
             File::open(path).and_then(|mut file| read_all(&mut file)),
         ),
     };
-    Ok(Input::file(
+    Ok(SourceText::file(
         name,
         bytes.with_context(|| format!("cannot read `{name}`"))?,
     ))

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 
 use clasp_frontend::binding::Request;
 use clasp_frontend::options::Options;
-use clasp_frontend::source::{Files, Input};
+use clasp_frontend::source::{Files, SourceText};
 use proc_macro2::{Span, TokenStream};
 
 use crate::errors::Errors;
@@ -52,7 +52,7 @@ pub struct Read {
 /// The source of a `#[kernel]`.
 pub struct KernelSource {
     /// Those of its imports, and then its own.
-    pub inputs: Vec<Input<'static>>,
+    pub inputs: Vec<SourceText<'static>>,
     /// What they can include.
     pub files: Box<dyn Files>,
     /// The name of its launcher, unless it is a module.

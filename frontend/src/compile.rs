@@ -7,7 +7,7 @@ use crate::ir::Unit;
 use crate::options::Options;
 use crate::parse::{parse, remove_bodies};
 use crate::preprocess::{Preprocessed, preprocess, preprocess_with_variation};
-use crate::source::{Files, Input, Sources};
+use crate::source::{Files, SourceText, Sources};
 use crate::stack::with_large_stack;
 
 /// What [`compile`] made of a source.
@@ -32,13 +32,13 @@ impl Compilation {
 }
 
 /// Preprocesses, parses and checks `inputs` as one program.
-pub fn compile(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Compilation {
+pub fn compile(inputs: &[SourceText<'_>], files: &dyn Files, options: &Options) -> Compilation {
     with_large_stack(|| parse_and_check(preprocess(inputs, files, options), options))
 }
 
 /// [`compile`], and the constants that depend neither on the device nor on the macros `specialized`.
 pub fn compile_with_constants(
-    inputs: &[Input<'_>],
+    inputs: &[SourceText<'_>],
     files: &dyn Files,
     options: &Options,
     specialized: &[String],
@@ -54,7 +54,11 @@ pub fn compile_with_constants(
 
 /// [`compile`] without the declarations that have errors, for a device that lacks what some of the
 /// kernels need. A function whose body is left out keeps its [`errors`](crate::ir::Function::errors).
-pub fn compile_partly(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Compilation {
+pub fn compile_partly(
+    inputs: &[SourceText<'_>],
+    files: &dyn Files,
+    options: &Options,
+) -> Compilation {
     with_large_stack(|| {
         let Preprocessed {
             tokens,
@@ -86,7 +90,7 @@ pub fn compile_partly(inputs: &[Input<'_>], files: &dyn Files, options: &Options
 
 /// [`compile`] as if every function body were empty: what can be known of a source with errors.
 pub fn compile_signatures(
-    inputs: &[Input<'_>],
+    inputs: &[SourceText<'_>],
     files: &dyn Files,
     options: &Options,
 ) -> Compilation {

@@ -8,7 +8,7 @@ use clasp_frontend::analyse::{Analysis, Checks};
 use clasp_frontend::binding::Bindings;
 use clasp_frontend::options::{Options, Quirks, Standard};
 use clasp_frontend::preprocess::includable_files;
-use clasp_frontend::source::{Embedded, Input};
+use clasp_frontend::source::{Embedded, SourceText};
 use clasp_frontend::stack::with_large_stack;
 use clasp_frontend::{backend, compile};
 
@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| with_large_stack(|| run(bytes)));
 fn run(bytes: &[u8]) {
     let split = bytes.iter().position(|&byte| byte == b'\x0C');
     let (main, header) = bytes.split_at(split.unwrap_or(bytes.len()));
-    let (inputs, files) = ([Input::file("main.cl", main)], Embedded(&[("h", header)]));
+    let (inputs, files) = ([SourceText::file("main.cl", main)], Embedded(&[("h", header)]));
     let standards = [Standard::Cl12, Standard::Cl20, Standard::Cl30];
     let mut options = Options {
         standard: standards[bytes.len() % standards.len()],

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use clasp_frontend::source::{Input, path};
+use clasp_frontend::source::{SourceText, path};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Path;
 use syn::ext::IdentExt;
@@ -146,13 +146,14 @@ impl Imports {
 
     /// The inputs that precede the importer's own, each with the index of its part. `given` are the
     /// macros that the importer's options decide.
-    pub fn inputs(&self, given: &[String]) -> Vec<(Input<'static>, usize)> {
+    pub fn inputs(&self, given: &[String]) -> Vec<(SourceText<'static>, usize)> {
         let mut inputs = Vec::new();
-        let mut add = |mut input: Input<'static>, index: usize| {
+        let mut add = |mut input: SourceText<'static>, index: usize| {
             input.imported_dirs.get_or_insert_default();
             inputs.push((input, index));
         };
-        let option = |part: &Part, text| Input::text(format!("<options of {}>", part.name), text);
+        let option =
+            |part: &Part, text| SourceText::text(format!("<options of {}>", part.name), text);
         let define = |name, value: &str| format!("#define {name} {}", value.replace('\n', " "));
         // A library's macros come before all that it imports, as they did when it was checked.
         for (index, part) in self.parts().enumerate() {
@@ -206,20 +207,20 @@ fn renamed(part: &Part, name: &str) -> Option<Part> {
     })
 }
 
-fn input(part: &Part, text: &Text) -> Input<'static> {
+fn input(part: &Part, text: &Text) -> SourceText<'static> {
     let (name, directory) = match text.is_file {
         true => {
-            let file = Input::file(&seen_from_here(part, &text.name), Vec::new());
+            let file = SourceText::file(&seen_from_here(part, &text.name), Vec::new());
             (file.name, file.directory)
         }
         false => (text.name.clone(), seen_from_here(part, "")),
     };
     let directories = part.library.include_dirs.iter().map(String::as_str);
     let directories = directories.chain([""]).map(|it| seen_from_here(part, it));
-    Input {
+    SourceText {
         directory,
         imported_dirs: Some(directories.collect()),
-        ..Input::text(name, text.text.clone()).starting_at_line(text.first_line)
+        ..SourceText::text(name, text.text.clone()).starting_at_line(text.first_line)
     }
 }
 

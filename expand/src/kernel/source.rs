@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use clasp_frontend::diagnostic::Diagnostic;
-use clasp_frontend::source::{self, Content, Disk, Files, Input, Sources};
+use clasp_frontend::source::{self, Content, Disk, Files, SourceText, Sources};
 use proc_macro2::{Span, TokenStream};
 use syn::{Error, LitStr};
 
@@ -20,7 +20,7 @@ const INLINE_NAME: &str = "<kernel>";
 
 pub struct Source {
     /// Those of the imports, and then the item's own.
-    pub inputs: Vec<Input<'static>>,
+    pub inputs: Vec<SourceText<'static>>,
     pub files: Overlay,
     pub imports: Imports,
     /// For each imported input, the index of its part.
@@ -85,7 +85,7 @@ impl Source {
         })
     }
 
-    pub fn own_inputs(&self) -> &[Input<'static>] {
+    pub fn own_inputs(&self) -> &[SourceText<'static>] {
         &self.inputs[self.parts.len()..]
     }
 
@@ -117,7 +117,7 @@ impl Source {
     }
 }
 
-fn unquoted_input(tokens: &TokenStream) -> (Input<'static>, Anchor) {
+fn unquoted_input(tokens: &TokenStream) -> (SourceText<'static>, Anchor) {
     // With no compiler to show errors at tokens, snippets of the text as written serve best.
     #[cfg(feature = "standalone")]
     if let Some((text, start)) = crate::standalone::written(tokens) {
@@ -131,14 +131,14 @@ fn unquoted_input(tokens: &TokenStream) -> (Input<'static>, Anchor) {
     (input, Anchor::Unquoted(unquoted))
 }
 
-fn inline_input(text: String, start: Option<&Place>) -> Input<'static> {
+fn inline_input(text: String, start: Option<&Place>) -> SourceText<'static> {
     match start {
-        Some(start) => Input::text(&*start.file, text).starting_at_line(start.line as u32),
-        None => Input::text(INLINE_NAME, text),
+        Some(start) => SourceText::text(&*start.file, text).starting_at_line(start.line as u32),
+        None => SourceText::text(INLINE_NAME, text),
     }
 }
 
-fn string_input(literal: &LitStr) -> syn::Result<Input<'static>> {
+fn string_input(literal: &LitStr) -> syn::Result<SourceText<'static>> {
     let (text, token) = (literal.value(), literal.token().to_string());
     if text.contains('\0') {
         let message = "this string contains a NUL character, because Rust has replaced a `\\0` \
@@ -158,8 +158,8 @@ fn string_input(literal: &LitStr) -> syn::Result<Input<'static>> {
     Ok(inline_input(indent + &text, start.as_ref()))
 }
 
-fn file_input(path: &LitStr, files: &Disk) -> syn::Result<Input<'static>> {
-    let mut input = Input::file(&path.value(), Vec::new());
+fn file_input(path: &LitStr, files: &Disk) -> syn::Result<SourceText<'static>> {
+    let mut input = SourceText::file(&path.value(), Vec::new());
     let name = &input.name;
     let message = match files.read(name) {
         Ok(Some(bytes)) => {

@@ -5,7 +5,7 @@ use clasp_frontend::compile;
 use clasp_frontend::constants::Value;
 use clasp_frontend::ir::Scalar;
 use clasp_frontend::options::Options;
-use clasp_frontend::source::{Embedded, Input};
+use clasp_frontend::source::{Embedded, SourceText};
 use proc_macro2::{Ident, Span, TokenTree};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -170,7 +170,7 @@ fn part(item: &Item, meaning: &Meaning, line: &Line) -> Part {
 /// Has the front end read `line`, for the layouts and for names that C reserves.
 fn check(line: &Line, scope: &Scope) -> Result<Bindings> {
     let imported = scope.merged.inputs(&[]).into_iter().map(|(input, _)| input);
-    let inputs = Vec::from_iter(imported.chain([Input::text("<shared>", line.text.as_str())]));
+    let inputs = Vec::from_iter(imported.chain([SourceText::text("<shared>", line.text.as_str())]));
     let compilation = compile(&inputs, &Embedded(&[]), &Options::default());
     if let Some(unit) = &compilation.unit {
         return Ok(Bindings::with_all_types(unit, &[]));

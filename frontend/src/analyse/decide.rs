@@ -13,9 +13,9 @@ const MAX_PROOFS: usize = 32;
 /// How a launch may run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Decision {
-    /// As it is: no check can fail.
+    /// It runs without checks, since none could fail.
     Proved,
-    /// As the twin.
+    /// It runs the twin, which is the copy of the kernel that has checks.
     Guarded {
         /// What the twin must check.
         checks: Checks,
@@ -29,8 +29,8 @@ pub enum Decision {
 pub enum Checks {
     /// Every one, and every barrier.
     All,
-    /// These, in order. With none, the twin still defines all arithmetic. A barrier among them is
-    /// one that part of a group may miss.
+    /// These accesses, in order. Even with none, the twin gives all arithmetic a defined result. A
+    /// barrier is listed if part of a group may miss it.
     Only(Vec<ExprId>),
 }
 
@@ -132,7 +132,7 @@ impl Prover {
     }
 }
 
-/// What the proofs leave open, unless some work-item surely breaks a check.
+/// Finds the checks that cannot be proved, or a work-item that surely fails one.
 fn settle(subject: Subject<'_>, launch: &dyn Launch) -> Result<Outcome, Violation> {
     let mut outcome = prove(subject, launch, Unroll::Short);
     let has = |test: fn(Risk) -> bool| outcome.unproved.iter().any(|(_, risk)| test(*risk));

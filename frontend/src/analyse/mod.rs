@@ -5,7 +5,6 @@
 //! numbers, or looks for a work-item that breaks it, or else says what must be guarded.
 
 mod decide;
-pub(crate) mod forecast;
 mod frame;
 mod launch;
 mod lower;
@@ -19,13 +18,14 @@ mod survey;
 mod uniformity;
 mod usage;
 mod violation;
+pub(crate) mod warnings;
 mod witness;
 
 pub use decide::{Checks, Decision, Prover};
 pub use launch::{Input, Launch};
 #[cfg(feature = "switch-off")]
 pub use lower::outline_all;
-pub use races::{Location, Party, Race, RaceCheck, RaceProver};
+pub use races::{Location, Race, RaceCheck, RaceProver, RacingAccess};
 pub use reach::Reach;
 pub use refusal::Refusal;
 pub use survey::{Outlook, SiteSurvey, Survey};
@@ -37,7 +37,7 @@ use self::lower::{Lowered, Purpose, lower};
 use self::prove::Subject;
 use self::reach::Scan;
 use self::slice::{Flow, Length, Op, Slice, Step, WindowKind};
-use self::uniformity::Given;
+use self::uniformity::Assumptions;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ExprId, FunctionId, ImageAccess, Space, Type, Unit, VariableId};
 use crate::stack::with_large_stack;
@@ -62,7 +62,7 @@ pub struct Analysis {
     sites: Vec<ExprId>,
     slice: Slice,
     flow: Flow,
-    /// Whether the slice says all that the kernel does.
+    /// Whether the slice models the whole kernel. If not, it proves nothing.
     is_followed: bool,
     /// The arithmetic that each launch proves to be defined, in order.
     proved_arithmetic: Vec<ExprId>,
@@ -77,7 +77,7 @@ impl Analysis {
         })
     }
 
-    /// Only the errors and the refusal, which take less work.
+    /// Finds only the errors and the refusal, which takes less work than a whole analysis.
     pub fn review(
         unit: &Unit,
         kernel: FunctionId,
@@ -85,7 +85,8 @@ impl Analysis {
     ) -> (Vec<Diagnostic>, Option<Refusal>) {
         with_large_stack(|| {
             let scan = Scan::new(unit, kernel);
-            // Then the type checker has seen to it that nothing read-only is written.
+            // Without these two, the type checker has already rejected every write to read-only
+            // memory.
             if read_only.is_empty() && !scan.drops_const {
                 return (Vec::new(), scan.reach.refusal);
             }
@@ -138,7 +139,7 @@ impl Analysis {
             diagnostics.extend((!diagnostics.contains(error)).then(|| error.clone()));
         }
         let required = unit[kernel].required_group_size;
-        let given = Given {
+        let given = Assumptions {
             is_flat: required.map_or([false; 3], |sizes| sizes.map(|size| size == 1)),
             are_buffers_apart: false,
         };
@@ -221,7 +222,7 @@ fn is_writable(unit: &Unit, parameter: VariableId) -> bool {
     }
 }
 
-/// Each copy of each expression that the driver may take to be defined, in order.
+/// The arithmetic that may be undefined, once for each inlined copy, in order.
 fn arithmetic(slice: &Slice) -> Vec<ExprId> {
     let mut copies = Vec::new();
     slice::walk(&slice.steps, &mut |step| {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Analysis;
-use super::forecast::Trial;
 use super::launch::{Input, Launch};
 use super::prove::{Risk, Subject, Unroll, prove, record};
 use super::slice::{Check, FloatOp, Op, Step, walk};
+use super::warnings::SampleLaunch;
 use crate::ir::{ExprId, Unit};
 use crate::stack::with_large_stack;
 
@@ -40,15 +40,15 @@ pub struct SiteSurvey {
 }
 
 /// The made-up launches on which a kernel is tried: their scalars, and the size of a group.
-const TRIALS: [((u64, u64), [u64; 3]); 4] = [
+const SAMPLES: [((u64, u64), [u64; 3]); 4] = [
     ((16, 0), [4, 4, 4]),
     ((1024, 0), [64, 1, 1]),
     ((4, 4), [8, 8, 1]),
     ((1, 0), [32, 1, 1]),
 ];
 
-/// A trial in which these inputs, which are floating-point numbers, are one.
-struct WithFloats<'a>(Trial, &'a [Input]);
+/// A sample launch in which the given inputs, which are floating-point numbers, all equal 1.0.
+struct WithFloats<'a>(SampleLaunch, &'a [Input]);
 
 impl Launch for WithFloats<'_> {
     fn get(&self, input: Input) -> u64 {
@@ -118,16 +118,16 @@ impl Analysis {
         let floats: Vec<Input> = floats.collect();
         // An index that depends on data is provable if something in the kernel bounds it, as a mask,
         // a clamp or a test does. A small launch that gets as far shows whether it is.
-        for (scalars, group_size) in TRIALS {
+        for (scalars, group_size) in SAMPLES {
             if open.is_empty() {
                 break;
             }
-            let trial = Trial {
+            let sample = SampleLaunch {
                 scalars,
                 group_size: unit[self.kernel].required_group_size.unwrap_or(group_size),
             };
-            let trial = WithFloats(trial, &floats);
-            let Some(outcome) = record(&[], || prove(subject, &trial, Unroll::Short)).0 else {
+            let sample = WithFloats(sample, &floats);
+            let Some(outcome) = record(&[], || prove(subject, &sample, Unroll::Short)).0 else {
                 continue;
             };
             let failures = outcome

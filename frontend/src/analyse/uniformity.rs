@@ -47,7 +47,7 @@ impl BitOrAssign for Divergence {
 
 /// What is known of the launches in question.
 #[derive(Clone, Copy)]
-pub(super) struct Given {
+pub(super) struct Assumptions {
     /// The dimensions along which a group has one work-item.
     pub is_flat: [bool; 3],
     /// Whether no argument overlaps one that may be written.
@@ -61,7 +61,7 @@ pub struct Uniformity {
     temps: Vec<Divergence>,
     /// The uniform expressions, in order.
     uniform: Vec<ExprId>,
-    /// The barriers that not all who must may reach, with the reasons.
+    /// The barriers that some work-items may miss, with the reasons.
     split: HashMap<ExprId, Divergence>,
     /// Whether the slice follows the kernel. If not, nothing is known to be uniform.
     is_exact: bool,
@@ -74,9 +74,9 @@ impl Uniformity {
         flow: &Flow,
         values: &[(ExprId, Temp)],
         is_exact: bool,
-        given: Given,
+        given: Assumptions,
     ) -> Self {
-        let mut run = Run {
+        let mut run = Pass {
             given,
             slice,
             flow,
@@ -140,7 +140,7 @@ impl Uniformity {
         self.temps[temp.0] == Divergence::NONE
     }
 
-    /// The barriers that the ids of work-items may keep some from, in order.
+    /// The barriers that some work-items may miss because of their ids, in order.
     pub(super) fn split_by_ids(&self) -> Vec<ExprId> {
         let split = self.split.iter();
         let by_ids = split.filter(|(_, why)| Divergence::ID.is_within(**why));
@@ -150,10 +150,11 @@ impl Uniformity {
 
 /// A pass over the slice. Passes repeat until no loop brings anything new to its start.
 ///
-/// There is one state for all paths. Where paths meet, a variable gets all the values that it had
-/// since they parted, which the log holds, so that no branch has to copy the state.
-struct Run<'a> {
-    given: Given,
+/// One state serves all paths, so that no branch has to copy it. A log records each change, and
+/// where paths meet, a variable gets the divergence of every value that it has had since they
+/// split.
+struct Pass<'a> {
+    given: Assumptions,
     slice: &'a Slice,
     flow: &'a Flow,
     temps: Vec<Divergence>,
@@ -161,9 +162,9 @@ struct Run<'a> {
     log: Vec<Change>,
     clock: usize,
     /// The branches and blocks around the current step.
-    frames: Vec<Frame>,
+    frames: Vec<Enclosing>,
     /// By the label of each loop's end.
-    loops: HashMap<usize, Carried>,
+    loops: HashMap<usize, BackEdge>,
     split: HashMap<ExprId, Divergence>,
     /// What the calls of outlined functions give them.
     passed_vars: Vec<Divergence>,
@@ -178,25 +179,25 @@ struct Change {
     time: usize,
 }
 
-struct Frame {
+struct Enclosing {
     /// `None` for a branch.
     label: Option<Label>,
-    /// Why work-items may be apart until its end.
+    /// Why work-items may take different paths until its end.
     apart: Divergence,
-    /// The time from which they are.
+    /// The time at which they first may.
     since: usize,
     has_exit: bool,
 }
 
-/// What the rounds of a loop leave to the next.
+/// The divergence that one round of a loop passes to the next.
 #[derive(Default)]
-struct Carried {
+struct BackEdge {
     vars: HashMap<usize, Divergence>,
-    /// Why work-items are apart in each of the frames around it.
+    /// Why work-items may take different paths, for each branch and block around the loop.
     apart: Vec<Divergence>,
 }
 
-impl Run<'_> {
+impl Pass<'_> {
     fn steps(&mut self, steps: &[Step]) {
         for step in steps {
             match step {
@@ -284,7 +285,7 @@ impl Run<'_> {
         frames.fold(Divergence::NONE, |apart, frame| apart | frame.apart)
     }
 
-    /// Notes that work-items may be apart from now until the end of a frame.
+    /// Notes that work-items may take different paths from now until the end of a branch or block.
     fn part(&mut self, frame: usize, why: Divergence) {
         let frame = &mut self.frames[frame];
         if frame.apart == Divergence::NONE {
@@ -294,7 +295,7 @@ impl Run<'_> {
     }
 
     fn enter(&mut self, label: Option<Label>, apart: Divergence) {
-        self.frames.push(Frame {
+        self.frames.push(Enclosing {
             label,
             apart,
             since: self.clock,
@@ -336,7 +337,7 @@ impl Run<'_> {
     }
 
     fn exit(&mut self, label: Label) {
-        let is_target = |frame: &Frame| frame.label == Some(label);
+        let is_target = |frame: &Enclosing| frame.label == Some(label);
         if let Some(target) = self.frames.iter().rposition(is_target) {
             self.frames[target].has_exit = true;
             self.part(target, self.apart_from(target));

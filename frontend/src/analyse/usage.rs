@@ -8,7 +8,7 @@ use crate::ir::{Effect, ExprId, ExprKind, FunctionId, Sample, Scope, Space, Unit
 /// How a kernel uses one parameter.
 #[derive(Clone, Debug, Default)]
 pub struct ParameterUse {
-    /// Whether the kernel is given leave to write through it.
+    /// Whether the kernel is allowed to write through it.
     pub is_writable: bool,
     /// Whether the kernel may write through it.
     pub may_write: bool,
@@ -116,8 +116,8 @@ fn note_access(unit: &Unit, slice: &mut Slice, flow: &Flow, access: &Access) {
         window
             .table
             .take_if(|(element, ..)| access.skip != 0 || access.align < element.size());
-        // The back end aligns a variable for its widest use, as in `(local float4 *)tile`.
-        // The caller places a parameter, but a driver places local memory as its type asks.
+        // The back end aligns a variable or a `__local` argument for its widest use, as in `(local
+        // float4 *)tile`. It cannot do that for a by-value parameter, which the caller places.
         let is_ours = |id: VariableId| unit[id].scope != Scope::Parameter;
         if window.kind == WindowKind::Local || window.object.is_some_and(is_ours) {
             window.align = window.align.max(access.align.min(ALLOCATION_ALIGN));

@@ -15,13 +15,13 @@ pub(crate) use types::{Predeclared, number_named, type_named, type_names};
 
 use crate::ir::{Access, Builtin, Effect, Extent, Limit, Rounding, Scalar, Sharing, Type};
 use crate::options::{Options, Standard};
-use signature::{Reach, Usage};
+use signature::{AccessShape, Usage};
 
 /// Functions that differ only in name.
 pub(crate) struct Family {
     pub effect: Effect,
     pub needs: Needs,
-    reach: Reach,
+    reach: AccessShape,
     sharing: Sharing,
     domain: &'static [Limit],
     pub signatures: &'static [Signature],
@@ -159,10 +159,10 @@ impl Function {
             };
             let extent = match self.family.reach {
                 _ if usage == Usage::Ignore => return None,
-                Reach::Pointee => Extent::Pointee,
-                Reach::Packed | Reach::Aligned => {
+                AccessShape::Pointee => Extent::Pointee,
+                AccessShape::Packed | AccessShape::Aligned => {
                     let element = pointee.scalar(binding).map_or(1, Scalar::size);
-                    let is_aligned = self.family.reach == Reach::Aligned;
+                    let is_aligned = self.family.reach == AccessShape::Aligned;
                     let lanes = if is_aligned {
                         binding.lanes.next_power_of_two()
                     } else {
@@ -177,7 +177,7 @@ impl Function {
                         align,
                     }
                 }
-                Reach::Block => {
+                AccessShape::Block => {
                     let needs_16 = usage == Usage::Write || spaces != signature::GLOBAL;
                     Extent::Block {
                         lanes: binding.lanes,
@@ -188,11 +188,11 @@ impl Function {
                         },
                     }
                 }
-                Reach::Counted(count) => Extent::Counted {
+                AccessShape::Counted(count) => Extent::Counted {
                     count,
                     stride: None,
                 },
-                Reach::Strided => Extent::Counted {
+                AccessShape::Strided => Extent::Counted {
                     count: 2,
                     stride: (spaces == signature::GLOBAL).then_some(3),
                 },
@@ -218,7 +218,7 @@ impl Function {
             ..Builtin::plain(self.id, &Vec::from_iter(parameters.iter().map(number)))
         };
         // What a block of an image reaches depends on its format.
-        if self.family.reach == Reach::Block && builtin.accesses.is_empty() {
+        if self.family.reach == AccessShape::Block && builtin.accesses.is_empty() {
             builtin.effect = Effect::Unknown;
         }
         if self.saturates || binding.spelled.is_float() {

@@ -72,7 +72,7 @@ pub enum Usage {
 
 /// How far a function reaches through its pointers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
+pub enum AccessShape {
     Pointee,
     /// `N` elements, at the index that the argument before the pointer gives.
     Packed,

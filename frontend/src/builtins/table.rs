@@ -9,7 +9,7 @@
 use super::Family;
 use super::Needs::{self, *};
 use super::notation::*;
-use super::signature::Reach::{self, *};
+use super::signature::AccessShape::{self, *};
 use super::signature::{GLOBAL, Signature};
 use crate::ir::Effect::*;
 use crate::ir::Limit::*;
@@ -50,7 +50,7 @@ macro_rules! functions {
                     $($(Self::$name)|* => &const { Family {
                         effect: $effect,
                         needs: functions!(@or Needs::Nothing $(, $needs)?),
-                        reach: functions!(@or Reach::Pointee $(, $reach)?),
+                        reach: functions!(@or AccessShape::Pointee $(, $reach)?),
                         sharing: functions!(@or Sharing::usual($effect) $(, Sharing::$sharing)?),
                         domain: &functions!(@or [] $(, $domain)?),
                         signatures: &const { [$(Signature {

@@ -4,7 +4,7 @@
 //! could be one or the other, and only kernels that have such a thing are analysed.
 
 use super::{Allow, Lint, Linter};
-use crate::analyse::forecast;
+use crate::analyse::warnings;
 use crate::ir::{
     Builtin, Effect, ExprId, ExprKind, FunctionId, Place, Query, Root, Space, VariableId,
 };
@@ -131,10 +131,10 @@ impl<'a> Linter<'a> {
         let [axes, wide] = [axes, wide].map(|set| [0, 1, 2].map(|axis| set >> axis & 1 != 0));
         let may_diverge = summaries().any(|it| it.may_diverge);
         if may_race && is_wanted(Lint::Races) {
-            (self.warnings).extend(forecast::race_of_neighbours(unit, kernel, axes, wide));
+            (self.warnings).extend(warnings::race_of_neighbours(unit, kernel, axes, wide));
         }
         if may_diverge && is_wanted(Lint::DivergentBarrier) {
-            (self.warnings).extend(forecast::divergent_barriers(unit, kernel, wide));
+            (self.warnings).extend(warnings::divergent_barriers(unit, kernel, wide));
         }
     }
 }

@@ -9,7 +9,7 @@ use super::macros::Macro;
 use super::read::{File, Reader};
 use crate::lex::{self, Lexeme, Symbol, TokenKind};
 use crate::options::Options;
-use crate::source::{Files, Input, Span};
+use crate::source::{Files, SourceText, Span};
 use crate::stack::with_large_stack;
 
 /// How many combinations of definitions are tried for one include that macros name.
@@ -20,7 +20,11 @@ const COMBINATIONS: usize = 1024;
 ///
 /// Conditions are ignored, and an include that macros name is tried with each definition that
 /// those macros have anywhere. Files that are missing are left out.
-pub fn includable_files(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Vec<String> {
+pub fn includable_files(
+    inputs: &[SourceText<'_>],
+    files: &dyn Files,
+    options: &Options,
+) -> Vec<String> {
     if !inputs
         .iter()
         .any(|input| lex::mentions(&input.decoded(), "include"))

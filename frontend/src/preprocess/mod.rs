@@ -25,7 +25,7 @@ use crate::diagnostic::Diagnostic;
 use crate::lex::{Lexeme, Symbol, Symbols, Token, TokenKind};
 use crate::limits;
 use crate::options::Options;
-use crate::source::{Files, Input, Sources, Span};
+use crate::source::{Files, SourceText, Sources, Span};
 
 /// The tokens of a source after all directives and macros.
 #[derive(Debug)]
@@ -46,7 +46,7 @@ pub struct Preprocessed {
 ///
 /// Call it within [`with_large_stack`](crate::stack::with_large_stack), as
 /// [`compile`](crate::compile) does, if the source may nest up to the [`limits`].
-pub fn preprocess(inputs: &[Input<'_>], files: &dyn Files, options: &Options) -> Preprocessed {
+pub fn preprocess(inputs: &[SourceText<'_>], files: &dyn Files, options: &Options) -> Preprocessed {
     let mut preprocessor = Preprocessor::new(inputs, files, options);
     let tokens = preprocessor.run();
     preprocessor.finish(tokens)
@@ -55,7 +55,7 @@ pub fn preprocess(inputs: &[Input<'_>], files: &dyn Files, options: &Options) ->
 /// [`preprocess`], and what could differ on another device or with other values of the macros
 /// `specialized`.
 pub(crate) fn preprocess_with_variation(
-    inputs: &[Input<'_>],
+    inputs: &[SourceText<'_>],
     files: &dyn Files,
     options: &Options,
     specialized: &[String],
@@ -91,7 +91,7 @@ struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    fn new(inputs: &[Input<'_>], files: &'a dyn Files, options: &'a Options) -> Self {
+    fn new(inputs: &[SourceText<'_>], files: &'a dyn Files, options: &'a Options) -> Self {
         let mut this = Preprocessor {
             files,
             options,

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::lex::{Lexeme, Punct, Symbol, TokenKind, scan};
 use crate::limits;
 use crate::options::Define;
-use crate::source::{FileId, Input, Span};
+use crate::source::{FileId, SourceText, Span};
 
 /// A file that is scanned once, however often it is included.
 pub(super) struct File {
@@ -63,7 +63,7 @@ pub(super) struct Reader {
     pub once: HashSet<String>,
     pub includes: usize,
     pub bytes: usize,
-    /// The [`Input::imported_dirs`] of each input.
+    /// The [`SourceText::imported_dirs`] of each input.
     imported_dirs: Vec<Option<Vec<String>>>,
 }
 
@@ -75,7 +75,7 @@ impl Reader {
 }
 
 impl Preprocessor<'_> {
-    pub(super) fn open_inputs(&mut self, inputs: &[Input<'_>]) {
+    pub(super) fn open_inputs(&mut self, inputs: &[SourceText<'_>]) {
         for (index, input) in inputs.iter().enumerate() {
             self.reader.imported_dirs.push(input.imported_dirs.clone());
             let text: Arc<str> = input.decoded().into();

@@ -11,7 +11,7 @@ pub use map::{Location, Sources};
 
 use std::borrow::Cow;
 
-/// One text of a compilation. Input `i` has index `i`; other texts follow.
+/// One text of a compilation. SourceText `i` has index `i`; other texts follow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub(crate) u32);
 
@@ -48,7 +48,7 @@ impl Span {
     }
 }
 
-/// The content of an [`Input`].
+/// The content of an [`SourceText`].
 #[derive(Clone, Debug)]
 pub enum Content<'a> {
     /// Text that is already decoded.
@@ -59,7 +59,7 @@ pub enum Content<'a> {
 
 /// One top-level source. The inputs of a compilation are read one after the other.
 #[derive(Clone, Debug)]
-pub struct Input<'a> {
+pub struct SourceText<'a> {
     /// The name that diagnostics, `__FILE__` and `#line` marks show.
     pub name: String,
     /// The source itself.
@@ -73,10 +73,10 @@ pub struct Input<'a> {
     pub imported_dirs: Option<Vec<String>>,
 }
 
-impl<'a> Input<'a> {
+impl<'a> SourceText<'a> {
     /// A source given as text, which includes from the root of the [`Files`].
     pub fn text(name: impl Into<String>, text: impl Into<Cow<'a, str>>) -> Self {
-        Input {
+        SourceText {
             name: name.into(),
             content: Content::Text(text.into()),
             directory: String::new(),
@@ -89,7 +89,7 @@ impl<'a> Input<'a> {
     pub fn file(path: &str, bytes: impl Into<Cow<'a, [u8]>>) -> Self {
         let name = path::join("", path);
         let directory = path::parent(&name).to_owned();
-        Input {
+        SourceText {
             name,
             content: Content::Bytes(bytes.into()),
             directory,

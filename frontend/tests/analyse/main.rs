@@ -57,7 +57,7 @@ fn kernel(text: &str) -> Kernel {
 
 fn kernel_with(text: &str, options: &Options) -> Kernel {
     let compiled = clasp_frontend::compile(
-        &[source::Input::text("test.cl", text)],
+        &[source::SourceText::text("test.cl", text)],
         &Embedded(&[]),
         options,
     );

@@ -33,7 +33,7 @@ impl Kernel {
         let race = (self.race_check)
             .check(unit, &self.analysis, &launch, false)
             .err()?;
-        let [a, b] = race.parties.each_ref().map(|party| party.work_item[0]);
+        let [a, b] = race.accesses.each_ref().map(|access| access.work_item[0]);
         Some(format!(
             "{a} {b} {}: {}",
             race.place(unit),

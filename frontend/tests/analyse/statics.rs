@@ -2,7 +2,7 @@
 
 use clasp_frontend::analyse::{Analysis, Outlook};
 use clasp_frontend::options::{Options, Standard};
-use clasp_frontend::source::{Embedded, Input};
+use clasp_frontend::source::{Embedded, SourceText};
 
 use crate::kernel;
 
@@ -62,8 +62,11 @@ fn a_private_atomic_is_refused() {
         standard: Standard::Cl20,
         ..Options::default()
     };
-    let compiled =
-        clasp_frontend::compile(&[Input::text("test.cl", source)], &Embedded(&[]), &options);
+    let compiled = clasp_frontend::compile(
+        &[SourceText::text("test.cl", source)],
+        &Embedded(&[]),
+        &options,
+    );
     let unit = compiled.unit.unwrap();
     let (_, refusal) = Analysis::review(&unit, unit.kernels().next().unwrap(), &[]);
     assert!(refusal.unwrap().reason.contains("private atomic"));

@@ -3,7 +3,7 @@
 use clasp_frontend::analyse::Analysis;
 use clasp_frontend::compile_partly;
 use clasp_frontend::options::{Options, Standard, Vendor};
-use clasp_frontend::source::{Embedded, Input};
+use clasp_frontend::source::{Embedded, SourceText};
 
 use crate::{Judged, guarded, kernel, kernel_with};
 
@@ -147,9 +147,13 @@ fn only_the_kernels_that_need_what_a_device_lacks_are_lost() {
     };
     (options.target.extensions, options.target.features) = (Vec::new(), Vec::new());
     options.target.any_vendor = false;
-    let unit = compile_partly(&[Input::text("test.cl", source)], &Embedded(&[]), &options)
-        .unit
-        .unwrap();
+    let unit = compile_partly(
+        &[SourceText::text("test.cl", source)],
+        &Embedded(&[]),
+        &options,
+    )
+    .unit
+    .unwrap();
     let errors = |id| format!("{:?}", Analysis::new(&unit, id, &[]).diagnostics);
     let found: Vec<_> = unit.kernels().map(errors).collect();
     assert_eq!(found[0], "[]");

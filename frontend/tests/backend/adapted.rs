@@ -16,7 +16,7 @@ fn adapted(
     integers: &[(&str, i64)],
 ) -> Option<String> {
     let compilation = compile(
-        &[source::Input::text("test.cl", text)],
+        &[source::SourceText::text("test.cl", text)],
         &Disk::new("."),
         options,
     );

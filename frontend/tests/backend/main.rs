@@ -12,7 +12,7 @@ use clasp_frontend::backend::{self, Pass, Text};
 use clasp_frontend::compile;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::options::Options;
-use clasp_frontend::source::{Disk, Input};
+use clasp_frontend::source::{Disk, SourceText};
 
 /// What `make` makes of all kernels of `source`, or of those that have a twin.
 fn with_kernels<T>(
@@ -21,7 +21,11 @@ fn with_kernels<T>(
     is_twin: bool,
     make: impl FnOnce(backend::Source<'_>, &[&Analysis]) -> Result<T, Diagnostic>,
 ) -> T {
-    let compilation = compile(&[Input::text("test.cl", source)], &Disk::new("."), options);
+    let compilation = compile(
+        &[SourceText::text("test.cl", source)],
+        &Disk::new("."),
+        options,
+    );
     let sources = &compilation.sources;
     let Some(unit) = &compilation.unit else {
         let errors = compilation.errors().map(|error| error.render(sources));

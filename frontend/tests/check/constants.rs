@@ -3,7 +3,7 @@
 use clasp_frontend::compile_with_constants;
 use clasp_frontend::constants::Value;
 use clasp_frontend::options::{Define, Options};
-use clasp_frontend::source::{Embedded, Input};
+use clasp_frontend::source::{Embedded, SourceText};
 
 /// Each constant as `type name = value`, where `TILE` and the undefined `FAST` are specialised.
 fn constants(source: &str) -> Vec<String> {
@@ -13,7 +13,7 @@ fn constants(source: &str) -> Vec<String> {
     };
     let files = Embedded(&[("vendor.h", b"#define WARP 32")]);
     let (inputs, specialized) = (
-        [Input::text("a.cl", source)],
+        [SourceText::text("a.cl", source)],
         ["TILE", "FAST"].map(String::from),
     );
     let (compilation, constants) = compile_with_constants(&inputs, &files, &options, &specialized);

@@ -14,11 +14,15 @@ use std::path::{Path, PathBuf};
 
 use clasp_frontend::ir::Unit;
 use clasp_frontend::options::{Options, Standard};
-use clasp_frontend::source::{Embedded, Input};
+use clasp_frontend::source::{Embedded, SourceText};
 use clasp_frontend::{Compilation, compile};
 
 fn run(source: &str, options: &Options) -> Compilation {
-    compile(&[Input::text("main.cl", source)], &Embedded(&[]), options)
+    compile(
+        &[SourceText::text("main.cl", source)],
+        &Embedded(&[]),
+        options,
+    )
 }
 
 fn errors(source: &str, options: &Options) -> Vec<String> {

@@ -6,11 +6,15 @@ use clasp_frontend::compile;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::lint::{self, Allow, Lint};
 use clasp_frontend::options::Options;
-use clasp_frontend::source::{Embedded, Input};
+use clasp_frontend::source::{Embedded, SourceText};
 
 /// The warnings with their lines, for the kernels that `is_chosen` picks by name.
 fn lint(source: &str, options: &Options, is_chosen: fn(&str) -> bool) -> Vec<(u32, Diagnostic)> {
-    let compiled = compile(&[Input::text("main.cl", source)], &Embedded(&[]), options);
+    let compiled = compile(
+        &[SourceText::text("main.cl", source)],
+        &Embedded(&[]),
+        options,
+    );
     let (sources, found) = (&compiled.sources, &compiled.diagnostics);
     let unit = (compiled.unit.as_ref()).unwrap_or_else(|| panic!("{}", found[0].render(sources)));
     let kernels = Vec::from_iter(unit.kernels().filter(|id| is_chosen(&unit[*id].name)));
@@ -169,7 +173,7 @@ fn an_atomic_on_floating_point_is_not_told_to_cast() {
     ] {
         let source = format!("kernel void k(global float *x, global double *d) {{ {call}; }}");
         let compiled = compile(
-            &[Input::text("", source)],
+            &[SourceText::text("", source)],
             &Embedded(&[]),
             &Options::default(),
         );

@@ -1,6 +1,6 @@
 use clasp_frontend::options::Options;
 use clasp_frontend::preprocess::preprocess;
-use clasp_frontend::source::{Embedded, Input};
+use clasp_frontend::source::{Embedded, SourceText};
 
 use crate::{fails, text_of};
 
@@ -32,7 +32,7 @@ fn other_encodings_get_the_advice_to_save_as_utf_8() {
     ];
     for bytes in files {
         let result = preprocess(
-            &[Input::file("a.cl", &bytes)],
+            &[SourceText::file("a.cl", &bytes)],
             &Embedded(&[]),
             &Options::default(),
         );
@@ -50,8 +50,8 @@ fn utf_16_stray_bytes_in_comments_and_any_line_end_read_like_the_clean_file() {
         {
             let files = [("my dir/a b.cl", &bytes[..])];
             for input in [
-                Input::file(files[0].0, &bytes),
-                Input::text("main.cl", "#include \"my dir/a b.cl\""),
+                SourceText::file(files[0].0, &bytes),
+                SourceText::text("main.cl", "#include \"my dir/a b.cl\""),
             ] {
                 let result = preprocess(&[input], &Embedded(&files), &Options::default());
                 assert_eq!(text_of(&result), "int x = 1 + 2 ; last", "for {bytes:?}");

@@ -1,6 +1,6 @@
 use clasp_frontend::options::Options;
 use clasp_frontend::preprocess::{includable_files, preprocess};
-use clasp_frontend::source::{Disk, Embedded, Files, Input};
+use clasp_frontend::source::{Disk, Embedded, Files, SourceText};
 
 use crate::{errors_of, run_with, text_of};
 
@@ -65,9 +65,9 @@ fn guards_and_pragma_once_end_cycles() {
 fn inputs_are_read_as_one_source() {
     let header: &[u8] = b"#pragma once\n#define A 1\nh";
     let inputs = [
-        Input::text("first", "#include \"h.cl\""),
-        Input::file("h.cl", header),
-        Input::text("last", "A"),
+        SourceText::text("first", "#include \"h.cl\""),
+        SourceText::file("h.cl", header),
+        SourceText::text("last", "A"),
     ];
     assert_eq!(
         text_of(&preprocess(
@@ -112,7 +112,7 @@ fn files_of_every_branch_are_includable() {
         ("unused.h", b""),
     ];
     let found = includable_files(
-        &[Input::text("main.cl", source)],
+        &[SourceText::text("main.cl", source)],
         &Embedded(all),
         &Options::default(),
     );
@@ -130,7 +130,7 @@ fn files_of_every_branch_are_includable() {
 
 #[test]
 fn an_include_split_over_two_lines_is_includable() {
-    let inputs = [Input::text("main.cl", "#inc\\\nlude \"a.h\"")];
+    let inputs = [SourceText::text("main.cl", "#inc\\\nlude \"a.h\"")];
     let found = includable_files(&inputs, &Embedded(&[("a.h", b"")]), &Options::default());
     assert_eq!(found, ["a.h"]);
 }

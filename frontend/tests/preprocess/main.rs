@@ -10,7 +10,7 @@ mod positions;
 use clasp_frontend::lex::TokenKind;
 use clasp_frontend::options::Options;
 use clasp_frontend::preprocess::{Preprocessed, preprocess};
-use clasp_frontend::source::{Embedded, Input};
+use clasp_frontend::source::{Embedded, SourceText};
 use clasp_frontend::stack::with_large_stack;
 
 fn run_with(source: &str, files: &[(&str, &str)], options: &Options) -> Preprocessed {
@@ -20,7 +20,7 @@ fn run_with(source: &str, files: &[(&str, &str)], options: &Options) -> Preproce
         .collect();
     with_large_stack(|| {
         preprocess(
-            &[Input::text("main.cl", source)],
+            &[SourceText::text("main.cl", source)],
             &Embedded(&files),
             options,
         )

@@ -1,6 +1,6 @@
 use clasp_frontend::options::Options;
 use clasp_frontend::preprocess::preprocess;
-use clasp_frontend::source::{Embedded, Input};
+use clasp_frontend::source::{Embedded, SourceText};
 
 use crate::{fails, run};
 
@@ -27,7 +27,7 @@ fn line_directives_renumber_what_follows() {
 
 #[test]
 fn a_rendered_error_shows_the_line_of_the_rust_file() {
-    let input = Input::text("src/main.rs", "int a;\r\nint é = @;\r\n").starting_at_line(20);
+    let input = SourceText::text("src/main.rs", "int a;\r\nint é = @;\r\n").starting_at_line(20);
     let result = preprocess(&[input], &Embedded(&[]), &Options::default());
     let expected = "\
 error: stray `@` (U+0040) in the source

@@ -10,7 +10,7 @@ use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::{FunctionId, Unit};
 use clasp_frontend::lint::{Allow, Lint};
 use clasp_frontend::options::{InvalidOption, Options, Target};
-use clasp_frontend::source::{Files, Input, Sources, Span};
+use clasp_frontend::source::{Files, SourceText, Sources, Span};
 
 pub(crate) use fit::{check_fit, items_within_private_memory, local_memory_error};
 
@@ -29,7 +29,7 @@ impl Checked {
     /// Runs the front end as `device` would see the source, whatever the target in `options`.
     pub fn new(
         device: &Device,
-        inputs: &[Input<'_>],
+        inputs: &[SourceText<'_>],
         files: &dyn Files,
         mut options: Options,
     ) -> Result<Self> {

@@ -6,7 +6,7 @@ use std::ptr;
 use ocl::ffi;
 
 use super::memory::placement;
-use super::{Blocking, Context, Mem, Slot, call, create, handle};
+use super::{Blocking, Context, EnqueueArgs, Mem, call, create, handle};
 use crate::Result;
 use crate::device::Quirks;
 
@@ -122,7 +122,7 @@ impl Mem {
     }
 }
 
-impl Slot<'_> {
+impl EnqueueArgs<'_> {
     /// # Safety
     /// `to` has room for the pixels. The call blocks.
     pub(crate) unsafe fn read_pixels(self, from: Place<'_>, to: *mut u8) -> Result<()> {

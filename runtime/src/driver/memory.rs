@@ -5,7 +5,7 @@ use std::ptr;
 
 use ocl::ffi;
 
-use super::{Context, Slot, call, create, handle};
+use super::{Context, EnqueueArgs, call, create, handle};
 use crate::Result;
 use crate::device::Quirks;
 
@@ -58,13 +58,13 @@ impl Mem {
     }
 }
 
-impl Slot<'_> {
+impl EnqueueArgs<'_> {
     /// # Safety
     /// As for [`block`](Self::block).
     unsafe fn transfer(
         &self,
         blocking: Blocking,
-        enqueue: impl FnOnce(&Slot<'_>) -> Result<()>,
+        enqueue: impl FnOnce(&EnqueueArgs<'_>) -> Result<()>,
     ) -> Result<()> {
         match blocking {
             // SAFETY: the caller's promise.

@@ -19,7 +19,7 @@ pub(crate) use gate::{check_process, enter, serialize_calls, wait_on_large_stack
 pub(crate) use image::{Pixels, Place, RawFormat, RawSampler, SamplerMode};
 pub(crate) use memory::{Blocking, Mem};
 pub(crate) use platform::{Context, DeviceId, Platform};
-pub(crate) use queue::{CommandQueue, RawQueue, Slot};
+pub(crate) use queue::{CommandQueue, EnqueueArgs, RawQueue};
 pub(crate) use rows::Rows;
 pub use status::Status;
 

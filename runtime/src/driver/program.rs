@@ -5,7 +5,7 @@ use std::ptr;
 
 use ocl::ffi;
 
-use super::{Context, DeviceId, Slot, call, create, handle, query};
+use super::{Context, DeviceId, EnqueueArgs, call, create, handle, query};
 use crate::Result;
 
 handle!(
@@ -200,7 +200,7 @@ impl Kernel {
     #[inline]
     pub(crate) unsafe fn enqueue(
         &mut self,
-        slot: Slot<'_>,
+        slot: EnqueueArgs<'_>,
         dimensions: usize,
         [global, local]: [[usize; 3]; 2],
     ) -> Result<()> {

@@ -20,13 +20,13 @@ pub(crate) struct CommandQueue {
 }
 
 /// The place of one command in a queue: the first and last arguments of a `clEnqueue…` call.
-pub(crate) struct Slot<'a> {
+pub(crate) struct EnqueueArgs<'a> {
     queue: &'a CommandQueue,
     event: *mut ffi::cl_event,
     _event: PhantomData<&'a mut ffi::cl_event>,
 }
 
-impl<'a> Slot<'a> {
+impl<'a> EnqueueArgs<'a> {
     #[inline]
     pub(crate) fn queue(&self) -> ffi::cl_command_queue {
         self.queue.raw()
@@ -38,14 +38,14 @@ impl<'a> Slot<'a> {
     /// `enqueue` and its result hold nothing that belongs to one thread.
     pub(super) unsafe fn block<T>(
         &self,
-        enqueue: impl FnOnce(&Slot<'_>) -> Result<T>,
+        enqueue: impl FnOnce(&EnqueueArgs<'_>) -> Result<T>,
     ) -> Result<T> {
         let queue = self.queue;
         if queue.quirks.hides_failed_commands && self.event.is_null() {
             let mut event = ptr::null_mut();
             // SAFETY: the caller's promise.
             let result = unsafe {
-                Slot {
+                EnqueueArgs {
                     event: &mut event,
                     ..*self
                 }
@@ -69,12 +69,12 @@ impl<'a> Slot<'a> {
     }
 
     /// A place for a helping command that comes before this one.
-    pub(super) fn before(&self) -> Slot<'_> {
+    pub(super) fn before(&self) -> EnqueueArgs<'_> {
         self.queue.slot()
     }
 
     /// A place for a helping command that comes after this one.
-    pub(crate) fn after(&self) -> Slot<'a> {
+    pub(crate) fn after(&self) -> EnqueueArgs<'a> {
         self.queue.slot()
     }
 
@@ -109,8 +109,8 @@ impl CommandQueue {
 
     /// A place for a command whose event nobody needs.
     #[inline]
-    pub(crate) fn slot(&self) -> Slot<'_> {
-        Slot {
+    pub(crate) fn slot(&self) -> EnqueueArgs<'_> {
+        EnqueueArgs {
             queue: self,
             event: ptr::null_mut(),
             _event: PhantomData,
@@ -118,9 +118,12 @@ impl CommandQueue {
     }
 
     /// Lets `enqueue` make one command, and gives its event.
-    pub(crate) fn with_event(&self, enqueue: impl FnOnce(Slot<'_>) -> Result<()>) -> Result<Event> {
+    pub(crate) fn with_event(
+        &self,
+        enqueue: impl FnOnce(EnqueueArgs<'_>) -> Result<()>,
+    ) -> Result<Event> {
         let mut event = ptr::null_mut();
-        let enqueued = enqueue(Slot {
+        let enqueued = enqueue(EnqueueArgs {
             event: &mut event,
             ..self.slot()
         });

@@ -4,7 +4,7 @@ use std::ptr;
 
 use ocl::ffi;
 
-use super::{Blocking, Mem, Slot, call};
+use super::{Blocking, EnqueueArgs, Mem, call};
 use crate::Result;
 
 /// Equally spaced runs of bytes in a buffer, and their place in host memory.
@@ -80,7 +80,7 @@ impl Rows {
     }
 }
 
-impl Slot<'_> {
+impl EnqueueArgs<'_> {
     /// # Safety
     /// `to` has room for the rectangle that `rows` is a piece of. The call blocks.
     pub(crate) unsafe fn read_rows(self, from: &Mem, rows: Rows, to: *mut u8) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::area::Part;
 use super::{Area, ChannelClass, Color, Image, Image2d};
-use crate::driver::{Place, Slot};
+use crate::driver::{EnqueueArgs, Place};
 use crate::memory::{Access, element_size};
 use crate::profile::Label;
 use crate::transfer::host_vec;
@@ -175,7 +175,7 @@ impl Queue {
         &self,
         part: &Part<'_>,
         accesses: &[Access<'_>],
-        mut enqueue: impl FnMut(Slot<'_>, Place<'_>) -> Result<()>,
+        mut enqueue: impl FnMut(EnqueueArgs<'_>, Place<'_>) -> Result<()>,
     ) -> Result<()> {
         if part.bytes == 0 {
             return Ok(());

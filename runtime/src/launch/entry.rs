@@ -138,7 +138,7 @@ impl Entry {
         device: &Device,
         inputs: &Inputs,
         record: Option<FaultRecord<'_>>,
-        command: driver::Slot<'_>,
+        command: driver::EnqueueArgs<'_>,
     ) -> Result<()> {
         assert!(
             self.has_sub_groups_of(device, inputs),
@@ -211,7 +211,11 @@ impl Entry {
     /// As [`enqueue`](Self::enqueue). The last call succeeded, and its `inputs` differ from these
     /// in nothing else.
     #[inline]
-    pub unsafe fn repeat(&mut self, inputs: &Inputs, command: driver::Slot<'_>) -> Result<()> {
+    pub unsafe fn repeat(
+        &mut self,
+        inputs: &Inputs,
+        command: driver::EnqueueArgs<'_>,
+    ) -> Result<()> {
         self.is_known = false;
         self.set_values(inputs, true)?;
         self.is_known = true;
@@ -240,7 +244,11 @@ impl Entry {
     /// # Safety
     /// Every argument is set and alive, and no work-item leaves its memory.
     #[inline(always)]
-    unsafe fn start(&mut self, geometry: &Geometry, command: driver::Slot<'_>) -> Result<()> {
+    unsafe fn start(
+        &mut self,
+        geometry: &Geometry,
+        command: driver::EnqueueArgs<'_>,
+    ) -> Result<()> {
         // The offset is among the arguments.
         let sizes = [geometry.padded, geometry.local];
         let sizes = sizes.map(|sizes| sizes.map(|size| size as usize));

@@ -11,12 +11,12 @@ use super::argument::{Argument, Loan};
 use super::entry::Entry;
 use super::geometry::{Geometry, GridRules};
 use super::inputs::Inputs;
+use super::reporter::Reporter;
 use super::sanitizer::Sanitizer;
 use super::signature::Signature;
 use super::twins::{TwinEntries, Twins, is_guarding_all, may_run_out_of_rounds};
-use super::wording::Wording;
 use crate::driver::program::Program;
-use crate::driver::{self, Slot};
+use crate::driver::{self, EnqueueArgs};
 use crate::fault::{FaultDecoder, FaultRecord};
 use crate::profile::Label;
 use crate::queue::{Admitted, Turns, guard_this_thread};
@@ -29,7 +29,7 @@ pub(crate) struct Kernel {
     pub signature: Signature,
     pub rules: GridRules,
     /// For launches in one, two and three dimensions.
-    wordings: [Arc<Wording>; 3],
+    reporters: [Arc<Reporter>; 3],
     turns: Option<Arc<Turns>>,
     program: Arc<Program>,
     twins: Mutex<Twins>,
@@ -134,9 +134,9 @@ impl Kernel {
         let signature = Signature::new(&analysed, local_bytes);
         Ok(Kernel {
             rules: rules.within(masked.as_ref().unwrap_or(plain)),
-            wordings: [1, 2, 3].map(|dimensions| {
+            reporters: [1, 2, 3].map(|dimensions| {
                 let kernel = analysed.clone();
-                Arc::new(Wording { kernel, dimensions })
+                Arc::new(Reporter { kernel, dimensions })
             }),
             turns: Turns::of(device, analysed.name()),
             analysed,
@@ -269,7 +269,7 @@ impl Kernel {
         let _turn = self.take_turn(queue, &inputs.geometry)?;
         // SAFETY: this entry has just run with the same memory, which is borrowed, and the proof
         // covers these values too, or the caller vouches for them.
-        let enqueue = |slot: Slot<'_>| unsafe { entry.repeat(inputs, slot) };
+        let enqueue = |slot: EnqueueArgs<'_>| unsafe { entry.repeat(inputs, slot) };
         admitted.submit(label, self.signature.accesses(arguments), enqueue)?;
         state.last = Some(safety);
         Ok(())
@@ -318,7 +318,7 @@ impl Kernel {
             (None, None) => state.unguarded.entry(inputs),
         };
         let _turn = self.take_turn(queue, geometry)?;
-        let mut enqueue = |slot: Slot<'_>, record: Option<FaultRecord<'_>>| {
+        let mut enqueue = |slot: EnqueueArgs<'_>, record: Option<FaultRecord<'_>>| {
             // SAFETY: `bind` accepted the arguments, which are borrowed or owned until this
             // returns. The entry is proved or guarded for them, or the caller vouches for it.
             let enqueued = unsafe { entry.enqueue(device, inputs, record, slot) };
@@ -339,7 +339,7 @@ impl Kernel {
         }
         let decoder = twin.map(|_| {
             tracing::trace!(kernel, "guarded launch");
-            self.wordings[geometry.dimensions - 1].clone() as Arc<dyn FaultDecoder>
+            self.reporters[geometry.dimensions - 1].clone() as Arc<dyn FaultDecoder>
         });
         let accesses = Vec::from_iter(accesses);
         let timed =
@@ -389,12 +389,12 @@ impl Kernel {
         };
         let (sanitizer, inputs) = (state.sanitizer.as_mut(), &mut state.inputs);
         let sanitizer = sanitizer.expect("the loop has made it");
-        let wording = &self.wordings[inputs.geometry.dimensions - 1];
-        let (_shadow, decoder) = sanitizer.shadow(twin, queue, wording, inputs)?;
+        let reporter = &self.reporters[inputs.geometry.dimensions - 1];
+        let (_shadow, decoder) = sanitizer.shadow(twin, queue, reporter, inputs)?;
         let _copies = self.signature.copy_constants(queue, arguments, inputs)?;
 
         let _turn = self.take_turn(queue, &inputs.geometry)?;
-        let mut enqueue = |slot: Slot<'_>, record: Option<FaultRecord<'_>>| {
+        let mut enqueue = |slot: EnqueueArgs<'_>, record: Option<FaultRecord<'_>>| {
             let (entry, next) = (sanitizer.entry(twin), slot.after());
             // SAFETY: `bind` accepted the arguments, the entry is guarded for them, and the shadow
             // was laid out for both. All are borrowed or owned until this returns.
@@ -508,7 +508,8 @@ impl Kernel {
             source, analysis, ..
         } = &*self.analysed;
         let decision = prover.decide(&source.unit, analysis, inputs);
-        decision.map_err(|found| self.wordings[inputs.geometry.dimensions - 1].error(&found, false))
+        decision
+            .map_err(|found| self.reporters[inputs.geometry.dimensions - 1].error(&found, false))
     }
 
     /// `repeats` says that only by-value arguments differ from the last launch.
@@ -521,8 +522,8 @@ impl Kernel {
             source, analysis, ..
         } = &*self.analysed;
         let checked = races.check(&source.unit, analysis, &state.inputs, repeats);
-        let wording = |inputs: &Inputs| &self.wordings[inputs.geometry.dimensions - 1];
-        checked.map_err(|race| wording(&state.inputs).race(&race, None, false).into())
+        let reporter = |inputs: &Inputs| &self.reporters[inputs.geometry.dimensions - 1];
+        checked.map_err(|race| reporter(&state.inputs).race(&race, None, false).into())
     }
 
     /// Blames a driver's refusal on the group, where that is larger than the driver promised to run.

@@ -11,13 +11,13 @@ mod kernel;
 mod launcher;
 mod parameter;
 mod races;
+mod reporter;
 mod sanitizer;
 mod signature;
 mod table;
 mod twins;
 mod verdict;
 mod violation;
-mod wording;
 
 pub(crate) use adapt::wait_at_exit;
 pub(crate) use analysed::Analysed;

@@ -43,7 +43,11 @@ impl Table {
 
     /// After the launch, copies its fault to where the queue looks for it.
     #[cold]
-    pub fn pass_on_fault(&self, to: FaultRecord<'_>, command: driver::Slot<'_>) -> Result<()> {
+    pub fn pass_on_fault(
+        &self,
+        to: FaultRecord<'_>,
+        command: driver::EnqueueArgs<'_>,
+    ) -> Result<()> {
         self.record.map_or(Ok(()), |at| {
             command.copy(&self.mem, at..at + FAULT_BYTES, to.mem(), to.offset())
         })

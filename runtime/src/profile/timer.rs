@@ -10,10 +10,10 @@ use std::time::Instant;
 
 use ocl::ffi;
 
-use crate::driver::{CommandQueue, Event, Slot};
+use crate::driver::{CommandQueue, EnqueueArgs, Event};
 use crate::{Device, Result};
 
-type Enqueue<'a> = &'a mut dyn FnMut(Slot<'_>) -> Result<()>;
+type Enqueue<'a> = &'a mut dyn FnMut(EnqueueArgs<'_>) -> Result<()>;
 
 pub(crate) struct Timer {
     /// `None` if the queue itself keeps times.

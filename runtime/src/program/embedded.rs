@@ -14,16 +14,16 @@ use clasp_frontend::options::{Constant, Define};
 use clasp_frontend::{binding, source};
 
 use super::Prepared;
+use super::append_only::AppendOnlyMap;
 use super::builds::Builds;
 use super::built::{self, Kernels, Request};
-use super::shelf::Shelf;
 use crate::compile::{self, Checked};
 use crate::launch::{Kernel, Loan};
 use crate::{Argument, Device, Error, IntoGrid, Queue, Races, Result, Verdict};
 
 /// The source and options of one `#[kernel]` item.
 pub struct Source {
-    pub inputs: &'static [Input],
+    pub inputs: &'static [EmbeddedText],
     /// Every file that it could include, by path.
     pub includes: &'static [(&'static str, &'static [u8])],
     pub include_dirs: &'static [&'static str],
@@ -41,7 +41,7 @@ pub struct Source {
 }
 
 /// One top-level text of a [`Source`].
-pub enum Input {
+pub enum EmbeddedText {
     Text {
         name: &'static str,
         first_line: u32,
@@ -142,11 +142,13 @@ impl Source {
         device: &'a Device,
         constants: &[Constant],
     ) -> Result<Cow<'a, Arc<Kernel>>> {
-        let (_, builds) = device.programs::<Shelf<(&Source, Builds)>>().find_or_add(
-            (ptr::from_ref(self).addr() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15),
-            |(source, _)| ptr::eq(*source, self),
-            || (self, Builds::default()),
-        );
+        let (_, builds) = device
+            .programs::<AppendOnlyMap<(&Source, Builds)>>()
+            .find_or_add(
+                (ptr::from_ref(self).addr() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15),
+                |(source, _)| ptr::eq(*source, self),
+                || (self, Builds::default()),
+            );
         builds.kernel(position, constants, &|| self.build(device, constants))
     }
 
@@ -172,22 +174,22 @@ impl Source {
         options.writable = self.writable.iter().map(|&name| name.into()).collect();
         options.include_dirs = self.include_dirs.iter().map(|&dir| dir.into()).collect();
         let inputs = self.inputs.iter().map(|input| match *input {
-            Input::Text {
+            EmbeddedText::Text {
                 name,
                 first_line,
                 text,
-            } => source::Input::text(name, text).starting_at_line(first_line),
-            Input::File { path, bytes } => source::Input::file(path, bytes),
-            Input::Imported {
+            } => source::SourceText::text(name, text).starting_at_line(first_line),
+            EmbeddedText::File { path, bytes } => source::SourceText::file(path, bytes),
+            EmbeddedText::Imported {
                 name,
                 first_line,
                 text,
                 directory,
                 include_dirs,
-            } => source::Input {
+            } => source::SourceText {
                 directory: directory.to_owned(),
                 imported_dirs: Some(include_dirs.iter().map(|&dir| dir.into()).collect()),
-                ..source::Input::text(name, text).starting_at_line(first_line)
+                ..source::SourceText::text(name, text).starting_at_line(first_line)
             },
         });
         let inputs: Vec<_> = inputs.collect();

@@ -4,11 +4,11 @@ mod builds;
 mod built;
 mod call;
 pub(crate) use builds::MOST_SPECIALIZED;
+mod append_only;
 pub(crate) mod embedded;
 mod options;
 mod prepared;
 mod run_time;
-mod shelf;
 mod types;
 
 pub use call::Call;

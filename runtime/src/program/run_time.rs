@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clasp_frontend::binding::Bindings;
 use clasp_frontend::ir::{Function, FunctionId, Space, Unit};
-use clasp_frontend::source::{Disk, Input};
+use clasp_frontend::source::{Disk, SourceText};
 use clasp_frontend::stack::with_large_stack;
 
 use super::built::{self, Kernels, Request};
@@ -59,7 +59,7 @@ impl Program {
     }
 
     fn build(device: Device, source: &str, options: &ProgramOptions) -> Result<Self> {
-        let input = Input::file(&options.name, source.as_bytes());
+        let input = SourceText::file(&options.name, source.as_bytes());
         let source = Checked::new(&device, &[input], &Disk::new("."), options.for_front_end()?)?;
         source.check_names()?;
         let requests = requests(&source.unit, &options.read_only)?;

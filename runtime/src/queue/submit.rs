@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Queue;
-use crate::driver::{self, Event, Slot};
+use crate::driver::{self, EnqueueArgs, Event};
 use crate::fault::{Entry, FaultDecoder, FaultRecord, Taint, Witness};
 use crate::memory::{Access, Region};
 use crate::profile::{self, Label};
@@ -11,7 +11,7 @@ use crate::tune::journal;
 use crate::{Error, Result};
 
 /// Makes one command. The slow path is not generic, which spares users' builds a dozen copies.
-type Enqueue<'a> = &'a mut dyn FnMut(Slot<'_>, Option<FaultRecord<'_>>) -> Result<()>;
+type Enqueue<'a> = &'a mut dyn FnMut(EnqueueArgs<'_>, Option<FaultRecord<'_>>) -> Result<()>;
 
 /// A queue that has room for one more command, so that submitting it waits for no earlier one.
 pub(crate) struct Admitted<'q>(&'q Queue);
@@ -42,7 +42,7 @@ impl Queue {
         &self,
         label: Label<'_>,
         accesses: impl Iterator<Item = Access<'a>> + Clone,
-        enqueue: impl FnMut(Slot<'_>) -> Result<()>,
+        enqueue: impl FnMut(EnqueueArgs<'_>) -> Result<()>,
     ) -> Result<()> {
         self.admit()?.submit(label, accesses, enqueue)
     }
@@ -53,7 +53,7 @@ impl Queue {
         &self,
         label: Label<'_>,
         access: Access<'_>,
-        mut enqueue: impl FnMut(Slot<'_>) -> Result<()>,
+        mut enqueue: impl FnMut(EnqueueArgs<'_>) -> Result<()>,
     ) -> Result<Arc<Event>> {
         let needs = Needs {
             event: true,
@@ -81,7 +81,7 @@ impl<'q> Admitted<'q> {
         self,
         label: Label<'_>,
         accesses: impl Iterator<Item = Access<'a>> + Clone,
-        mut enqueue: impl FnMut(Slot<'_>) -> Result<()>,
+        mut enqueue: impl FnMut(EnqueueArgs<'_>) -> Result<()>,
     ) -> Result<()> {
         let queue = self.0;
         let needs_care = |access: Access<'_>| {
@@ -179,7 +179,7 @@ impl Queue {
         &self,
         label: Label<'_>,
         needs: Needs<'_>,
-        enqueue: &mut dyn FnMut(Slot<'_>) -> Result<()>,
+        enqueue: &mut dyn FnMut(EnqueueArgs<'_>) -> Result<()>,
     ) -> Result<Option<Arc<Event>>> {
         let commands = self.commands();
         if profile::trace().is_some() || self.0.stopwatch.is_running() || journal::is_open() {

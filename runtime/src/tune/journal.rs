@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, PoisonError, Weak};
 use std::time::Duration;
 
-use crate::driver::{self, Place, Slot};
+use crate::driver::{self, EnqueueArgs, Place};
 use crate::fault::Taint;
 use crate::memory::{Access, Allocation, Region};
 use crate::profile::{Label, Tally, Timed};
@@ -179,7 +179,7 @@ impl Journal {
 fn copy_aside(queue: &Queue, from: Region<'_>) -> Result<Arc<Allocation>> {
     let copy = Allocation::buffer(queue.device(), queue.commands(), from.bytes())?;
     let to = copy.prefix(from.bytes());
-    let enqueue = |slot: Slot<'_>| slot.copy_pixels(place(from), place(to));
+    let enqueue = |slot: EnqueueArgs<'_>| slot.copy_pixels(place(from), place(to));
     let copied = queue
         .commands()
         .with_event(enqueue)

@@ -159,10 +159,10 @@ fn a_refusal_that_only_one_value_has_leaves_the_unchecked_launch() -> Result<()>
 
 #[test]
 fn a_forged_description_cannot_pass_wrong_arguments() -> Result<()> {
-    use clasp::__private::{Declared, Input, Loan, Source};
+    use clasp::__private::{Declared, EmbeddedText, Loan, Source};
     use clasp::{Argument, Local, Null};
     static FORGED: Source = Source {
-        inputs: &[Input::Text {
+        inputs: &[EmbeddedText::Text {
             name: "forged",
             first_line: 1,
             text: "__kernel void f(__global int4 *x) { x[0] = 1; }",

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clasp_frontend::compile;
 use clasp_frontend::options::Options;
 use clasp_frontend::preprocess::preprocess;
-use clasp_frontend::source::{Disk, Input};
+use clasp_frontend::source::{Disk, SourceText};
 use fastrand::Rng;
 use rayon::prelude::*;
 
@@ -132,7 +132,7 @@ fn judge_mutants(corpus: &Corpus, entry: &Entry) -> Result<Vec<Outcome>> {
             .context(description.clone())?;
         let clasp = panic::catch_unwind(|| {
             first_error(
-                Input::file(&entry.file, mutant.as_bytes()),
+                SourceText::file(&entry.file, mutant.as_bytes()),
                 &files,
                 &options,
             )
@@ -148,7 +148,11 @@ fn judge_mutants(corpus: &Corpus, entry: &Entry) -> Result<Vec<Outcome>> {
 
 /// Where the file itself spells the tokens that the parser gets, and the uses of macros.
 fn written_tokens(entry: &Entry, text: &str, files: &Disk, options: &Options) -> Vec<Range<usize>> {
-    let result = preprocess(&[Input::file(&entry.file, text.as_bytes())], files, options);
+    let result = preprocess(
+        &[SourceText::file(&entry.file, text.as_bytes())],
+        files,
+        options,
+    );
     let spans = result
         .tokens
         .iter()
@@ -192,7 +196,7 @@ fn mutation(text: &str, tokens: &[Range<usize>], rng: &mut Rng) -> Option<Mutati
     })
 }
 
-fn first_error(input: Input<'_>, files: &Disk, options: &Options) -> Option<String> {
+fn first_error(input: SourceText<'_>, files: &Disk, options: &Options) -> Option<String> {
     let compilation = compile(&[input], files, options);
     let error = compilation.errors().next()?;
     Some(format!(

@@ -1,6 +1,6 @@
 //! The static description of a source, from which the runtime builds its program.
 
-use clasp_frontend::source::{Content, Input};
+use clasp_frontend::source::{Content, SourceText};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -39,7 +39,7 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
     if context.instances.len() > 1 {
         items = quote! {
             #items
-            const CLASP_INPUTS: &[#clasp::__private::Input] = #inputs;
+            const CLASP_INPUTS: &[#clasp::__private::EmbeddedText] = #inputs;
             const CLASP_INCLUDES: &[(&::core::primitive::str, &[::core::primitive::u8])] = #includes;
         };
         (inputs, includes) = (quote!(CLASP_INPUTS), quote!(CLASP_INCLUDES));
@@ -100,12 +100,12 @@ fn own_includes<'a>(context: &'a Context<'_>) -> impl Iterator<Item = &'a String
     paths.filter(|path| !context.source.files.imported.contains_key(*path))
 }
 
-fn input(clasp: &syn::Path, input: &Input<'_>) -> TokenStream {
+fn input(clasp: &syn::Path, input: &SourceText<'_>) -> TokenStream {
     let (name, first_line) = (&input.name, input.first_line);
     match &input.content {
         Content::Text(text) if input.imported_dirs.is_some() => {
             let (directory, dirs) = (&input.directory, input.imported_dirs.iter().flatten());
-            quote!(#clasp::__private::Input::Imported {
+            quote!(#clasp::__private::EmbeddedText::Imported {
                 name: #name,
                 first_line: #first_line,
                 text: #text,
@@ -114,11 +114,11 @@ fn input(clasp: &syn::Path, input: &Input<'_>) -> TokenStream {
             })
         }
         Content::Text(text) => {
-            quote!(#clasp::__private::Input::Text { name: #name, first_line: #first_line, text: #text })
+            quote!(#clasp::__private::EmbeddedText::Text { name: #name, first_line: #first_line, text: #text })
         }
         Content::Bytes(_) => {
             let bytes = embed(name);
-            quote!(#clasp::__private::Input::File { path: #name, bytes: #bytes })
+            quote!(#clasp::__private::EmbeddedText::File { path: #name, bytes: #bytes })
         }
     }
 }

@@ -152,7 +152,7 @@ impl<'a> Counter<'a> {
         let (unit, expr) = (self.unit, &self.unit[id]);
         let mut nature = self.children(Node::Expr(id));
         if nature.waits {
-            // The other operands wait in registers.
+            // The other operands stay live across the call.
             unit.for_each_child(Node::Expr(id), &mut |child| {
                 if let Node::Expr(operand) = child {
                     self.add(self.of_type(unit[operand].ty, 1), 0, self.copies(u64::MAX));

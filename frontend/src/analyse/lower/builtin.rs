@@ -142,7 +142,8 @@ impl Lowering<'_> {
                 let count = self.wrapping_with(BinaryOp::Multiply, most, lanes.into());
                 let last = self.wrapping_with(BinaryOp::Subtract, count, 1);
                 let last = self.moved(start, BinaryOp::Add, last, element.size);
-                // A twin needs only the elements of the work-items that exist, so no failure is sure.
+                // A twin checks only the elements of work-items that exist, so a failure here is
+                // never certain.
                 let is_whole = self.temp(Scalar::Bool, Op::Shared { whole_group: true });
                 let first_and_last = |this: &mut Self| {
                     check(this, start, element.size, align);

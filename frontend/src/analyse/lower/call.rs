@@ -59,7 +59,7 @@ impl Lowering<'_> {
             }
             for (parameter, source) in function.parameters.iter().zip(sources) {
                 let cells = this.lent_cells(*source);
-                this.homes.entry(*parameter).or_default().borrowed = cells;
+                this.storage.entry(*parameter).or_default().borrowed = cells;
             }
             this.scope_of(body);
         });
@@ -70,8 +70,8 @@ impl Lowering<'_> {
     /// The cells that a pointer surely points to.
     pub(super) fn lent_cells(&self, pointer: ExprId) -> Option<Vec<Var>> {
         match Loan::in_expr(self.unit, pointer)? {
-            Loan::Of(variable) => self.homes.get(&variable)?.cells.clone(),
-            Loan::From(parameter) => self.homes.get(&parameter)?.borrowed.clone(),
+            Loan::Of(variable) => self.storage.get(&variable)?.cells.clone(),
+            Loan::From(parameter) => self.storage.get(&parameter)?.borrowed.clone(),
         }
     }
 

@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::ir::{Effect, ExprKind, FunctionId, Node, Unit};
 
-/// The statements and expressions that a kernel may have once its calls are inlined: so many, and
-/// so many for each of its own.
+/// A kernel may have `FREE_NODES` statements and expressions once its calls are inlined, plus
+/// `NODES_PER_NODE` for each one in its source.
 const FREE_NODES: usize = 30_000;
 const NODES_PER_NODE: usize = 3;
 

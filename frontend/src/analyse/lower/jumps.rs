@@ -1,8 +1,9 @@
 //! Lowers lists of statements, and the jumps within and into them.
 //!
-//! All that comes before a label or a case is a block, whose exit is the jump there. The statements
-//! that a `goto` repeats are a loop. A jump into the middle of a statement goes to its start, with
-//! the number of its target in a variable, by which each list on the way finds where to go on.
+//! The statements before a label or a case become a block, so a forward jump is an exit from that
+//! block. The statements that a backward `goto` repeats become a loop. A jump into the middle of a
+//! statement sets a variable to the number of its target and goes to the statement's start. Each
+//! list on the way then tests that variable to find where to go on.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -20,7 +21,7 @@ type Numbers = RangeInclusive<usize>;
 #[derive(Default)]
 pub struct JumpTable<'a> {
     numbers: HashMap<*const Stmt, usize>,
-    /// By number, less one.
+    /// Each statement, at its number minus one.
     statements: Vec<Entry<'a>>,
     labels: HashMap<&'a str, usize>,
     /// Whether any jump goes back, or into a statement.
@@ -30,7 +31,7 @@ pub struct JumpTable<'a> {
 struct Entry<'a> {
     stmt: &'a Stmt,
     parent: usize,
-    /// Those of itself, and of the list that it stands in.
+    /// The numbers of this statement, and of the list that it stands in.
     own: Numbers,
     list: Numbers,
     /// Whether a jump leads to it or into it, and whether one does so from outside its list.

@@ -1,4 +1,4 @@
-//! Which variables keep their cells although their address is taken.
+//! Escape analysis: which variables can still be followed although their address is taken.
 //!
 //! In `next(&seed)` the address is only *lent* if the helper does nothing with its parameter but
 //! read and write what it points to, or lend it on. Once inlined, `*seed` is the variable itself.

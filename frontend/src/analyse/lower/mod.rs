@@ -25,7 +25,7 @@ pub use inlining::outline_all;
 
 use self::call::Interface;
 use self::jumps::{JumpTable, Jumps};
-use self::promote::{Slots, Transfer};
+use self::promote::{PromotedCells, Transfer};
 use super::launch::Input;
 use super::slice::{Length, Op, Slice, Step, Temp, Var, Window, WindowKind};
 use crate::ir::{ExprId, FunctionId, Scalar, Space, Type, Unit, VariableId};
@@ -49,7 +49,7 @@ pub enum Purpose {
 #[derive(Default)]
 pub struct Lowered {
     pub slice: Slice,
-    /// Whether the steps say all that the kernel does. If not, they prove nothing.
+    /// Whether the steps model the whole kernel. If not, they prove nothing.
     pub is_complete: bool,
     /// The cells of each copy of each expression.
     pub values: Vec<(ExprId, Temp)>,
@@ -74,7 +74,7 @@ pub fn lower(
         },
         steps: Vec::new(),
         addressed,
-        homes: HashMap::new(),
+        storage: HashMap::new(),
         jumps: Jumps::default(),
         scope: Var(0),
         depth: 0,
@@ -111,18 +111,18 @@ struct Lowering<'a> {
     /// The innermost list of steps.
     steps: Vec<Step>,
     addressed: &'a [bool],
-    homes: HashMap<VariableId, Home>,
+    storage: HashMap<VariableId, Storage>,
     jumps: Jumps<'a>,
     /// The first variable of the current scope.
     scope: Var,
     depth: usize,
     may_skip_declarations: bool,
     jump_tables: HashMap<FunctionId, Rc<JumpTable<'a>>>,
-    /// Those of the outlined functions, and the number of the one that the current steps are in.
+    /// The interface of each outlined function, and the number of the one that is being lowered.
     interfaces: HashMap<FunctionId, Interface>,
     outlined: Option<usize>,
     /// By window, the cells of the private variables that lie in memory; and their loads and stores.
-    slots: HashMap<usize, Slots>,
+    slots: HashMap<usize, PromotedCells>,
     transfers: Vec<Transfer>,
     /// While a constant is lowered, how many more may be lowered within it.
     constants_left: Option<usize>,
@@ -130,7 +130,7 @@ struct Lowering<'a> {
 
 /// Where a variable's value is kept.
 #[derive(Clone, Default)]
-struct Home {
+struct Storage {
     /// Its cells, unless a pointer could change them.
     cells: Option<Vec<Var>>,
     /// For a pointer parameter, the cells of the variable that is lent to it.
@@ -192,7 +192,7 @@ impl Lowering<'_> {
         self.depth < MAX_DEPTH
     }
 
-    /// Notes that part of the kernel has no steps.
+    /// Notes that part of the kernel cannot be lowered, so that every access is guarded.
     fn abandon(&mut self) {
         self.out.is_complete = false;
     }

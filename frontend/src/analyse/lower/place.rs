@@ -2,8 +2,8 @@
 
 use super::build::pointer;
 use super::cells::{self, TOKEN};
-use super::promote::Slots;
-use super::{Home, Lowering, Purpose, Value, table};
+use super::promote::PromotedCells;
+use super::{Lowering, Purpose, Storage, Value, table};
 use crate::analyse::slice::{
     Access, Act, Check, FloatOp, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
 };
@@ -22,7 +22,7 @@ pub struct Lvalue<'a> {
     base: Base,
     /// The type of the root.
     whole: TypeId,
-    /// Those that are not yet among the steps.
+    /// The checks that have not been appended to the steps yet.
     checks: Vec<Check>,
 }
 
@@ -33,14 +33,14 @@ impl Lvalue<'_> {
 }
 
 enum Base {
-    /// With the memory in which their arrays lie, if the place holds any.
+    /// The variables of its cells, and the memory that holds its arrays, if it has any.
     Cells(Vec<Var>, Option<Pointer>),
     Value(Value),
     Memory(Pointer),
 }
 
 /// Which cells of a whole value make up a part of it.
-enum Part {
+enum Selection {
     Cells(Vec<usize>),
     /// Some of the bits of these cells.
     Within(Vec<usize>),
@@ -56,9 +56,9 @@ impl<'a> Lowering<'a> {
             _ => Vec::new(),
         };
         self.forget(&vars);
-        self.homes.insert(
+        self.storage.insert(
             id,
-            Home {
+            Storage {
                 cells: is_tracked.then(|| vars.clone()),
                 borrowed: None,
                 window: None,
@@ -72,25 +72,26 @@ impl<'a> Lowering<'a> {
                 .zip(vars),
         );
         cells.retain(|(cell, _)| cell.is_element || !is_tracked);
-        // Unlike a variable that has no value, these are carried through a loop that fills them.
+        // Each gets an explicit unset value, since the prover carries only variables that have a
+        // value through a loop that fills them.
         for (cell, var) in &cells {
             let unset = self.temp(cell.ty, Op::Unset);
             self.write(&[*var], &[unset]);
         }
         if !cells.is_empty() {
             let (window, owner) = (self.window_of(id), self.outlined);
-            self.slots.insert(window, Slots { cells, owner });
+            self.slots.insert(window, PromotedCells { cells, owner });
         }
     }
 
     pub(super) fn initialise(&mut self, id: VariableId, value: &[Temp]) {
         let ty = self.unit[id].ty.ty;
-        let vars = self.homes[&id].cells.clone();
+        let vars = self.storage[&id].cells.clone();
         match &vars {
             Some(vars) => self.write_unless_elements(ty, vars, value),
             None => self.escape(ty, value),
         }
-        if self.homes[&id]
+        if self.storage[&id]
             .window
             .is_some_and(|window| self.slots.contains_key(&window))
         {
@@ -150,8 +151,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn window_of(&mut self, id: VariableId) -> usize {
-        let home = self.homes.entry(id).or_default().clone();
-        home.window.unwrap_or_else(|| {
+        let storage = self.storage.entry(id).or_default().clone();
+        storage.window.unwrap_or_else(|| {
             let variable = &self.unit[id];
             let layout = self.unit.types.layout(variable.ty.ty);
             let kind = match variable.ty.space {
@@ -172,18 +173,18 @@ impl<'a> Lowering<'a> {
             );
             let window = &mut self.out.slice.windows[number];
             if kind == WindowKind::Private {
-                window.scope = home.scope;
+                window.scope = storage.scope;
             }
             if variable.ty.space == Space::Constant
-                || (kind == WindowKind::Private && home.has_known_start)
+                || (kind == WindowKind::Private && storage.has_known_start)
             {
                 window.table = table::range(self.unit, variable);
             }
-            self.homes.insert(
+            self.storage.insert(
                 id,
-                Home {
+                Storage {
                     window: Some(number),
-                    ..home
+                    ..storage
                 },
             );
             number
@@ -213,7 +214,9 @@ impl<'a> Lowering<'a> {
             Root::Variable(id) => {
                 let variable = &unit[*id];
                 let base = match (
-                    self.homes.get(id).and_then(|home| home.cells.clone()),
+                    self.storage
+                        .get(id)
+                        .and_then(|storage| storage.cells.clone()),
                     &variable.initializer,
                 ) {
                     (Some(cells), _) => {
@@ -353,10 +356,10 @@ impl<'a> Lowering<'a> {
                 self.load_cells((*pointer, target.whole), target.place)
             }
             (Base::Memory(_), _) => self.unknown(ty),
-            (_, Part::Cells(positions)) => cells_at(self, &positions),
-            (_, Part::Within(positions)) if !has_lane_index(target.place) => {
+            (_, Selection::Cells(positions)) => cells_at(self, &positions),
+            (_, Selection::Within(positions)) if !has_lane_index(target.place) => {
                 let whole = cells_at(self, &positions);
-                // The fourth lane of three is not one of them.
+                // The fourth lane of a three-lane vector is padding, so no bound holds for it.
                 let is_fourth =
                     |step: &ir::Step| matches!(step, ir::Step::Lanes(lanes) if lanes.contains(&3));
                 let may_be_missing = self
@@ -379,13 +382,15 @@ impl<'a> Lowering<'a> {
         if let Base::Memory(root) | Base::Cells(_, Some(root)) = target.base {
             self.note_store((root, target.whole), target.place, value);
         }
-        let (Base::Cells(vars, _), part @ (Part::Cells(positions) | Part::Within(positions))) =
-            (&target.base, &self.part(target))
+        let (
+            Base::Cells(vars, _),
+            part @ (Selection::Cells(positions) | Selection::Within(positions)),
+        ) = (&target.base, &self.part(target))
         else {
             return self.escape(ty, value);
         };
         let vars: Vec<Var> = positions.iter().map(|position| vars[*position]).collect();
-        if let Part::Cells(_) = part {
+        if let Selection::Cells(_) = part {
             return self.write_unless_elements(ty, &vars, value);
         }
         for (old, var) in self.read(&vars).into_iter().zip(&vars) {
@@ -399,12 +404,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn part(&self, target: &Lvalue<'_>) -> Part {
+    fn part(&self, target: &Lvalue<'_>) -> Selection {
         let types = &self.unit.types;
         let count = match &target.base {
             Base::Cells(vars, _) => vars.len(),
             Base::Value(value) => value.len(),
-            Base::Memory(_) => return Part::Untracked,
+            Base::Memory(_) => return Selection::Untracked,
         };
         let mut positions: Vec<usize> = (0..count).collect();
         for step in &target.place.path {
@@ -412,10 +417,11 @@ impl<'a> Lowering<'a> {
                 ir::Step::Member(record, index) => {
                     match cells::of_member(types, *record, *index, positions.len()) {
                         Some(cells) => positions[cells].to_vec(),
-                        None => return Part::Untracked,
+                        None => return Selection::Untracked,
                     }
                 }
-                // A floating-point vector is one cell, and the fourth of three lanes is none.
+                // A floating-point vector is a single cell, and the padding lane of a three-lane
+                // vector has none.
                 ir::Step::Lanes(lanes)
                     if positions.len() > 1
                         && lanes
@@ -427,10 +433,10 @@ impl<'a> Lowering<'a> {
                         .map(|lane| positions[usize::from(*lane)])
                         .collect()
                 }
-                ir::Step::Lanes(_) | ir::Step::Lane(_) => return Part::Within(positions),
+                ir::Step::Lanes(_) | ir::Step::Lane(_) => return Selection::Within(positions),
             };
         }
-        Part::Cells(positions)
+        Selection::Cells(positions)
     }
 
     pub(super) fn address(&mut self, site: ExprId, place: &'a Place) -> Value {

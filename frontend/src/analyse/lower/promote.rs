@@ -11,14 +11,14 @@ use super::cells::{Cell, Kind};
 use crate::analyse::slice::{Access, Flow, Length, Op, Slice, Step, Temp, Var, walk};
 use crate::ir::{BinaryOp, CompareOp, Scalar};
 
-/// The tests that promotion may add: so many, and one for each value of the slice.
+/// Promotion may add this many tests, plus one for each value of the slice.
 const FREE_TESTS: usize = 10_000;
 
 /// A loop that fills slots is run round by round if it counts to a constant up to this.
 const MAX_FILLING_ROUNDS: i64 = 64;
 
-/// The slots of one variable.
-pub struct Slots {
+/// The promoted cells of one variable, each with the slice's variable that is its slot.
+pub struct PromotedCells {
     pub cells: Vec<(Cell, Var)>,
     /// The outlined function that declares it, if any.
     pub owner: Option<usize>,
@@ -66,14 +66,14 @@ fn size_of(cell: &Cell) -> i64 {
 }
 
 impl Plan {
-    fn new(slice: &Slice, transfers: &[Transfer], all: HashMap<usize, Slots>) -> Self {
+    fn new(slice: &Slice, transfers: &[Transfer], all: HashMap<usize, PromotedCells>) -> Self {
         let mut plan = Self {
             flow: Flow::new(slice),
             views: HashMap::new(),
             slots: HashMap::new(),
         };
         let owners: HashMap<_, _> = all.iter().map(|(at, it)| (*at, it.owner)).collect();
-        for (object, Slots { mut cells, .. }) in all {
+        for (object, PromotedCells { mut cells, .. }) in all {
             cells.retain(|(cell, _)| is_followed(cell));
             if let Length::Fixed(length) = slice.windows[object].length {
                 let bytes = 0..length as i64;
@@ -95,7 +95,7 @@ impl Plan {
         let mut dropped = HashSet::new();
         let mut tests: HashMap<usize, usize> = HashMap::new();
         for transfer in transfers {
-            // To follow the state of a hash would take long, and prove nothing.
+            // Following the state of a hash would take long and prove nothing.
             let mut values = transfer.cells.iter();
             let is_state = values.any(|(_, value)| plan.flow[*value].is_hashed);
             for object in plan.objects(&transfer.access) {
@@ -207,7 +207,7 @@ impl Lowering<'_> {
                         (Some(changed), Some(view)) => {
                             this.store_slots(plan, transfer, changed, &view)
                         }
-                        (Some(_), None) => this.spoil_slots(plan, transfer),
+                        (Some(_), None) => this.make_slots_unknown(plan, transfer),
                         (None, Some(view)) => this.load_slots(plan, transfer, &view),
                         (None, None) => {}
                     }
@@ -225,7 +225,7 @@ impl Lowering<'_> {
     }
 
     /// Gives a slot a value that is not known.
-    fn spoil(&mut self, (cell, var): (Cell, Var)) {
+    fn make_unknown(&mut self, (cell, var): (Cell, Var)) {
         let op = if cell.kind == Kind::Window {
             Op::Escaped
         } else {
@@ -235,9 +235,9 @@ impl Lowering<'_> {
         self.write(&[var], &[value]);
     }
 
-    fn spoil_slots(&mut self, plan: &Plan, transfer: &Transfer) {
+    fn make_slots_unknown(&mut self, plan: &Plan, transfer: &Transfer) {
         for object in plan.objects(&transfer.access) {
-            (plan.reached(transfer, object).into_iter()).for_each(|slot| self.spoil(slot));
+            (plan.reached(transfer, object).into_iter()).for_each(|slot| self.make_unknown(slot));
         }
     }
 
@@ -271,7 +271,7 @@ impl Lowering<'_> {
                 let from = self.compare_with(CompareOp::GreaterEqual, offset, least.into());
                 let to = self.compare_with(CompareOp::LessEqual, offset, greatest.into());
                 let is_hit = self.wrapping(BinaryOp::And, from, to);
-                self.branch(is_hit, |this| this.spoil((slot, var)), |_| {});
+                self.branch(is_hit, |this| this.make_unknown((slot, var)), |_| {});
             }
             for (at, value) in sources {
                 let is_hit = self.compare_with(CompareOp::Equal, offset, at.into());
@@ -346,7 +346,7 @@ impl Lowering<'_> {
                         let value = this.temp(cell.ty, Op::Unset);
                         this.write(&[*var], &[value]);
                     }
-                    false => this.spoil((*cell, *var)),
+                    false => this.make_unknown((*cell, *var)),
                 }
             }
         });

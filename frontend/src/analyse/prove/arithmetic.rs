@@ -9,7 +9,7 @@ use super::{Proof, Risk, Value};
 use crate::analyse::slice::Temp;
 use crate::ir::{BinaryOp, CompareOp, ExprId, Scalar};
 
-/// A longer sum is no index but a hash or the like, and is known only by its range.
+/// A sum with more terms is likely a hash and not an index, so only its range is kept.
 const MAX_TERMS: usize = 24;
 
 impl Proof<'_> {
@@ -223,8 +223,8 @@ impl Proof<'_> {
         }
     }
 
-    /// A form that wraps to a temporary. A constant is the one nearest to zero, so that adding
-    /// `(uint)-1` subtracts one.
+    /// A form that equals a temporary modulo the size of its type. A constant is the one nearest to
+    /// zero, so that adding `(uint)-1` subtracts one.
     pub(super) fn congruent(&mut self, known: &mut Knowledge, temp: Temp) -> Linear {
         let form = Linear::clone(&self.value(temp).form);
         if !form.terms.is_empty() {

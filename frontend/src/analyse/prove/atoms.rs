@@ -10,8 +10,8 @@ use super::num::Num;
 use crate::analyse::slice::FloatOp;
 use crate::ir::Scalar;
 
-/// The most choices whose ways are kept: the first, and the latest.
-const MAX_CHOICES: usize = 2048;
+/// The most phis that keep the facts of their predecessors. The first and the latest ones do.
+const MAX_PHIS: usize = 2048;
 
 /// The least and the greatest value, both included.
 #[derive(Clone, Copy, Debug)]
@@ -52,18 +52,19 @@ pub enum Meaning {
     Equal(Linear),
     /// It stands for a floating-point value, which follows from these operands.
     Float(FloatOp, Vec<Linear>),
-    /// It is the value at this position of whichever way was taken.
-    Choice(Rc<Choice>, usize),
+    /// It is the value at this position of whichever predecessor the work-item came from.
+    Phi(Rc<Phi>, usize),
 }
 
-/// The paths that met at one point.
-pub struct Choice {
+/// A point where paths meet. As in SSA form, each value that differs between them becomes a new
+/// unknown.
+pub struct Phi {
     /// The values that differ between them.
     pub atoms: Vec<Atom>,
-    pub ways: Vec<Way>,
+    pub predecessors: Vec<Predecessor>,
 }
 
-pub struct Way {
+pub struct Predecessor {
     pub known: Knowledge,
     pub values: Vec<(Linear, Range)>,
 }
@@ -78,14 +79,15 @@ pub struct AtomInfo {
 /// The atoms of one proof, and the effort that it may still spend.
 pub struct Atoms {
     pub all: Vec<AtomInfo>,
-    /// For following the steps. Without it, a loop is run once, with nothing known of what it changes.
+    /// Pays for running steps. Once it is spent, a loop is run once, with nothing known of what it
+    /// changes.
     pub fuel: Budget,
-    /// For combining facts. Without it, a proof goes on with ranges alone.
-    pub patience: Budget,
+    /// Pays for combining facts. Once it is spent, a proof goes on with ranges alone.
+    pub search_fuel: Budget,
     /// The effort that a proof starts with, which is also the most that it can save up.
     reserve: usize,
-    /// The choices whose ways are kept.
-    choices: VecDeque<Rc<Choice>>,
+    /// The phis that still have the facts of their predecessors.
+    phis: VecDeque<Rc<Phi>>,
 }
 
 /// Effort, in units of about one step.
@@ -123,24 +125,24 @@ impl Atoms {
         Self {
             all: Vec::new(),
             fuel: Budget::new(fuel),
-            patience: Budget::new(fuel),
+            search_fuel: Budget::new(fuel),
             reserve: fuel,
-            choices: VecDeque::new(),
+            phis: VecDeque::new(),
         }
     }
 
     /// Adds effort for the steps ahead, so that a hard part of a kernel cannot starve the rest.
-    pub fn earn(&self, effort: usize) {
-        for budget in [&self.fuel, &self.patience] {
+    pub fn add_fuel(&self, effort: usize) {
+        for budget in [&self.fuel, &self.search_fuel] {
             budget.refill(budget.left().min(self.reserve) + effort);
         }
     }
 
-    /// Keeps the ways of a new choice, and to bound memory, lets go of those of an old one.
-    pub fn remember(&mut self, choice: Rc<Choice>) {
-        self.choices.push_back(choice);
-        if self.choices.len() > MAX_CHOICES
-            && let Some(old) = self.choices.remove(MAX_CHOICES / 4)
+    /// Keeps the facts of a new phi. To bound memory, it drops those of an old one.
+    pub fn remember(&mut self, phi: Rc<Phi>) {
+        self.phis.push_back(phi);
+        if self.phis.len() > MAX_PHIS
+            && let Some(old) = self.phis.remove(MAX_PHIS / 4)
         {
             for atom in &old.atoms {
                 self.all[atom.0].meaning = Meaning::None;

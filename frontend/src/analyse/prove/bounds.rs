@@ -77,7 +77,7 @@ impl Knowledge {
             form: form.clone(),
             scale: Num::ONE,
         };
-        if form.terms.is_empty() || self.facts.is_empty() || !atoms.patience.spend(0) {
+        if form.terms.is_empty() || self.facts.is_empty() || !atoms.search_fuel.spend(0) {
             return self.value_of(atoms, &start);
         }
         let derivation = unrecorded(|| self.search(atoms, &start, goal));
@@ -108,7 +108,7 @@ impl Knowledge {
             let Some(next) = next.filter(|_| goal.is_none_or(|goal| best.0 > goal)) else {
                 break;
             };
-            if !atoms.patience.spend(self.facts.len() / 8) {
+            if !atoms.search_fuel.spend(self.facts.len() / 8) {
                 break;
             }
             let (_, estimate, derivation) = open.swap_remove(next);
@@ -126,7 +126,7 @@ impl Knowledge {
                     };
                     if is_opposite
                         && is_new()
-                        && atoms.patience.spend(
+                        && atoms.search_fuel.spend(
                             1 + (estimate.form.terms.len() + fact.terms.len()) / 2
                                 + open.len() / 64,
                         )

@@ -1,7 +1,7 @@
 //! Outlined functions, each of which is run once, from a state that covers all its calls.
 //!
-//! Integers are joined as at any other meeting of paths. A pointer becomes the start of a window
-//! of its own, with as much room on either side as every call leaves.
+//! Integer arguments are joined as at any other meeting of paths. A pointer argument becomes the
+//! start of a new window, which extends on either side only as far as is valid in every call.
 
 use std::collections::HashMap;
 
@@ -14,7 +14,7 @@ use crate::analyse::slice::{Call, NULL, Op, Pointer, Step};
 use crate::ir::Scalar;
 
 /// One call on one path.
-pub(super) struct Arrival {
+pub(super) struct CallSite {
     function: usize,
     state: State,
     /// By the window of each pointer parameter. There is no room if the pointer may be anywhere.
@@ -50,21 +50,24 @@ impl<'a> Proof<'a> {
         let (kernel, functions) =
             steps.split_at(steps.iter().position(is_function).unwrap_or(steps.len()));
         self.run(kernel, start);
-        let mut waiting: HashMap<usize, Vec<Arrival>> = HashMap::new();
+        let mut waiting: HashMap<usize, Vec<CallSite>> = HashMap::new();
         for pair in functions.chunks(2) {
             let [Step::Let(_, Op::IsCalled(function)), Step::If(_, body, _)] = pair else {
                 unreachable!("only outlined functions follow the kernel");
             };
-            for arrival in self.arrivals.drain(..) {
-                waiting.entry(arrival.function).or_default().push(arrival);
+            for call_site in self.call_sites.drain(..) {
+                waiting
+                    .entry(call_site.function)
+                    .or_default()
+                    .push(call_site);
             }
-            if let Some(state) = self.gather(waiting.remove(function).unwrap_or_default()) {
+            if let Some(state) = self.entry_state(waiting.remove(function).unwrap_or_default()) {
                 self.run(body, state);
             }
         }
     }
 
-    pub(super) fn arrive(&mut self, caller: &mut State, call: &Call) {
+    pub(super) fn record_call(&mut self, caller: &mut State, call: &Call) {
         let rooms = (call.pointers.iter())
             .map(|(window, pointer)| (*window, self.room(&mut caller.known, *pointer)))
             .collect();
@@ -75,7 +78,7 @@ impl<'a> Proof<'a> {
         for var in &call.vars {
             state.vars.set(var.0, caller.vars.get(var.0).cloned());
         }
-        self.arrivals.push(Arrival {
+        self.call_sites.push(CallSite {
             function: call.function,
             state,
             rooms,
@@ -104,14 +107,16 @@ impl<'a> Proof<'a> {
     }
 
     /// The state in which a function starts; `None` if nothing calls it.
-    fn gather(&mut self, arrivals: Vec<Arrival>) -> Option<State> {
-        for (position, (window, _)) in arrivals.first()?.rooms.iter().enumerate() {
-            let rooms = arrivals.iter().map(|arrival| arrival.rooms[position].1);
+    fn entry_state(&mut self, call_sites: Vec<CallSite>) -> Option<State> {
+        for (position, (window, _)) in call_sites.first()?.rooms.iter().enumerate() {
+            let rooms = call_sites
+                .iter()
+                .map(|call_site| call_site.rooms[position].1);
             if let Some(Some(room)) = rooms.reduce(|a, b| Some(a?.meet(b?))) {
                 self.rooms.insert(*window, room);
             }
         }
-        let states = arrivals.into_iter().map(|arrival| arrival.state);
+        let states = call_sites.into_iter().map(|call_site| call_site.state);
         self.join(states.collect(), Atom(0))
     }
 

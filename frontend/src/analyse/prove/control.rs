@@ -7,17 +7,17 @@ use super::tape::Operation;
 use super::{Frame, Proof, State, Subject, Value};
 use crate::analyse::launch::Input;
 use crate::analyse::slice::{Label, Op, Step, Temp, walk};
-use crate::analyse::uniformity::{Given, Uniformity};
+use crate::analyse::uniformity::{Assumptions, Uniformity};
 use crate::ir::{ExprId, Scalar};
 
 impl<'a> Proof<'a> {
     /// The state after the steps; `None` if no work-item gets there.
     pub(super) fn run(&mut self, steps: &'a [Step], mut state: State) -> Option<State> {
         for step in steps {
-            if self.earning > 0 {
-                self.atoms.earn(self.earning);
+            if self.fuel_per_step > 0 {
+                self.atoms.add_fuel(self.fuel_per_step);
             }
-            // A proof about races is of no use in part.
+            // A proof about races stops when its fuel ends, since a partial one shows nothing.
             if !self.atoms.fuel.spend(1) && self.log.is_some() {
                 return None;
             }
@@ -40,14 +40,14 @@ impl<'a> Proof<'a> {
                     return None;
                 }
                 Step::Loop(repeat) => {
-                    let earning = std::mem::take(&mut self.earning);
-                    if earning > 0 {
+                    let fuel_per_step = std::mem::take(&mut self.fuel_per_step);
+                    if fuel_per_step > 0 {
                         let mut size = 0;
                         walk(&repeat.body, &mut |_| size += 1);
-                        self.atoms.earn(earning * size);
+                        self.atoms.add_fuel(fuel_per_step * size);
                     }
                     self.repeat(state, repeat);
-                    self.earning = earning;
+                    self.fuel_per_step = fuel_per_step;
                     return None;
                 }
             }
@@ -106,14 +106,18 @@ impl<'a> Proof<'a> {
         then: &'a [Step],
         otherwise: &'a [Step],
     ) -> Option<State> {
-        // A run that never ends goes on past a way out; any other turn may be the deleted one.
-        let doubted = (self.doubted).filter(|_| self.subject.slice.ends_loops[condition.0]);
+        // A compiler that deletes an endless loop may drop any test that its exit depends on. Such
+        // a test is trusted only on the side that stays in the loop, since an endless run takes
+        // that side.
+        let deleted_loop =
+            (self.deleted_loop).filter(|_| self.subject.slice.ends_loops[condition.0]);
         let is_trusted = |other_side: &[Step]| {
-            doubted.is_none_or(|end| matches!(other_side, [Step::Exit(label)] if label.0 <= end.0))
+            deleted_loop
+                .is_none_or(|end| matches!(other_side, [Step::Exit(label)] if label.0 <= end.0))
         };
         let is_always_uniform = self.subject.uniformity.is_uniform_temp(condition);
         let condition = self.exact(&mut state.known, condition);
-        if let (Some(condition), None) = (condition.as_constant(), doubted) {
+        if let (Some(condition), None) = (condition.as_constant(), deleted_loop) {
             return self.run(if condition == 0 { otherwise } else { then }, state);
         }
         self.atoms.fuel.spend(state.weight());
@@ -150,7 +154,7 @@ impl<'a> Proof<'a> {
         self.leave(ends)
     }
 
-    /// Work-items that leave while the group is apart keep it apart until the block's end.
+    /// If only some work-items take an exit, the group stays divergent until the end of that block.
     fn exit(&mut self, state: State, label: Label) {
         if let Some(target) = self
             .frames
@@ -174,7 +178,8 @@ impl<'a> Proof<'a> {
     fn leave(&mut self, ends: Vec<State>) -> Option<State> {
         let frame = self.frames.pop()?;
         let state = self.join(ends, frame.first_atom);
-        // They got here by different ways, or after different numbers of rounds.
+        // Work-items got here by different paths or after different numbers of rounds, so what they
+        // computed on the way may differ.
         if frame.is_divergent {
             self.atoms.all[frame.first_atom.0..]
                 .iter_mut()
@@ -183,8 +188,8 @@ impl<'a> Proof<'a> {
         state
     }
 
-    /// Whether all who must reach a barrier do. Only [`Uniformity`] tells sub-groups apart, so that
-    /// is asked too, with what this launch adds to it.
+    /// Whether every work-item that must reach a barrier does. The proof does not tell sub-groups
+    /// apart, so it also asks [`Uniformity`], with the facts of this launch.
     pub(super) fn is_met(&mut self, barrier: ExprId) -> bool {
         let Subject {
             slice,
@@ -196,7 +201,7 @@ impl<'a> Proof<'a> {
             return true;
         }
         if self.uniformity.is_none() {
-            let given = Given {
+            let given = Assumptions {
                 is_flat: [0, 1, 2].map(|axis| self.axes[axis].local.terms.is_empty()),
                 are_buffers_apart: self.input(Input::Aliased) == 0,
             };

@@ -25,7 +25,7 @@ const INFINITY: i128 = f32::INFINITY.to_bits() as i128;
 /// Beyond this magnitude, or below its reciprocal, some devices divide by scaling first.
 const MAX_DIVISOR: f32 = 1e30;
 
-/// PoCL rounds by way of an `int`, and has no result for a constant that this cannot hold.
+/// PoCL rounds by predecessor of an `int`, and has no result for a constant that this cannot hold.
 const MAX_ROUNDED: f32 = 2e9;
 
 /// Far more than the 2.5 units in the last place by which a quotient may be off.
@@ -208,7 +208,7 @@ impl Proof<'_> {
             let meaning = Meaning::Float(op, forms);
             return Value::exact(self.atoms.with_meaning(Range::of(ty), is_uniform, meaning));
         };
-        // Drivers are not trusted with a NaN, or with a number that they must saturate.
+        // Drivers differ on a NaN and on a number that they must saturate, so those leave no bound.
         let widest = Range::of(ty);
         for depth in DEPTHS {
             let budget = Budget::new(MAX_OPERATIONS);
@@ -242,8 +242,13 @@ impl Proof<'_> {
         let (op, operands) = match &form.terms[..] {
             [(atom, _)] if depth > 0 && budget.spend(1) => match &self.atoms[*atom].meaning {
                 Meaning::Float(op, operands) => (*op, operands),
-                Meaning::Choice(choice, at) => {
-                    return hull(&mut choice.ways.iter().map(|way| of(&way.values[*at].0)));
+                Meaning::Phi(phi, at) => {
+                    return hull(
+                        &mut phi
+                            .predecessors
+                            .iter()
+                            .map(|predecessor| of(&predecessor.values[*at].0)),
+                    );
                 }
                 _ => return Interval::any(),
             },

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::atoms::{Choice, Meaning, Range, Way};
+use super::atoms::{Meaning, Phi, Predecessor, Range};
 use super::linear::{Atom, Linear};
 use super::{Proof, State, Value};
 
 /// The most paths between which the order of values is worked out.
-const MAX_ORDERED_WAYS: usize = 3;
+const MAX_ORDERED_PREDECESSORS: usize = 3;
 
 impl Proof<'_> {
     /// A state that covers all the given ones. Atoms before `first_atom` exist on every path.
@@ -49,28 +49,35 @@ impl Proof<'_> {
         let mut since = Vec::from_iter(states.iter().flat_map(|state| &state.since).copied());
         since.sort_unstable();
         since.dedup();
-        let ways: Vec<Way> = states
+        let predecessors: Vec<Predecessor> = states
             .into_iter()
-            .map(|state| self.way(state, &differing))
+            .map(|state| self.predecessor(state, &differing))
             .collect();
-        let mut known = ways[0].known.clone();
-        ways[1..].iter().for_each(|way| known.meet(&way.known));
+        let mut known = predecessors[0].known.clone();
+        predecessors[1..]
+            .iter()
+            .for_each(|predecessor| known.meet(&predecessor.known));
 
         let atoms = (0..differing.len())
             .map(|position| Atom(self.atoms.next().0 + position))
             .collect();
-        let choice = Rc::new(Choice { atoms, ways });
+        let phi = Rc::new(Phi {
+            atoms,
+            predecessors,
+        });
         for (position, var) in differing.into_iter().enumerate() {
-            let values = || choice.ways.iter().map(|way| &way.values[position]);
+            let values = || {
+                phi.predecessors
+                    .iter()
+                    .map(|predecessor| &predecessor.values[position])
+            };
             let range = values().map(|(_, range)| *range).reduce(Range::hull)?;
             let is_uniform = values().all(|(form, _)| self.atoms.is_uniform(form));
-            let atom = self.atoms.with_meaning(
-                range,
-                is_uniform,
-                Meaning::Choice(choice.clone(), position),
-            );
+            let atom =
+                self.atoms
+                    .with_meaning(range, is_uniform, Meaning::Phi(phi.clone(), position));
             vars.set(var, Some(Value::exact(atom)));
-            if choice.ways.len() <= MAX_ORDERED_WAYS {
+            if phi.predecessors.len() <= MAX_ORDERED_PREDECESSORS {
                 let rivals = values().map(|(form, _)| form).filter(|form| {
                     !form.terms.is_empty() && form.atoms().all(|atom| atom < first_atom)
                 });
@@ -78,9 +85,10 @@ impl Proof<'_> {
                     // As with `min` and `max`, the result may be on one side of it on every path.
                     for sign in [1, -1] {
                         let gap = |value: Linear| (value - rival) * sign.into();
-                        if choice.ways.iter().all(|way| {
-                            way.known
-                                .proves(&self.atoms, &gap(way.values[position].0.clone()))
+                        if phi.predecessors.iter().all(|predecessor| {
+                            predecessor
+                                .known
+                                .proves(&self.atoms, &gap(predecessor.values[position].0.clone()))
                         }) {
                             known.note(gap(atom.into()));
                         }
@@ -88,13 +96,13 @@ impl Proof<'_> {
                 }
             }
         }
-        if !choice.atoms.is_empty() {
-            self.atoms.remember(choice);
+        if !phi.atoms.is_empty() {
+            self.atoms.remember(phi);
         }
         Some(State { vars, known, since })
     }
 
-    fn way(&mut self, state: State, vars: &[usize]) -> Way {
+    fn predecessor(&mut self, state: State, vars: &[usize]) -> Predecessor {
         let State {
             vars: values,
             mut known,
@@ -108,6 +116,6 @@ impl Proof<'_> {
                 (form, range)
             })
             .collect();
-        Way { known, values }
+        Predecessor { known, values }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::atoms::{Atoms, Choice, Meaning, Range, Way};
+use super::atoms::{Atoms, Meaning, Phi, Predecessor, Range};
 use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
 
@@ -16,16 +16,16 @@ const LASTING_FACTS: usize = 40;
 const MAX_CONSEQUENCE_DEPTH: usize = 48;
 const MAX_CONSEQUENCES: usize = 1024;
 
-/// The most ways of a choice that a proof goes through one by one.
+/// The most predecessors of a phi that a proof goes through case by case.
 const MAX_CASES: usize = 4;
 
-/// The most choices, one within another, that a bound is split over.
+/// The most nested case splits for one bound.
 const MAX_SPLITS: usize = 4;
 
 /// The path cannot be taken.
 pub struct Infeasible;
 
-type Learnt = Result<(), Infeasible>;
+type Feasibility = Result<(), Infeasible>;
 
 #[derive(Clone, Default)]
 pub struct Knowledge {
@@ -37,7 +37,7 @@ pub struct Knowledge {
     pub non_zero: Vec<Rc<Linear>>,
     /// The operations that have an atom, so that doing one again gives the same atom.
     definitions: Vec<Rc<Definition>>,
-    /// The first atoms of the choices whose way is known.
+    /// The first atom of each phi whose predecessor is known.
     settled: Vec<Atom>,
 }
 
@@ -122,8 +122,8 @@ impl Knowledge {
         self.settled.retain(|atom| other.settled.contains(atom));
     }
 
-    /// Whether a form is surely not negative, if need be by going through the cases of some of
-    /// the choices and tests in it.
+    /// Whether a form is surely not negative, if need be by a case split on the phis and tests in
+    /// it.
     pub fn proves_by_cases(&self, atoms: &Atoms, form: &Linear) -> bool {
         self.proves_with_splits(atoms, form, MAX_SPLITS)
     }
@@ -132,27 +132,28 @@ impl Knowledge {
         if self.proves(atoms, form) {
             return true;
         }
-        if splits == 0 || !form.is_small() || !atoms.patience.spend(self.weight()) {
+        if splits == 0 || !form.is_small() || !atoms.search_fuel.spend(self.weight()) {
             return false;
         }
-        let holds_if = |values: &[(Atom, Linear)], learn: &dyn Fn(&mut Learning<'_>) -> Learnt| {
-            let mut known = self.clone();
-            learn(&mut Learning::new(&mut known, atoms)).is_err()
-                || known.proves_with_splits(atoms, &form.substitute(values), splits - 1)
-        };
+        let holds_if =
+            |values: &[(Atom, Linear)], learn: &dyn Fn(&mut Propagation<'_>) -> Feasibility| {
+                let mut known = self.clone();
+                learn(&mut Propagation::new(&mut known, atoms)).is_err()
+                    || known.proves_with_splits(atoms, &form.substitute(values), splits - 1)
+            };
         let split = |&(atom, _): &(Atom, Num)| match &atoms[atom].meaning {
-            Meaning::Choice(choice, _)
-                if choice.ways.len() <= MAX_CASES && !self.settled.contains(&choice.atoms[0]) =>
+            Meaning::Phi(phi, _)
+                if phi.predecessors.len() <= MAX_CASES && !self.settled.contains(&phi.atoms[0]) =>
             {
-                Some(choice.ways.iter().all(|way| {
-                    let values = way.values.iter().map(|(value, _)| value.clone());
-                    let values: Vec<_> = choice.atoms.iter().copied().zip(values).collect();
-                    holds_if(&values, &|learning| learning.take(choice, way))
+                Some(phi.predecessors.iter().all(|predecessor| {
+                    let values = predecessor.values.iter().map(|(value, _)| value.clone());
+                    let values: Vec<_> = phi.atoms.iter().copied().zip(values).collect();
+                    holds_if(&values, &|propagation| propagation.take(phi, predecessor))
                 }))
             }
             Meaning::Test(_) => Some([Num::ZERO, Num::ONE].into_iter().all(|value| {
-                holds_if(&[(atom, value.into())], &|learning| {
-                    learning.narrow(atom, Some(value), Some(value))
+                holds_if(&[(atom, value.into())], &|propagation| {
+                    propagation.narrow(atom, Some(value), Some(value))
                 })
             })),
             _ => None,
@@ -160,8 +161,8 @@ impl Knowledge {
         form.terms.iter().rev().find_map(split) == Some(true)
     }
 
-    pub fn assume(&mut self, atoms: &Atoms, constraint: Constraint) -> Learnt {
-        Learning::new(self, atoms).assume(constraint)
+    pub fn assume(&mut self, atoms: &Atoms, constraint: Constraint) -> Feasibility {
+        Propagation::new(self, atoms).assume(constraint)
     }
 }
 
@@ -173,7 +174,7 @@ fn push_recent<T>(items: &mut Vec<T>, item: T) {
 }
 
 /// Follows an assumption to its consequences.
-struct Learning<'a> {
+struct Propagation<'a> {
     known: &'a mut Knowledge,
     atoms: &'a Atoms,
     depth: usize,
@@ -181,7 +182,7 @@ struct Learning<'a> {
     left: usize,
 }
 
-impl<'a> Learning<'a> {
+impl<'a> Propagation<'a> {
     fn new(known: &'a mut Knowledge, atoms: &'a Atoms) -> Self {
         Self {
             known,
@@ -194,7 +195,7 @@ impl<'a> Learning<'a> {
         }
     }
 
-    fn assume(&mut self, constraint: Constraint) -> Learnt {
+    fn assume(&mut self, constraint: Constraint) -> Feasibility {
         if !constraint.form().is_small() || self.left == 0 {
             return Ok(());
         }
@@ -219,7 +220,7 @@ impl<'a> Learning<'a> {
         }
     }
 
-    fn non_negative(&mut self, form: Linear) -> Learnt {
+    fn non_negative(&mut self, form: Linear) -> Feasibility {
         if self.known.proves(self.atoms, &(-form.clone() - 1)) {
             return Err(Infeasible);
         }
@@ -248,9 +249,9 @@ impl<'a> Learning<'a> {
         Ok(())
     }
 
-    fn narrow(&mut self, atom: Atom, least: Option<Num>, greatest: Option<Num>) -> Learnt {
+    fn narrow(&mut self, atom: Atom, least: Option<Num>, greatest: Option<Num>) -> Feasibility {
         let old = self.known.range(self.atoms, atom);
-        // Either bound is sound, so which one is kept need not be recorded.
+        // Either bound is sound, so the comparison need not go on the tape.
         let least = least.filter(|least| least.peek() > old.least.peek());
         let greatest = greatest.filter(|greatest| greatest.peek() < old.greatest.peek());
         if least.is_none() && greatest.is_none() {
@@ -280,7 +281,7 @@ impl<'a> Learning<'a> {
         result
     }
 
-    fn follow(&mut self, atom: Atom, range: Range) -> Learnt {
+    fn follow(&mut self, atom: Atom, range: Range) -> Feasibility {
         let atoms = self.atoms;
         match &atoms[atom].meaning {
             Meaning::Test(constraint) if range.least >= 1 => self.assume(constraint.clone()),
@@ -299,48 +300,48 @@ impl<'a> Learning<'a> {
             Meaning::Equal(form) if range.least.peek() == range.greatest.peek() => {
                 self.equate(atom, form)
             }
-            Meaning::Choice(choice, position) if !self.known.settled.contains(&choice.atoms[0]) => {
-                self.choose(choice, *position, range)
+            Meaning::Phi(phi, position) if !self.known.settled.contains(&phi.atoms[0]) => {
+                self.choose(phi, *position, range)
             }
             _ => Ok(()),
         }
     }
 
-    /// If only one way gives a value in the range, all that held on it holds now.
-    fn choose(&mut self, choice: &Choice, position: usize, range: Range) -> Learnt {
-        let mut possible = choice.ways.iter().filter(|way| {
-            let value = way.values[position].1;
+    /// If only one predecessor gives a value in the range, all its facts hold here too.
+    fn choose(&mut self, phi: &Phi, position: usize, range: Range) -> Feasibility {
+        let mut possible = phi.predecessors.iter().filter(|predecessor| {
+            let value = predecessor.values[position].1;
             value.least <= range.greatest && range.least <= value.greatest
         });
-        let way = possible.next().ok_or(Infeasible)?;
+        let predecessor = possible.next().ok_or(Infeasible)?;
         if possible.next().is_some() {
             return Ok(());
         }
-        self.take(choice, way)
+        self.take(phi, predecessor)
     }
 
-    fn take(&mut self, choice: &Choice, way: &Way) -> Learnt {
-        push_recent(&mut self.known.settled, choice.atoms[0]);
-        self.atoms.fuel.spend(4 * way.known.weight());
-        for fact in &way.known.facts {
+    fn take(&mut self, phi: &Phi, predecessor: &Predecessor) -> Feasibility {
+        push_recent(&mut self.known.settled, phi.atoms[0]);
+        self.atoms.fuel.spend(4 * predecessor.known.weight());
+        for fact in &predecessor.known.facts {
             if !self.known.facts.iter().any(|known| Rc::ptr_eq(known, fact)) {
                 push_recent(&mut self.known.facts, fact.clone());
             }
         }
         // Their consequences are among those facts and ranges already.
         let depth = std::mem::replace(&mut self.depth, MAX_CONSEQUENCE_DEPTH);
-        for (atom, range) in &way.known.ranges {
+        for (atom, range) in &predecessor.known.ranges {
             self.narrow(*atom, Some(range.least), Some(range.greatest))?;
         }
         self.depth = depth;
-        for (atom, (value, range)) in choice.atoms.iter().zip(&way.values) {
+        for (atom, (value, range)) in phi.atoms.iter().zip(&predecessor.values) {
             self.narrow(*atom, Some(range.least), Some(range.greatest))?;
             self.equate(*atom, value)?;
         }
         Ok(())
     }
 
-    fn equate(&mut self, atom: Atom, form: &Linear) -> Learnt {
+    fn equate(&mut self, atom: Atom, form: &Linear) -> Feasibility {
         let range = self.known.range(self.atoms, atom);
         let is_constant =
             range.least.peek() == range.greatest.peek() && range.least == range.greatest;

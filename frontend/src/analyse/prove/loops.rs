@@ -23,7 +23,7 @@ const MAX_CARRIED: usize = 48;
 /// More rounds than any loop runs.
 const ENDLESS: i128 = 1 << 64;
 
-/// What stands for every round of a loop.
+/// The symbolic state at the start of any round of a loop.
 struct Summary {
     /// The state before the loop.
     entry: State,
@@ -76,7 +76,7 @@ impl Summary {
 struct Progress {
     exits: usize,
     failures: usize,
-    arrivals: usize,
+    call_sites: usize,
     logged: usize,
 }
 
@@ -104,7 +104,7 @@ impl<'a> Proof<'a> {
             let progress = self.progress();
             if self.summarise(state.clone(), repeat, &changed).is_none() {
                 self.go_back(progress);
-                self.run_blindly(state, repeat, &changed);
+                self.run_without_invariants(state, repeat, &changed);
             }
         }
     }
@@ -117,7 +117,7 @@ impl<'a> Proof<'a> {
         Progress {
             exits: self.exits.len(),
             failures: self.failures.len(),
-            arrivals: self.arrivals.len(),
+            call_sites: self.call_sites.len(),
             logged: self.log.as_ref().map_or(0, |log| log.accesses.len()),
         }
     }
@@ -126,23 +126,24 @@ impl<'a> Proof<'a> {
     fn go_back(&mut self, progress: Progress) {
         self.exits.truncate(progress.exits);
         self.failures.truncate(progress.failures);
-        self.arrivals.truncate(progress.arrivals);
+        self.call_sites.truncate(progress.call_sites);
         if let Some(log) = &mut self.log {
             log.accesses.truncate(progress.logged);
         }
     }
 
-    /// Stands in for a summary that would take too long: one round from any values, of a loop that
-    /// may never end and that work-items may leave at different times.
-    fn run_blindly(&mut self, state: State, repeat: &'a Loop, changed: &[usize]) {
+    /// The fallback when finding invariants takes too long. It runs one round from unknown values,
+    /// and assumes that the loop may never end and that work-items may leave it at different times.
+    fn run_without_invariants(&mut self, state: State, repeat: &'a Loop, changed: &[usize]) {
         let state = self.forget_values(state, changed);
-        let (exits, doubted, is_probing) = (self.exits.len(), self.doubted, self.is_probing());
+        let (exits, deleted_loop, is_probing) =
+            (self.exits.len(), self.deleted_loop, self.is_probing());
         if let Some(around) = self.frames.last_mut() {
             around.is_divergent |= !is_probing;
         }
-        self.doubted = doubted.or(Some(repeat.end));
+        self.deleted_loop = deleted_loop.or(Some(repeat.end));
         self.run(&repeat.body, state.clone());
-        self.doubted = doubted;
+        self.deleted_loop = deleted_loop;
         if self.exits.len() == exits {
             self.exits.push((repeat.end, state));
         }
@@ -263,10 +264,11 @@ impl<'a> Proof<'a> {
             });
             is_stable &= summary.invariants.len() == before;
 
-            // Neither a call nor a proof about races has failures yet to show what it lacks.
+            // More invariants are guessed only if something is unproved. Outlined calls and races
+            // are judged later, so they always get them.
             let is_perfect = is_stable
                 && self.failures.len() == progress.failures
-                && self.arrivals.len() == progress.arrivals
+                && self.call_sites.len() == progress.call_sites
                 && self.log.is_none();
             if !is_perfect && !std::mem::replace(&mut has_counted, true) {
                 // A first guess may have failed only for want of these.
@@ -285,11 +287,12 @@ impl<'a> Proof<'a> {
             if is_stable {
                 self.count_rounds(progress.exits, &summary, &round.known);
                 // Nothing races after a loop that never ends.
-                let is_trusted = self.is_probing() || self.doubted.is_some() || self.log.is_some();
+                let is_trusted =
+                    self.is_probing() || self.deleted_loop.is_some() || self.log.is_some();
                 if !(is_trusted || self.ends(&summary, &round)) {
-                    self.doubted = Some(repeat.end);
+                    self.deleted_loop = Some(repeat.end);
                     self.round(&mut summary, repeat);
-                    self.doubted = None;
+                    self.deleted_loop = None;
                     if self.exits.len() == progress.exits {
                         self.exits.push((repeat.end, summary.entry));
                     }
@@ -313,8 +316,9 @@ impl<'a> Proof<'a> {
         }
     }
 
-    /// No exit comes later than one round after the last that goes on. Where that fixes the number
-    /// of rounds, the variables become free of it, so that an outer loop can find their stride.
+    /// Bounds the number of rounds at each exit by one more than the last round that continues. If
+    /// that fixes the number, it is substituted into the variables, so that an outer loop can find
+    /// their strides.
     fn count_rounds(&mut self, first_exit: usize, summary: &Summary, going_on: &Knowledge) {
         let rounds = summary.rounds;
         let most = going_on.range(&self.atoms, rounds).greatest + 1;
@@ -342,8 +346,8 @@ impl<'a> Proof<'a> {
         }
     }
 
-    /// Runs the round that stands for all, and tells whether it bore out the strides and the
-    /// uniformity that it assumed. If not, those are corrected. `None` if there is no second round.
+    /// Runs one symbolic round, and tells whether it confirmed the strides and the uniformity that
+    /// it assumed. If not, those are corrected. Gives `None` if there is no second round.
     fn round(&mut self, summary: &mut Summary, repeat: &'a Loop) -> Option<(Round, bool)> {
         let mut state = self.forget_values(summary.entry.clone(), &summary.others);
         for carried in &summary.carried {
@@ -420,9 +424,9 @@ impl<'a> Proof<'a> {
         summary.invariants.len() > before
     }
 
-    /// A variable with a stride does not wrap around, now or in the next step, or stops at zero.
-    /// One without only grows, by one at most, or only shrinks, or keeps its sign, or is a
-    /// flag, or trades values with another.
+    /// Candidate invariants. A variable with a stride may never wrap around, or may stop at zero.
+    /// One without a stride may be monotonic, grow by at most one, keep its sign, be a flag, or
+    /// swap values with another.
     fn first_guesses(&self, summary: &Summary) -> Vec<Linear> {
         let type_of = |carried: &Carried| self.subject.slice.vars[carried.var];
         let start_of = |carried: &Carried| summary.entry.known.bounds(&self.atoms, &carried.start);
@@ -466,8 +470,8 @@ impl<'a> Proof<'a> {
         guesses
     }
 
-    /// What the end of a round knew about the number of rounds still holds at the start of the
-    /// next, one round earlier. And a count that must not be zero may never pass zero.
+    /// Candidate invariants on the number of rounds: each fact from the end of a round, shifted
+    /// back by one round. A counter that is tested against zero may also never pass zero.
     fn guesses_on_rounds(&self, summary: &Summary, known: &Knowledge) -> Vec<Linear> {
         let rounds = summary.rounds;
         let counts = |form: &&Linear| form.atoms().last() == Some(rounds);

@@ -12,7 +12,8 @@ use crate::analyse::slice::{
 };
 use crate::ir::{BinaryOp, ExprId, Scalar};
 
-/// Forms that should not be negative, but may be. There are none if something else is wrong.
+/// The bounds that could not be proved, as forms that may be negative. It is empty if the access
+/// fails for another reason, such as its alignment.
 type Unmet = Vec<Linear>;
 
 impl<'a> Proof<'a> {
@@ -28,7 +29,7 @@ impl<'a> Proof<'a> {
             Check::Touch(touch) => return self.log_touch(state, site, touch),
             Check::Fence(flags) => return self.log_fence(state, *flags),
             Check::Use(_) => return,
-            Check::Call(call) => return self.arrive(state, call),
+            Check::Call(call) => return self.record_call(state, call),
             Check::Move(window) => {
                 let above_null = self.exact(known, *window) - (NULL as i128 + 1);
                 if !known.proves_by_cases(&self.atoms, &above_null) {
@@ -162,8 +163,8 @@ impl<'a> Proof<'a> {
         }
     }
 
-    /// A product with unknowns in it keeps its true size, but a constant would wrap around, and
-    /// perhaps into bounds.
+    /// A count times a size. A constant product that overflows is made unknown, since it might
+    /// otherwise wrap around into bounds.
     pub(super) fn bytes(&mut self, known: &mut Knowledge, count: Temp, size: Temp) -> Value {
         if let Some(count) = self.congruent(known, count).as_constant() {
             let bytes = self.exact(known, size) * count;
@@ -256,8 +257,8 @@ impl<'a> Proof<'a> {
         }
     }
 
-    /// One number stands for the same part of many objects, so it must carry over whether the
-    /// whole group means the same one.
+    /// The number of a member's window. The same member of different objects shares that number, so
+    /// the value also records whether the whole group means the same object.
     pub(super) fn part_number(&mut self, window: usize, is_uniform: bool) -> Value {
         let number = window as i128;
         match self.subject.slice.has_barrier {
@@ -345,7 +346,7 @@ impl<'a> Proof<'a> {
         else {
             return self.bounded_by_address(Scalar::Long, &[a, b]);
         };
-        if (self.distrusted.as_ref()).is_none_or(|sites| sites.contains(&site)) {
+        if (self.opaque_comparisons.as_ref()).is_none_or(|sites| sites.contains(&site)) {
             self.fail(known, site, Risk::Arithmetic, Vec::new());
             return self.bounded_by_address(Scalar::Long, &[a, b]);
         }

@@ -31,7 +31,7 @@ pub use races::{Conflicts, conflicts};
 pub use tape::{Conditions, widen};
 
 use self::atoms::{Atoms, Range};
-use self::calls::{Arrival, Room};
+use self::calls::{CallSite, Room};
 use self::knowledge::Knowledge;
 use self::linear::{Atom, Linear};
 use self::num::Num;
@@ -43,8 +43,8 @@ use super::launch::{Input, Launch};
 use super::slice::{Flow, Label, Slice, Temp};
 use crate::ir::{ExprId, Query, Scalar};
 
-/// Which loops are run round by round, as long as the launch settles their conditions. The rest
-/// are summed up by invariants.
+/// Which loops are unrolled, as long as the launch decides their conditions. The others are
+/// summarised by invariants.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Unroll {
     Short,
@@ -52,7 +52,7 @@ pub enum Unroll {
 }
 
 impl Unroll {
-    /// The effort that a proof starts with, and what it earns for each step of the slice.
+    /// The fuel that a proof starts with, and what it gains for each step of the slice.
     fn effort(self) -> (usize, usize) {
         match self {
             Self::Short => (250_000, 128),
@@ -83,8 +83,9 @@ pub enum Risk {
     Access,
     /// Part of a group may miss this barrier.
     Barrier,
-    /// The proof has taken two pointers to compare as their offsets do, which they may not. No
-    /// outcome has this risk, since the proof is then made again without that.
+    /// The proof has assumed that two pointers compare as their offsets do, which fails if an
+    /// address wraps around. The proof is then repeated without that assumption, so no outcome has
+    /// this risk.
     Comparison,
 }
 
@@ -112,19 +113,21 @@ impl Outcome {
 
 /// Proves what it can, with an effort in proportion to the size of the slice.
 pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Outcome {
-    let mut distrusted = Some(HashSet::new());
+    let mut opaque_comparisons = Some(HashSet::new());
     loop {
-        let (fuel, earning) = unroll.effort();
+        let (fuel, fuel_per_step) = unroll.effort();
         let mut proof = Proof::new(subject, launch, unroll, fuel);
-        (proof.earning, proof.distrusted) = (earning, distrusted);
+        (proof.fuel_per_step, proof.opaque_comparisons) = (fuel_per_step, opaque_comparisons);
         proof.run_all(proof.start());
         let failures = proof.failures.iter();
         let mut unproved: Vec<_> = failures.map(|it| (it.site, it.risk)).collect();
         let comparisons = unproved.iter().filter(|it| it.1 == Risk::Comparison);
         let comparisons: HashSet<ExprId> = comparisons.map(|(site, _)| *site).collect();
         if !comparisons.is_empty() {
-            let is_first = proof.distrusted.is_some_and(|sites| sites.is_empty());
-            distrusted = is_first.then_some(comparisons);
+            let is_first = proof
+                .opaque_comparisons
+                .is_some_and(|sites| sites.is_empty());
+            opaque_comparisons = is_first.then_some(comparisons);
             continue;
         }
         unproved.sort_unstable();
@@ -154,17 +157,18 @@ struct Proof<'a> {
     exits: Vec<(Label, State)>,
     /// The ends of the loops that have had too many rounds to be run one by one.
     long_loops: HashSet<usize>,
-    /// The effort that each step outside of loops adds. It is 0 while a loop is being run.
-    earning: usize,
+    /// The fuel that each step outside of loops adds. It is 0 while a loop is being run.
+    fuel_per_step: usize,
     /// The comparisons of pointers that are taken to have any result; `None` for all.
-    distrusted: Option<HashSet<ExprId>>,
-    /// The calls of outlined functions so far, and the room in the windows of their parameters.
-    arrivals: Vec<Arrival>,
+    opaque_comparisons: Option<HashSet<ExprId>>,
+    /// The calls of outlined functions so far, and the bytes that each pointer parameter may reach.
+    call_sites: Vec<CallSite>,
     rooms: HashMap<usize, Room>,
-    /// The variables of a loop that is being run only to see how they change.
+    /// The variables of a loop that is being *probed*: run once from unknown values, only to see
+    /// which grow by a constant.
     probed: Vec<usize>,
     /// The end of a loop that is being run as if the driver had deleted it.
-    doubted: Option<Label>,
+    deleted_loop: Option<Label>,
     failures: Vec<Failure>,
     reached: Vec<ExprId>,
     /// Present in a proof about races.
@@ -215,7 +219,7 @@ impl State {
 struct Frame {
     /// `None` for a branch.
     label: Option<Label>,
-    /// Whether the work-items of a group may be apart until its end.
+    /// Whether the work-items of a group may take different paths until its end.
     is_divergent: bool,
     first_atom: Atom,
 }
@@ -223,10 +227,11 @@ struct Frame {
 struct Failure {
     site: ExprId,
     risk: Risk,
-    /// What held there, and the forms that the check needs to be non-negative. Only the first few
-    /// failures that data has no say in keep these, and `clues` counts them up to this one.
-    clue: Option<(Knowledge, Vec<Linear>)>,
-    clues: usize,
+    /// The facts that held there, and the forms that the check needs to be non-negative. They
+    /// suggest work-items for the search for a witness. Only the first few failures that do not
+    /// depend on data keep them, and `contexts` counts those up to this one.
+    context: Option<(Knowledge, Vec<Linear>)>,
+    contexts: usize,
 }
 
 /// A work-item's place along one dimension of the grid.
@@ -250,12 +255,12 @@ impl<'a> Proof<'a> {
             frames: Vec::new(),
             exits: Vec::new(),
             long_loops: HashSet::new(),
-            earning: 0,
-            distrusted: Some(HashSet::new()),
-            arrivals: Vec::new(),
+            fuel_per_step: 0,
+            opaque_comparisons: Some(HashSet::new()),
+            call_sites: Vec::new(),
             rooms: HashMap::new(),
             probed: Vec::new(),
-            doubted: None,
+            deleted_loop: None,
             failures: Vec::new(),
             reached: Vec::new(),
             log: None,
@@ -304,13 +309,13 @@ impl<'a> Proof<'a> {
     }
 
     fn fail(&mut self, known: &Knowledge, site: ExprId, risk: Risk, needs: Vec<Linear>) {
-        let clues = self.failures.last().map_or(0, |last| last.clues);
-        let is_clue = risk >= Risk::Access && clues < suspects::MAX_CLUES;
+        let contexts = self.failures.last().map_or(0, |last| last.contexts);
+        let keeps_context = risk >= Risk::Access && contexts < suspects::MAX_CONTEXTS;
         self.failures.push(Failure {
             site,
             risk,
-            clue: is_clue.then(|| (known.clone(), needs)),
-            clues: clues + usize::from(is_clue),
+            context: keeps_context.then(|| (known.clone(), needs)),
+            contexts: contexts + usize::from(keeps_context),
         });
     }
 

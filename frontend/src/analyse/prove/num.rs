@@ -1,6 +1,6 @@
 //! Integers that remember how they came from a launch's inputs.
 //!
-//! Arithmetic and comparisons on a [`Num`] go on the thread's [`Tape`]. The one way around that is
+//! Arithmetic and comparisons on a [`Num`] go on the thread's [`Tape`]. The one predecessor around that is
 //! [`Num::peek`], which may only choose among steps that are each sound whatever the value.
 
 use std::cell::RefCell;
@@ -15,8 +15,8 @@ thread_local! {
     static TAPE: RefCell<Tape> = RefCell::default();
 }
 
-/// Runs `prove`, and gives the launches for which it would do the same. There is no result if a
-/// number overflowed.
+/// Runs `prove`, and gives the conditions under which another launch would get the same result.
+/// There is no result if a number overflowed.
 pub fn record<T>(varying: &[Input], prove: impl FnOnce() -> T) -> (Option<T>, Conditions) {
     TAPE.set(Tape::default());
     TAPE.with_borrow_mut(|tape| tape.varying = varying.to_vec());
@@ -62,7 +62,8 @@ impl Num {
     pub fn input(launch: &dyn Launch, input: Input, ty: Scalar) -> Self {
         let bits = launch.get(input);
         let node = TAPE.with_borrow_mut(|tape| {
-            // A length is only ever compared, which costs no more than pinning it.
+            // A length is always allowed to vary. It is only ever compared, which costs no more
+            // than testing it for equality.
             if matches!(input, Input::Length(_)) || tape.varying.contains(&input) {
                 return Some(tape.node(Node::Input(input, ty), widen(bits, ty)));
             }
@@ -251,7 +252,7 @@ impl<T: Into<Num> + Copy> PartialOrd<T> for Num {
         })
     }
 
-    // Each records only the half that it needs.
+    // Each of these records only the bound that its result depends on.
     fn ge(&self, other: &T) -> bool {
         (*self - *other).is_non_negative()
     }

@@ -5,18 +5,18 @@ use super::knowledge::Knowledge;
 use super::linear::Constraint;
 use super::num::unrecorded;
 
-pub const MAX_CLUES: usize = 12;
+pub const MAX_CONTEXTS: usize = 12;
 const FUEL: usize = 20_000;
 
 impl Proof<'_> {
     /// The last and the first work-item that each failure leaves possible.
     pub(super) fn suspects(&self) -> Vec<[u64; 3]> {
         self.atoms.fuel.refill(FUEL);
-        self.atoms.patience.refill(FUEL);
+        self.atoms.search_fuel.refill(FUEL);
         let mut suspects = Vec::new();
-        let clues = self.failures.iter().filter_map(|it| it.clue.as_ref());
+        let contexts = self.failures.iter().filter_map(|it| it.context.as_ref());
         unrecorded(|| {
-            for (known, needs) in clues {
+            for (known, needs) in contexts {
                 let breaches = needs
                     .iter()
                     .map(|need| Constraint::NonNegative(need.clone()).negated());

@@ -18,10 +18,10 @@ pub(super) struct Variables {
 }
 
 /// `None` if none of its variables has a known value.
-type Tree = Option<Rc<Node>>;
+type Tree = Option<Rc<TreeNode>>;
 
 #[derive(Clone)]
-enum Node {
+enum TreeNode {
     Leaf([Option<Value>; WIDTH]),
     Inner([Tree; WIDTH]),
 }
@@ -38,8 +38,8 @@ impl Variables {
         let (mut tree, mut shift) = (&self.root, self.shift);
         loop {
             match tree.as_deref()? {
-                Node::Leaf(values) => return values[var % WIDTH].as_ref(),
-                Node::Inner(children) => tree = &children[(var >> shift) % WIDTH],
+                TreeNode::Leaf(values) => return values[var % WIDTH].as_ref(),
+                TreeNode::Inner(children) => tree = &children[(var >> shift) % WIDTH],
             }
             shift -= BITS;
         }
@@ -52,12 +52,12 @@ impl Variables {
         let (mut tree, mut shift) = (&mut self.root, self.shift);
         loop {
             let node = tree.get_or_insert_with(|| match shift {
-                0 => Rc::new(Node::Leaf(Default::default())),
-                _ => Rc::new(Node::Inner(Default::default())),
+                0 => Rc::new(TreeNode::Leaf(Default::default())),
+                _ => Rc::new(TreeNode::Inner(Default::default())),
             });
             match Rc::make_mut(node) {
-                Node::Leaf(values) => return values[var % WIDTH] = value,
-                Node::Inner(children) => tree = &mut children[(var >> shift) % WIDTH],
+                TreeNode::Leaf(values) => return values[var % WIDTH] = value,
+                TreeNode::Inner(children) => tree = &mut children[(var >> shift) % WIDTH],
             }
             shift -= BITS;
         }
@@ -77,13 +77,13 @@ fn add_changed(trees: [&Tree; 2], prefix: usize, found: &mut Vec<usize>) {
     for at in 0..WIDTH {
         let number = prefix * WIDTH + at;
         match (&**own, other.as_deref()) {
-            (Node::Inner(own), Some(Node::Inner(other))) => {
+            (TreeNode::Inner(own), Some(TreeNode::Inner(other))) => {
                 add_changed([&own[at], &other[at]], number, found)
             }
-            (Node::Inner(own), _) => add_changed([&own[at], &None], number, found),
-            (Node::Leaf(own), other) => {
+            (TreeNode::Inner(own), _) => add_changed([&own[at], &None], number, found),
+            (TreeNode::Leaf(own), other) => {
                 let Some(own) = &own[at] else { continue };
-                let is_same = matches!(other, Some(Node::Leaf(other)) if other[at].as_ref().is_some_and(
+                let is_same = matches!(other, Some(TreeNode::Leaf(other)) if other[at].as_ref().is_some_and(
                     |other| Rc::ptr_eq(&own.form, &other.form) && own.is_exact == other.is_exact
                 ));
                 found.extend((!is_same).then_some(number));

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 pub use check::RaceCheck;
 pub use open::RaceProver;
-pub use race::{Location, Party, Race};
+pub use race::{Location, Race, RacingAccess};
 
 use super::Analysis;
 use super::launch::Input;

@@ -10,21 +10,21 @@ use crate::ir::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Race {
     /// The first of them writes.
-    pub parties: [Party; 2],
+    pub accesses: [RacingAccess; 2],
     /// Whether a barrier could order them.
     pub is_in_one_group: bool,
 }
 
 /// What one work-item does in a [`Race`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Party {
+pub struct RacingAccess {
     /// Its global id.
     pub work_item: [u64; 3],
     /// The access.
     pub site: ExprId,
     /// The parameter or variable that it goes to.
     pub object: Option<VariableId>,
-    /// The bytes from the start of that to the first that both touch, or a pixel as [`Party::pixel`] packs it.
+    /// The bytes from the start of that to the first that both touch, or a pixel as [`RacingAccess::pixel`] packs it.
     pub offset: i128,
     /// Whether it writes, or only reads.
     pub writes: bool,
@@ -32,7 +32,7 @@ pub struct Party {
     pub is_atomic: bool,
 }
 
-impl Party {
+impl RacingAccess {
     /// The coordinates of a pixel as one number.
     pub(in crate::analyse) fn pixel(coordinates: &[i128]) -> i128 {
         (coordinates.iter().rev()).fold(0, |packed, coordinate| packed << 32 | coordinate)
@@ -131,7 +131,7 @@ impl Location {
 impl Race {
     /// What is raced on, as the source names it.
     pub fn place(&self, unit: &Unit) -> String {
-        let [first, second] = &self.parties;
+        let [first, second] = &self.accesses;
         match first.object == second.object {
             true => first.location().describe(unit),
             false => format!(
@@ -143,13 +143,13 @@ impl Race {
     }
 
     /// What each of the two does, as in "one *writes it* while the other *reads it*".
-    pub fn deeds(&self) -> [&'static str; 2] {
-        let [first, second] = &self.parties;
-        [first, second].map(|party| match (party.is_atomic, party.writes) {
+    pub fn actions(&self) -> [&'static str; 2] {
+        let [first, second] = &self.accesses;
+        [first, second].map(|access| match (access.is_atomic, access.writes) {
             (true, true) => "changes it atomically",
             (true, false) => "reads it atomically",
             (false, false) => "reads it",
-            (false, true) if std::ptr::eq(party, second) && !first.is_atomic => {
+            (false, true) if std::ptr::eq(access, second) && !first.is_atomic => {
                 "writes another value"
             }
             (false, true) => "writes it",
@@ -159,7 +159,7 @@ impl Race {
     /// What to do about it, as a clause that starts with a verb.
     pub fn remedy(&self, unit: &Unit, reach: &Reach) -> String {
         let dimensions = id_dimensions(unit, reach);
-        let [first, second] = &self.parties;
+        let [first, second] = &self.accesses;
         let space = first.space(unit);
         if dimensions == 0 {
             return "launch one work-item, since the kernel does not tell them apart".to_owned();

@@ -12,12 +12,12 @@ pub struct Origin {
     pub zeros: u32,
     /// It depends on memory, or on floating point.
     pub is_data: bool,
-    /// It depends on how often a loop runs that data ends.
+    /// It depends on the number of rounds of a loop whose exit depends on data.
     pub counts_data: bool,
     /// It is made by `^` of data, as the state of a hash is.
     pub is_hashed: bool,
     values: Values,
-    /// Whether any variable has a say in it.
+    /// Whether it depends on any variable.
     is_read: bool,
 }
 
@@ -61,7 +61,7 @@ impl Origin {
         self.counts_data |= other.counts_data;
     }
 
-    /// Makes room for the values of `other`, and tells whether that changed anything.
+    /// Widens it to cover the values of `other`, and tells whether that changed anything.
     fn include(&mut self, other: &Self) -> bool {
         let summary = |it: &Self| {
             (

@@ -42,7 +42,8 @@ pub struct Slice {
     pub labels: usize,
     pub windows: Vec<Window>,
     pub has_barrier: bool,
-    /// Whether each [`Temp`] has a say in when some loop ends. Known once the slice is pruned.
+    /// Whether the exit of some loop depends on each [`Temp`]. It is filled in when the slice is
+    /// pruned.
     pub ends_loops: Vec<bool>,
     /// In a slice for races, what each floating-point [`Temp`] computes, and in which type.
     pub reals: Vec<Option<(Real, Scalar)>>,
@@ -67,7 +68,7 @@ pub enum Step {
     Forget(Var),
     /// Something that must hold for the expression to be safe.
     Check(ExprId, Check),
-    /// A pointer's window goes into memory, from where [`Op::Escaped`] may bring it back.
+    /// A pointer to this window is stored in memory, so any later [`Op::Escaped`] may yield it.
     Escape(Temp),
     /// A load or a store of private memory, by its number. None is left once lowering ends.
     Transfer(usize),
@@ -121,10 +122,10 @@ pub enum Op {
     SubGroup(SubGroupQuery),
     ImageExtent(Temp, u8),
     Read(Var),
-    /// Wraps around, unless it names an expression that the driver may take never to overflow or
-    /// to divide by zero.
+    /// An integer operator. Without an expression it wraps around. With one, the driver may assume
+    /// that it never overflows or divides by zero, so a proof must show that.
     Binary(BinaryOp, Temp, Temp, Option<ExprId>),
-    /// The bytes of a number of elements, and of one. A guard does not let these wrap around.
+    /// A count of elements times the size of one. A guard rejects a product that overflows.
     Bytes(Temp, Temp),
     /// 1 or 0.
     Compare(CompareOp, Temp, Temp),
@@ -140,14 +141,17 @@ pub enum Op {
     },
     /// Not known at all.
     Unknown,
-    /// Not known either, but only chosen where the scalars or the grid call for it.
+    /// A result that the specification leaves to the driver. Unlike [`Op::Unknown`], it does not
+    /// count as data.
     Undefined,
-    /// The zero of memory that was never written, or of a read that failed. No proof counts on it.
+    /// The value of memory that was never written, or of a read that failed. It is zero on the
+    /// device, but proofs treat it as unknown.
     Unset,
     Load(Pointer),
     /// The window of a pointer that comes from memory.
     Escaped,
-    /// The given window, that of a member, if the whole member can be read.
+    /// The given window, which covers one member of a struct. It is unknown unless the whole member
+    /// is in bounds.
     Narrow(Access, usize),
     /// The offset of an access's pointer if the access surely happens, and else any number.
     ProvedOffset(Access),
@@ -167,7 +171,7 @@ pub enum FloatOp {
     Literal(f64),
     /// A number in a by-value argument. These stand at the top level.
     Argument(Input),
-    /// Any of the operands, which are integers for the first, perhaps rounded to its type.
+    /// The value of any one of the operands, which are integers, rounded to a float.
     FromIntegers,
     OneOf,
     Negate,
@@ -225,12 +229,13 @@ pub enum Check {
         sample: Sample,
         writes: bool,
     },
-    /// All work-items of the group get here together. A sub-group's needs are not known exactly.
+    /// All work-items of the group, or else of the sub-group, must get here together.
     Barrier {
         whole_group: bool,
     },
     Call(Box<Call>),
-    /// The rest stand only in a slice for races, and always hold.
+    /// An access, as the search for races sees it. This and the following kinds exist only in a
+    /// slice for races, and never fail.
     Touch(Box<Touch>),
     /// The barrier before it orders the memory that these flags name.
     Fence(Temp),
@@ -272,7 +277,8 @@ pub struct Window {
     pub is_written: bool,
     /// The type and the range of all that it holds, if that never changes.
     pub table: Option<(Scalar, i128, i128)>,
-    /// A pointer to it that is kept in an earlier [`Var`] than this may outlive it.
+    /// The first variable of its scope. A pointer to it that is kept in an earlier [`Var`] may
+    /// dangle.
     pub scope: Var,
 }
 

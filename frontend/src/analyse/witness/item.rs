@@ -1,12 +1,12 @@
 //! Runs a slice for one work-item. A value that depends on data is unknown, and whatever an
 //! unknown condition controls is skipped, since it is not sure to run.
 
-use super::leap::Trend;
+use super::accelerate::Slopes;
 use super::trace::{Event, Place, Trace};
 use super::{Grid, Pace};
 use crate::analyse::launch::{ALLOCATION_ALIGN, Input, Launch};
 use crate::analyse::prove::{Subject, widen};
-use crate::analyse::races::{Memory, Party};
+use crate::analyse::races::{Memory, RacingAccess};
 use crate::analyse::slice::{
     self, Access, Check, Footprint, Label, Length, NULL, Op, Pointer, Step, SubGroupQuery, Temp,
     Touch, WindowKind,
@@ -34,8 +34,8 @@ pub struct Item<'a> {
     barriers: Barriers,
     fuel: usize,
     pace: Pace,
-    /// Present during the trial round of a leap.
-    pub(super) trend: Option<Trend>,
+    /// Present during the trial round that measures how a loop's values change.
+    pub(super) slopes: Option<Slopes>,
     /// Present in a search for races.
     pub(super) trace: Option<Trace<'a>>,
 }
@@ -98,7 +98,7 @@ impl<'a> Item<'a> {
             },
             fuel,
             pace,
-            trend: None,
+            slopes: None,
             trace: None,
         }
     }
@@ -140,7 +140,7 @@ impl<'a> Item<'a> {
         fuel: usize,
         may_wait: bool,
     ) -> (Vec<Event>, usize) {
-        let mut item = Self::new(subject, launch, grid, id, fuel, Pace::Leaping);
+        let mut item = Self::new(subject, launch, grid, id, fuel, Pace::Accelerated);
         item.trace = Some(Trace::new(subject, may_wait));
         let has_ended = item.steps(&subject.slice.steps).is_ok();
         let events = item.trace.take().map(|mut trace| {
@@ -156,7 +156,7 @@ impl<'a> Item<'a> {
         fuel - self.fuel + 1 + self.temps.len() / 16
     }
 
-    /// Shows a step that has no other steps within it to the trace, once it has run.
+    /// Adds a simple step to the trace, once it has run.
     fn record(&mut self, step: &Step) {
         let place = match step {
             Step::Check(_, Check::Touch(touch)) => self.place(touch),
@@ -183,7 +183,7 @@ impl<'a> Item<'a> {
         if let Footprint::Pixel(coordinates) = &touch.footprint {
             let coordinates: Option<Vec<i128>> =
                 coordinates.iter().map(|it| self.value(*it)).collect();
-            offset = Party::pixel(&coordinates?);
+            offset = RacingAccess::pixel(&coordinates?);
         }
         Some(Place {
             window: region.object,
@@ -203,16 +203,16 @@ impl<'a> Item<'a> {
                 Step::Let(temp, op) => {
                     let ty = self.subject.slice.temps[temp.0];
                     self.temps[temp.0] = self.evaluate(ty, op);
-                    if let Some(trend) = &mut self.trend
-                        && trend.follow(*temp, ty, op, &self.temps).is_none()
+                    if let Some(slopes) = &mut self.slopes
+                        && slopes.follow(*temp, ty, op, &self.temps).is_none()
                     {
                         self.temps[temp.0] = None;
                     }
                 }
                 Step::Set(var, temp) => {
                     self.vars[var.0] = self.temps[temp.0];
-                    if let Some(trend) = &mut self.trend {
-                        trend.set(*var, *temp);
+                    if let Some(slopes) = &mut self.slopes {
+                        slopes.set(*var, *temp);
                     }
                 }
                 Step::Forget(var) => self.vars[var.0] = None,
@@ -226,7 +226,8 @@ impl<'a> Item<'a> {
                     .map_or(Ok(()), |kind| Err(Stop::Violation(*site, kind)))?,
                 Step::Escape(_) | Step::Transfer(_) => {}
                 Step::If(condition, ..)
-                    if (self.trend.as_ref()).is_some_and(|trend| trend.slope(*condition) != 0) =>
+                    if (self.slopes.as_ref())
+                        .is_some_and(|slopes| slopes.slope(*condition) != 0) =>
                 {
                     self.skip(step, None)?
                 }
@@ -242,16 +243,16 @@ impl<'a> Item<'a> {
                     result => result?,
                 },
                 Step::Exit(label) => return Err(Stop::Exit(*label)),
-                Step::Loop(_) if self.trend.is_some() => self.skip(step, None)?,
-                Step::Loop(repeat) if self.pace == Pace::Leaping && !repeat.is_short => {
-                    self.hurry(repeat)?
+                Step::Loop(_) if self.slopes.is_some() => self.skip(step, None)?,
+                Step::Loop(repeat) if self.pace == Pace::Accelerated && !repeat.is_short => {
+                    self.run_accelerated(repeat)?
                 }
                 Step::Loop(repeat) => loop {
                     self.steps(&repeat.body)?;
                 },
             }
             // A trial round is not a real one.
-            if self.trace.is_some() && self.trend.is_none() {
+            if self.trace.is_some() && self.slopes.is_none() {
                 self.record(step);
             }
         }
@@ -261,7 +262,7 @@ impl<'a> Item<'a> {
     /// Forgets all that a step may do.
     fn skip(&mut self, step: &Step, pending: Option<Label>) -> Result<(), Stop> {
         let step = std::slice::from_ref(step);
-        if let (Some(trace), None) = (&mut self.trace, &self.trend) {
+        if let (Some(trace), None) = (&mut self.trace, &self.slopes) {
             trace.skip(step);
         }
         slice::walk(step, &mut |step| {

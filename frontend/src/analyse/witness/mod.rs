@@ -3,8 +3,8 @@
 //! Finding one turns a launch into an error before anything runs. Finding none proves nothing:
 //! the launch is then guarded.
 
+mod accelerate;
 mod item;
-mod leap;
 mod race;
 mod trace;
 
@@ -18,7 +18,8 @@ use super::launch::{Input, Launch};
 use super::prove::Subject;
 use super::violation::{Violation, ViolationKind};
 
-/// Steps for the suspects when an index that the launch settles is in doubt, and when only data is.
+/// The steps that the search may take: `THOROUGH` if an unproved index depends only on the launch,
+/// and `QUICK` if all depend on data.
 pub const THOROUGH: usize = 300_000;
 pub const QUICK: usize = 10_000;
 
@@ -27,8 +28,8 @@ pub const QUICK: usize = 10_000;
 enum Pace {
     /// Round by round, which finds the first violation and every barrier.
     Stepwise,
-    /// Passing over rounds, which gets further.
-    Leaping,
+    /// Skipping rounds where possible, which gets further.
+    Accelerated,
 }
 
 /// Tries the suspects and the corners of the grid, and then as many work-items as is cheap.
@@ -40,7 +41,7 @@ pub fn find(
 ) -> Result<(), Violation> {
     let grid = Grid::of(subject, launch);
     let group_size = grid.group_size;
-    let mut search = Search {
+    let mut search = WitnessSearch {
         subject,
         launch,
         grid,
@@ -68,10 +69,10 @@ pub fn find(
     };
     search.run(&mut likely.iter().copied(), fuel, Pace::Stepwise)?;
     search.run(&mut ids(grid.offset, grid.size), fuel / 5, Pace::Stepwise)?;
-    search.run(&mut likely.iter().copied(), fuel / 2, Pace::Leaping)?;
+    search.run(&mut likely.iter().copied(), fuel / 2, Pace::Accelerated)?;
     // Where a group shares out a tile, any of its work-items may get the last element.
     let mut group = ids(grid.group_start(likeliest), group_size);
-    search.run(&mut group, fuel, Pace::Leaping)
+    search.run(&mut group, fuel, Pace::Accelerated)
 }
 
 /// The ids in a box, in order.
@@ -125,7 +126,7 @@ impl Grid {
     }
 }
 
-struct Search<'a> {
+struct WitnessSearch<'a> {
     subject: Subject<'a>,
     launch: &'a dyn Launch,
     grid: Grid,
@@ -133,14 +134,14 @@ struct Search<'a> {
     longest: HashMap<[u64; 3], ([u64; 3], Barriers)>,
 }
 
-impl Search<'_> {
+impl WitnessSearch<'_> {
     fn run(
         &mut self,
         ids: &mut dyn Iterator<Item = [u64; 3]>,
         mut fuel: usize,
         pace: Pace,
     ) -> Result<(), Violation> {
-        // One work-item with a long loop must leave some for the next.
+        // One work-item with a long loop must leave some fuel for the next.
         let share = fuel / 3 * 2;
         while let Some(id) = ids.next().filter(|_| fuel > 0) {
             let (barriers, spent) = Item::run(

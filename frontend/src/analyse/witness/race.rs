@@ -7,7 +7,7 @@ use super::trace::{Event, Stored, waits};
 use super::{Grid, ids};
 use crate::analyse::launch::Launch;
 use crate::analyse::prove::Subject;
-use crate::analyse::races::{Memory, Party, Race};
+use crate::analyse::races::{Memory, Race, RacingAccess};
 use crate::analyse::slice::WindowKind;
 
 /// How many of the events that overlap a write, on either side of it in order, are held against it.
@@ -205,7 +205,7 @@ impl<'a> RaceSearch<'a> {
     }
 
     fn race(&self, write: &Seen, other: &Seen) -> Box<Race> {
-        let party = |seen: &Seen, writes| Party {
+        let access = |seen: &Seen, writes| RacingAccess {
             work_item: self.items[seen.item],
             site: seen.event.site,
             object: self.subject.slice.windows[seen.event.place.window].object,
@@ -216,7 +216,7 @@ impl<'a> RaceSearch<'a> {
             is_atomic: seen.event.is_atomic,
         };
         Box::new(Race {
-            parties: [party(write, true), party(other, other.event.writes)],
+            accesses: [access(write, true), access(other, other.event.writes)],
             is_in_one_group: write.group == other.group,
         })
     }

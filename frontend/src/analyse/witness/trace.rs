@@ -241,7 +241,7 @@ impl<'a> Trace<'a> {
     }
 
     /// Notes rounds of a loop that ran unseen.
-    pub fn leap(&mut self, repeat: &Loop, rounds: u64) {
+    pub fn skip_rounds(&mut self, repeat: &Loop, rounds: u64) {
         self.pass_over(&repeat.body, rounds);
     }
 

@@ -1,7 +1,7 @@
 //! Reads what a sanitized launch has left in its fault record.
 
 use super::{FOUND, Kind, Plan, Shadow, Site, act};
-use crate::analyse::{Party, Race};
+use crate::analyse::{Race, RacingAccess};
 use crate::backend::FAULT_BYTES;
 use crate::ir::VariableId;
 use crate::source::Span;
@@ -22,7 +22,10 @@ pub enum Finding {
     /// `barrier` lies between the two accesses, but does not fence their memory.
     Race { race: Race, barrier: Option<Span> },
     /// A work-item's access races with an asynchronous copy. The work-item of `copy` means nothing.
-    RaceWithCopy { access: Party, copy: Party },
+    RaceWithCopy {
+        access: RacingAccess,
+        copy: RacingAccess,
+    },
     /// One work-item waits at a barrier, and the other is at another or has ended.
     Divergence {
         waiting: Occurrence,
@@ -117,7 +120,7 @@ impl Shadow {
                 .filter(|it| it.object.is_some_and(|it| self.starts.contains_key(&it))))
             .unwrap_or(own);
             let acts = word as u32;
-            let party = Party {
+            let access = RacingAccess {
                 work_item: self.work_item(word, field(word, fields.item)),
                 site: site.expr.or(own.expr)?,
                 object: site.object,
@@ -126,11 +129,11 @@ impl Shadow {
                 is_atomic: acts & (act::STORES | act::ATOMIC) == act::ATOMIC,
             };
             let items: u64 = self.axes.iter().map(|axis| axis.local).product();
-            Some((party, acts, field(word, fields.item) == items))
+            Some((access, acts, field(word, fields.item) == items))
         });
         // The one that stores comes first, and of two that do, the one that does not read.
         let mut both = [other?, one?];
-        both.sort_by_key(|(party, acts, _)| (!party.writes, party.is_atomic, acts & act::READS));
+        both.sort_by_key(|(access, acts, _)| (!access.writes, access.is_atomic, acts & act::READS));
         let [(first, _, first_copies), (mut second, acts, second_copies)] = both;
         let differ = |mask| (words[0] ^ words[1]) & mask != 0;
         Some(match (first_copies, second_copies) {
@@ -150,7 +153,7 @@ impl Shadow {
                 let is_between = is_in_one_group && differ(fields.clock & !(fields.interval - 1));
                 Finding::Race {
                     race: Race {
-                        parties: [first, second],
+                        accesses: [first, second],
                         is_in_one_group,
                     },
                     barrier: barrier.filter(|_| is_between).map(|site| site.span),

@@ -13,10 +13,10 @@ use clasp_frontend::stack::with_large_stack;
 use super::analysed::Analysed;
 use super::entry::Entry;
 use super::inputs::{Bound, Inputs};
+use super::reporter::Reporter;
 use super::twins::{MOST_TAILORED, is_guarding_all};
-use super::wording::Wording;
 use crate::compile::items_within_private_memory;
-use crate::driver::Slot;
+use crate::driver::EnqueueArgs;
 use crate::driver::program::{Kernel, Object};
 use crate::fault::{FaultDecoder, FaultRecord};
 use crate::memory::Allocation;
@@ -121,10 +121,10 @@ impl Sanitizer {
         &self,
         twin: usize,
         queue: &Queue,
-        wording: &Arc<Wording>,
+        reporter: &Arc<Reporter>,
         inputs: &mut Inputs,
     ) -> Result<(Arc<Allocation>, Arc<dyn FaultDecoder>)> {
-        let (plan, kernel) = (self.twins[twin].plan.clone(), wording.kernel.name());
+        let (plan, kernel) = (self.twins[twin].plan.clone(), reporter.kernel.name());
         let shadow = Shadow::new(&plan, inputs).map_err(|_| {
             let problem = "more work-items and accesses than the sanitizer can tell apart";
             Error::invalid(
@@ -157,11 +157,11 @@ impl Sanitizer {
             })?;
         inputs.shadow.buffer = Bound::of_memory(allocation.prefix(bytes), true);
         inputs.shadow.words.clone_from(&shadow.words);
-        let wording = wording.clone();
+        let reporter = reporter.clone();
         Ok((
             allocation,
             Arc::new(Report {
-                wording,
+                reporter,
                 plan,
                 shadow,
             }),
@@ -176,7 +176,7 @@ impl Sanitizer {
         &mut self,
         inputs: &Inputs,
         record: FaultRecord<'_>,
-        slot: Slot<'_>,
+        slot: EnqueueArgs<'_>,
     ) -> Result<()> {
         let collector = &mut self.collector;
         // SAFETY: these are its parameters. It reads the start of the shadow, and writes one record.

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use clasp_frontend::analyse::{Location, Party};
+use clasp_frontend::analyse::{Location, RacingAccess};
 use clasp_frontend::backend::shadow::{Finding, Occurrence, Plan, Shadow};
 use clasp_frontend::ir::Space;
 
 use crate::fault::FaultDecoder;
-use crate::launch::wording::Wording;
+use crate::launch::reporter::Reporter;
 use crate::{Error, Violation, ViolationKind};
 
 /// Reads the fault record of one sanitized launch.
 pub(super) struct Report {
-    pub wording: Arc<Wording>,
+    pub reporter: Arc<Reporter>,
     pub plan: Arc<Plan>,
     pub shadow: Shadow,
 }
@@ -22,17 +22,17 @@ impl FaultDecoder for Report {
         let finding = (record.first_chunk()).and_then(|it| self.shadow.finding(&self.plan, it));
         match finding {
             Some(finding) => self.violation(finding).into(),
-            None => self.wording.decode(record),
+            None => self.reporter.decode(record),
         }
     }
 }
 
 impl Report {
     fn violation(&self, finding: Finding) -> Violation {
-        let (wording, source) = (&self.wording, &self.wording.kernel.source);
+        let (reporter, source) = (&self.reporter, &self.reporter.kernel.source);
         match finding {
             Finding::Race { race, barrier } => {
-                let flag = match race.parties[0].space(&source.unit) {
+                let flag = match race.accesses[0].space(&source.unit) {
                     Some(Space::Local) => "CLK_LOCAL_MEM_FENCE",
                     _ => "CLK_GLOBAL_MEM_FENCE",
                 };
@@ -40,7 +40,7 @@ impl Report {
                     let line = source.line(barrier);
                     format!("add `{flag}` to the flags of the barrier between them ({line})")
                 });
-                wording.race(&race, remedy, true)
+                reporter.race(&race, remedy, true)
             }
             Finding::RaceWithCopy { access, copy } => self.race_with_copy(&access, &copy),
             Finding::Divergence {
@@ -57,7 +57,7 @@ impl Report {
                     None => "ended without it".to_owned(),
                 };
                 let violation = self.at(ViolationKind::Barrier, waiting, |item, line| {
-                    let other = wording.work_item(other);
+                    let other = reporter.work_item(other);
                     format!(
                         "work-item {item} waited at a barrier ({line}), but work-item {other} of its \
                          group {instead}. Have the whole group reach each barrier, and guard the \
@@ -74,7 +74,7 @@ impl Report {
                 )
             }),
             Finding::Halving { at, group } => self.at(ViolationKind::Shape, at, |_, line| {
-                let size = group[..wording.dimensions].iter().map(u64::to_string);
+                let size = group[..reporter.dimensions].iter().map(u64::to_string);
                 format!(
                     "a loop folds the values of a group in halves ({line}), and so leaves some out, \
                      since the local size {} is not a power of two. Use one that is, or \
@@ -111,8 +111,8 @@ impl Report {
         }
     }
 
-    fn race_with_copy(&self, access: &Party, copy: &Party) -> Violation {
-        let (kernel, unit) = (&self.wording.kernel, &self.wording.kernel.source.unit);
+    fn race_with_copy(&self, access: &RacingAccess, copy: &RacingAccess) -> Violation {
+        let (kernel, unit) = (&self.reporter.kernel, &self.reporter.kernel.source.unit);
         let [does, copy_does] = [access, copy].map(|it| if it.writes { "writes" } else { "reads" });
         let (location, copy_line) = (access.location(), kernel.line(copy.site));
         let at = Occurrence {
@@ -142,8 +142,8 @@ impl Report {
         at: Occurrence,
         text: impl FnOnce(String, String) -> String,
     ) -> Violation {
-        let line = self.wording.kernel.source.line(at.span);
-        let text = text(self.wording.work_item(at.work_item), line.to_string());
-        self.wording.violation(kind, at.work_item, line, &text)
+        let line = self.reporter.kernel.source.line(at.span);
+        let text = text(self.reporter.work_item(at.work_item), line.to_string());
+        self.reporter.violation(kind, at.work_item, line, &text)
     }
 }

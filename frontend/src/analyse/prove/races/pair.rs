@@ -78,7 +78,7 @@ struct Case {
     /// The atoms whose ranges and meanings are among the above.
     met: Vec<(Side, Atom)>,
     /// The choices whose ways have been made a split, by their first atoms.
-    choices: Vec<(Side, Atom)>,
+    phis: Vec<(Side, Atom)>,
     /// The atoms in the above that are not yet met.
     unmet: Vec<(Side, Atom)>,
 }
@@ -102,15 +102,15 @@ impl Case {
             Alternative::Facts(facts) => facts
                 .iter()
                 .all(|it| matches!(it.row.holds(model), Ok(true))),
-            Alternative::Way(..) => false,
+            Alternative::Predecessor(..) => false,
         };
         let broken = self
             .splits
             .iter()
             .enumerate()
             .filter(|(_, split)| !split.iter().any(holds));
-        let first =
-            broken.min_by_key(|(_, split)| matches!(split.first(), Some(Alternative::Way(..))));
+        let first = broken
+            .min_by_key(|(_, split)| matches!(split.first(), Some(Alternative::Predecessor(..))));
         first.map(|(position, _)| position)
     }
 }
@@ -119,7 +119,7 @@ impl Case {
 enum Alternative {
     Facts(Vec<Fact>),
     /// The way at this position of the choice that an atom belongs to.
-    Way(Side, Atom, usize),
+    Predecessor(Side, Atom, usize),
 }
 
 pub struct Pair<'a> {
@@ -382,11 +382,12 @@ impl<'a> Pair<'a> {
                     }
                     case.splits.push(split);
                 }
-                Meaning::Choice(choice, _) if case.choices.contains(&(side, choice.atoms[0])) => {}
-                Meaning::Choice(choice, _) => {
-                    case.choices.push((side, choice.atoms[0]));
-                    let ways = (0..choice.ways.len()).map(|way| Alternative::Way(side, atom, way));
-                    case.splits.push(ways.collect());
+                Meaning::Phi(phi, _) if case.phis.contains(&(side, phi.atoms[0])) => {}
+                Meaning::Phi(phi, _) => {
+                    case.phis.push((side, phi.atoms[0]));
+                    let predecessors = (0..phi.predecessors.len())
+                        .map(|predecessor| Alternative::Predecessor(side, atom, predecessor));
+                    case.splits.push(predecessors.collect());
                 }
             }
         }
@@ -396,13 +397,13 @@ impl<'a> Pair<'a> {
     fn take(&mut self, case: &mut Case, alternative: Alternative) -> Solved<()> {
         match alternative {
             Alternative::Facts(facts) => case.facts.extend(facts),
-            Alternative::Way(side, atom, way) => {
-                let Meaning::Choice(choice, _) = &self.atoms[atom].meaning else {
+            Alternative::Predecessor(side, atom, predecessor) => {
+                let Meaning::Phi(phi, _) = &self.atoms[atom].meaning else {
                     return Ok(());
                 };
-                let way = &choice.ways[way];
-                self.assume(case, side, &way.known)?;
-                for (atom, (value, _)) in choice.atoms.iter().zip(&way.values) {
+                let predecessor = &phi.predecessors[predecessor];
+                self.assume(case, side, &predecessor.known)?;
+                for (atom, (value, _)) in phi.atoms.iter().zip(&predecessor.values) {
                     if case.met.contains(&(side, *atom)) {
                         self.require(case, side, Constraint::Zero(value.clone() - *atom))?;
                     }

@@ -12,12 +12,12 @@ use crate::fault::FaultDecoder;
 use crate::{Error, SourceLine};
 
 /// Words the violations of one kernel over grids with a number of dimensions.
-pub(crate) struct Wording {
+pub(crate) struct Reporter {
     pub kernel: Arc<Analysed>,
     pub dimensions: usize,
 }
 
-impl FaultDecoder for Wording {
+impl FaultDecoder for Reporter {
     fn decode(&self, record: &[u8]) -> Error {
         let unit = &self.kernel.source.unit;
         if let Some(most) = self.kernel.source.target().quirks.most_loop_rounds
@@ -60,7 +60,7 @@ struct Account {
     remedy: String,
 }
 
-impl Wording {
+impl Reporter {
     /// The error for `found`, which a guard stopped if the kernel `ran`.
     #[cold]
     pub fn error(&self, found: &analyse::Violation, ran: bool) -> Error {
@@ -94,11 +94,12 @@ impl Wording {
     /// `remedy` replaces the usual one.
     #[cold]
     pub fn race(&self, race: &analyse::Race, remedy: Option<String>, ran: bool) -> Violation {
-        let (unit, [first, second]) = (self.unit(), &race.parties);
-        let [line, other_line] = [first, second].map(|party| self.kernel.line(party.site));
+        let (unit, [first, second]) = (self.unit(), &race.accesses);
+        let [line, other_line] = [first, second].map(|access| self.kernel.line(access.site));
         let mut items = [first.work_item, second.work_item];
         items.sort_by_key(|[x, y, z]| [*z, *y, *x]);
-        let ([one, other], [does, other_does]) = (items.map(|id| self.work_item(id)), race.deeds());
+        let ([one, other], [does, other_does]) =
+            (items.map(|id| self.work_item(id)), race.actions());
         let mut remedy = remedy.unwrap_or_else(|| race.remedy(unit, &self.kernel.analysis.reach));
         remedy[..1].make_ascii_uppercase();
         let text = format!(

@@ -1,4 +1,5 @@
-//! Passes over the rounds of a loop that surely go alike, to reach the end of a long one.
+//! Loop acceleration: skips the rounds of a loop that all take the same path, to reach the end of a
+//! long one.
 //!
 //! One trial round stands for many: each known value is its present one plus a slope times the
 //! number of rounds from now, up to a horizon at which a comparison turns or a value wraps around.
@@ -9,14 +10,16 @@ use super::item::{Item, Stop};
 use crate::analyse::slice::{Loop, Op, Temp, Var, changed_by};
 use crate::ir::{BinaryOp, Scalar};
 
-/// A value that wraps around within this many rounds is given up, so as not to end the leap.
+/// A value that wraps around within this many rounds is made unknown, so that it does not limit the
+/// skip.
 const SOON: i128 = 256;
 
-/// A trace sees this many rounds before it leaps, since the work-items of a race are seldom in one.
+/// A trace records this many rounds before any are skipped, since racing accesses are often in
+/// different rounds.
 const TRACED_ROUNDS: usize = 64;
 
-/// How the values of a trial round go on.
-pub struct Trend {
+/// How much each value of a trial round changes per round.
+pub struct Slopes {
     /// The slopes of temporaries and of variables. Those not listed are zero.
     temps: HashMap<usize, i128>,
     vars: HashMap<usize, i128>,
@@ -24,7 +27,7 @@ pub struct Trend {
     horizon: i128,
 }
 
-impl Trend {
+impl Slopes {
     pub fn slope(&self, temp: Temp) -> i128 {
         self.temps.get(&temp.0).copied().unwrap_or(0)
     }
@@ -33,7 +36,7 @@ impl Trend {
         self.vars.insert(var.0, self.slope(temp));
     }
 
-    /// Notes how a new temporary goes on. `None` if that is not in a straight line.
+    /// Notes the slope of a new temporary. Gives `None` if it does not change linearly.
     pub fn follow(&mut self, temp: Temp, ty: Scalar, op: &Op, now: &[Option<i128>]) -> Option<()> {
         let mut is_steady = true;
         op.for_each_operand(|operand| is_steady &= self.slope(operand) == 0);
@@ -80,8 +83,9 @@ impl Trend {
 }
 
 impl Item<'_> {
-    /// Runs a loop until something stops it. Each try to leap that fails doubles the wait.
-    pub(super) fn hurry(&mut self, repeat: &Loop) -> Result<(), Stop> {
+    /// Runs a loop until something stops it. Each failed attempt to skip rounds doubles the wait
+    /// for the next.
+    pub(super) fn run_accelerated(&mut self, repeat: &Loop) -> Result<(), Stop> {
         let changed = changed_by(&repeat.body);
         let mut wait = if self.trace.is_some() {
             TRACED_ROUNDS
@@ -94,8 +98,8 @@ impl Item<'_> {
             }
             let before = self.values_of(&changed);
             self.steps(&repeat.body)?;
-            let has_leapt = self.leap(repeat, &changed, &before)?;
-            wait = if has_leapt { 0 } else { 2 * wait + 1 };
+            let has_skipped = self.skip_rounds(repeat, &changed, &before)?;
+            wait = if has_skipped { 0 } else { 2 * wait + 1 };
         }
     }
 
@@ -105,7 +109,7 @@ impl Item<'_> {
 
     /// Goes to the last round that is like the next, if that is further on. Variables that do not
     /// keep changing as they did in the last round become unknown.
-    fn leap(
+    fn skip_rounds(
         &mut self,
         repeat: &Loop,
         changed: &[Var],
@@ -119,7 +123,7 @@ impl Item<'_> {
             }
         }
         let horizon = loop {
-            let mut trend = Trend {
+            let mut slopes = Slopes {
                 temps: HashMap::new(),
                 vars: HashMap::new(),
                 horizon: i128::from(u64::MAX),
@@ -127,20 +131,20 @@ impl Item<'_> {
             changed.iter().for_each(|var| self.vars[var.0] = None);
             for &(var, start, slope) in &lines {
                 self.vars[var] = Some(start);
-                trend.vars.insert(var, slope);
+                slopes.vars.insert(var, slope);
             }
-            self.trend = Some(trend);
-            let trend = match (self.steps(&repeat.body), self.trend.take()) {
-                (Ok(()), Some(trend)) => trend,
+            self.slopes = Some(slopes);
+            let slopes = match (self.steps(&repeat.body), self.slopes.take()) {
+                (Ok(()), Some(slopes)) => slopes,
                 (Err(stop @ (Stop::OutOfFuel | Stop::Violation(..))), _) => return Err(stop),
                 _ => break 0,
             };
             let guessed = lines.len();
             lines.retain(|&(var, start, slope)| {
-                self.vars[var] == Some(start + slope) && trend.vars[&var] == slope
+                self.vars[var] == Some(start + slope) && slopes.vars[&var] == slope
             });
             if lines.len() == guessed {
-                break trend.horizon;
+                break slopes.horizon;
             }
         };
         let is_far = horizon > 2;
@@ -151,7 +155,7 @@ impl Item<'_> {
             self.vars[var] = Some(start + slope * (horizon - 1));
         }
         if let (Some(trace), true) = (&mut self.trace, is_far) {
-            trace.leap(repeat, horizon as u64);
+            trace.skip_rounds(repeat, horizon as u64);
         }
         Ok(is_far)
     }

@@ -1,6 +1,7 @@
 //! Warns, without a launch, of what nearly every launch of a kernel would do wrong.
 //!
-//! It tries the kernel on launches that are made up, and have little in common.
+//! It tries the kernel on made-up launches that differ in most respects, and warns only of what
+//! they share.
 
 use super::launch::{Input, Launch};
 use super::lower::Purpose;
@@ -18,13 +19,13 @@ const STEPS: usize = 1500;
 const SUB_GROUP_SIZE: u64 = 16;
 
 /// A launch of a few groups, with ample buffers.
-pub(super) struct Trial {
+pub(super) struct SampleLaunch {
     pub group_size: [u64; 3],
     /// The first scalar, and how much greater each further one is.
     pub scalars: (u64, u64),
 }
 
-impl Launch for Trial {
+impl Launch for SampleLaunch {
     fn get(&self, input: Input) -> u64 {
         match input {
             Input::Dimensions => 3,
@@ -69,11 +70,11 @@ pub(crate) fn divergent_barriers(
         let free = wide.map(|is_wide| if is_wide { 256 } else { 1 });
         let group_size = unit[kernel].required_group_size.unwrap_or(free);
         let outcomes = [3, group_size[0].saturating_mul(2) | 1].map(|scalar| {
-            let trial = Trial {
+            let sample = SampleLaunch {
                 group_size,
                 scalars: (scalar, 0),
             };
-            record(&[], || prove(subject, &trial, Unroll::Short)).0
+            record(&[], || prove(subject, &sample, Unroll::Short)).0
         });
         sites.retain(|site| {
             let failure = (*site, Risk::Barrier);
@@ -107,19 +108,19 @@ pub(crate) fn race_of_neighbours(
         let mut ids = [[0; 3]]
             .into_iter()
             .chain(neighbours.map(|axis| [0, 1, 2].map(|it| (it == axis).into())));
-        let trial = Trial {
+        let sample = SampleLaunch {
             group_size,
             scalars,
         };
-        RaceSearch::new(subject, &trial)
+        RaceSearch::new(subject, &sample)
             .among(&mut ids, 4 * STEPS, STEPS)
             .err()
     };
-    let sites = |race: &Race| race.parties.each_ref().map(|party| party.site);
+    let sites = |race: &Race| race.accesses.each_ref().map(|access| access.site);
     let found = race(2, (1009, 70))?;
     race(32, (1024, 0)).filter(|again| sites(again) == sites(&found))?;
 
-    let ([first, second], [does, other_does]) = (sites(&found), found.deeds());
+    let ([first, second], [does, other_does]) = (sites(&found), found.actions());
     let message = format!(
         "neighbouring work-items race on {}: one {does} while the other {other_does}",
         found.place(unit)

@@ -5,20 +5,20 @@ use std::sync::OnceLock;
 const BRANCH_BITS: u32 = 2;
 
 /// A trie over hashes with one value in each node.
-pub struct Shelf<T>(OnceLock<Box<Node<T>>>);
+pub struct AppendOnlyMap<T>(OnceLock<Box<Node<T>>>);
 
 struct Node<T> {
     value: T,
-    branches: [Shelf<T>; 1 << BRANCH_BITS],
+    branches: [AppendOnlyMap<T>; 1 << BRANCH_BITS],
 }
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for AppendOnlyMap<T> {
     fn default() -> Self {
-        Shelf(OnceLock::new())
+        AppendOnlyMap(OnceLock::new())
     }
 }
 
-impl<T> Shelf<T> {
+impl<T> AppendOnlyMap<T> {
     /// The value with this `hash` that `is_wanted`, which `make` makes if there is none.
     #[inline(always)]
     pub fn find_or_add(
@@ -27,9 +27,9 @@ impl<T> Shelf<T> {
         is_wanted: impl Fn(&T) -> bool,
         make: impl Fn() -> T,
     ) -> &T {
-        let mut shelf = self;
+        let mut map = self;
         loop {
-            let node = shelf.0.get_or_init(|| {
+            let node = map.0.get_or_init(|| {
                 let (value, branches) = (make(), Default::default());
                 Box::new(Node { value, branches })
             });
@@ -37,7 +37,7 @@ impl<T> Shelf<T> {
                 return &node.value;
             }
             hash = hash.rotate_left(BRANCH_BITS);
-            shelf = &node.branches[hash as usize % node.branches.len()];
+            map = &node.branches[hash as usize % node.branches.len()];
         }
     }
 }
@@ -48,10 +48,10 @@ mod tests {
 
     #[test]
     fn values_are_kept_even_if_their_hashes_collide() {
-        let shelf = Shelf::default();
+        let map = AppendOnlyMap::default();
         for pass in 0..2 {
             for key in 0..100 {
-                let found = shelf.find_or_add((key % 7) << 60, |&(k, _)| k == key, || (key, pass));
+                let found = map.find_or_add((key % 7) << 60, |&(k, _)| k == key, || (key, pass));
                 assert_eq!(*found, (key, 0));
             }
         }
