@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
+use clasp_backend::shadow::Watch;
+use clasp_backend::{self as backend, Pass};
 use clasp_frontend::analyse::{Analysis, Checks};
-use clasp_frontend::backend::shadow::Watch;
-use clasp_frontend::backend::{self, Pass};
 
 use crate::json;
 use crate::program::{self, Program};

@@ -1,9 +1,8 @@
-//! The OpenCL C front end of clasp: preprocessor, type checker, bounds analysis and back end.
+//! The OpenCL C front end of clasp: preprocessor, type checker and bounds analysis.
 
 #![forbid(unsafe_code)]
 
 pub mod analyse;
-pub mod backend;
 pub mod binding;
 pub mod constants;
 pub mod diagnostic;

@@ -4,13 +4,14 @@
 
 #![no_main]
 
+use clasp_backend as backend;
 use clasp_frontend::analyse::{Analysis, Checks};
 use clasp_frontend::binding::Bindings;
+use clasp_frontend::compile;
 use clasp_frontend::options::{Options, Quirks, Standard};
 use clasp_frontend::preprocess::includable_files;
 use clasp_frontend::source::{Embedded, SourceText};
 use clasp_frontend::stack::with_large_stack;
-use clasp_frontend::{backend, compile};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| with_large_stack(|| run(bytes)));
 

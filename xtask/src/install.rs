@@ -9,7 +9,13 @@ use anyhow::{Context, Result, ensure};
 use crate::setup;
 use crate::shell::{self, cargo};
 
-const LIBRARIES: [&str; 4] = ["clasp-frontend", "clasp-expand", "clasp-macros", "clasp"];
+const LIBRARIES: [&str; 5] = [
+    "clasp-frontend",
+    "clasp-backend",
+    "clasp-expand",
+    "clasp-macros",
+    "clasp",
+];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 const FILE_PROGRAM: &str = r#"

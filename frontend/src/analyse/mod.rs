@@ -185,14 +185,14 @@ impl Analysis {
     }
 
     /// The alignments that proofs take variables to have.
-    pub(crate) fn alignments(&self) -> impl Iterator<Item = (VariableId, u64)> {
+    pub fn alignments(&self) -> impl Iterator<Item = (VariableId, u64)> {
         let windows = self.slice.windows.iter();
         let fixed = windows.filter(|window| matches!(window.length, Length::Fixed(_)));
         fixed.filter_map(|window| Some((window.object?, window.align)))
     }
 
     /// The alignment that proofs take the `__local` argument at this position to have.
-    pub(crate) fn local_alignment(&self, position: u16) -> Option<u64> {
+    pub fn local_alignment(&self, position: u16) -> Option<u64> {
         let mut windows = self.slice.windows.iter();
         let own =
             windows.find(|it| matches!(it.length, Length::Argument(own) if own == position))?;

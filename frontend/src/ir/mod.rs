@@ -82,7 +82,7 @@ pub struct Unit {
 
 impl Function {
     /// The statements of its body, or none.
-    pub(crate) fn statements(&self) -> &[Stmt] {
+    pub fn statements(&self) -> &[Stmt] {
         self.body.as_deref().unwrap_or_default()
     }
 }

@@ -319,7 +319,7 @@ impl Types {
     }
 
     /// Makes whatever has the type `old` have the type `new`, which must have the same layout.
-    pub(crate) fn replace(&mut self, old: Type, new: Type) {
+    pub fn replace(&mut self, old: Type, new: Type) {
         if let Some(id) = self.ids.remove(&old) {
             self.types[id.0 as usize] = new;
         }
@@ -378,7 +378,7 @@ impl Types {
     }
 
     /// What an array, of any number of dimensions, is made of; any other type itself.
-    pub(crate) fn innermost(&self, mut ty: TypeId) -> TypeId {
+    pub fn innermost(&self, mut ty: TypeId) -> TypeId {
         while let Type::Array(element, _) = self[ty] {
             ty = element;
         }

@@ -27,7 +27,8 @@ const KNOWN: &[&str] = &[
 pub struct Flags(Vec<&'static str>);
 
 impl Flags {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &'static str> {
+    /// Each flag, as it is written.
+    pub fn iter(&self) -> impl Iterator<Item = &'static str> {
         self.0.iter().copied()
     }
 

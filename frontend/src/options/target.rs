@@ -45,7 +45,7 @@ impl Target {
     }
 
     /// Whether the device can compute with a type.
-    pub(crate) fn has(&self, scalar: Scalar) -> bool {
+    pub fn has(&self, scalar: Scalar) -> bool {
         match scalar {
             Scalar::Double => self.supports("cl_khr_fp64") || self.supports("cl_amd_fp64"),
             Scalar::Half => self.supports("cl_khr_fp16"),

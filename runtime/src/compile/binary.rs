@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Instant;
 
-use clasp_frontend::backend::Text;
+use clasp_backend::Text;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::options::Standard;
 

@@ -3,8 +3,8 @@
 //! Drivers answer these faults with an abort, a crash, or a failed build of the whole program, so
 //! a kernel that has one is never shown to them.
 
+use clasp_backend as backend;
 use clasp_frontend::analyse::Analysis;
-use clasp_frontend::backend;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::Space;
 

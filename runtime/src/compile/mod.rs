@@ -5,7 +5,7 @@ mod fit;
 mod log;
 mod target;
 
-use clasp_frontend::backend;
+use clasp_backend as backend;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::{FunctionId, Unit};
 use clasp_frontend::lint::{Allow, Lint};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use clasp_backend::{self as backend, Variant};
 use clasp_frontend::analyse::Analysis;
-use clasp_frontend::backend::{self, Variant};
 use clasp_frontend::ir::ExprId;
 
 use super::entry::Entry;

@@ -2,8 +2,8 @@
 
 use std::mem::replace;
 
+use clasp_backend::{self as backend, Slot};
 use clasp_frontend::analyse::Launch;
-use clasp_frontend::backend::{self, Slot};
 
 use super::geometry::Geometry;
 use super::inputs::Inputs;

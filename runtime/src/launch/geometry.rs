@@ -43,7 +43,7 @@ pub(crate) struct Geometry {
     pub is_padded: bool,
     pub local: [u64; 3],
     pub offset: [u64; 3],
-    /// The argument for [`Slot::Grid`](clasp_frontend::backend::Slot::Grid).
+    /// The argument for [`Slot::Grid`](clasp_backend::Slot::Grid).
     pub mask: [u64; 8],
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use clasp_backend::{Variant, has_masked_entry};
 use clasp_frontend::analyse::{Checks, Decision, Prover, RaceCheck};
-use clasp_frontend::backend::{Variant, has_masked_entry};
 
 use super::adapt::{Base, Variants, Watch};
 use super::analysed::Analysed;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use clasp_backend as backend;
 use clasp_frontend::analyse::{self, ViolationKind as Found};
-use clasp_frontend::backend;
 use clasp_frontend::ir::{Scope, Space, Type, Unit, VariableId};
 
 use super::analysed::Analysed;

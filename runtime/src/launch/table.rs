@@ -1,7 +1,7 @@
 //! The buffer through which an entry point gets what its parameters cannot hold.
 
+use clasp_backend::{self as backend, FAULT_BYTES, Slot};
 use clasp_frontend::analyse::Launch;
-use clasp_frontend::backend::{self, FAULT_BYTES, Slot};
 
 use super::inputs::Inputs;
 use crate::Result;

@@ -3,8 +3,8 @@
 use std::env;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use clasp_backend::{self as backend, Variant};
 use clasp_frontend::analyse::Checks;
-use clasp_frontend::backend::{self, Variant};
 use clasp_frontend::stack::with_large_stack;
 
 use super::analysed::Analysed;

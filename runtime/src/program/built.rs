@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use clasp_backend as backend;
 use clasp_frontend::analyse::Analysis;
-use clasp_frontend::backend;
 use clasp_frontend::ir::FunctionId;
 
 use crate::compile::{Checked, check_fit};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use clasp::{Device, DeviceKind};
-use clasp_frontend::backend::{Pass, switch};
+use clasp_backend::{Pass, switch};
 use rayon::prelude::*;
 
 use super::{read, replay};

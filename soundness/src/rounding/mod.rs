@@ -4,7 +4,7 @@ mod generate;
 
 use anyhow::{Context, Result, bail, ensure};
 use clasp::{Buffer, Grid, Program, Queue};
-use clasp_frontend::backend::{Pass, switch};
+use clasp_backend::{Pass, switch};
 use rayon::prelude::*;
 
 const ITEMS: usize = 1 << 14;

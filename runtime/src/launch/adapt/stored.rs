@@ -3,7 +3,7 @@
 //! Each is a line of words. Facts are never made from those words: a line only picks among the facts
 //! of a launch at hand. So nothing in the file can make a variant wrong.
 
-use clasp_frontend::backend::Facts;
+use clasp_backend::Facts;
 
 use super::Base;
 use crate::Device;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use clasp_frontend::analyse::{Checks, Input, Launch};
-use clasp_frontend::backend::{
-    self, Facts, IntegerArgument, Variant as EntryKind, WIDE_ACCESS_BYTES,
+use clasp_backend::{
+    self as backend, Facts, IntegerArgument, Variant as EntryKind, WIDE_ACCESS_BYTES,
 };
+use clasp_frontend::analyse::{Checks, Input, Launch};
 use clasp_frontend::stack::with_large_stack;
 
 use crate::driver::program::Program;

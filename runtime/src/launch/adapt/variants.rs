@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use clasp_frontend::backend::{Facts, Variant as EntryKind, has_masked_entry};
+use clasp_backend::{Facts, Variant as EntryKind, has_masked_entry};
 
 use super::stored::Stored;
 use super::subject::Subject;

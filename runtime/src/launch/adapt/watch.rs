@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use clasp_frontend::backend::Facts;
+use clasp_backend::Facts;
 
 use super::subject::narrow;
 use super::trial::time_of;

@@ -5,9 +5,9 @@ mod report;
 use std::env;
 use std::sync::{Arc, OnceLock};
 
+use clasp_backend::shadow::{self, Plan, Shadow, Watch};
+use clasp_backend::{self as backend, Pass, Variant};
 use clasp_frontend::analyse::{Checks, RaceProver};
-use clasp_frontend::backend::shadow::{self, Plan, Shadow, Watch};
-use clasp_frontend::backend::{self, Pass, Variant};
 use clasp_frontend::stack::with_large_stack;
 
 use super::analysed::Analysed;

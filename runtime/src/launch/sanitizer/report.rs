@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use clasp_backend::shadow::{Finding, Occurrence, Plan, Shadow};
 use clasp_frontend::analyse::{Location, RacingAccess};
-use clasp_frontend::backend::shadow::{Finding, Occurrence, Plan, Shadow};
 use clasp_frontend::ir::Space;
 
 use crate::fault::FaultDecoder;

@@ -1,0 +1,110 @@
+//! The functions that passes call and `library/` defines.
+
+use clasp_frontend::ir::{BinaryOp, Space};
+
+/// A function of the library. Those of numbers take the type of their first argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Routine {
+    /// A quotient or a remainder that is zero for a zero divisor, and wraps for `MIN / -1`.
+    Divide(BinaryOp),
+    Abs,
+    AbsDiff,
+    MadHi,
+    MadSat,
+    TrailingZeros,
+    /// `(value, zero)`: the value, of which the compiler knows nothing if it does not know the zero.
+    Opaque,
+    /// A condition, with the hint that it seldom holds.
+    Rarely,
+    /// `(axis, x, y, z, beyond)`: the value for that axis.
+    PickAxis,
+    /// These flags, with an addressing mode that stays inside the image.
+    Sampler,
+    /// Keeps the compiler from taking any of a private array to be unset.
+    ClobberPrivate,
+    /// `(address, zero)`: the same for a `__local` variable.
+    ClobberLocal,
+
+    /// `(base, length, tag, skew, align)`: a fat pointer to a whole object.
+    Object(Space),
+    /// `(pointer, count, size)`.
+    Move(Space),
+    /// The same, so far that the bytes may overflow.
+    CheckedMove(Space),
+    /// `(pointer, size)`: the pointer, lost unless it is at the start of an element.
+    OnElement(Space),
+    /// `(pointer, offset, size)`: a pointer that reaches only that member.
+    Member(Space),
+    /// The thin pointer within a fat one.
+    Thin(Space),
+    /// Where a fat pointer points, as a number.
+    Address(Space),
+    /// `(pointer, slope, last, first, size, align, writes)`: whether an access is allowed in each
+    /// round up to `last`, if the pointer moves by `slope` bytes in each.
+    Covers(Space),
+    /// `(pointer, pointer)`: whether no byte can be reached through both.
+    AreApart(Space),
+    ToGeneric(Space),
+    FromGeneric(Space),
+    /// `(count, stride, size)`: the bytes that a copy spans.
+    Span,
+    /// `(fault, tag, length)`: completes the note of a fault, if that is in this argument.
+    Complete,
+    /// `(fault, record, x, y, z)`: copies the note to the launch's record, if it is the first.
+    Report,
+    /// `(fault, zero)`: notes a fault if the driver has cut a loop short.
+    CheckRounds,
+    /// `(record)`: asks all work-items of the launch to stop.
+    Alarm,
+    /// `(record)`: whether any work-item has asked that.
+    IsAlarmed,
+
+    /// `(number, value)`: in a branch that is never taken, uses the value in a way of its own.
+    Escape,
+    /// `(number)`: two barriers that no optimiser merges, or moves a branch across.
+    Fence,
+    /// `(number, number)`: a branch on the work-item that is never taken.
+    Diverge,
+    /// `(votes, vote)`: whether any work-item of the group votes yes.
+    Any,
+
+    Probe(Probe),
+}
+
+/// The sanitizer's routines, which `library/sanitizer` describes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Probe {
+    Start,
+    Object,
+    Item,
+    Items,
+    Find,
+    Touch,
+    FlagLocal,
+    FlagPrivate,
+    Pass,
+    PassSubGroup,
+    Arrive,
+    Call,
+    Release,
+    Acquire,
+    StartCopy,
+    Await,
+    CheckAwaited,
+    HalvesBadly,
+    CheckFlat,
+}
+
+/// The checks. Each takes the note of the first fault, whether to note it without a branch, its
+/// site, and then what is listed here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    /// `(window, first, size, align, access)`: bytes that a fat pointer leads to.
+    Window,
+    /// `(index, lanes)`.
+    Lane,
+    /// `(tag, access)`, and a coordinate and an extent for each of three axes.
+    Pixel,
+    /// `(condition)`, of `clasp_assert`. Until `guard` has run, it takes nothing else.
+    Assertion,
+}

@@ -1,0 +1,165 @@
+//! Works around the faults of a driver's compiler that no other pass is concerned with.
+//! [`Quirks`](clasp_frontend::options::Quirks) describes each.
+
+mod rows;
+mod unaligned;
+
+use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Type};
+
+use crate::Job;
+use crate::lir::{
+    Block, Callee, Expr, ExprKind, Loop, Module, Root, Routine, Stmt, StmtKind, walk,
+};
+
+pub fn run(module: &mut Module, job: &Job<'_>) {
+    let quirks = job.quirks;
+    // A twin reaches all memory through pointers to bytes.
+    if quirks.confines_indices_to_rows && !job.is_twin() {
+        rows::run(module);
+    }
+    module.rewrite_exprs(&mut |module, mut expr| {
+        let ExprKind::Builtin(builtin, arguments) = &mut expr.kind else {
+            return expr;
+        };
+        let is_wide = module
+            .types
+            .lanes(expr.ty)
+            .is_some_and(|(scalar, _)| scalar.is_signed() && scalar.size() >= 4);
+        match (builtin.id, arguments.first().and_then(Expr::literal)) {
+            (BuiltinId::mad_sat, _) if quirks.overflows_in_mad_sat && is_wide => {
+                Routine::MadSat.call(std::mem::take(arguments), expr.ty)
+            }
+            (BuiltinId::get_global_id, Some(axis)) if quirks.narrows_global_id => {
+                whole_id(module, axis as u8)
+            }
+            _ => expr,
+        }
+    });
+    module.rewrite(&mut |module, mut stmt, out| {
+        if quirks.stores_fourth_half {
+            store_three_halves(module, &mut stmt);
+        }
+        if quirks.crashes_on_pointer_copies && job.is_twin() {
+            stmt.places_mut(&mut |place| {
+                let holds_pointer = module
+                    .types
+                    .contains(place.ty.ty, |ty| matches!(ty, Type::Pointer(_)));
+                if let Root::Deref { may_alias, .. } = &mut place.root {
+                    // Such an access goes through a struct of its own.
+                    *may_alias |= holds_pointer;
+                }
+            });
+        }
+        match &stmt.kind {
+            StmtKind::Loop(repeat) if quirks.stalls_on_branches && is_worth_unrolling(repeat) => {
+                unroll(stmt, out)
+            }
+            _ => out.push(stmt),
+        }
+    });
+    if quirks.rounds_addresses_down {
+        unaligned::run(module);
+    }
+    if quirks.loses_strides_in_casts {
+        module.rewrite_exprs(&mut cast_through_integer);
+    }
+}
+
+/// Hides from the compiler that a pointer was cast from one to a struct.
+fn cast_through_integer(module: &mut Module, mut expr: Expr) -> Expr {
+    if let ExprKind::Convert(pointer) = &mut expr.kind
+        && let (Some(from), Some(to)) = (
+            module.types.pointee(pointer.ty),
+            module.types.pointee(expr.ty),
+        )
+        && matches!(module.types[from.ty], Type::Record(_))
+        && from.ty != to.ty
+        && from.space == to.space
+    {
+        let size_t = module.size_t();
+        let zero = (module.dimensions()).binary(BinaryOp::ShiftRight, module.uint(2));
+        **pointer = (pointer.take().convert(size_t)).binary(BinaryOp::Add, zero.convert(size_t));
+    }
+    expr
+}
+
+fn whole_id(module: &mut Module, axis: u8) -> Expr {
+    use BuiltinId::{get_group_id, get_local_id, get_local_size};
+    let [group, size, id] =
+        [get_group_id, get_local_size, get_local_id].map(|id| module.query(id, axis));
+    group
+        .binary(BinaryOp::Multiply, size)
+        .binary(BinaryOp::Add, id)
+}
+
+/// Makes `vstorea_half3(value, index, p)` into `vstore_half3(value, 0, p + 4 * index)`.
+fn store_three_halves(module: &mut Module, stmt: &mut Stmt) {
+    if let StmtKind::Call(call) = &mut stmt.kind
+        && let Callee::Builtin(builtin) = &mut call.callee
+        && let (BuiltinId::vstorea_halfN, [value, index, pointer]) =
+            (builtin.id, &mut call.arguments[..])
+        && matches!(module.types[value.ty], Type::Vector(_, 3))
+    {
+        builtin.id = BuiltinId::vstore_halfN;
+        builtin.name = builtin.name.replace("vstorea", "vstore");
+        builtin.accesses[0].extent = Extent::Indexed {
+            index: 1,
+            stride: 6,
+            size: 6,
+            align: 2,
+        };
+        *pointer = pointer
+            .take()
+            .offset(index.take().binary(BinaryOp::Multiply, module.size(4)));
+    }
+}
+
+/// Whether a loop is so short that the driver would unroll it, but for its checks.
+fn is_worth_unrolling(repeat: &Loop) -> bool {
+    const MOST_STATEMENTS: usize = 32;
+    const MOST_EXPRESSIONS: usize = 300;
+    // A constant count is better left to the driver, which may unroll all of it.
+    let is_counted = matches!(&repeat.test, Some(Expr { kind: ExprKind::Compare(_, sides), .. }) if sides[1].literal().is_none());
+    let is_effect = |stmt: &Stmt| {
+        matches!(
+            stmt.kind,
+            StmtKind::Assign(..) | StmtKind::Load(..) | StmtKind::Store(..) | StmtKind::Call(_)
+        )
+    };
+    if !is_counted
+        || !repeat.hints.is_empty()
+        || !repeat.head.iter().chain(&repeat.step).all(is_effect)
+    {
+        return false;
+    }
+    let (mut statements, mut expressions, mut has_check, mut is_simple) = (0, 0, false, true);
+    walk(&repeat.body, &mut |stmt| {
+        statements += 1;
+        stmt.walk_exprs(&mut |_| expressions += 1);
+        has_check |=
+            matches!(&stmt.kind, StmtKind::Call(call) if matches!(call.callee, Callee::Check(_)));
+        is_simple &= !matches!(stmt.kind, StmtKind::Loop(_))
+            && stmt.function().is_none()
+            && stmt
+                .builtin()
+                .is_none_or(|builtin| builtin.effect == Effect::Pure);
+    });
+    has_check && is_simple && statements <= MOST_STATEMENTS && expressions <= MOST_EXPRESSIONS
+}
+
+/// Moves the test of a loop to its end, which the driver does not do for one that looks long.
+fn unroll(mut stmt: Stmt, out: &mut Block) {
+    let StmtKind::Loop(repeat) = &mut stmt.kind else {
+        return;
+    };
+    repeat.hints.push("unroll 4".to_owned());
+    match repeat.test.clone().filter(|_| !repeat.tests_last) {
+        Some(test) => {
+            repeat.tests_last = true;
+            out.extend(repeat.head.clone());
+            let span = stmt.span;
+            out.push(Stmt::when(test, [stmt]).at(span));
+        }
+        None => out.push(stmt),
+    }
+}

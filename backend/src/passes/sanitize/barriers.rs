@@ -1,0 +1,210 @@
+//! What orders the accesses of work-items: barriers, and fences beside atomics.
+
+use std::collections::HashSet;
+
+use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Scalar, Type};
+use clasp_frontend::lint::Lint;
+
+use super::Sanitizer;
+use super::objects::Objects;
+use crate::lir::{
+    Block, CallGraph, Callee, Expr, ExprKind, FuncId, Probe, Routine, Stmt, StmtKind,
+};
+use crate::shadow::how;
+
+/// How a kernel synchronises, and which of that must be followed.
+#[derive(Default)]
+pub struct Synchronisation {
+    has_barriers: bool,
+    has_sub_group_barriers: bool,
+    /// Whether it both releases memory and reads atomics.
+    hands_over: bool,
+    /// Whether anything is watched for races, which needs a clock.
+    keeps_time: bool,
+    /// The functions that lead to a barrier, if part of a group may miss one.
+    waiting: HashSet<FuncId>,
+}
+
+fn calls(stmt: &Stmt, ids: &[BuiltinId]) -> bool {
+    stmt.builtin().is_some_and(|it| ids.contains(&it.id))
+}
+
+fn has_effect(stmt: &Stmt, effect: Effect) -> bool {
+    stmt.builtin().is_some_and(|it| it.effect == effect)
+}
+
+fn is_group_barrier(stmt: &Stmt) -> bool {
+    calls(stmt, &[BuiltinId::barrier, BuiltinId::work_group_barrier])
+}
+
+/// Whether it is inline assembly with one of these instructions.
+fn has_instruction(stmt: &Stmt, names: &[&str]) -> bool {
+    matches!(&stmt.kind, StmtKind::Assembly(it) if names.iter().any(|name| it.template.contains(name)))
+}
+
+/// If `stmt` is a vendor's own barrier for a sub-group, the most work-items that one has there.
+fn vendors_barrier(stmt: &Stmt) -> Option<u32> {
+    let of_amd = calls(stmt, &[BuiltinId::__builtin_amdgcn_wave_barrier]).then_some(64);
+    of_amd.or(has_instruction(stmt, &["bar.warp.sync"]).then_some(32))
+}
+
+fn is_fence(stmt: &Stmt) -> bool {
+    use BuiltinId::{atomic_work_item_fence, mem_fence, write_mem_fence};
+    calls(stmt, &[mem_fence, write_mem_fence, atomic_work_item_fence])
+}
+
+impl Synchronisation {
+    pub(super) fn new(sanitizer: &Sanitizer<'_>) -> Self {
+        let (module, mut sync) = (&*sanitizer.module, Self::default());
+        let (mut releases, mut acquires) = (false, false);
+        for function in &module.functions {
+            function.walk(&mut |stmt| {
+                sync.has_barriers |= has_effect(stmt, Effect::WorkGroup);
+                sync.has_sub_group_barriers |=
+                    calls(stmt, &[BuiltinId::sub_group_barrier]) || vendors_barrier(stmt).is_some();
+                releases |= sanitizer.releases(stmt);
+                acquires |= sanitizer.acquires(stmt);
+            });
+        }
+        sync.hands_over = releases && acquires;
+        if module.may_diverge && sanitizer.checks(Lint::DivergentBarrier) {
+            let waits = |stmt: &Stmt| has_effect(stmt, Effect::WorkGroup);
+            sync.waiting = CallGraph::new(module).reaching(module, &waits);
+        }
+        sync
+    }
+
+    /// The flags of [`how`] for local or global memory.
+    pub fn how(&self, is_local: bool) -> u32 {
+        let keeps_earlier =
+            self.has_sub_group_barriers || self.hands_over || (self.has_barriers && !is_local);
+        (u32::from(is_local) * how::IS_LOCAL)
+            | (u32::from(keeps_earlier) * how::KEEPS_EARLIER)
+            | (u32::from(self.hands_over) * how::HANDS_OVER)
+    }
+
+    /// Leaves out what the `objects` do not need, and notes the rest in the plan.
+    pub(super) fn settle(&mut self, sanitizer: &mut Sanitizer<'_>, objects: &Objects) {
+        self.keeps_time = objects.all.iter().any(|object| object.has_cells);
+        self.hands_over &= self.keeps_time;
+        let plan = &mut sanitizer.plan;
+        plan.has_barriers = self.has_barriers;
+        plan.has_sub_group_barriers = self.has_sub_group_barriers;
+        plan.has_rows = self.hands_over || !self.waiting.is_empty();
+        if !self.waiting.is_empty() {
+            let end = sanitizer.site(None, None);
+            let arrive = sanitizer.arrive(end, true);
+            sanitizer.epilogue.push(arrive);
+        }
+    }
+}
+
+impl Sanitizer<'_> {
+    /// Whether `stmt` makes earlier accesses visible to whoever sees a later atomic.
+    fn releases(&self, stmt: &Stmt) -> bool {
+        let (StmtKind::Call(call), Some(builtin)) = (&stmt.kind, stmt.builtin()) else {
+            return has_instruction(stmt, &["membar", "fence."]);
+        };
+        let types = &self.module.types;
+        let object = call.arguments.first().and_then(|it| types.pointee(it.ty));
+        let has_order = builtin.accesses.first().is_some_and(|it| it.writes)
+            && object.is_some_and(|it| matches!(types[it.ty], Type::Atomic(_) | Type::AtomicFlag));
+        let names = call
+            .arguments
+            .iter()
+            .map(|it| &it.without_conversions().kind);
+        let mut orders = names.filter_map(|kind| match *kind {
+            ExprKind::Named(name) => name.strip_prefix("memory_order_"),
+            _ => None,
+        });
+        let is_weak = matches!(orders.next(), Some("relaxed" | "acquire"));
+        let scope = call
+            .arguments
+            .get(1)
+            .map(|it| &it.without_conversions().kind);
+        let is_wide = matches!(scope, Some(ExprKind::Named(name)) if name.contains("_device"));
+        ((is_fence(stmt) || has_order) && !is_weak) || (is_group_barrier(stmt) && is_wide)
+    }
+
+    fn acquires(&self, stmt: &Stmt) -> bool {
+        has_effect(stmt, Effect::Atomic) && self.is_used(stmt)
+    }
+
+    fn arrive(&mut self, site: u32, ends: bool) -> Stmt {
+        let arguments = vec![self.module.uint(site), self.module.int(ends, Scalar::Int)];
+        self.probe(Probe::Arrive, None, arguments)
+    }
+
+    /// A barrier that orders all memory.
+    pub(super) fn barrier(&mut self) -> Stmt {
+        let arguments = vec![self.both_fences()];
+        let barrier = self.module.overload(BuiltinId::barrier, &arguments);
+        Stmt::call(None, Callee::Builtin(barrier), arguments)
+    }
+
+    fn both_fences(&mut self) -> Expr {
+        let (int, uint) = (
+            self.module.scalar(Scalar::Int),
+            self.module.scalar(Scalar::UInt),
+        );
+        let [local, global] = ["CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE"]
+            .map(|name| Expr::new(ExprKind::Named(name), int));
+        local.binary(BinaryOp::Or, global).convert(uint)
+    }
+
+    /// Adds `stmt`, with what follows its part in ordering work-items.
+    pub(super) fn synchronise(&mut self, sync: &Synchronisation, mut stmt: Stmt, out: &mut Block) {
+        if stmt.function().is_some_and(|id| sync.waiting.contains(&id)) {
+            // Any odd multiplier keeps the sums of different calls apart.
+            let step = self.site(Some(&stmt), None).wrapping_mul(40503);
+            let [enter, leave] = [step, step.wrapping_neg()].map(|step| {
+                let step = self.module.uint(step);
+                self.probe(Probe::Call, None, vec![step])
+            });
+            return out.extend([enter, stmt, leave]);
+        }
+        if sync.hands_over && self.releases(&stmt) {
+            out.push(self.probe(Probe::Release, None, Vec::new()));
+        }
+        if sync.hands_over && self.acquires(&stmt) {
+            out.push(self.probe(Probe::Acquire, None, Vec::new()));
+        }
+        let is_of_sub_group = calls(&stmt, &[BuiltinId::sub_group_barrier]);
+        let mut flags = None;
+        if (is_group_barrier(&stmt) || is_of_sub_group || is_fence(&stmt))
+            && let StmtKind::Call(call) = &mut stmt.kind
+        {
+            // The shadow of local memory is global, so it needs both fences.
+            let written = flags.insert(call.arguments[0].take());
+            call.arguments[0] = written.clone().binary(BinaryOp::Or, self.both_fences());
+        }
+        if has_effect(&stmt, Effect::WorkGroup) && !(sync.waiting.is_empty() && flags.is_none()) {
+            let site = self.site(Some(&stmt), None);
+            if !sync.waiting.is_empty() {
+                out.push(self.arrive(site, false));
+                // The other functions of a group need not hold anyone back.
+                out.extend(flags.is_none().then(|| self.barrier()));
+            }
+            if let Some(flags) = flags.filter(|_| sync.keeps_time) {
+                let site = self.module.uint(site);
+                out.push(self.probe(Probe::Pass, None, vec![site, flags]));
+            }
+        } else if let Some(flags) = flags.filter(|_| sync.keeps_time && is_of_sub_group) {
+            let [position, size] = [
+                BuiltinId::get_sub_group_local_id,
+                BuiltinId::get_sub_group_size,
+            ]
+            .map(|id| self.module.builtin(id, Vec::new(), flags.ty));
+            out.push(self.probe(Probe::PassSubGroup, None, vec![flags, position, size]));
+        } else if let Some(size) = vendors_barrier(&stmt).filter(|_| sync.keeps_time) {
+            let size = self.module.uint(size);
+            let item = Routine::Probe(Probe::Item).call(Vec::new(), self.ulong());
+            let position = item
+                .convert(size.ty)
+                .binary(BinaryOp::Remainder, size.clone());
+            let arguments = vec![self.both_fences(), position, size];
+            out.push(self.probe(Probe::PassSubGroup, None, arguments));
+        }
+        out.push(stmt);
+    }
+}

@@ -1,0 +1,115 @@
+//! Keeps shared memory shared, and a value that is loaded from it the work-item's own.
+//!
+//! A compiler that sees no store to a `__local` variable takes what is read there for poison. One
+//! that takes a kernel to be free of races may keep, across a barrier, one copy of a loaded value
+//! for the whole group, so that a work-item uses another value than it has tested.
+
+use std::collections::HashSet;
+
+use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Space};
+
+use crate::Job;
+use crate::lir::{
+    CallGraph, Expr, FuncId, Module, Node, Place, Root, Routine, Stmt, StmtKind, walk_mut,
+};
+
+pub fn run(module: &mut Module, job: &Job<'_>) {
+    let calls = CallGraph::new(module);
+    if job.quirks.shares_uniform_loads {
+        vary_loads(module, &calls);
+    }
+    for id in (0..module.functions.len()).map(FuncId) {
+        if !module[id].is_entry() {
+            continue;
+        }
+        let reached = calls.with_callees([id]).into_iter();
+        let mut locals: Vec<_> = reached.flat_map(|id| module[id].variables()).collect();
+        locals.retain(|&var| module[var].ty.space == Space::Local);
+        locals.sort_unstable();
+        locals.dedup();
+        let clobbers = locals.into_iter().map(|var| {
+            let address = module.address(var).convert(module.bytes(Space::Local));
+            if !job.quirks.privatises_locals {
+                return Routine::ClobberLocal.run(None, vec![address, module.unknown_zero()]);
+            }
+            // There the address must escape. The test goes away once the size is known.
+            let (size, number) = (module.query(BuiltinId::get_local_size, 0), module.unique());
+            let escape = Routine::Escape.run(None, vec![module.uint(number), address]);
+            Stmt::when(module.not(size), [escape])
+        });
+        let clobbers: Vec<_> = clobbers.collect();
+        module.functions[id.0].body.splice(..0, clobbers);
+    }
+}
+
+/// In kernels with a barrier, makes the address of each load that decides anything seem to depend
+/// on the work-item. Neither `volatile` nor a `Freeze` would do: the value must not look uniform.
+fn vary_loads(module: &mut Module, calls: &CallGraph) {
+    let waits = |stmt: &Stmt| {
+        stmt.builtin()
+            .is_some_and(|builtin| matches!(builtin.effect, Effect::WorkGroup | Effect::SubGroup))
+    };
+    let affected: HashSet<_> = calls.with_callees(calls.reaching(module, &waits));
+    if affected.is_empty() {
+        return;
+    }
+    let decisive = module.decisive();
+    module.edit(&mut |module, id, function| {
+        walk_mut(&mut function.body, &mut |stmt| {
+            if !affected.contains(&id)
+                || !stmt
+                    .target()
+                    .is_some_and(|var| decisive.contains(&Node::Register(var)))
+            {
+                return;
+            }
+            let reads = stmt
+                .builtin()
+                .filter(|builtin| builtin.effect == Effect::Pure);
+            let reads = reads
+                .and_then(|builtin| builtin.accesses.iter().find(|access| !access.writes))
+                .copied();
+            let was_direct = !stmt.is_access();
+            match (&mut stmt.kind, reads) {
+                (StmtKind::Load(_, place), _) if is_shared(place.ty.space) => {
+                    vary_place(module, place);
+                    stmt.is_proved |= was_direct;
+                }
+                (StmtKind::Call(call), Some(access)) => {
+                    let pointer = &mut call.arguments[access.pointer];
+                    if module
+                        .types
+                        .pointee(pointer.ty)
+                        .is_some_and(|to| is_shared(to.space))
+                    {
+                        *pointer = pointer.take().offset(varying_zero(module));
+                    }
+                }
+                _ => {}
+            }
+        });
+    });
+}
+
+fn is_shared(space: Space) -> bool {
+    matches!(space, Space::Global | Space::Local | Space::Generic)
+}
+
+fn vary_place(module: &mut Module, place: &mut Place) {
+    if let Root::Var(var) = place.root {
+        place.root = Root::deref(module.address(var));
+    }
+    if let Root::Deref { pointer, .. } = &mut place.root {
+        *pointer = pointer.take().offset(varying_zero(module));
+    }
+}
+
+/// PoCL folds this away, but only after it has decided which values a group shares.
+fn varying_zero(module: &mut Module) -> Expr {
+    let zero = module
+        .dimensions()
+        .binary(BinaryOp::ShiftRight, module.uint(2));
+    let [x, y, z] = [0, 1, 2].map(|axis| module.query(BuiltinId::get_local_id, axis));
+    let id = x.binary(BinaryOp::Or, y).binary(BinaryOp::Or, z);
+    id.convert(zero.ty).binary(BinaryOp::And, zero)
+}
