@@ -1,8 +1,8 @@
 //! Each `invalid/NAME.cl` beside `NAME.stderr`, which holds all that is said about it.
 //!
-//! `SNAPSHOTS=overwrite cargo test -p clasp-frontend --test check` writes them anew.
+//! `UPDATE_EXPECT=1 cargo test -p clasp-frontend --test check` writes them anew.
 
-use std::{env, fs};
+use expect_test::expect_file;
 
 use crate::{cases, rendered, run};
 
@@ -11,15 +11,6 @@ fn mistakes_are_reported_as_the_snapshots_show() {
     for case in cases("invalid") {
         let compilation = run(&case.source, &case.options);
         assert!(compilation.unit.is_none(), "{}", case.path.display());
-        let (snapshot, report) = (case.path.with_extension("stderr"), rendered(&compilation));
-        if env::var("SNAPSHOTS").is_ok_and(|mode| mode == "overwrite") {
-            fs::write(&snapshot, &report).unwrap();
-        }
-        assert_eq!(
-            report,
-            fs::read_to_string(&snapshot).unwrap(),
-            "{}",
-            snapshot.display()
-        );
+        expect_file![case.path.with_extension("stderr")].assert_eq(&rendered(&compilation));
     }
 }
