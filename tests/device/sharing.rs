@@ -167,6 +167,32 @@ fn an_enum_comes_back_only_through_a_check() -> Result<()> {
 }
 
 #[test]
+fn imports_group_as_in_use_and_a_constant_may_count_variants() -> Result<()> {
+    mod sides {
+        #[clasp::shared]
+        #[allow(dead_code)]
+        pub enum Side {
+            Left = 5,
+            Right,
+        }
+        #[clasp::shared]
+        pub const COUNT: u32 = Side::Right as u32 - self::Side::Left as u32 + 1;
+        pub mod more {
+            #[clasp::shared]
+            pub const COUNT: u32 = 3 * super::COUNT;
+        }
+    }
+    #[kernel(
+        "kernel void count(global uint *out) { *out = 100 * Side_Right + 10 * COUNT + MORE; }"
+    )]
+    #[kernel(import(sides::{COUNT, Side::{self}, more::{COUNT as MORE,}}))]
+    struct Count;
+
+    assert_eq!(output!(Count, 1), [626]);
+    Ok(())
+}
+
+#[test]
 fn a_source_gives_rust_its_constants_in_their_types() {
     #[kernel {
         #define GROUP 64

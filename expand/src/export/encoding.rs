@@ -92,7 +92,7 @@ as_displayed!(String, bool, u32, u64, usize, i128);
 
 by_fields! {
     Export { parts types }
-    Part { id name kind texts value library }
+    Part { id name kind texts value variants library }
     Text { name is_file first_line text }
     Library { package files include_dirs defines defaults parameters standard vendor writable kernels }
     KernelOptions { name read_only optional allowed }

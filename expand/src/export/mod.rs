@@ -47,6 +47,8 @@ pub struct Part {
     pub texts: Vec<Text>,
     /// The value of a constant that is one number, or the zero of an alias for a number type.
     pub value: Option<Number>,
+    /// The names and values of an enum.
+    pub variants: Vec<(String, Number)>,
     pub library: Library,
 }
 

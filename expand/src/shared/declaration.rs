@@ -150,6 +150,12 @@ fn part(item: &Item, meaning: &Meaning, line: &Line) -> Part {
         Meaning::Struct(_) => (Kind::Struct, None),
         Meaning::Enum(..) => (Kind::Enum, None),
     };
+    let variants = match (&item.body, meaning) {
+        (Body::Enum(variants), Meaning::Enum(scalar, values)) => (variants.iter().zip(values))
+            .map(|(variant, &value)| (variant.ident.unraw().to_string(), number(*scalar, value)))
+            .collect(),
+        _ => Vec::new(),
+    };
     let place = Place::covering(item.ident.span());
     let text = Text {
         name: (place.as_ref()).map_or("<shared>".to_owned(), |place| place.file.to_string()),
@@ -163,6 +169,7 @@ fn part(item: &Item, meaning: &Meaning, line: &Line) -> Part {
         kind,
         texts: vec![text],
         value: value.map(|(scalar, value)| Number { scalar, value }),
+        variants,
         ..Part::default()
     }
 }

@@ -7,6 +7,7 @@ use clasp_frontend::binding::names::NUMBERS;
 use clasp_frontend::constants::Value::{self, Float, Int};
 use clasp_frontend::ir::Scalar;
 use clasp_frontend::options::Constant;
+use syn::ext::IdentExt;
 use syn::{BinOp, Error, Expr, ExprBinary, ExprMethodCall, Lit, Path, Result, Type, UnOp};
 
 use super::Scope;
@@ -30,7 +31,10 @@ pub fn primitive(name: &str) -> Option<Scalar> {
 /// Adds the paths in `expr` that can only name shared items.
 pub fn paths(expr: &Expr, found: &mut Vec<Path>) {
     match expr {
-        Expr::Path(path) if standard_owner(&path.path).is_none() => found.push(path.path.clone()),
+        Expr::Path(path) if standard_owner(&path.path).is_none() => {
+            let item = owning_type(&path.path).unwrap_or_else(|| path.path.clone());
+            found.extend((!item.is_ident("Self")).then_some(item));
+        }
         Expr::Group(group) => paths(&group.expr, found),
         Expr::Paren(paren) => paths(&paren.expr, found),
         Expr::Unary(unary) => paths(&unary.expr, found),
@@ -184,9 +188,22 @@ impl Scope {
         }
     }
 
+    /// The value of a shared constant, or of a variant of a shared enum.
+    fn shared_value(&self, path: &Path) -> Option<Number> {
+        let Some(owner) = owning_type(path) else {
+            return self.get(path).own()?.value;
+        };
+        if owner.is_ident("Self") {
+            return None;
+        }
+        let name = path.segments.last()?.ident.unraw();
+        let mut variants = self.get(&owner).own()?.variants.iter();
+        Some(variants.find(|(variant, _)| name == variant)?.1)
+    }
+
     fn named(&self, path: &Path) -> Option<Number> {
         let Some(scalar) = standard_owner(path) else {
-            return self.get(path).own()?.value;
+            return self.shared_value(path);
         };
         let name = path.segments.last()?.ident.to_string();
         let (least, greatest) = scalar.range();
@@ -235,6 +252,15 @@ fn standard_owner(path: &Path) -> Option<Scalar> {
     let mut owners = path.segments.iter().rev().skip(1);
     let owner = owners.find(|segment| segment.ident != "consts")?;
     primitive(&owner.ident.to_string())
+}
+
+/// The type in a path such as `Mode::Fast`. Only its capital tells it from a module.
+fn owning_type(path: &Path) -> Option<Path> {
+    let mut owner = path.clone();
+    owner.segments.pop();
+    owner.segments.pop_punct();
+    let name = owner.segments.last()?.ident.to_string();
+    name.starts_with(char::is_uppercase).then_some(owner)
 }
 
 fn float_constant(name: &str) -> Option<f64> {

@@ -98,6 +98,9 @@ struct NotWritable;
 #[kernel(define("G(t)=H(t)", "H(t)=kernel void of_##t(t x) {}"))]
 mod other_kernels {}
 
+#[kernel("", import(other::*))]
+mod everything {}
+
 fn main() {
     let _ = generic::F { x: 1_u8 };
     let _: &dyn clasp::Launch = &refused::F { p: 0 };

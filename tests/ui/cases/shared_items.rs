@@ -74,6 +74,13 @@ mod namesakes {
     const MOST: u32 = u8::MAX;
 }
 
+impl Mode {
+    const COUNT: u32 = 1;
+}
+
+#[shared]
+const ASSOCIATED: u32 = Mode::COUNT;
+
 fn main() {
     let _ = clasp::Queue::new().unwrap().zeros::<Mode>(1);
 }

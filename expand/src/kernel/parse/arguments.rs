@@ -11,7 +11,8 @@ use syn::{
 
 use super::Item;
 use super::values::{
-    Allowance, Definition, FilePath, Generic, ParameterName, Specialization, TypeMapping,
+    Allowance, Definition, FilePath, Generic, ImportTree, ParameterName, Specialization,
+    TypeMapping,
 };
 use crate::errors::{Errors, listing};
 use crate::export::Import;
@@ -167,7 +168,10 @@ impl Arguments {
                 let paths = self.resolve(paths(input)?);
                 self.set_source(SourceForm::Paths(paths), key.span())?;
             }
-            "import" => self.imports.extend(list(input)?),
+            "import" => {
+                let trees = list::<ImportTree>(input)?.into_iter();
+                self.imports.extend(trees.flat_map(|tree| tree.0));
+            }
             "name" => self.name = Some(self.single(key, input)?),
             "crate" => self.crate_path = Some(self.single(key, input)?),
             "std" => {

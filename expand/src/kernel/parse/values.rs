@@ -8,20 +8,67 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, Lit, LitStr, Path, Result, Token, Type, UnOp, bracketed, parenthesized};
+use syn::punctuated::Punctuated;
+use syn::{
+    Error, Expr, Lit, LitStr, Path, Result, Token, Type, UnOp, braced, bracketed, parenthesized,
+};
 
 use crate::export::Import;
 use crate::kernel::unquoted::c_text;
 
-/// `path::Item`, or `path::Item as Name`.
-impl Parse for Import {
+/// One entry of `import`, as `use` reads it: `path::Item`, `path::Item as Name` or `path::{…}`.
+pub struct ImportTree(pub Vec<Import>);
+
+impl Parse for ImportTree {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let path = input.call(Path::parse_mod_style)?;
+        let path = Path {
+            leading_colon: input.parse()?,
+            segments: Punctuated::new(),
+        };
+        let mut tree = ImportTree(Vec::new());
+        tree.read(path, input)?;
+        Ok(tree)
+    }
+}
+
+impl ImportTree {
+    /// Adds the imports that go on from `path`.
+    fn read(&mut self, mut path: Path, input: ParseStream<'_>) -> Result<()> {
+        if input.peek(Token![*]) {
+            return Err(input.error("an attribute cannot see what `*` stands for; name each item"));
+        }
+        if input.peek(syn::token::Brace) {
+            let content;
+            braced!(content in input);
+            while !content.is_empty() {
+                self.read(path.clone(), &content)?;
+                if !content.is_empty() {
+                    content.parse::<Token![,]>()?;
+                }
+            }
+            return Ok(());
+        }
+        let is_keyword =
+            input.peek(Token![crate]) || input.peek(Token![super]) || input.peek(Token![self]);
+        let name = if is_keyword {
+            input.call(Ident::parse_any)?
+        } else {
+            input.parse()?
+        };
+        if input.parse::<Option<Token![::]>>()?.is_some() {
+            path.segments.push(name.into());
+            return self.read(path, input);
+        }
+        // In `maths::{self, BINS}`, the path is complete already.
+        if name != "self" || path.segments.is_empty() {
+            path.segments.push(name.into());
+        }
         let alias = match input.parse::<Option<Token![as]>>()? {
             Some(_) => Some(input.parse()?),
             None => None,
         };
-        Ok(Import { path, alias })
+        self.0.push(Import { path, alias });
+        Ok(())
     }
 }
 
