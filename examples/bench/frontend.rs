@@ -102,10 +102,12 @@ impl Corpus {
     fn read(directory: PathBuf) -> Result<Self> {
         let truth = fs::read_to_string(directory.join("truth.jsonl"))
             .context("`cargo xtask corpus` fetches it")?;
-        let files = truth
+        let mut files: Vec<Value> = truth
             .lines()
             .map(serde_json::from_str)
             .collect::<Result<_, _>>()?;
+        // Both programs get the same options, and clang has none like `--writable`.
+        files.retain(|file| file["writable"].as_array().is_none_or(Vec::is_empty));
         Ok(Corpus { directory, files })
     }
 

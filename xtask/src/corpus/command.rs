@@ -22,6 +22,12 @@ impl Clasp {
             .current_dir(&corpus.directory)
             .args(["inspect", &entry.file, "--std", &entry.std])
             .args(entry.preprocessor_arguments())
+            .args(
+                entry
+                    .writable
+                    .iter()
+                    .map(|name| format!("--writable={name}")),
+            )
             .args(arguments)
             .output()?;
         ensure!(

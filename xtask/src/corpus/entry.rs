@@ -12,6 +12,8 @@ pub struct Entry {
     pub std: String,
     pub include_dirs: Vec<String>,
     pub defines: Vec<String>,
+    /// The `const` pointers that its kernels write through a cast.
+    pub writable: Vec<String>,
     /// The signatures as clang reads them.
     pub kernels: Vec<Value>,
 }
@@ -53,6 +55,7 @@ impl Entry {
                 .map(|define| define.parse())
                 .collect::<Result<_, _>>()?,
             include_dirs: self.include_dirs.clone(),
+            writable: Vec::from_iter(self.writable.iter().map(|name| name.as_str().into())),
             ..Options::default()
         })
     }

@@ -58,6 +58,7 @@ fn options(entry: &Entry) -> String {
             .iter()
             .map(|define| format!(", define({define})")),
     );
+    options.extend((entry.writable.iter()).map(|name| format!(", writable({name})")));
     options
 }
 

@@ -21,7 +21,7 @@ pub struct Corpus {
     /// Where the packages are unpacked; the paths of the entries start here.
     pub directory: PathBuf,
     pub entries: Vec<Entry>,
-    /// Only a sample of piglit is taken, and the stages do less.
+    /// Only samples of piglit, OpenCV and GEGL are taken, and the stages do less.
     pub quick: bool,
 }
 

@@ -11,8 +11,10 @@ use super::{Corpus, Entry, share};
 
 /// This many percent of all kernels must have a safe launch.
 const SAFE_GOAL: usize = 98;
-/// This many percent of the kernels outside piglit must be provable.
-const PROVABLE_GOAL: usize = 60;
+/// This many percent of the kernels outside piglit must be provable. The sample has a
+/// larger share of pyFAI's, many of which index by data.
+const PROVABLE_GOAL: usize = 90;
+const PROVABLE_GOAL_OF_SAMPLE: usize = 88;
 
 #[derive(Deserialize)]
 struct Inspection {
@@ -35,6 +37,7 @@ pub fn run(corpus: &Corpus) -> Result<()> {
     let results: Vec<_> = corpus.entries.par_iter().map(read).collect();
 
     let (mut all, mut equal, mut safe, mut outside_piglit, mut provable) = (0, 0, 0, 0, 0);
+    let mut unanalysed = 0;
     for (entry, result) in corpus.entries.iter().zip(results) {
         all += entry.kernels.len();
         outside_piglit += if entry.is_piglit() {
@@ -64,6 +67,10 @@ pub fn run(corpus: &Corpus) -> Result<()> {
             } else {
                 safe += 1;
             }
+            if !entry.is_piglit() && is_guarded_throughout(&kernel) {
+                println!("{}: {} is guarded throughout", entry.file, kernel["name"]);
+                unanalysed += 1;
+            }
             provable += usize::from(!entry.is_piglit() && kernel["launch"] == "provable");
         }
     }
@@ -78,11 +85,21 @@ pub fn run(corpus: &Corpus) -> Result<()> {
         safe * 100 >= all * SAFE_GOAL,
         "under {SAFE_GOAL}% have a safe launch"
     );
+    let goal = match corpus.quick {
+        true => PROVABLE_GOAL_OF_SAMPLE,
+        false => PROVABLE_GOAL,
+    };
     ensure!(
-        provable * 100 >= outside_piglit * PROVABLE_GOAL,
-        "under {PROVABLE_GOAL}% are provable"
+        provable * 100 >= outside_piglit * goal,
+        "under {goal}% are provable"
     );
+    ensure!(unanalysed == 0, "some kernels are guarded throughout");
     Ok(())
+}
+
+fn is_guarded_throughout(kernel: &Value) -> bool {
+    let mut accesses = kernel["accesses"].as_array().into_iter().flatten();
+    kernel["launch"] == "guarded" && accesses.all(|access| !access["guarded_because"].is_null())
 }
 
 fn is_same_signature(truth: &Value, ours: &Value) -> bool {
