@@ -91,7 +91,7 @@ pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) 
         // small grid as if its offset were below 65,536.
         slots.extend([0, 1, 2].map(|axis| Slot::Hidden(Input::GlobalOffset(axis))));
     }
-    if variant.is_masked(kernel) {
+    if variant.is_masked(target, kernel) {
         slots.push(Slot::Grid);
     }
     if is_guarded {
@@ -207,10 +207,10 @@ impl Parameters<'_> {
 
 /// Whether the plain text has a [`Variant::Masked`] entry point for `kernel`.
 ///
-/// A kernel that uses its work-group is never padded, and is often slow to build, so one entry
-/// point serves it, unless the starts of views would slow it.
+/// A second entry point doubles a driver's work. So one serves a large kernel, and one that uses its
+/// work-group, which is never padded and is often slow to build; unless views would slow it.
 pub fn has_masked_entry(target: &Target, kernel: &Analysis) -> bool {
-    !kernel.reach.uses_work_group || target.quirks.is_slowed_by_views
+    !(kernel.reach.uses_work_group || kernel.is_large()) || target.quirks.is_slowed_by_views
 }
 
 impl Variant {
@@ -219,7 +219,7 @@ impl Variant {
         self != Self::Plain || !has_masked_entry(target, kernel)
     }
 
-    pub(super) fn is_masked(self, kernel: &Analysis) -> bool {
-        self != Self::Plain && !kernel.reach.uses_work_group
+    pub(super) fn is_masked(self, target: &Target, kernel: &Analysis) -> bool {
+        self.takes_views(target, kernel) && !kernel.reach.uses_work_group
     }
 }

@@ -55,6 +55,8 @@ pub struct Text {
     pub code: String,
     /// The `-cl-*` flags, separated by spaces. They replace those of the options.
     pub flags: String,
+    /// Whether any of its kernels [is large](Analysis::is_large).
+    pub is_large: bool,
 }
 
 /// One program with a [`Variant::Plain`] entry point for each of `kernels`, and a
@@ -100,7 +102,7 @@ pub fn sanitized(
         };
         let mut module = pipeline::run(&job, last)?;
         let plan = module.plan.take().unwrap_or_default();
-        Ok((Text::of(&module, source, last), plan))
+        Ok((Text::of(&module, &job, last), plan))
     })
 }
 
@@ -122,7 +124,7 @@ pub fn adapted(
         };
         let module = pipeline::run(&job, Pass::Verify)?;
         let keeps_results = module.functions.iter().all(passes::adapt::keeps_results);
-        Ok(keeps_results.then(|| Text::of(&module, source, Pass::Verify)))
+        Ok(keeps_results.then(|| Text::of(&module, &job, Pass::Verify)))
     })
 }
 
@@ -135,16 +137,18 @@ pub fn after(
     checks: Option<&Checks>,
 ) -> Result<Text, Diagnostic> {
     with_large_stack(|| {
-        let module = pipeline::run(&Job::new(source, kernels, checks), last)?;
-        Ok(Text::of(&module, source, last))
+        let job = Job::new(source, kernels, checks);
+        let module = pipeline::run(&job, last)?;
+        Ok(Text::of(&module, &job, last))
     })
 }
 
 impl Text {
-    fn of(module: &lir::Module, source: Source<'_>, last: Pass) -> Self {
+    fn of(module: &lir::Module, job: &Job<'_>, last: Pass) -> Self {
         Text {
-            code: print::run(module, source, last != Pass::Verify),
+            code: print::run(module, job.source, last != Pass::Verify),
             flags: module.flags.join(" "),
+            is_large: job.kernels.iter().any(|kernel| kernel.is_large()),
         }
     }
 }

@@ -148,7 +148,7 @@ impl<'a> Builder<'a> {
             entry.read_table(slot, offset);
         }
         entry.state();
-        if variant.is_masked(kernel) {
+        if variant.is_masked(&job.source.options.target, kernel) {
             entry.mask();
         }
         for (position, &var) in (0..).zip(&written) {

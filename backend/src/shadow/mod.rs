@@ -180,6 +180,7 @@ pub(super) fn definitions() -> String {
 /// sanitized launch, puts what that has found into its fault record.
 pub fn collector() -> Text {
     Text {
+        is_large: false,
         code: definitions() + include_str!("../library/sanitizer/collect.cl"),
         flags: String::new(),
     }

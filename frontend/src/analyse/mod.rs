@@ -184,6 +184,12 @@ impl Analysis {
         self.proved_arithmetic.binary_search(&expr).is_err()
     }
 
+    /// Whether it is so large, once its calls are inlined, that a driver takes long to compile it.
+    pub fn is_large(&self) -> bool {
+        const MANY_VALUES: usize = 4000;
+        self.slice.temps.len() > MANY_VALUES
+    }
+
     /// The alignments that proofs take variables to have.
     pub fn alignments(&self) -> impl Iterator<Item = (VariableId, u64)> {
         let windows = self.slice.windows.iter();

@@ -131,3 +131,16 @@ fn pointers_that_may_not_compare_as_offsets_cost_only_their_loop() {
         other => panic!("{other:?}"),
     }
 }
+
+#[test]
+fn a_kernel_is_large_by_its_size_once_calls_are_inlined() {
+    let is_large = |calls: usize| {
+        let source = format!(
+            "uint stir(uint a) {{ {} return a; }} kernel void f(global uint *y) {{ {} }}",
+            "a = 3 * a + (a >> 7);".repeat(20),
+            "*y = stir(*y);".repeat(calls)
+        );
+        kernel(&source).analysis.is_large()
+    };
+    assert_eq!([1, 60].map(is_large), [false, true]);
+}

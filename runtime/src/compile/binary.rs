@@ -37,7 +37,8 @@ impl Checked {
     }
 
     fn build_as(&self, standard: Standard, device: &Device, text: &Text) -> Result<Program> {
-        let Text { code: text, flags } = text;
+        let is_worth_caching = !(text.is_large && device.quirks().compiles_again_for_binary);
+        let (text, flags) = (&text.code, &text.flags);
         let start = Instant::now();
         // Warnings would be about the emitted text, and some drivers print them to stderr.
         let options = format!("-cl-std={standard} -w {flags}");
@@ -71,7 +72,7 @@ impl Checked {
         }?;
         let time = start.elapsed();
         tracing::info!(source, device = device_name, ?time, "built a program");
-        if let Some((cache, key)) = cache {
+        if let Some((cache, key)) = cache.filter(|_| is_worth_caching) {
             cache.put(&key, || {
                 program.binary(device.handle()).map_err(io::Error::other)
             });

@@ -38,6 +38,9 @@ pub(crate) struct Quirks {
     /// It compiles on threads of its own, which crash if the process exits meanwhile.
     /// PoCL. Test: `exit`.
     pub compiles_in_background: bool,
+    /// To give a binary, it compiles each kernel once more than launches need. A large program is
+    /// therefore left to its own cache. PoCL's CPU device. Benchmark: `large`.
+    pub compiles_again_for_binary: bool,
     /// Under OpenCL C 1.x it aborts on `wait_group_events`, or lacks the image functions.
     /// PoCL's CPU device from version 5. Test: `images`.
     pub needs_opencl_c_3: bool,
@@ -133,6 +136,7 @@ impl Quirks {
             reports_sub_group_as_group: driver == Rusticl,
             aborts_on_mixed_grids: driver == PoclCpu && version < 5,
             compiles_in_background: info.platform == POCL,
+            compiles_again_for_binary: driver == PoclCpu,
             needs_opencl_c_3: driver == PoclCpu && version >= 5,
             accepts_missing_global_variables: driver == Rusticl,
             has_32_bit_ids: matches!(driver, Amd | Rusticl | Unknown),

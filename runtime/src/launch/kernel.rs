@@ -85,7 +85,7 @@ impl State {
 /// The entry points that check nothing.
 struct Unguarded {
     plain: Entry,
-    /// For views, padded grids and offsets. Where there is none, the plain entry takes views.
+    /// For views, padded grids and offsets. Where there is none, the plain entry takes them.
     masked: Option<Entry>,
 }
 
