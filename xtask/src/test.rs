@@ -53,13 +53,17 @@ pub fn run(arguments: &[String]) -> Result<()> {
             under_the_sanitizer(&Driver::default(), [&device_tests, &examples])?;
             let soundness = executable("clasp-soundness", &EVERYTHING)?;
             judge_races(&Driver::default(), &soundness, "0")?;
+            let launches = record_launches(&soundness)?;
+            replay(&Driver::default(), &soundness, &launches)?;
             on_oclgrind(&device_tests)?;
             on_driver(&Driver::rusticl(), &device_tests)?;
             if let Some(pocl) = Driver::current_pocl()? {
                 on_driver(&pocl, &device_tests)?;
+                replay(&pocl, &soundness, &launches)?;
             }
             if let Some(intel) = Driver::intel()? {
                 on_driver(&intel, &device_tests)?;
+                replay(&intel, &soundness, &launches)?;
                 eprintln!("Running the examples on {}", intel.name);
                 shell::run(intel.command(&examples).arg("--quiet"))?;
                 under_the_sanitizer(&intel, [&device_tests, &examples])?;
@@ -82,6 +86,20 @@ pub fn run(arguments: &[String]) -> Result<()> {
         }
         _ => bail!("usage: cargo xtask test [--all]"),
     }
+}
+
+/// Notes what Oclgrind makes of 30 launches each of 12 random kernels.
+fn record_launches(soundness: &Path) -> Result<PathBuf> {
+    let file = shell::target_dir().join("launches.jsonl");
+    let mut record = Command::new(soundness);
+    shell::run(record.arg("record").arg(&file).args(["0", "12", "30"]))?;
+    Ok(file)
+}
+
+/// Oclgrind does not optimise, so only a real driver shows what comes of undefined behaviour.
+fn replay(driver: &Driver, soundness: &Path, launches: &Path) -> Result<()> {
+    eprintln!("Running random kernels between canaries on {}", driver.name);
+    shell::run(driver.command(soundness).arg("replay").arg(launches))
 }
 
 /// Builds the binary or integration test of this name.

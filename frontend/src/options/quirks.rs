@@ -41,12 +41,15 @@ pub struct Quirks {
     /// It cuts `get_global_id` to 32 bits where that is only compared.
     /// Intel's CPU driver 2026. Test: `ids::an_id_past_31_bits_is_compared_whole`.
     pub narrows_global_id: bool,
-    /// It crashes on a copy of a struct that holds a pointer, straight from a cast.
-    /// Rusticl 22. Test: `memory::pointers_are_stored_compared_and_subtracted`.
-    pub crashes_on_pointer_copies: bool,
+    /// It crashes on a copy of a struct whose address is cast from a pointer to bytes.
+    /// Rusticl 22. Test: `memory::a_copy_of_a_struct_keeps_what_is_then_overwritten`.
+    pub crashes_on_copies_from_casts: bool,
     /// In a private array of arrays, it misreads an index that leads on to the next row.
     /// Rusticl 22. Test: `memory::an_index_may_step_from_one_row_to_the_next`.
     pub confines_indices_to_rows: bool,
+    /// It drops a store to a struct if that is only copied before the next store.
+    /// Rusticl 22. Test: `memory::a_copy_of_a_struct_keeps_what_is_then_overwritten`.
+    pub drops_stores_before_copies: bool,
     /// It ignores an index on a pointer that was cast from a struct to the type of its first member.
     /// Rusticl 22. Test: `memory::a_struct_may_be_read_as_an_array_of_its_first_member`.
     pub loses_strides_in_casts: bool,
@@ -99,8 +102,9 @@ impl Quirks {
         overflows_in_mad_sat: true,
         stores_fourth_half: true,
         narrows_global_id: false,
-        crashes_on_pointer_copies: true,
+        crashes_on_copies_from_casts: false,
         confines_indices_to_rows: true,
+        drops_stores_before_copies: false,
         loses_strides_in_casts: false,
         rounds_addresses_down: false,
         most_loop_rounds: None,
@@ -143,6 +147,8 @@ impl Quirks {
 
     /// Mesa's driver, for a GPU.
     pub const RUSTICL: Self = Self {
+        crashes_on_copies_from_casts: true,
+        drops_stores_before_copies: true,
         loses_strides_in_casts: true,
         ..Self::UNKNOWN
     };

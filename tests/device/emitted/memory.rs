@@ -164,6 +164,22 @@ fn a_struct_may_be_read_as_an_array_of_its_first_member() -> Result<()> {
 }
 
 #[test]
+fn a_copy_of_a_struct_keeps_what_is_then_overwritten() -> Result<()> {
+    let prelude = "typedef struct { int x, y; } Pair;
+        int replaced(Pair *own, Pair copy) { own->x = 9; return copy.x; }";
+    let body = "Pair a = {in[0], 1}, b = a;
+        a.x = in[1];
+        out[0] = b.x;
+        out[1] = replaced(&a, a);
+        __global Pair *shared = (__global Pair *)(out + 2);
+        shared->y = 5;
+        b = *shared;
+        shared->y = 6;
+        out[4] = b.y;";
+    gives(prelude, body, &[3, 4], &[3, 4, 0, 6, 5])
+}
+
+#[test]
 fn an_index_may_step_from_one_row_to_the_next() -> Result<()> {
     let body = "int rows[3][4] = {{1}, {2, 3}, {4, 5, 6}};
         struct { int rows[2][2]; } held = {{{7, 8}, {9}}};

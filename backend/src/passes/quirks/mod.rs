@@ -1,6 +1,7 @@
 //! Works around the faults of a driver's compiler that no other pass is concerned with.
 //! [`Quirks`](clasp_frontend::options::Quirks) describes each.
 
+mod dead_stores;
 mod rows;
 mod unaligned;
 
@@ -39,14 +40,12 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         if quirks.stores_fourth_half {
             store_three_halves(module, &mut stmt);
         }
-        if quirks.crashes_on_pointer_copies && job.is_twin() {
+        if quirks.crashes_on_copies_from_casts {
             stmt.places_mut(&mut |place| {
-                let holds_pointer = module
-                    .types
-                    .contains(place.ty.ty, |ty| matches!(ty, Type::Pointer(_)));
+                let is_record = matches!(module.types[place.ty.ty], Type::Record(_));
                 if let Root::Deref { may_alias, .. } = &mut place.root {
                     // Such an access goes through a struct of its own.
-                    *may_alias |= holds_pointer;
+                    *may_alias |= is_record;
                 }
             });
         }
@@ -59,6 +58,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     });
     if quirks.rounds_addresses_down {
         unaligned::run(module);
+    }
+    if quirks.drops_stores_before_copies {
+        dead_stores::run(module);
     }
     if quirks.loses_strides_in_casts {
         module.rewrite_exprs(&mut cast_through_integer);

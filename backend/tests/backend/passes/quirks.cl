@@ -36,3 +36,9 @@ kernel void k(global int *y, short v) { struct P p = {1, v}; *y = p.value; }
 // check: (__global int *)((ulong)u_y + (ulong)(get_work_dim() >> 2u))
 struct S { int a, b; };
 kernel void k(global struct S *y) { ((global int *)y)[1] = 1; }
+
+// case: a branch stands before a copy of a struct
+// with: llvmpipe
+// check: clasp_escape(… t1 = ((__global struct clasp_wrapper0 *)(u_y + 1))->value;
+struct S { int a, b; };
+kernel void k(global struct S *y) { y[0] = y[1]; }

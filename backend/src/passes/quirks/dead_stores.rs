@@ -1,0 +1,39 @@
+//! Keeps the stores that only a copy of a struct reads.
+//!
+//! The driver does not count such a copy as a read, so it drops a store that comes before the copy
+//! and is repeated after it. It looks only within straight code, so a branch stops that.
+
+use crate::lir::{Module, Routine, Stmt, StmtKind};
+use clasp_frontend::ir::{BinaryOp, Type, TypeId};
+
+pub fn run(module: &mut Module) {
+    module.rewrite(&mut |module, mut stmt, out| {
+        let mut copies = false;
+        stmt.walk_exprs(&mut |expr| copies |= is_copied(module, expr.ty));
+        stmt.places(&mut |place| copies |= is_copied(module, place.ty.ty));
+        match &mut stmt.kind {
+            // The routines of fat pointers store to their own variables again in each round.
+            StmtKind::Loop(repeat) if copies || !module.fat_pointers.is_empty() => {
+                repeat.head.push(branch(module));
+            }
+            _ if copies => out.push(branch(module)),
+            _ => {}
+        }
+        out.push(stmt);
+    });
+}
+
+/// A fat pointer and its parts are only ever set as a whole, and there are too many for a branch each.
+fn is_copied(module: &Module, ty: TypeId) -> bool {
+    let is_part_of = |fat: TypeId| module.types.contains(fat, |part| part == module.types[ty]);
+    matches!(module.types[ty], Type::Record(_))
+        && !module.fat_pointers.iter().any(|&(_, fat)| is_part_of(fat))
+}
+
+/// A branch that is never taken.
+fn branch(module: &mut Module) -> Stmt {
+    let never = (module.dimensions()).binary(BinaryOp::ShiftRight, module.uint(2));
+    let number = module.unique();
+    let arguments = vec![module.uint(number), module.uint(number)];
+    Stmt::when(never, [Routine::Escape.run(None, arguments)])
+}
