@@ -1,10 +1,12 @@
-//! Any bytes go through every stage of the front end, which must neither panic nor run away.
+//! Any bytes go through every stage of the front end and the back end, which must neither panic nor
+//! run away, and must satisfy `verify`.
 //!
 //! What follows a form feed is the header `h`, for the text before it to include.
 
 #![no_main]
 
-use clasp_backend as backend;
+use clasp_backend::shadow::Watch;
+use clasp_backend::{self as backend, Pass};
 use clasp_frontend::analyse::{Analysis, Checks};
 use clasp_frontend::binding::Bindings;
 use clasp_frontend::compile;
@@ -18,7 +20,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| with_large_stack(|| run(bytes)));
 fn run(bytes: &[u8]) {
     let split = bytes.iter().position(|&byte| byte == b'\x0C');
     let (main, header) = bytes.split_at(split.unwrap_or(bytes.len()));
-    let (inputs, files) = ([SourceText::file("main.cl", main)], Embedded(&[("h", header)]));
+    let (inputs, files) = (
+        [SourceText::file("main.cl", main)],
+        Embedded(&[("h", header)]),
+    );
     let standards = [Standard::Cl12, Standard::Cl20, Standard::Cl30];
     let mut options = Options {
         standard: standards[bytes.len() % standards.len()],
@@ -57,8 +62,11 @@ fn run(bytes: &[u8]) {
         let analysis = Analysis::new(unit, kernel, &[]);
         analysis.survey(unit);
         backend::plain(source, &[&analysis]).expect("the plain text verifies");
-        if analysis.reach.refusal.is_none() {
-            backend::guarded(source, &[&analysis], &Checks::All).expect("the twin verifies");
+        if analysis.reach.refusal.is_some() {
+            continue;
         }
+        backend::guarded(source, &[&analysis], &Checks::All).expect("the twin verifies");
+        backend::sanitized(Pass::Verify, source, &analysis, &Checks::All, &Watch::ALL)
+            .expect("the sanitized twin verifies");
     }
 }

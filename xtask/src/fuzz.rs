@@ -52,7 +52,9 @@ fn seeds() -> Result<Vec<String>> {
     for path in listing.lines().map(Path::new) {
         let text = String::from_utf8_lossy(&fs::read(shell::root().join(path))?).into_owned();
         if path.extension().is_some_and(|extension| extension == "cl") {
-            seeds.push(text);
+            // The tests of a pass are many programs in one file, each after a title.
+            let marked = text.replace("// case: ", "\0// ");
+            seeds.extend(marked.split('\0').map(str::to_owned));
         } else {
             let tokens = text
                 .parse()

@@ -48,7 +48,7 @@ impl Flow {
     fn new(module: &Module, has_control: bool, is_marked: Option<&dyn Fn(&Expr) -> bool>) -> Self {
         let mut edges = Vec::new();
         for (index, function) in module.functions.iter().enumerate() {
-            let mut builder = Builder {
+            let mut builder = FlowBuilder {
                 module,
                 function: FuncId(index),
                 has_control,
@@ -142,7 +142,7 @@ impl Module {
 /// Beyond so many enclosing statements, a value is taken to depend on all of them at once.
 const MOST_LEVELS: usize = 8;
 
-struct Builder<'a> {
+struct FlowBuilder<'a> {
     module: &'a Module,
     function: FuncId,
     has_control: bool,
@@ -155,7 +155,7 @@ struct Builder<'a> {
     depths: HashMap<VarId, usize>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> FlowBuilder<'a> {
     fn link(&mut self, from: &[Node], to: Node) {
         self.edges.extend(from.iter().map(|&from| (from, to)));
     }

@@ -27,7 +27,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         let kernel = job.kernels[index];
         if !job.is_twin() && has_masked_entry(&job.source.options.target, kernel) {
             let mut copy = duplicate(module, function);
-            Builder::make(module, job, kernel, Variant::Masked, &mut copy);
+            EntryBuilder::make(module, job, kernel, Variant::Masked, &mut copy);
             masked.push(copy);
         }
         let variant = match &module.plan {
@@ -35,7 +35,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             None if job.is_twin() => Variant::Guarded,
             None => Variant::Plain,
         };
-        Builder::make(module, job, kernel, variant, function);
+        EntryBuilder::make(module, job, kernel, variant, function);
     });
     module.functions.append(&mut masked);
     module.rewrite_exprs(&mut add_offset);
@@ -103,7 +103,7 @@ fn duplicate(module: &mut Module, function: &Function) -> Function {
     copy
 }
 
-struct Builder<'a> {
+struct EntryBuilder<'a> {
     module: &'a mut Module,
     job: &'a Job<'a>,
     kernel: &'a Analysis,
@@ -112,7 +112,7 @@ struct Builder<'a> {
     prologue: Block,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> EntryBuilder<'a> {
     fn make(
         module: &'a mut Module,
         job: &'a Job<'a>,
@@ -121,7 +121,7 @@ impl<'a> Builder<'a> {
         function: &mut Function,
     ) {
         let abi = abi::entry(job.source.unit, &job.source.options.target, kernel, variant);
-        let mut entry = Builder {
+        let mut entry = EntryBuilder {
             module,
             job,
             kernel,

@@ -25,10 +25,10 @@ const MOST_FIXED_ROUNDS: i128 = 1 << 16;
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     if let Some(site) = fault_site(module) {
-        let facts = Facts::new(module, job);
-        if !facts.stopping.is_empty() {
+        let effects = FaultEffects::new(module, job);
+        if !effects.stopping.is_empty() {
             module.edit(&mut |module, id, function| {
-                Stop::new(module, &facts, &site, id, function).function(function)
+                Stop::new(module, &effects, &site, id, function).function(function)
             });
         }
     }
@@ -50,7 +50,7 @@ enum Polls {
     InRounds,
 }
 
-struct Facts {
+struct FaultEffects {
     /// What a fault can change.
     after_fault: HashSet<Node>,
     /// What can change once a work-item has stopped.
@@ -63,7 +63,7 @@ struct Facts {
     touching: HashSet<FuncId>,
 }
 
-impl Facts {
+impl FaultEffects {
     fn new(module: &Module, job: &Job<'_>) -> Self {
         let (calls, flow) = (CallGraph::new(module), Flow::with_control(module));
         let touching = calls.reaching(module, &Stmt::is_access);
@@ -103,7 +103,7 @@ impl Facts {
             });
         }
         by_stop.extend(&by_fault);
-        let mut facts = Facts {
+        let mut effects = FaultEffects {
             after_fault: flow.downstream(by_fault),
             after_stop: flow.downstream(by_stop),
             communicates,
@@ -113,12 +113,12 @@ impl Facts {
         };
         let stops = |&id: &FuncId| {
             let is_loop =
-                |stmt: &Stmt| facts.polls(module, stmt, &facts.after_fault) != Polls::Never;
-            contains(&module[id].body, &is_loop) || !facts.jumps_back(id, &module[id]).is_empty()
+                |stmt: &Stmt| effects.polls(module, stmt, &effects.after_fault) != Polls::Never;
+            contains(&module[id].body, &is_loop) || !effects.jumps_back(id, &module[id]).is_empty()
         };
         let stopping = calls.with_callers((0..module.functions.len()).map(FuncId).filter(stops));
-        facts.stopping = stopping;
-        facts
+        effects.stopping = stopping;
+        effects
     }
 
     /// The labels to which a `goto` leads back, if faults can change where those of `function` lead.
@@ -225,7 +225,7 @@ fn counter_and_bound<'a>(module: &Module, repeat: &'a Loop) -> Option<(VarId, &'
 /// Rewrites one function.
 struct Stop<'a> {
     module: &'a mut Module,
-    facts: &'a Facts,
+    effects: &'a FaultEffects,
     /// The place that is not zero after a fault, and the one that is not after a stop.
     site: &'a Place,
     stopped: Place,
@@ -240,7 +240,7 @@ struct Stop<'a> {
 impl<'a> Stop<'a> {
     fn new(
         module: &'a mut Module,
-        facts: &'a Facts,
+        effects: &'a FaultEffects,
         site: &'a Place,
         id: FuncId,
         function: &Function,
@@ -253,14 +253,14 @@ impl<'a> Stop<'a> {
         Stop {
             stopped: module.place(stopped),
             rounds: module.register("rounds", uint, Home::Function),
-            jumps_back: facts.jumps_back(id, function),
+            jumps_back: effects.jumps_back(id, function),
             result: (module.types[function.result] != Type::Void)
                 .then(|| Expr::zero(function.result)),
             // A work-item that has stopped skips calls, but not those that lead to a barrier.
-            is_late: (!function.is_entry() && facts.waiting.contains(&id))
-                || (has_labels && facts.stopping.contains(&id)),
+            is_late: (!function.is_entry() && effects.waiting.contains(&id))
+                || (has_labels && effects.stopping.contains(&id)),
             module,
-            facts,
+            effects,
             site,
         }
     }
@@ -322,10 +322,15 @@ impl<'a> Stop<'a> {
     }
 
     fn polls(&self, stmt: &Stmt) -> Polls {
-        match self.facts.polls(self.module, stmt, &self.facts.after_fault) {
+        match self
+            .effects
+            .polls(self.module, stmt, &self.effects.after_fault)
+        {
             Polls::Never
                 if self.is_late
-                    && self.facts.polls(self.module, stmt, &self.facts.after_stop)
+                    && self
+                        .effects
+                        .polls(self.module, stmt, &self.effects.after_stop)
                         != Polls::Never =>
             {
                 Polls::AtStart
@@ -336,8 +341,11 @@ impl<'a> Stop<'a> {
 
     fn may_stop(&self, stmt: &Stmt) -> bool {
         stmt.function()
-            .is_some_and(|id| self.facts.stopping.contains(&id))
-            || self.facts.polls(self.module, stmt, &self.facts.after_fault) != Polls::Never
+            .is_some_and(|id| self.effects.stopping.contains(&id))
+            || self
+                .effects
+                .polls(self.module, stmt, &self.effects.after_fault)
+                != Polls::Never
     }
 
     fn block(&mut self, block: &mut Block) {
@@ -347,20 +355,20 @@ impl<'a> Stop<'a> {
     }
 
     fn statement(&mut self, mut stmt: Stmt, out: &mut Block) {
-        let facts = self.facts;
+        let effects = self.effects;
         let calls =
             |functions: &HashSet<FuncId>| stmt.function().is_some_and(|id| functions.contains(&id));
-        let waits = stmt.is_barrier() || calls(&facts.waiting);
+        let waits = stmt.is_barrier() || calls(&effects.waiting);
         let is_skipped = stmt.is_access()
             || (!waits
                 && stmt.function().is_some()
-                && (calls(&facts.touching) || calls(&facts.stopping)));
-        let may_stop = calls(&facts.stopping);
+                && (calls(&effects.touching) || calls(&effects.stopping)));
+        let may_stop = calls(&effects.stopping);
         if waits {
             let changed = if self.is_late {
-                &facts.after_stop
+                &effects.after_stop
             } else {
-                &facts.after_fault
+                &effects.after_fault
             };
             self.module.may_diverge |= changed.contains(&Node::Reached(stmt.id));
             self.raise_alarm(out);
@@ -401,7 +409,7 @@ impl<'a> Stop<'a> {
             stmt.is_barrier()
                 || stmt
                     .function()
-                    .is_some_and(|id| self.facts.waiting.contains(&id))
+                    .is_some_and(|id| self.effects.waiting.contains(&id))
         };
         self.module.may_diverge |=
             polls != Polls::Never && contains(std::slice::from_ref(&stmt), &waits);

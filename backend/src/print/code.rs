@@ -6,7 +6,7 @@ use clasp_frontend::ir::{BinaryOp, CompareOp, LogicalOp};
 
 /// How tightly an expression holds together, from loosest to tightest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Level {
+pub(super) enum Precedence {
     Comma,
     Assignment,
     Conditional,
@@ -28,20 +28,20 @@ pub(super) enum Level {
 #[derive(Clone, Debug)]
 pub(super) struct Code {
     text: String,
-    level: Level,
+    level: Precedence,
 }
 
 /// A binary operator's spelling and level.
-pub(super) struct Operator(&'static str, Level);
+pub(super) struct Operator(&'static str, Precedence);
 
 impl Code {
-    pub fn new(level: Level, text: String) -> Self {
+    pub fn new(level: Precedence, text: String) -> Self {
         Code { text, level }
     }
 
     /// A name, a literal, a call, or anything else that no operator can split.
     pub fn atom(text: impl Into<String>) -> Self {
-        Code::new(Level::Postfix, text.into())
+        Code::new(Precedence::Postfix, text.into())
     }
 
     pub fn call(name: &str, arguments: &[Code]) -> Self {
@@ -53,16 +53,19 @@ impl Code {
         if steps.is_empty() {
             return self;
         }
-        Code::new(Level::Comma, format!("{}, {}", list(&steps), self.text))
+        Code::new(
+            Precedence::Comma,
+            format!("{}, {}", list(&steps), self.text),
+        )
     }
 
     /// `self, next`.
     pub fn then(self, next: Code) -> Self {
-        Code::new(Level::Comma, format!("{}, {next}", self.text))
+        Code::new(Precedence::Comma, format!("{}, {next}", self.text))
     }
 
     /// The text for a position that takes only expressions of `level` or tighter.
-    pub fn at(self, level: Level) -> String {
+    pub fn at(self, level: Precedence) -> String {
         if self.level < level {
             format!("({})", self.text)
         } else {
@@ -78,12 +81,16 @@ impl Code {
     pub fn prefix(self, operator: &str) -> Self {
         // `- -x` and `& &x` must not fuse into one token.
         let fuses = self.text.starts_with(operator) && matches!(operator, "-" | "&");
-        let level = if fuses { Level::Postfix } else { Level::Prefix };
-        Code::new(Level::Prefix, format!("{operator}{}", self.at(level)))
+        let level = if fuses {
+            Precedence::Postfix
+        } else {
+            Precedence::Prefix
+        };
+        Code::new(Precedence::Prefix, format!("{operator}{}", self.at(level)))
     }
 
     pub fn postfix(self, suffix: &str) -> Self {
-        Code::atom(self.at(Level::Postfix) + suffix)
+        Code::atom(self.at(Precedence::Postfix) + suffix)
     }
 
     pub fn cast(self, ty: &str) -> Self {
@@ -103,21 +110,24 @@ impl Code {
     }
 
     pub fn assign(self, value: Code) -> Self {
-        Code::new(Level::Assignment, format!("{} = {value}", self.text))
+        Code::new(Precedence::Assignment, format!("{} = {value}", self.text))
     }
 
     /// `self ? then : otherwise`.
     pub fn choose(self, then: Code, otherwise: Code) -> Self {
-        let (then, otherwise) = (then.at(Level::Or), otherwise.at(Level::Conditional));
-        let text = format!("{} ? {then} : {otherwise}", self.at(Level::Or));
-        Code::new(Level::Conditional, text)
+        let (then, otherwise) = (
+            then.at(Precedence::Or),
+            otherwise.at(Precedence::Conditional),
+        );
+        let text = format!("{} ? {then} : {otherwise}", self.at(Precedence::Or));
+        Code::new(Precedence::Conditional, text)
     }
 }
 
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.level {
-            Level::Comma => write!(f, "({})", self.text),
+            Precedence::Comma => write!(f, "({})", self.text),
             _ => f.write_str(&self.text),
         }
     }
@@ -147,12 +157,12 @@ pub(super) fn quoted(bytes: &[u8]) -> String {
 impl From<BinaryOp> for Operator {
     fn from(op: BinaryOp) -> Self {
         let level = match op {
-            BinaryOp::Add | BinaryOp::Subtract => Level::Sum,
-            BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Remainder => Level::Product,
-            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => Level::Shift,
-            BinaryOp::And => Level::BitAnd,
-            BinaryOp::Or => Level::BitOr,
-            BinaryOp::Xor => Level::BitXor,
+            BinaryOp::Add | BinaryOp::Subtract => Precedence::Sum,
+            BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Remainder => Precedence::Product,
+            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => Precedence::Shift,
+            BinaryOp::And => Precedence::BitAnd,
+            BinaryOp::Or => Precedence::BitOr,
+            BinaryOp::Xor => Precedence::BitXor,
         };
         Operator(op.name(), level)
     }
@@ -161,8 +171,8 @@ impl From<BinaryOp> for Operator {
 impl From<CompareOp> for Operator {
     fn from(op: CompareOp) -> Self {
         match op {
-            CompareOp::Equal | CompareOp::NotEqual => Operator(op.name(), Level::Equality),
-            _ => Operator(op.name(), Level::Relation),
+            CompareOp::Equal | CompareOp::NotEqual => Operator(op.name(), Precedence::Equality),
+            _ => Operator(op.name(), Precedence::Relation),
         }
     }
 }
@@ -170,8 +180,8 @@ impl From<CompareOp> for Operator {
 impl From<LogicalOp> for Operator {
     fn from(op: LogicalOp) -> Self {
         match op {
-            LogicalOp::And => Operator(op.name(), Level::And),
-            LogicalOp::Or => Operator(op.name(), Level::Or),
+            LogicalOp::And => Operator(op.name(), Precedence::And),
+            LogicalOp::Or => Operator(op.name(), Precedence::Or),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use clasp_frontend::ir::{BinaryOp, CompareOp, Qualified, Scalar, Space, Type, TypeId, UnaryOp};
 
-use super::code::{Code, Level, list, quoted};
+use super::code::{Code, Precedence, list, quoted};
 use super::types::number;
 use super::{FreezeSlot, Printer, names};
 use crate::lir::{Arithmetic, Expr, ExprKind, Lanes, Place, Root, VarId};
@@ -88,7 +88,7 @@ impl Printer<'_> {
             }
             ExprKind::Parts(_) => {
                 let text = format!("({}){}", self.type_name(ty), self.initializer(expr));
-                Code::new(Level::Prefix, text)
+                Code::new(Precedence::Prefix, text)
             }
             ExprKind::Builtin(builtin, arguments) => {
                 Code::call(&builtin.name, &self.exprs(arguments))
@@ -108,7 +108,7 @@ impl Printer<'_> {
 
     fn vector(&mut self, ty: TypeId, parts: &[Code]) -> Code {
         let text = format!("({})({})", self.type_name(ty), list(parts));
-        Code::new(Level::Prefix, text)
+        Code::new(Precedence::Prefix, text)
     }
 
     /// The signed type of `expr`, if that wraps. C has such arithmetic only for unsigned ones.

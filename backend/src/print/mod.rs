@@ -38,7 +38,7 @@ pub fn run(module: &Module, source: Source<'_>, marks_unguarded: bool) -> String
         is_named: HashSet::new(),
         wrappers: Vec::new(),
         library: Vec::new(),
-        frame: Frame::default(),
+        frame: FunctionText::default(),
     };
     printer.program()
 }
@@ -57,12 +57,12 @@ struct Printer<'a> {
     wrappers: Vec<(TypeId, u64, bool)>,
     /// The definitions that the text so far relies on.
     library: Vec<String>,
-    frame: Frame<'a>,
+    frame: FunctionText<'a>,
 }
 
 /// The function being written.
 #[derive(Default)]
-struct Frame<'a> {
+struct FunctionText<'a> {
     slots: Vec<FreezeSlot>,
     lines: Lines<'a>,
     /// Where `continue` leads, if C's own does not.
@@ -150,10 +150,10 @@ impl Printer<'_> {
     }
 
     fn function(&mut self, function: &Function, signature: &str) -> String {
-        self.frame = Frame {
+        self.frame = FunctionText {
             lines: Lines::within(1),
             labels: self.module.numbered,
-            ..Frame::default()
+            ..FunctionText::default()
         };
         let declarations = self.opening_declarations(function);
         self.statements(&function.body);

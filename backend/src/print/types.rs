@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use clasp_frontend::ir::{Layout, Qualified, RecordId, Scalar, Space, Type, TypeId};
 
-use super::code::{Code, Level};
+use super::code::{Code, Precedence};
 use super::{Printer, names};
 use crate::lir::{Home, VarId};
 
@@ -128,7 +128,7 @@ impl Printer<'_> {
             Type::Vector(..) | Type::Event => initializer,
             _ => format!("({}){initializer}", self.type_name(ty)),
         };
-        Code::new(Level::Prefix, text)
+        Code::new(Precedence::Prefix, text)
     }
 
     /// The name of a struct whose one member, `value`, is a `ty` with this alignment.

@@ -159,11 +159,28 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
-        name: "crashes_on_pointer_copies",
-        prelude: "typedef struct Node { char tag; struct Node *next; global int *slot; int value[2]; } Node;",
-        body: "Node last = {1, 0, out + 1, {6, 7}}, first = {2, &last, out};
-            for (Node *node = &first; node; node = node->next) *node->slot = node->value[1] + node->tag;",
-        expected: &[2, 8],
+        name: "crashes_on_copies_from_casts",
+        prelude: "typedef struct { int x, y; } Pair;",
+        body: "Pair own = {1, in[1]};
+            *(global Pair *)((global char *)out + 8 * (in[0] & 1)) = own;",
+        input: &[1, 2],
+        expected: &[0, 0, 1, 2],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "drops_stores_before_copies",
+        prelude: "typedef struct { int x, y; } Pair;",
+        body: "Pair own = {in[0], 1}, copy = own; own.x = 9; out[0] = copy.x;",
+        input: &[3],
+        expected: &[3],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "loses_strides_in_casts",
+        prelude: "typedef struct { int x, y; } Pair;",
+        body: "Pair own = {in[0], in[1]}; out[0] = ((int *)&own)[in[0] & 1];",
+        input: &[1, 2],
+        expected: &[2],
         ..DEFAULT
     },
     Reproducer {

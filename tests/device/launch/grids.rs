@@ -122,7 +122,7 @@ fn a_grid_is_padded_unseen() -> Result<()> {
 }
 
 #[test]
-fn a_kernel_that_tells_its_group_is_not_padded() -> Result<()> {
+fn a_kernel_that_uses_its_work_group_is_not_padded() -> Result<()> {
     let queue = Queue::new()?;
     let mut x = queue.zeros(1024)?;
     let grid = Grid::new(1000).local(64);
@@ -132,7 +132,8 @@ fn a_kernel_that_tells_its_group_is_not_padded() -> Result<()> {
     GroupSize { x: &mut x }.launch(&queue, grid.round_up())?;
     assert_eq!(queue.download(&x)?, [64; 1024]);
     GroupSize { x: &mut x }.launch(&queue, 1000)?;
-    assert_eq!(1000 % queue.download(&x)?[999], 0);
+    // A halving loop is right only for a power of two.
+    assert!([1, 2, 4, 8].contains(&queue.download(&x)?[999]));
     assert_eq!(queue.download(&x)?[1000], 64);
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Plan, is_early_exit};
+use super::{BarrierPlan, is_early_exit};
 use crate::lir::{Block, Module, Routine, Stmt, StmtKind};
 
 /// A barrier that no optimiser moves a branch across, or merges with another.
@@ -11,7 +11,7 @@ pub fn fence(module: &mut Module) -> Stmt {
     Routine::Fence.run(None, vec![module.uint(number)])
 }
 
-pub(super) fn run(module: &mut Module, plan: &Plan, block: &mut Block) {
+pub(super) fn run(module: &mut Module, plan: &BarrierPlan, block: &mut Block) {
     let mut rest = mem::take(block).into_iter();
     while let Some(mut stmt) = rest.next() {
         let is_fenced = plan.fenced.contains(&stmt.id);

@@ -28,7 +28,7 @@ use crate::lir::{
 use survey::Flaw;
 
 #[derive(Default)]
-struct Plan {
+struct BarrierPlan {
     needs_fences: bool,
     /// The functions that have a barrier, also in what they call.
     waiting: HashSet<FuncId>,
@@ -46,7 +46,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     if job.quirks.breaks_at_divergent_copies {
         copies::run(module);
     }
-    let plan = Plan::new(module, job);
+    let plan = BarrierPlan::new(module, job);
     module.edit(&mut |module, id, function| {
         if plan.predicated.contains(&id) {
             predicate::run(module, &plan, function);
@@ -73,13 +73,13 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     module.may_diverge &= !job.needs_whole_barriers();
 }
 
-impl Plan {
+impl BarrierPlan {
     fn new(module: &Module, job: &Job<'_>) -> Self {
         let calls = CallGraph::new(module);
-        let mut plan = Plan {
+        let mut plan = BarrierPlan {
             needs_fences: job.quirks.follows_first_work_item,
             waiting: calls.reaching(module, &Stmt::is_barrier),
-            ..Plan::default()
+            ..BarrierPlan::default()
         };
         if !plan.needs_fences {
             if module.may_diverge && job.needs_whole_barriers() {

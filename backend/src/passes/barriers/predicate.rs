@@ -10,7 +10,7 @@ use std::{mem, slice};
 use clasp_frontend::ir::{CompareOp, Scalar, Type};
 
 use super::fences::fence;
-use super::{Plan, cases, exits};
+use super::{BarrierPlan, cases, exits};
 use crate::lir::{
     Block, Callee, Expr, Function, Home, Label, Loop, Module, Routine, State, Stmt, StmtId,
     StmtKind, VarId, rewrite, walk,
@@ -19,7 +19,7 @@ use crate::lir::{
 /// The stop at the end of the function. A stop's number is one more than its label's.
 const RETURNED: Label = Label(0);
 
-pub(super) fn run(module: &mut Module, plan: &Plan, function: &mut Function) {
+pub(super) fn run(module: &mut Module, plan: &BarrierPlan, function: &mut Function) {
     let uint = module.scalar(Scalar::UInt);
     let home = if function.is_entry() {
         Home::Function
@@ -69,7 +69,7 @@ pub(super) fn run(module: &mut Module, plan: &Plan, function: &mut Function) {
 
 struct Predicate<'a> {
     module: &'a mut Module,
-    plan: &'a Plan,
+    plan: &'a BarrierPlan,
     skip: VarId,
     result: Option<VarId>,
     /// The stop of each `break`, `continue` and `case` of a statement that waits.

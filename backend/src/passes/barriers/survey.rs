@@ -7,7 +7,7 @@ use std::slice;
 
 use clasp_frontend::ir::{Effect, Type};
 
-use super::{Plan, exits, is_early_exit};
+use super::{BarrierPlan, exits, is_early_exit};
 use crate::lir::{Expr, ExprKind, Loop, Module, Stmt, StmtKind, contains};
 
 /// Each fenced branch doubles the code that PoCL makes of what follows it; predication does not.
@@ -24,8 +24,8 @@ pub enum Flaw {
 }
 
 /// The flaw of a function, which whole groups enter if `is_whole`. Adds its fences to `plan`.
-pub(super) fn run(module: &Module, plan: &mut Plan, body: &[Stmt], is_whole: bool) -> Flaw {
-    let mut survey = Survey {
+pub(super) fn run(module: &Module, plan: &mut BarrierPlan, body: &[Stmt], is_whole: bool) -> Flaw {
+    let mut survey = FlawSearch {
         module,
         plan,
         is_whole,
@@ -34,9 +34,9 @@ pub(super) fn run(module: &Module, plan: &mut Plan, body: &[Stmt], is_whole: boo
     survey.until_end(body)
 }
 
-struct Survey<'a> {
+struct FlawSearch<'a> {
     module: &'a Module,
-    plan: &'a mut Plan,
+    plan: &'a mut BarrierPlan,
     /// Whether whole groups come this far.
     is_whole: bool,
     /// How many branches are fenced, other than on constants.
@@ -56,7 +56,7 @@ fn has_loop(block: &[Stmt]) -> bool {
     })
 }
 
-impl Survey<'_> {
+impl FlawSearch<'_> {
     /// Statements that end their function. What follows an early exit is its `else`.
     fn until_end(&mut self, body: &[Stmt]) -> Flaw {
         let mut flaw = Flaw::None;
