@@ -421,6 +421,15 @@ fn a_rust_file_gives_its_kernels_with_their_options_and_imports() {
 }
 
 #[test]
+fn a_rust_file_may_rename_the_attributes() {
+    let source = "use clasp::{kernel as opencl, shared as both};
+        #[both] const N: u32 = 2;
+        #[opencl { kernel void f(global uint *x) { *x = N; } }] #[kernel(import(N))] struct F;";
+    let run = finish(command("check main.rs").current_dir(folder(&[("main.rs", source)])));
+    assert_eq!(run.out, "ok: 1 kernel\n", "{}", run.err);
+}
+
+#[test]
 fn mistakes_in_a_rust_file_are_shown_at_their_place() {
     for (source, expected) in [
         (

@@ -116,7 +116,7 @@ impl Report<'_> {
         for name in names {
             let outcome = self.children.run(&["self-test", device, name], &[])?;
             print(&row(name, &[outcome.summary()]))?;
-            self.count(&outcome)?;
+            print(&self.count(&outcome))?;
         }
         Ok(())
     }
@@ -141,14 +141,15 @@ impl Report<'_> {
             let cells = [&alone, &plain, &guarded].map(Outcome::summary);
             print(&row(reproducer.name, &cells))?;
             // A fault of the driver alone is no failure: clasp is there to work around it.
-            self.count(&plain)?;
-            self.count(&guarded)?;
+            let mut remarks = vec![self.count(&plain), self.count(&guarded)];
+            remarks.dedup();
+            print(&remarks.concat())?;
         }
         Ok(())
     }
 
-    /// Counts an outcome, and prints what it has to say below its row.
-    fn count(&mut self, outcome: &Outcome) -> Result<()> {
+    /// Counts an outcome, and gives the lines that go below its row.
+    fn count(&mut self, outcome: &Outcome) -> String {
         let details = match outcome {
             Outcome::Passed(_) => {
                 self.passed += 1;
@@ -160,7 +161,7 @@ impl Report<'_> {
                 details
             }
         };
-        (details.lines()).try_for_each(|line| print(&format!("      {line}\n")))
+        String::from_iter(details.lines().map(|line| format!("      {line}\n")))
     }
 }
 

@@ -96,7 +96,7 @@ impl File {
                 let position = at + 2 * index;
                 Some((
                     position,
-                    our_attribute(attribute(&tokens[position..position + 2])?)?,
+                    self.our_attribute(attribute(&tokens[position..position + 2])?)?,
                 ))
             });
             if let Some((position, (is_shared, arguments))) = ours {
@@ -131,6 +131,24 @@ impl File {
             }
             at += 1;
         }
+    }
+
+    /// Whether the attribute is `shared` and not `kernel`, and its arguments, if it is either. An
+    /// earlier `use` may have renamed it.
+    fn our_attribute(&self, brackets: &Group) -> Option<(bool, TokenStream)> {
+        let mut tokens = Vec::from_iter(brackets.stream());
+        let arguments = match tokens.pop_if(|last| matches!(last, TokenTree::Group(_))) {
+            Some(TokenTree::Group(group)) => group.stream(),
+            _ => TokenStream::new(),
+        };
+        let TokenTree::Ident(written) = tokens.last()? else {
+            return None;
+        };
+        let written = name_of(written);
+        let renamed = self.uses.iter().filter(|it| it.name == written);
+        let mut names = std::iter::once(&written).chain(renamed.filter_map(|it| it.path.last()));
+        let name = names.find(|name| *name == "kernel" || *name == "shared")?;
+        Some((name == "shared", arguments))
     }
 
     fn add(
@@ -228,21 +246,6 @@ fn attribute(tokens: &[TokenTree]) -> Option<&Group> {
             if is_punct(hash, '#') && group.delimiter() == Delimiter::Bracket =>
         {
             Some(group)
-        }
-        _ => None,
-    }
-}
-
-/// Whether the attribute is `shared` and not `kernel`, and its arguments, if it is either.
-fn our_attribute(brackets: &Group) -> Option<(bool, TokenStream)> {
-    let mut tokens = Vec::from_iter(brackets.stream());
-    let arguments = match tokens.pop_if(|last| matches!(last, TokenTree::Group(_))) {
-        Some(TokenTree::Group(group)) => group.stream(),
-        _ => TokenStream::new(),
-    };
-    match tokens.last()? {
-        TokenTree::Ident(name) if name == "kernel" || name == "shared" => {
-            Some((name == "shared", arguments))
         }
         _ => None,
     }

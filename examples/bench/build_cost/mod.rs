@@ -76,7 +76,8 @@ impl Project {
 
     fn build_from_cold(&self) -> Result<Duration> {
         self.cargo(&["clean"])?;
-        self.cargo(&["build", "--release"])
+        // With one job, the clock gives the processor time on any machine.
+        self.cargo(&["build", "--release", "--jobs", "1"])
     }
 
     fn cargo(&self, arguments: &[&str]) -> Result<Duration> {

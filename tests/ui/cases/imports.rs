@@ -101,6 +101,16 @@ mod other_kernels {}
 #[kernel("", import(other::*))]
 mod everything {}
 
+#[kernel(r"
+    #define PARAMETERS_float float x
+    #define PARAMETERS_int int x, int y
+    #define PASTE(t) PARAMETERS_##t
+    #define PARAMETERS(t) PASTE(t)
+    kernel void f(PARAMETERS(T)) {}
+")]
+#[kernel(generic(T = [f32, i32]))]
+mod other_parameters {}
+
 fn main() {
     let _ = generic::F { x: 1_u8 };
     let _: &dyn clasp::Launch = &refused::F { p: 0 };

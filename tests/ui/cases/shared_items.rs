@@ -81,6 +81,31 @@ impl Mode {
 #[shared]
 const ASSOCIATED: u32 = Mode::COUNT;
 
+#[shared]
+struct Pair(u32, u32);
+
+#[shared]
+struct RawStruct(clasp::Raw<Pair>);
+
+#[shared]
+type OtherPair = Pair;
+
+#[shared]
+const PAIR: Pair = Pair(1, 2);
+
+#[shared]
+const COMPUTED_ARRAY: [u8; 2] = *b"ab";
+
+#[shared]
+const TOO_LONG: [u8; 1 << 20] = [0; 1 << 20];
+
+#[shared]
+#[repr(C, packed(2))]
+struct HalfPacked(u8, u64);
+
+#[shared]
+enum NoVariants {}
+
 fn main() {
     let _ = clasp::Queue::new().unwrap().zeros::<Mode>(1);
 }
