@@ -1,5 +1,6 @@
 //! Times clasp beside its peers, in one run on one device, and prints a Markdown table.
 
+mod algorithms;
 mod build_cost;
 mod frontend;
 mod harness;
@@ -8,7 +9,9 @@ mod programs;
 mod source_tree;
 mod transfer;
 
-use anyhow::{Result, ensure};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use clasp::Device;
 use harness::Bench;
@@ -28,9 +31,7 @@ const TOPICS: &[Topic] = &[
     ("frontend", frontend::run),
     ("build", build_cost::run),
     ("matmul", programs::matmul::run),
-    ("reduce", programs::reduce::run),
-    ("scan", programs::scan::run),
-    ("sort", programs::sort::run),
+    ("algorithms", algorithms::run),
     ("shortest_paths", programs::shortest_paths::run),
     ("nbody", programs::nbody::run),
     ("blur", programs::blur::run),
@@ -45,6 +46,9 @@ struct Args {
     /// Use the sizes meant for CPU devices, even on a GPU
     #[arg(long)]
     small: bool,
+    /// Also write the results to this file, as JSON
+    #[arg(long)]
+    json: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
@@ -70,7 +74,11 @@ fn main() -> Result<()> {
             failed.push(*name);
         }
     }
-    bench.finish();
+    let results = bench.finish();
+    if let Some(path) = args.json {
+        std::fs::write(&path, format!("{results:#}\n"))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
     ensure!(
         failed.is_empty(),
         "these topics failed: {}",

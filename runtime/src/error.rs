@@ -122,18 +122,21 @@ pub enum Error {
         device: String,
     },
 
-    /// The two sides of a transfer differ in length.
+    /// Two arrays that must be equally long are not.
     #[error(
-        "`{operation}`: the source has {from} elements, but the destination has {to}. \
-         Slice one to the other's length"
+        "`{operation}`: {} has {from} elements, but {} has {to}. Slice one to the other's length",
+        names[0],
+        names[1]
     )]
     #[non_exhaustive]
     LengthMismatch {
-        /// The method that was called.
+        /// The function that was called.
         operation: &'static str,
-        /// The length of the source.
+        /// What the message calls the two arrays.
+        names: [&'static str; 2],
+        /// The length of the first, which in a transfer is the source.
         from: usize,
-        /// The length of the destination.
+        /// The length of the second.
         to: usize,
     },
 
@@ -168,7 +171,8 @@ pub enum Error {
         offset: usize,
     },
 
-    /// A rectangle, image, sampler or foreign object does not suit the call or the device.
+    /// An argument, such as a rectangle, an image or a foreign object, does not suit the call or
+    /// the device.
     #[error("`{operation}`: {reason}")]
     #[non_exhaustive]
     Invalid {
@@ -341,7 +345,32 @@ impl Error {
         Self::Setting { problem }
     }
 
-    pub(crate) fn invalid(operation: &'static str, reason: impl Into<String>) -> Self {
+    /// For a library's own checks: `Ok` if two arrays, each given by its name in the message and
+    /// its length, are equally long.
+    ///
+    /// # Errors
+    /// [`LengthMismatch`](Self::LengthMismatch) if they are not.
+    #[inline]
+    pub fn check_lengths(
+        operation: &'static str,
+        (first, from): (&'static str, usize),
+        (second, to): (&'static str, usize),
+    ) -> Result<()> {
+        if from == to {
+            return Ok(());
+        }
+        let names = [first, second];
+        Err(Self::LengthMismatch {
+            operation,
+            names,
+            from,
+            to,
+        })
+    }
+
+    /// For a library's own checks: an [`Invalid`](Self::Invalid). `reason` says what is wrong, and
+    /// what would work.
+    pub fn invalid(operation: &'static str, reason: impl Into<String>) -> Self {
         Self::Invalid {
             operation,
             reason: reason.into(),

@@ -354,3 +354,19 @@ fn the_far_end_of_a_large_buffer_takes_every_operation() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn scratch_memory_is_zeroed_only_when_it_is_new() -> Result<()> {
+    // No other test has a buffer of this size.
+    const LEN: usize = 1237;
+    let gpu = Queue::new()?;
+    let mut first = gpu.scratch::<u16>(LEN)?;
+    assert_eq!(gpu.download(&first)?, [0; LEN]);
+    gpu.fill(&mut first, 7)?;
+    first.truncate(2);
+    first.truncate(5);
+    assert_eq!(gpu.download(&first)?, [7, 7]);
+    drop(first);
+    assert_eq!(gpu.download(&gpu.scratch::<u16>(LEN)?)?, [7; LEN]);
+    Ok(())
+}

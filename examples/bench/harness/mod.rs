@@ -4,13 +4,16 @@
 //! [`Bench::run`].
 
 mod comparison;
+mod peer;
 mod samples;
 mod table;
 
 pub use comparison::{Comparison, Work};
+pub use peer::Peer;
 
 use anyhow::Result;
 use clasp::{Device, DeviceKind};
+use serde_json::{Value, json};
 use std::fmt::Display;
 
 /// One run of the benchmarks. Rows are printed as soon as they are measured.
@@ -18,6 +21,8 @@ pub struct Bench {
     is_small: bool,
     notes: Vec<String>,
     absent: Vec<String>,
+    device: String,
+    rows: Vec<Value>,
 }
 
 impl Bench {
@@ -30,6 +35,8 @@ impl Bench {
             is_small,
             notes: Vec::new(),
             absent: Vec::new(),
+            device: info.name.clone(),
+            rows: Vec::new(),
         }
     }
 
@@ -47,6 +54,15 @@ impl Bench {
     pub fn ratios(&mut self, comparison: Comparison) -> Result<Vec<f64>> {
         let measured = comparison.measure()?;
         print!("{}", table::rows(&measured));
+        for (position, (contender, samples)) in measured.contenders.iter().enumerate() {
+            self.rows.push(json!({
+                "benchmark": measured.name,
+                "contender": contender,
+                "seconds": samples.median(),
+                "spread": samples.spread(),
+                "ratio": (position > 0).then(|| samples.ratio_to(&measured.contenders[0].1)),
+            }));
+        }
         let (ours, peers) = (&measured.contenders[0].1, &measured.contenders[1..]);
         Ok(peers.iter().map(|(_, peer)| peer.ratio_to(ours)).collect())
     }
@@ -71,7 +87,8 @@ impl Bench {
         }
     }
 
-    pub fn finish(self) {
+    /// Prints the notes under the table, and gives the table as data.
+    pub fn finish(self) -> Value {
         println!("\n{}", table::LEGEND);
         for note in &self.notes {
             println!("\n{note}");
@@ -82,5 +99,6 @@ impl Bench {
         for note in &self.absent {
             println!("- {note}");
         }
+        json!({ "device": self.device, "rows": self.rows })
     }
 }

@@ -1,4 +1,4 @@
-//! Measurements as a Markdown table. `cargo xtask bench` reads it back to draw the chart.
+//! Measurements as a Markdown table.
 
 use super::comparison::{Measured, Work};
 

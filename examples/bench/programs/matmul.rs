@@ -3,13 +3,15 @@
 #[path = "../../matmul/gpu.rs"]
 pub mod gpu;
 
+use std::process::Command;
+
 use anyhow::Result;
 use clasp::Queue;
 use clasp_examples::{check, random};
 
 use super::clblast::ClBlast;
-use super::{PyTorch, repeated, run_with_pytorch};
-use crate::harness::{Bench, Comparison, Work};
+use super::repeated;
+use crate::harness::{Bench, Comparison, Peer, Work};
 use gpu::{Matrix, Tiling};
 
 pub fn run(bench: &mut Bench) -> Result<()> {
@@ -34,8 +36,13 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         let multiply = || clblast.multiply(gpu, a, b, &mut theirs);
         comparison = comparison.self_timed("CLBlast", repeated(gpu, repeats, multiply));
     }
-    let pytorch = PyTorch::start(gpu, "matmul", n, repeats);
-    run_with_pytorch(bench, comparison, "cuBLAS, through PyTorch", pytorch)?;
+    let mut python = Command::new("python3");
+    python.args(["-c", include_str!("pytorch.py"), gpu.device().name()]);
+    python.args([n, repeats].map(|number| number.to_string()));
+    if let Some(mut pytorch) = bench.peer("PyTorch", Peer::start(&mut python, "")) {
+        comparison = comparison.self_timed("cuBLAS, through PyTorch", move || pytorch.time(""));
+    }
+    bench.run(comparison)?;
 
     for row in check::sample(n, 16).filter(|_| clblast.is_some()) {
         let expected = Vec::from_iter(theirs.download_row(gpu, row)?.into_iter().map(f64::from));

@@ -20,27 +20,28 @@ fn matmul_is_right_and_proved() {
 
 #[test]
 fn reduce_is_right_and_proved() {
-    for len in [1, 4096, 100_003] {
-        assert_prints(&format!("reduce --len {len}"), "f32: proved, proved;");
-    }
-}
-
-#[test]
-fn scan() {
-    for len in [1, 3840, 3841, 100_003] {
+    for len in [2, 1024, 100_003] {
         assert_prints(
-            &format!("scan --len {len}"),
-            &format!("scanned {len} integers"),
+            &format!("reduce --len {len}"),
+            &format!("{len} values: proved\n"),
         );
     }
 }
 
 #[test]
-fn sort_is_right_and_guards_two_lines() {
-    for len in [1, 3840, 100_003] {
-        let text = output(&mut example(&format!("sort --len {len}")));
-        assert_contains(&text, "scatter: guarded at ");
-        assert_eq!(text.matches("sort.cl:").count(), 2, "{text}");
+fn group_by() {
+    for (rows, shops) in [(1, 1), (100_003, 997)] {
+        assert_prints(
+            &format!("group_by --rows {rows} --shops {shops}"),
+            &format!("{rows} rows in"),
+        );
+    }
+}
+
+#[test]
+fn conjugate_gradient() {
+    for side in [1, 97] {
+        assert_prints(&format!("conjugate_gradient --side {side}"), "converged in");
     }
 }
 

@@ -59,6 +59,9 @@ pub struct Quirks {
     /// It ends the loops of a vector of work-items, with no error, once they have run so many rounds.
     /// llvmpipe 22. Test: `termination::a_long_loop_runs_to_its_end_or_is_an_error`.
     pub most_loop_rounds: Option<u32>,
+    /// It cannot run what its compiler leaves after inlining a function that returns a struct.
+    /// Oclgrind 21. Test: `segments` of `clasp-algorithms`.
+    pub fails_on_inlined_results: bool,
     /// Loads overlap only in straight code, and a loop is unrolled only if its test is last.
     /// NVIDIA 580. Benchmark: `safety`, `spmv`.
     pub stalls_on_branches: bool,
@@ -108,6 +111,7 @@ impl Quirks {
         loses_strides_in_casts: false,
         rounds_addresses_down: false,
         most_loop_rounds: None,
+        fails_on_inlined_results: false,
         stalls_on_branches: false,
         reads_ids_slowly: false,
         needs_register_limit: false,
@@ -141,6 +145,7 @@ impl Quirks {
 
     /// Oclgrind, which interprets what clang gives it.
     pub const OCLGRIND: Self = Self {
+        fails_on_inlined_results: true,
         fusion: Some(Fusion::WithinExpressions),
         ..Self::UNKNOWN
     };

@@ -86,6 +86,9 @@ pub struct DeviceInfo {
     pub buffer_alignment: usize,
     /// Whether it shares the host's memory, as CPUs and integrated GPUs do.
     pub unified_memory: bool,
+    /// Whether a group may wait for one with a lower id, because the device is known to start
+    /// groups in order and to keep each running. OpenCL itself does not promise that.
+    pub starts_groups_in_order: bool,
     /// Its limits on images; `None` if it has no images.
     pub images: Option<ImageLimits>,
 }
@@ -156,6 +159,7 @@ impl DeviceInfo {
                 }
                 answer => answer?,
             },
+            starts_groups_in_order: false,
             images: has_images.then(|| ImageLimits::query(device)).transpose()?,
         })
     }

@@ -57,6 +57,7 @@ impl Device {
     fn new(handle: DeviceId) -> Result<Self> {
         let mut info = DeviceInfo::query(handle)?;
         let quirks = Quirks::of(&info);
+        info.starts_groups_in_order = quirks.starts_groups_in_order;
         if quirks.overstates_alignment {
             info.buffer_alignment = info.buffer_alignment.min(align_of::<crate::Long16>());
         }

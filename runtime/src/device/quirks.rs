@@ -32,6 +32,9 @@ pub(crate) struct Quirks {
     /// Likewise, but only where it reports the size of a sub-group.
     /// Rusticl 22. Test: `launch::grids`.
     pub reports_sub_group_as_group: bool,
+    /// A group may wait for an earlier one, as CUDA's own scan does.
+    /// NVIDIA. Test: the scans of `clasp-algorithms`.
+    pub starts_groups_in_order: bool,
     /// It aborts if one kernel runs over different grids at once.
     /// PoCL's CPU device before version 5. Test: `overlap`.
     pub aborts_on_mixed_grids: bool,
@@ -134,6 +137,7 @@ impl Quirks {
             aborts_on_lazy_allocation: driver == PoclCpu,
             understates_group_size: driver == Nvidia,
             reports_sub_group_as_group: driver == Rusticl,
+            starts_groups_in_order: driver == Nvidia,
             aborts_on_mixed_grids: driver == PoclCpu && version < 5,
             compiles_in_background: info.platform == POCL,
             compiles_again_for_binary: driver == PoclCpu,

@@ -43,14 +43,35 @@ impl Allocation {
         queue: &Arc<CommandQueue>,
         bytes: usize,
     ) -> Result<Arc<Self>> {
+        Self::pooled(device, queue, bytes)?.map_or_else(
+            || {
+                Ok(Self::reusable(
+                    device,
+                    queue,
+                    device.buffer(bytes.max(1))?,
+                    bytes,
+                ))
+            },
+            Ok,
+        )
+    }
+
+    /// A dropped buffer of this size, with what it held, if the pool has one for `queue`.
+    pub(crate) fn pooled(
+        device: &Device,
+        queue: &Arc<CommandQueue>,
+        bytes: usize,
+    ) -> Result<Option<Arc<Self>>> {
         driver::check_process()?;
+        let mem = device.state().pool.take(bytes.max(1), queue);
+        Ok(mem.map(|mem| Self::reusable(device, queue, mem, bytes)))
+    }
+
+    fn reusable(device: &Device, queue: &Arc<CommandQueue>, mem: Mem, bytes: usize) -> Arc<Self> {
         // OpenCL has no empty buffers.
-        let bytes = bytes.max(1);
-        let pooled = device.state().pool.take(bytes, queue);
-        let mem = pooled.map_or_else(|| device.buffer(bytes), Ok)?;
-        let allocation = Self::new(device, queue, mem, bytes, Form::Buffer);
+        let allocation = Self::new(device, queue, mem, bytes.max(1), Form::Buffer);
         allocation.reusable.store(true, Ordering::Relaxed);
-        Ok(allocation)
+        allocation
     }
 
     /// Memory that no queue but `queue` has work on. It will not go to the pool.

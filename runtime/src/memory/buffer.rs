@@ -24,7 +24,7 @@ pub struct Buffer<T> {
     /// Borrows from `allocation`, and is only ever lent out as a `Slice`. Always initialised: the
     /// wrapper withdraws the promise that the reference stays valid while `drop` frees its target.
     region: MaybeUninit<Region<'static>>,
-    _allocation: Arc<Allocation>,
+    allocation: Arc<Allocation>,
     element: PhantomData<T>,
 }
 
@@ -34,9 +34,23 @@ impl<T> Buffer<T> {
         let region = unsafe { &*Arc::as_ptr(&allocation) }.prefix(len * size_of::<T>());
         Self {
             region: MaybeUninit::new(region),
-            _allocation: allocation,
+            allocation,
             element: PhantomData,
         }
+    }
+
+    /// Keeps the first `len` elements, or all if there are fewer. Like `Vec::truncate`, it frees no
+    /// memory.
+    ///
+    /// ```
+    /// let gpu = clasp::Queue::new()?;
+    /// let mut x = gpu.upload(&[1, 2, 3])?;
+    /// x.truncate(2);
+    /// assert_eq!(gpu.download(&x)?, [1, 2]);
+    /// # Ok::<(), clasp::Error>(())
+    /// ```
+    pub fn truncate(&mut self, len: usize) {
+        *self = Self::new(self.allocation.clone(), len.min(self.len()));
     }
 }
 

@@ -29,6 +29,21 @@ impl Queue {
         self.allocate(len, &mut |region| self.zero(region))
     }
 
+    /// A new buffer of `len` elements with unspecified values, for a kernel to overwrite.
+    ///
+    /// It spares the fill of [`zeros`](Self::zeros) when a dropped buffer can be reused, and then
+    /// holds what that one held. Memory that is new to the process is zeroed.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] past the device's largest allocation.
+    pub fn scratch<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
+        let bytes = self.device().allocation_size(len, element_size::<T>())?;
+        match Allocation::pooled(self.device(), self.commands(), bytes)? {
+            Some(allocation) => Ok(Buffer::new(allocation, len)),
+            None => self.zeros(len),
+        }
+    }
+
     /// A new [pinned](Pinned) host array of `len` elements whose bytes are all zero.
     ///
     /// # Errors

@@ -15,15 +15,7 @@ pub use rect::Rect;
 use crate::{Error, Result};
 
 pub(crate) fn check_lengths(operation: &'static str, from: usize, to: usize) -> Result<()> {
-    if from == to {
-        Ok(())
-    } else {
-        Err(Error::LengthMismatch {
-            operation,
-            from,
-            to,
-        })
-    }
+    Error::check_lengths(operation, ("the source", from), ("the destination", to))
 }
 
 /// An empty vector with room for `len` elements; an error, not an abort, if the host has none.

@@ -1,6 +1,11 @@
 //! Ratios as an SVG bar chart. Bars start at 1× on a logarithmic axis, so losses point left.
 
-use super::table::Ratio;
+/// How many times as long as clasp a peer took.
+pub struct Ratio<'a> {
+    pub benchmark: &'a str,
+    pub peer: &'a str,
+    pub value: f64,
+}
 
 const WIDTH: f64 = 880.0;
 const HEADER: f64 = 64.0;
@@ -73,7 +78,7 @@ pub fn draw(device: Option<&str>, ratios: &[Ratio]) -> String {
             one.max(end) + 6.0,
             baseline,
             "",
-            &format!("{}×", ratio.value),
+            &format!("{:.2}×", ratio.value),
         ));
     }
 

@@ -1,42 +1,56 @@
 //! `cargo xtask bench`.
 
 mod chart;
-mod table;
 
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use serde_json::Value;
 
 use crate::setup;
 use crate::shell::{self, cargo};
+use chart::Ratio;
 
-/// Runs the benchmarks whose topics match the arguments, and draws the chart of their table.
+/// Runs the benchmarks whose topics match the arguments, and draws the chart of their results.
 ///
-/// With `--from TABLE [WORD…]` it runs nothing, and draws those benchmarks of a saved table whose
-/// names contain one of the words.
+/// With `--from RESULTS [WORD…]` it runs nothing, and draws those saved benchmarks whose names
+/// contain one of the words.
 pub fn run(arguments: &[String]) -> Result<()> {
     let folder = shell::target_dir().join("bench");
     fs::create_dir_all(&folder)?;
-    let (text, words) = match arguments {
+    let (path, words) = match arguments {
         [flag, rest @ ..] if flag == "--from" => {
             let (path, words) = rest
                 .split_first()
-                .context("usage: cargo xtask bench --from TABLE [WORD…]")?;
-            (
-                fs::read_to_string(path).with_context(|| format!("cannot read {path}"))?,
-                words,
-            )
+                .context("usage: cargo xtask bench --from RESULTS [WORD…]")?;
+            (PathBuf::from(path), words)
         }
         topics => {
-            let text = measure(topics)?;
-            fs::write(folder.join("table.md"), &text)?;
-            (text, &[][..])
+            setup::ensure_device()?;
+            let path = folder.join("results.json");
+            let mut bench =
+                cargo("run --release --package clasp-examples --bin clasp-bench -- --json");
+            shell::run(bench.arg(&path).args(topics))?;
+            (path, &[][..])
         }
     };
+    let read = || -> Result<Value> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
+    let results = read().with_context(|| {
+        format!(
+            "cannot read {} as results of `clasp-bench --json`",
+            path.display()
+        )
+    })?;
 
-    let mut ratios = table::ratios(&text);
+    let rows = results["rows"].as_array().into_iter().flatten();
+    let mut ratios = Vec::from_iter(rows.filter_map(|row| {
+        Some(Ratio {
+            benchmark: row["benchmark"].as_str()?,
+            peer: row["contender"].as_str()?,
+            value: row["ratio"].as_f64().filter(|&ratio| ratio > 0.0)?,
+        })
+    }));
     ratios.retain(|ratio| {
         words.is_empty() || words.iter().any(|word| ratio.benchmark.contains(word))
     });
@@ -45,25 +59,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
         return Ok(());
     }
     let path = folder.join("chart.svg");
-    fs::write(&path, chart::draw(table::device(&text), &ratios))?;
+    fs::write(&path, chart::draw(results["device"].as_str(), &ratios))?;
     eprintln!("\nThe chart is in {}.", path.display());
     Ok(())
-}
-
-/// Shows the table as it grows, and returns it.
-fn measure(topics: &[String]) -> Result<String> {
-    setup::ensure_device()?;
-    let mut bench = cargo("run --release --package clasp-examples --bin clasp-bench --")
-        .args(topics)
-        .stdout(Stdio::piped())
-        .spawn()
-        .context("cannot start cargo")?;
-    let mut text = String::new();
-    for line in BufReader::new(bench.stdout.take().expect("it is piped")).lines() {
-        let line = line? + "\n";
-        print!("{line}");
-        text += &line;
-    }
-    ensure!(bench.wait()?.success(), "the benchmarks failed");
-    Ok(text)
 }

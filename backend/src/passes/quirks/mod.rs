@@ -9,7 +9,7 @@ use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Type};
 
 use crate::Job;
 use crate::lir::{
-    Block, Callee, Expr, ExprKind, Loop, Module, Root, Routine, Stmt, StmtKind, walk,
+    Block, Callee, Expr, ExprKind, Loop, Module, Role, Root, Routine, Stmt, StmtKind, walk,
 };
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
@@ -17,6 +17,15 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     // A twin reaches all memory through pointers to bytes.
     if quirks.confines_indices_to_rows && !job.is_twin() {
         rows::run(module);
+    }
+    if quirks.fails_on_inlined_results {
+        for function in &mut module.functions {
+            if function.role == Role::Helper
+                && matches!(module.types[function.result], Type::Record(_))
+            {
+                function.attributes = vec!["noinline".to_owned()];
+            }
+        }
     }
     module.rewrite_exprs(&mut |module, mut expr| {
         let ExprKind::Builtin(builtin, arguments) = &mut expr.kind else {

@@ -24,8 +24,8 @@ use clasp_frontend::source::Span;
 
 use crate::Job;
 use crate::lir::{
-    Block, Expr, Function, Home, Module, Probe, Routine, State, Stmt, VarId, add_struct, contains,
-    rewrite,
+    Block, Expr, Function, Home, Module, Probe, Routine, State, Stmt, StmtKind, VarId, add_struct,
+    contains, rewrite,
 };
 use crate::shadow::{Kind, LEADING_WORDS, Plan, Site, Watch};
 use barriers::Synchronisation;
@@ -167,7 +167,11 @@ impl Sanitizer<'_> {
             this.check_halvings(&halvings, function);
             this.check_registers(function);
             this.scratch.clear();
-            rewrite(&mut function.body, &mut |stmt, out| {
+            rewrite(&mut function.body, &mut |mut stmt, out| {
+                // Drivers take minutes over a loop that is unrolled with a check at every access.
+                if let StmtKind::Loop(repeat) = &mut stmt.kind {
+                    repeat.hints.clear();
+                }
                 let first = out.len();
                 let span = stmt.span;
                 match (pending, copies::role(&stmt)) {

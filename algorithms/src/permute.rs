@@ -1,0 +1,121 @@
+//! Moving elements to and from given indices.
+
+use clasp::{Element, Error, Queue, Result, Slice, kernel};
+
+use crate::number::Bits;
+
+// An element is `words` values of `T`. The indices are data, so clasp guards these two accesses.
+#[kernel {
+    kernel void gather(ulong words, global const T *restrict x, global const uint *indices, global T *restrict y) {
+        size_t i = get_global_id(0);
+        ulong from = indices[i];
+        for (ulong word = 0; word < words; word++) y[i * words + word] = x[from * words + word];
+    }
+
+    kernel void scatter(ulong words, global const T *restrict x, global const uint *indices, global T *restrict y) {
+        size_t i = get_global_id(0);
+        ulong to = indices[i];
+        for (ulong word = 0; word < words; word++) y[to * words + word] = x[i * words + word];
+    }
+}]
+#[kernel(generic(T = [u8, u16, u32, u64]))]
+pub mod kernels {}
+
+/// Calls `$function::<B, …>` with the [`Bits`] that have `$bytes` bytes, or else gives `$otherwise`.
+macro_rules! for_width {
+    ($bytes:expr, $function:ident::<B $(, $type:ty)*>$arguments:tt, $otherwise:expr) => {
+        match $bytes {
+            1 => $function::<u8 $(, $type)*>$arguments,
+            2 => $function::<u16 $(, $type)*>$arguments,
+            4 => $function::<u32 $(, $type)*>$arguments,
+            8 => $function::<u64 $(, $type)*>$arguments,
+            _ => $otherwise,
+        }
+    };
+}
+
+/// The size of the widest integer of which each element of `x` is a whole, aligned number.
+pub fn word_size<T>(x: &Slice<T>) -> usize {
+    1 << (size_of::<T>() | x.byte_offset() | 8).trailing_zeros()
+}
+
+/// Sets `y[i]` to `x[indices[i]]`.
+///
+/// ```
+/// let gpu = clasp::Queue::new()?;
+/// let (x, mut y) = (gpu.upload(&[0.5, 1.5, 2.5_f32])?, gpu.zeros(2)?);
+/// clasp_algorithms::gather(&gpu, &x, &gpu.upload(&[2, 0])?, &mut y)?;
+/// assert_eq!(gpu.download(&y)?, [2.5, 0.5]);
+/// # Ok::<(), clasp::Error>(())
+/// ```
+///
+/// # Errors
+/// [`Error::LengthMismatch`] if `indices` and `y` differ in length. An index past the end of `x`
+/// spoils `y`, whose next read is an [`Error::Violation`].
+pub fn gather<T: Element>(
+    queue: &Queue,
+    x: &Slice<T>,
+    indices: &Slice<u32>,
+    y: &mut Slice<T>,
+) -> Result<()> {
+    fn by_words<B: Bits, T>(
+        queue: &Queue,
+        x: &Slice<T>,
+        indices: &Slice<u32>,
+        y: &mut Slice<T>,
+    ) -> Result<()> {
+        let (words, x, y) = (words::<B, T>(), &*x.cast::<B>()?, &mut *y.cast_mut()?);
+        kernels::Gather {
+            words,
+            x,
+            indices,
+            y,
+        }
+        .launch(queue, indices.len())
+    }
+    Error::check_lengths("gather", ("`indices`", indices.len()), ("`y`", y.len()))?;
+    for_width!(
+        word_size(x).min(word_size(y)),
+        by_words::<B, T>(queue, x, indices, y),
+        unreachable!()
+    )
+}
+
+/// Sets `y[indices[i]]` to `x[i]`, and leaves the rest of `y` as it is. The indices must differ:
+/// two elements that go to one place are a race, which the sanitizer reports.
+///
+/// # Errors
+/// [`Error::LengthMismatch`] if `x` and `indices` differ in length. An index past the end of `y`
+/// spoils it, so that its next read is an [`Error::Violation`].
+pub fn scatter<T: Element>(
+    queue: &Queue,
+    x: &Slice<T>,
+    indices: &Slice<u32>,
+    y: &mut Slice<T>,
+) -> Result<()> {
+    fn by_words<B: Bits, T>(
+        queue: &Queue,
+        x: &Slice<T>,
+        indices: &Slice<u32>,
+        y: &mut Slice<T>,
+    ) -> Result<()> {
+        let (words, x, y) = (words::<B, T>(), &*x.cast::<B>()?, &mut *y.cast_mut()?);
+        kernels::Scatter {
+            words,
+            x,
+            indices,
+            y,
+        }
+        .launch(queue, indices.len())
+    }
+    Error::check_lengths("scatter", ("`x`", x.len()), ("`indices`", indices.len()))?;
+    for_width!(
+        word_size(x).min(word_size(y)),
+        by_words::<B, T>(queue, x, indices, y),
+        unreachable!()
+    )
+}
+
+fn words<B, T>() -> u64 {
+    (size_of::<T>() / size_of::<B>()) as u64
+}
