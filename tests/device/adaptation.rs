@@ -40,6 +40,11 @@ fn variants_in(work: impl FnOnce() -> Result<()>) -> Result<Vec<String>> {
     Ok(names.lock().unwrap().clone())
 }
 
+/// How many variants a launch runs whose facts hold. The sanitizer has its own text.
+fn expected_variants(queue: &Queue) -> usize {
+    usize::from(!queue.is_sanitized())
+}
+
 #[kernel {
     kernel void spread(int n, global const int *x, global int *y) {
         int i = get_global_id(0);
@@ -84,7 +89,7 @@ fn a_variant_runs_only_where_its_facts_hold() -> Result<()> {
     })?;
     assert_eq!((overlapping.len(), queue.download(&both)?[0]), (0, 64));
 
-    assert_eq!(run(3, 0, grid)?, (1, 27));
+    assert_eq!(run(3, 0, grid)?, (expected_variants(&queue), 27));
     Ok(())
 }
 
@@ -108,7 +113,7 @@ fn a_padded_grid_and_the_integers_of_a_struct_are_constants() -> Result<()> {
     };
     let variants = variants_in(|| k::Count { shape, y: &mut y }.launch(&queue, grid))?;
     let name = "count [restrict, aligned, grid 5, local 4, shape.step=-2, shape.size.s1=3]";
-    assert_eq!(variants, [format!("{name:?}")]);
+    assert_eq!(variants, [format!("{name:?}")][..expected_variants(&queue)]);
     assert_eq!(queue.download(&y)?, [-6, -6, -6, -6, -6, 0, 0, 0]);
     Ok(())
 }
@@ -133,7 +138,7 @@ fn work_items_still_see_each_others_stores_after_a_barrier() -> Result<()> {
     RotateBy::prepare(&queue)?.with_variant(grid, &[("n", 3)])?;
     assert_eq!(
         variants_in(|| RotateBy { n: 3, y: &mut y }.launch(&queue, grid))?.len(),
-        1
+        expected_variants(&queue)
     );
     assert_eq!(queue.download(&y)?, [3, 0, 1, 2]);
     Ok(())

@@ -143,6 +143,7 @@ impl Plan {
 pub(super) fn definitions() -> String {
     let named = [
         ("READS", act::READS),
+        ("ATOMIC", act::ATOMIC),
         ("STORES", act::STORES),
         ("VARIES", act::VARIES),
         ("ACTS", 2 * act::VARIES - 1),

@@ -325,6 +325,11 @@ impl Checker<'_> {
         for &(ty, position) in &braces.cursor {
             slot = slot.part(position, self.is_union(ty));
         }
+        // A range is the way to give a default that later entries replace.
+        if matches!(slot, Filling::Done(_)) && self.repeated_initializers == 0 {
+            let message = "this replaces a value that was given earlier in the list";
+            self.warn(Lint::ExcessInitializer, given.span(), message);
+        }
         *slot = Filling::Done(value);
         self.step(&mut braces.cursor);
         Ok(())

@@ -3,6 +3,7 @@
 use super::expression::Operand;
 use super::{Checked, Checker, counted};
 use crate::ir::{self, ExprId, Qualified, Scalar, Type};
+use crate::lint::Lint;
 use crate::parse::ast::{self, Designator, Measure, Special, TypeName, TypeOrExpr};
 use crate::source::Span;
 
@@ -13,7 +14,21 @@ impl Checker<'_> {
         operand: &TypeOrExpr,
         span: Span,
     ) -> Checked<ExprId> {
+        let first = self.unit.exprs.len();
         let declared = self.type_of_either(operand)?;
+        let changes = |expr: &ir::Expr| {
+            matches!(
+                expr.kind,
+                ir::ExprKind::Assign(..) | ir::ExprKind::Update(_)
+            )
+        };
+        if let Some(change) = self.unit.exprs[first..]
+            .iter()
+            .find(|it| changes(it) && it.span != span)
+        {
+            let message = "only the type of this is used, so it changes nothing";
+            self.warn(Lint::NoEffect, change.span, message);
+        }
         let ty = self.unit.types[declared.ty];
         if (measure, ty) != (Measure::VecStep, Type::Void) {
             self.require_sized(declared, span)?;

@@ -4,6 +4,7 @@ use super::expression::Operand;
 use super::{Checked, Checker};
 use crate::ir::{ExprId, ExprKind, Place, Qualified, Root, Scalar, Space};
 use crate::lex::{Symbol, literal};
+use crate::lint::Lint;
 use crate::source::Span;
 
 impl Checker<'_> {
@@ -55,6 +56,10 @@ impl Checker<'_> {
 
     pub(super) fn character(&mut self, text: &str, span: Span) -> Checked<ExprId> {
         let value = literal::character(text).map_err(|message| self.error(span, message))?;
+        if literal::bytes(text).is_ok_and(|bytes| bytes.len() > 1) {
+            let message = format!("{text} has several characters, so it is no `char`");
+            self.warn(Lint::Overflow, span, message);
+        }
         Ok(self.int(value.into(), Scalar::Int, span))
     }
 

@@ -21,6 +21,23 @@ pub struct Builtin {
     pub domain: Vec<Limit>,
 }
 
+impl BuiltinId {
+    /// Whether it gives another work-item's first argument, so that the caller's may go unused.
+    pub fn takes_peers_value(self) -> bool {
+        use BuiltinId::*;
+        matches!(
+            self,
+            work_group_broadcast
+                | sub_group_broadcast
+                | sub_group_broadcast_first
+                | sub_group_non_uniform_broadcast
+                | sub_group_shuffle
+                | intel_sub_group_broadcast
+                | intel_sub_group_shuffle
+        )
+    }
+}
+
 /// A rounding mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]

@@ -1,10 +1,12 @@
 //! Tests that can only go one way.
 
+use super::text::whole_variable;
 use super::{Lint, Linter};
 use crate::ir::{
-    BinaryOp, CompareOp, ExprId, ExprKind, LogicalOp, Loop, Node, Root, Scalar, Space, StmtKind,
-    Type, UnaryOp, VariableId,
+    BinaryOp, CompareOp, ExprId, ExprKind, LogicalOp, Loop, Node, Root, Scalar, Space, Stmt,
+    StmtKind, Type, UnaryOp, VariableId,
 };
+use crate::lex::literal;
 
 impl Linter<'_> {
     fn always(&mut self, test: ExprId, holds: bool, reason: &str, help: &str) {
@@ -14,7 +16,11 @@ impl Linter<'_> {
 
     pub(super) fn check_comparison(&mut self, id: ExprId, op: CompareOp, a: ExprId, b: ExprId) {
         let unit = self.unit;
+        let is_equality = matches!(op, CompareOp::Equal | CompareOp::NotEqual);
         let Some((scalar, _)) = unit.types.lanes(unit[a].ty) else {
+            if is_equality && matches!(unit[unit.without_conversions(b)].kind, ExprKind::Null) {
+                self.check_address(id, op == CompareOp::NotEqual, self.written(a));
+            }
             return;
         };
         if scalar.is_float() {
@@ -33,7 +39,6 @@ impl Linter<'_> {
             }
             return;
         };
-        let is_equality = matches!(op, CompareOp::Equal | CompareOp::NotEqual);
         let operand = self.written(a);
         match (&unit[operand].kind, unit.type_of(operand)) {
             (&ExprKind::Binary(bitwise @ (BinaryOp::And | BinaryOp::Or), _, mask), _) => {
@@ -47,6 +52,12 @@ impl Linter<'_> {
                     let reason = format!("`{} {bits}` cannot give {bound}", bitwise.name());
                     self.always(id, op == CompareOp::NotEqual, &reason, "check the mask");
                 }
+            }
+            (ExprKind::Compare(..) | ExprKind::Logical(..), Type::Scalar(_))
+                if is_equality && !(0..=1).contains(&bound) && self.is_written_number(b) =>
+            {
+                let reason = "a test of scalars gives 0 or 1";
+                self.always(id, op == CompareOp::NotEqual, reason, "use the test itself");
             }
             (ExprKind::Load(_), Type::Scalar(narrow)) if narrow.size() < scalar.size() => {
                 let (least, greatest) = narrow.range();
@@ -81,6 +92,37 @@ impl Linter<'_> {
             && (self.are_same(a, b) || is_named(&["INFINITY", "HUGE_VALF", "HUGE_VAL"]))
         {
             self.check_finite_math(id);
+        } else if matches!(op, CompareOp::Equal | CompareOp::NotEqual)
+            && let ExprKind::Float(text) = &unit[b].kind
+            && unit.type_of(b) == Type::Scalar(Scalar::Double)
+            && unit.type_of(self.written(a)) == Type::Scalar(Scalar::Float)
+            && literal::float(text).is_ok_and(|(value, _)| f64::from(value as f32) != value)
+            && self.is_written_number(b)
+        {
+            let reason = format!("`{text}` is a `double` that no `float` equals");
+            let help = format!("write `{text}f`");
+            self.always(id, op == CompareOp::NotEqual, &reason, &help);
+        }
+    }
+
+    /// A `test` of whether `pointer` is null, which `holds` if it is not.
+    fn check_address(&mut self, test: ExprId, holds: bool, pointer: ExprId) {
+        if let ExprKind::Address(place) = &self.unit[pointer].kind
+            && let Root::Variable(id) = place.root
+            && self.text(pointer).trim_start_matches('&') == self.unit[id].name
+        {
+            let reason = "the address of a variable is not null";
+            self.always(test, holds, reason, "test its value");
+        }
+    }
+
+    /// The least and the greatest value of a variable or a test that was promoted to `int`.
+    pub(super) fn promoted_range(&self, value: ExprId) -> Option<(i128, i128)> {
+        let value = self.written(value);
+        match (&self.unit[value].kind, self.unit.type_of(value)) {
+            (ExprKind::Compare(..) | ExprKind::Logical(..), _) => Some((0, 1)),
+            (ExprKind::Load(_), Type::Scalar(narrow)) if narrow.size() < 4 => Some(narrow.range()),
+            _ => None,
         }
     }
 
@@ -125,11 +167,7 @@ impl Linter<'_> {
     /// Checks a whole condition.
     pub(super) fn check_truth(&mut self, condition: ExprId) {
         match &self.unit[condition].kind {
-            ExprKind::Address(place) if matches!(place.root, Root::Variable(id) if self.text(condition).trim_start_matches('&') == self.unit[id].name) =>
-            {
-                let reason = "the address of a variable is not null";
-                self.always(condition, true, reason, "test its value");
-            }
+            ExprKind::Address(_) => self.check_address(condition, true, condition),
             &ExprKind::Binary(BinaryOp::Or, a, mask)
                 if self.constant(mask).is_some_and(|bits| bits != 0)
                     && self.is_written_number(mask)
@@ -143,10 +181,11 @@ impl Linter<'_> {
 
     pub(super) fn check_unary(&mut self, id: ExprId, op: UnaryOp, operand: ExprId) {
         if op == UnaryOp::Complement
-            && self.unit.type_of(self.written(operand)) == Type::Scalar(Scalar::Bool)
+            && matches!(self.unit.type_of(id), Type::Scalar(_))
+            && self.promoted_range(operand) == Some((0, 1))
             && self.text(id).starts_with('~')
         {
-            self.always(id, true, "`~` makes a `bool` -1 or -2", "use `!`");
+            self.always(id, true, "`~` makes a truth value -1 or -2", "use `!`");
         }
     }
 
@@ -201,6 +240,48 @@ impl Linter<'_> {
             ),
         };
         self.warn(Lint::EndlessLoop, unit[condition].span, message, help);
+    }
+
+    /// `for (…; i++) { …; i++; }`, unless a `continue` may pass the second step by.
+    pub(super) fn check_double_step(&mut self, repeat: &Loop) {
+        let stepped = |expr: ExprId| match &self.unit[expr].kind {
+            ExprKind::Update(update)
+                if ["++", "--"].iter().any(|it| self.text(expr).contains(it)) =>
+            {
+                Some((whole_variable(&update.place)?, update.op))
+            }
+            _ => None,
+        };
+        let body = match &repeat.body[..] {
+            [
+                Stmt {
+                    kind: StmtKind::Block(body),
+                    ..
+                },
+            ] => body,
+            body => body,
+        };
+        let Some(&StmtKind::Expr(last)) = body.last().map(|stmt| &stmt.kind) else {
+            return;
+        };
+        let Some((counter, _)) =
+            stepped(last).filter(|it| repeat.step.and_then(stepped) == Some(*it))
+        else {
+            return;
+        };
+        let mut continues = false;
+        self.unit.walk(body, &mut |node| {
+            continues |=
+                matches!(node, Node::Stmt(stmt) if matches!(stmt.kind, StmtKind::Continue));
+        });
+        if !continues {
+            let message = format!(
+                "the head of the loop steps `{}` too",
+                self.unit[counter].name
+            );
+            let help = "remove one of the two, or step by 2 in the head";
+            self.warn(Lint::DoubleStep, self.unit[last].span, message, help);
+        }
     }
 
     /// `None` unless the value depends only on variables that nothing can change through a pointer.

@@ -82,9 +82,10 @@ impl Linter<'_> {
             }
             // As in `a[i, j]`, `x;` or `*p++;`. The argument of a macro is followed by `)`.
             ExprKind::Load(ref place) => {
-                let name = self.owner(place).map(|variable| &*self.unit[variable].name);
+                let name = self.base(place).map(|variable| &*self.unit[variable].name);
+                let first_word = self.text(id).split(['[', '.', '-', ' ']).next();
                 !place.ty.is_volatile
-                    && self.text(id).starts_with(name.unwrap_or("*"))
+                    && (first_word == name || self.text(id).starts_with('*'))
                     && self.after(expr.span).starts_with([';', ','])
             }
             ExprKind::Int(_) | ExprKind::Float(_) => {

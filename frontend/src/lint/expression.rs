@@ -115,6 +115,13 @@ impl<'a> Linter<'a> {
                 self.axes = ALL_AXES;
             }
             ExprKind::Builtin(builtin, arguments) => {
+                // It is enough that the work-item whose value is taken has set it.
+                if builtin.id.takes_peers_value()
+                    && let Some(variable) = self.variable_read(arguments[0])
+                {
+                    let bit = self.bit(variable);
+                    self.unset = self.unset.map(|unset| unset.unless_always(bit));
+                }
                 self.exprs(arguments);
                 self.check_builtin(id, builtin, arguments);
                 self.note_builtin(builtin, arguments);

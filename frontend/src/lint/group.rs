@@ -105,7 +105,8 @@ impl<'a> Linter<'a> {
         }
     }
 
-    fn base(&self, place: &Place) -> Option<VariableId> {
+    /// The variable that a place is part of, or the pointer that it is reached through.
+    pub(super) fn base(&self, place: &Place) -> Option<VariableId> {
         let mut pointer = match place.root {
             Root::Variable(variable) => return Some(variable),
             Root::Deref(pointer) => pointer,

@@ -21,6 +21,8 @@ mod walk;
 
 pub use names::{Allow, Lint};
 
+use std::collections::HashSet;
+
 use self::group::{Axes, Shared};
 use self::unset::{Bits, Unset};
 use self::unused::Mentions;
@@ -122,6 +124,9 @@ struct Linter<'a> {
     /// How many jumps the walk has met.
     jumps_made: usize,
     shared: Vec<Shared<'a>>,
+    /// The labels of the function so far, and those that it jumps to.
+    labels: Vec<(&'a str, Span)>,
+    gotos: HashSet<&'a str>,
 }
 
 /// What the walk learns of a function.
@@ -170,6 +175,8 @@ impl<'a> Linter<'a> {
             is_apart: false,
             jumps_made: 0,
             shared: Vec::new(),
+            labels: Vec::new(),
+            gotos: HashSet::new(),
         }
     }
 

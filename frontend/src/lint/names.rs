@@ -59,6 +59,7 @@ lints! {
         AssignmentAsTest "assignment_as_test"
         DivergentBarrier "divergent_barrier"
         EndlessLoop "endless_loop"
+        DoubleStep "double_step"
         ConstantTest "constant_test"
         Overflow "overflow"
         Precedence "precedence"

@@ -48,6 +48,9 @@ impl Linter<'_> {
             _ => return,
         };
         self.check_operands(id, op.name(), [a, b], surprising);
+        if op == BinaryOp::And {
+            self.check_negated_operand(id, op.name(), a, b);
+        }
         // `a < b & c < d` is a way to join tests without a branch.
         let is_shift = matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight);
         if !is_shift && self.is_truth(a) != self.is_truth(b) {
@@ -89,16 +92,21 @@ impl Linter<'_> {
                     "join two comparisons with `&&`",
                 );
             }
-            ExprKind::Unary(UnaryOp::Not, negated)
-                if left.span.start == span.start
-                    && self.text(a).starts_with('!')
-                    && !self.is_truth(negated)
-                    && !self.is_truth(b)
-                    && self.has_operator(a, op.name(), b) =>
-            {
-                self.binds_first(a, "!", op.name());
-            }
-            _ => {}
+            _ => self.check_negated_operand(id, op.name(), a, b),
+        }
+    }
+
+    /// `!a == b` and `!a & b`, where neither is a truth value.
+    fn check_negated_operand(&mut self, id: ExprId, outer: &str, a: ExprId, b: ExprId) {
+        let left = &self.unit[self.written(a)];
+        if let ExprKind::Unary(UnaryOp::Not, negated) = left.kind
+            && left.span.start == self.unit[id].span.start
+            && self.text(a).starts_with('!')
+            && !self.is_truth(negated)
+            && !self.is_truth(b)
+            && self.has_operator(a, outer, b)
+        {
+            self.binds_first(a, "!", outer);
         }
     }
 

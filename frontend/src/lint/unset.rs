@@ -33,6 +33,11 @@ impl Unset {
         }
     }
 
+    /// Takes those of `set` to have a value that have one on some way.
+    pub fn unless_always(self, set: Bits) -> Self {
+        self.without(set & !self.always)
+    }
+
     pub fn under_condition(self) -> Self {
         Self {
             always: self.always,
@@ -90,7 +95,7 @@ impl Unset {
 }
 
 impl Linter<'_> {
-    fn bit(&self, variable: VariableId) -> Bits {
+    pub(super) fn bit(&self, variable: VariableId) -> Bits {
         // Variables are numbered as they are declared.
         (self.watched.binary_search(&variable)).map_or(0, |position| 1 << position)
     }

@@ -1,4 +1,6 @@
-//! Variables and functions that nothing uses.
+//! Variables, labels and functions that nothing uses.
+
+use std::mem;
 
 use super::{Lint, Linter};
 use crate::ir::{ExprId, ExprKind, FunctionId, Item, Root, Type, Unit, VariableId};
@@ -61,6 +63,23 @@ impl Linter<'_> {
             format!("`{name}` {problem}"),
             help,
         );
+    }
+
+    /// Warns of the first label that nothing jumps to, once a function has been walked. It may be
+    /// a `default` that is spelled wrong.
+    pub(super) fn check_labels(&mut self) {
+        let (labels, gotos) = (mem::take(&mut self.labels), mem::take(&mut self.gotos));
+        let text = self
+            .sources
+            .text(self.functions[self.current.0 as usize].extent);
+        // The preprocessor may have removed the jump.
+        if let Some((name, span)) = labels.into_iter().find(|(name, _)| !gotos.contains(name))
+            && self.is_plainly_declared(name, span)
+            && text.matches(name).count() == 1
+        {
+            let message = format!("nothing jumps to the label `{name}`");
+            self.warn(Lint::Unused, span, message, "remove it");
+        }
     }
 
     /// A `static` function cannot be meant for other sources, unless it is `inline` or in a header.

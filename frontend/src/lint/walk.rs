@@ -20,6 +20,8 @@ pub struct Jumps {
 struct Switch {
     entry: Option<Unset>,
     value: Option<i128>,
+    /// The values that a narrow type leaves possible.
+    possible: Option<(i128, i128)>,
     cases: Vec<(i128, i128)>,
     has_default: bool,
 }
@@ -46,6 +48,7 @@ impl<'a> Linter<'a> {
         }
         self.reported = 0;
         self.statements(function.statements());
+        self.check_labels();
         if self.unset.is_some() && self.unit.types[function.result] != Type::Void {
             self.warn(
                 Lint::MissingReturn,
@@ -97,10 +100,16 @@ impl<'a> Linter<'a> {
             }
             StmtKind::Loop(repeat) => self.repeat(repeat),
             StmtKind::Switch(value, body) => self.switch(*value, body),
-            StmtKind::Case(range) => self.case(*range),
+            StmtKind::Case(range) => self.case(stmt.span, *range),
             // Anything may have been set on the way here.
-            StmtKind::Label(_) => self.unset = Some(Unset::default()),
-            StmtKind::Goto(_) => self.unset = None,
+            StmtKind::Label(name) => {
+                self.labels.push((name, stmt.span));
+                self.unset = Some(Unset::default());
+            }
+            StmtKind::Goto(name) => {
+                self.gotos.insert(name);
+                self.unset = None;
+            }
             StmtKind::Break => {
                 if let Some(jumps) = self.jumps.last_mut() {
                     jumps.broken = Unset::merge(jumps.broken, self.unset.take());
@@ -170,6 +179,7 @@ impl<'a> Linter<'a> {
         self.statements(&repeat.start);
         if self.unset.is_some() {
             self.check_loop_ends(repeat);
+            self.check_double_step(repeat);
             self.check_spin_lock(repeat);
         }
         let assigned = self.assigned_in(repeat);
@@ -228,6 +238,7 @@ impl<'a> Linter<'a> {
             switch: Some(Switch {
                 entry,
                 value: self.constant(value),
+                possible: self.promoted_range(value),
                 cases: Vec::new(),
                 has_default: false,
             }),
@@ -250,7 +261,7 @@ impl<'a> Linter<'a> {
         self.unset = Unset::merge(Unset::merge(self.unset, broken), passed_by);
     }
 
-    fn case(&mut self, range: Option<(i128, i128)>) {
+    fn case(&mut self, span: Span, range: Option<(i128, i128)>) {
         let Some(switch) = self
             .jumps
             .iter_mut()
@@ -267,6 +278,13 @@ impl<'a> Linter<'a> {
         switch.cases.extend(range);
         switch.has_default |= range.is_none();
         self.unset = Unset::merge(self.unset, switch.entry.filter(|_| may_match));
+        if let (Some((first, last)), Some((least, most)), Some(_)) =
+            (range, switch.possible, switch.entry)
+            && (last < least || first > most)
+        {
+            let message = format!("this case is never taken: the value is {least} to {most}");
+            self.warn(Lint::ConstantTest, span, message, "use a wider type");
+        }
     }
 
     /// Warns of the constants of an enum that a `switch` leaves out, and tells whether it has all.

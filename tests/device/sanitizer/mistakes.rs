@@ -1,6 +1,6 @@
 //! Missed barriers, unset memory, asynchronous copies, and grids that do not suit a kernel.
 
-use clasp::{Grid, ProgramOptions, Result, ViolationKind};
+use clasp::{Grid, ProgramOptions, Queue, Result, ViolationKind};
 
 use super::Case;
 
@@ -73,6 +73,24 @@ fn private_variables_are_unset_until_they_are_written() -> Result<()> {
         &["`many["],
     ])?;
     assert_eq!(y[..2], [9, 10]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn only_one_work_item_needs_a_value_to_broadcast() -> Result<()> {
+    let feature = "__opencl_c_work_group_collective_functions";
+    let has_it = Queue::new()?.device().info().supports(feature);
+    crate::require(has_it, "it has no functions of a group");
+    let case = Case::with(
+        "",
+        "int first;
+         if (l == 0) first = x[i];
+         y[i] = work_group_broadcast(first, 0);
+         if (slip) y[i] += first;",
+        ProgramOptions::new().std("CL3.0"),
+    )?;
+    assert_eq!(case.slips(&[&["`first`", "k.cl:5"]])?[31], 16);
     Ok(())
 }
 

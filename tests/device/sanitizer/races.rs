@@ -161,6 +161,18 @@ fn a_fence_and_a_counter_hand_memory_to_the_last_group() -> Result<()> {
 }
 
 #[test]
+fn the_last_group_may_reset_the_counter() -> Result<()> {
+    let case = Case::new(
+        "y[1 + i] = i;
+         if (!slip) mem_fence(CLK_GLOBAL_MEM_FENCE);
+         barrier(CLK_GLOBAL_MEM_FENCE);
+         if (l == 0 && atomic_inc(y) == 1) { y[0] = 0; y[100] = ((volatile global int *)y)[32 - i]; }",
+    )?;
+    assert_eq!(case.slips(&[&["race"]])?[0], 0);
+    Ok(())
+}
+
+#[test]
 fn pointers_are_followed_through_helpers_choices_and_memory() -> Result<()> {
     let case = Case::with(
         "typedef struct { local int *to; } Box; void put(Box *box, int at) { box->to[at] += at; }",

@@ -23,9 +23,10 @@ clasp_inline int clasp_agree(struct clasp_watch *watch, ulong mine, ulong other)
     return ((acts & (acts - 1)) == 0) & (((mine ^ other) & compared) == 0);
 }
 
-// Whether the other's group has released its memory since that access, and this group has read an atomic.
+// Whether this group has read an atomic, and the other's access was an atomic too or its group has since released it.
 clasp_inline int clasp_is_handed_over(struct clasp_watch *watch, ulong other, uint how) {
     if (!(how & CLASP_HANDS_OVER) || !clasp_row(watch, watch->group)[CLASP_ACQUIRED]) return 0;
+    if ((other & CLASP_ACTS) == CLASP_ATOMIC) return 1;
     return (other & watch->clock_mask) < clasp_row(watch, clasp_field(other, watch->group_mask))[CLASP_RELEASED];
 }
 

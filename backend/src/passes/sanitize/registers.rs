@@ -37,10 +37,18 @@ impl Sanitizer<'_> {
     }
 }
 
+/// The register that `stmt` broadcasts, which only one work-item needs to have set.
+fn offered_register(stmt: &Stmt) -> Option<VarId> {
+    match (&stmt.kind, stmt.builtin()?.id.takes_peers_value()) {
+        (StmtKind::Call(call), true) => call.arguments[0].register(),
+        _ => None,
+    }
+}
+
 struct Registers<'a, 'b> {
     sanitizer: &'a mut Sanitizer<'b>,
     masks: HashMap<VarId, VarId>,
-    /// Those that need no check here. It overlooks `goto`, which can thus hide a mistake.
+    /// Those that need no check here.
     surely_set: HashSet<VarId>,
 }
 
@@ -49,7 +57,12 @@ impl Registers<'_, '_> {
         let at_start = self.surely_set.clone();
         for mut stmt in mem::take(block) {
             let mut checks = Vec::new();
-            stmt.exprs(&mut |expr| self.check(&stmt, expr, &mut checks));
+            let offered = offered_register(&stmt);
+            stmt.exprs(&mut |expr| {
+                if offered.is_none() || expr.register() != offered {
+                    self.check(&stmt, expr, &mut checks);
+                }
+            });
             if let StmtKind::Load(_, place) = &stmt.kind {
                 self.check_place(&stmt, place, &mut checks);
             }
@@ -60,6 +73,7 @@ impl Registers<'_, '_> {
                     self.surely_set = &set[0] & &set[1];
                 }
                 StmtKind::Case(_) => self.surely_set.clone_from(&at_start),
+                StmtKind::Label(_) => self.surely_set.clear(),
                 _ => stmt.blocks_mut(&mut |inner| drop(self.branch(inner))),
             }
             match &mut stmt.kind {

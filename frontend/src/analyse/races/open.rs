@@ -10,6 +10,9 @@ use crate::stack::with_large_stack;
 /// The effort for one proof, in steps of the prover and rows of the solver.
 const EFFORT: usize = 4_000_000;
 
+/// The same for the sanitizer, which simply watches what is left open.
+const SANITIZER_EFFORT: usize = 400_000;
+
 /// The proofs that a [`RaceProver`] makes. Watching every access is cheaper than making more.
 const MOST_PROOFS: usize = 32;
 
@@ -42,7 +45,7 @@ impl RaceProver {
             conditions.note_changes(launch, &mut self.varying);
         }
         self.proofs
-            .push(kernel.prove_races(unit, launch, &self.varying));
+            .push(kernel.prove_races(unit, launch, &self.varying, SANITIZER_EFFORT));
         self.proofs.last().map(|(_, open)| &open[..])
     }
 }
@@ -52,7 +55,7 @@ impl Analysis {
     pub fn races(&self, unit: &Unit, launch: &impl Launch) -> Vec<ExprId> {
         match (0..3).all(|axis| launch.get(Input::GlobalSize(axis)) == 1) {
             true => Vec::new(),
-            false => self.prove_races(unit, launch, &[]).1,
+            false => self.prove_races(unit, launch, &[], EFFORT).1,
         }
     }
 
@@ -61,6 +64,7 @@ impl Analysis {
         unit: &Unit,
         launch: &impl Launch,
         varying: &[Input],
+        effort: usize,
     ) -> (Conditions, Vec<ExprId>) {
         let scope = Scope {
             is_aliased: launch.get(Input::Aliased) != 0,
@@ -75,7 +79,7 @@ impl Analysis {
                 for unroll in [Unroll::Short, Unroll::All] {
                     let subject = model.subject(unit).filter(|_| !open.is_empty());
                     if let Some(found) =
-                        subject.and_then(|it| conflicts(it, &launch, unroll, EFFORT))
+                        subject.and_then(|it| conflicts(it, &launch, unroll, effort))
                     {
                         open.retain(|site| found.sites.contains(site));
                     }

@@ -25,6 +25,10 @@ kernel void constants(global int *y, global Packet *packet, global char *text, i
     y[9] = 2.5; // warns: overflow
     text[1] = 0xff + (char)300 * 0;
     y[10] = NARROW(300) + (int)2.5 + 1e3;
+    y[11] = 'ab'; // warns: overflow
+    Packet twice = {.fixed[0] = 1, .fixed[0] = 2}; // warns: excess_initializer
+    int mostly[4] = {[0 ... 3] = 1, [2] = twice.fixed[0]};
+    y[12] = mostly[n] + '\n';
     y[text[2]] = 1; // warns: char_index
 }
 
@@ -37,6 +41,8 @@ kernel void effects(global int *y, global volatile int *port, int n, float f) {
     y[n, 1] = 0; // warns: no_effect
     for (n; n < 4; n++) y[n] = 0; // warns: no_effect
     n = n; // warns: unused
+    y[0]; // warns: no_effect
+    y[0] = sizeof(n++); // warns: no_effect
     NOTHING(n);
     (void)f;
     *port;
@@ -71,6 +77,15 @@ kernel void tests(global int *y, int a, int b, uchar c, float f) {
     y[0] = a < 1 && a > 5; // warns: constant_test
     y[0] = a && 4; // warns: constant_test
     y[0] = f == NAN; // warns: constant_test
+    y[0] = !a & 1; // warns: precedence
+    y[0] = (a < b) == -1; // warns: constant_test
+    y[0] = ~(a < b); // warns: constant_test
+    y[0] = &f == 0; // warns: constant_test
+    y[0] = f == 0.1; // warns: constant_test
+    switch (c) { case 255: y[0] = 1; case 256: y[1] = 1; } // warns: constant_test
+    y[0] = (!a & !b) + ((a < b) == 1) + (f == 0.5) + (f == 0.1f) + (y == 0) + (~((int2)a < b)).x;
+    for (int i = 0; i < a; i++) { y[i] = 0; i++; } // warns: double_step
+    for (int i = 0; i < a; i++) { if (y[i]) continue; i++; }
     if (a | 4) y[0] = 1; // warns: constant_test
     y[0] = f != f || c == 255 || (a & 4) == 4 || (a > 1 && a < 3) || get_global_id(0) >= 0;
     for (int i = 0; i < a; b++) y[b] = 0; // warns: endless_loop

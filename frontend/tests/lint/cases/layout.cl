@@ -15,6 +15,7 @@ kernel void unused(global int *y, int spare) {
     y[1] = elsewhere;
 #endif
     y[0] = sizeof(measured);
+    switch (spare) { case 0: break; defualt: y[0] = 1; } // warns: unused
 }
 
 kernel void layout(global int *y, int n) {
