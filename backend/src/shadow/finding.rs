@@ -142,11 +142,12 @@ impl Shadow {
                 access: second,
                 copy: first,
             },
-            (_, true) => Finding::RaceWithCopy {
+            (_, true) if !first_copies || !differ(fields.group) => Finding::RaceWithCopy {
                 access: first,
                 copy: second,
             },
-            (false, false) => {
+            // The copies of two groups are told as accesses of their first work-items.
+            _ => {
                 if acts & act::READS != 0 {
                     (second.writes, second.is_atomic) = (false, false);
                 }

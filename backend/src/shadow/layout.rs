@@ -14,6 +14,9 @@ const LEAST_SPARE_BITS: u32 = 12;
 /// The bits of the clock that count a sub-group's barriers between two of its group's.
 const MOST_TICK_BITS: u32 = 8;
 
+/// The same for a work-item's releases.
+const MOST_RELEASE_BITS: u32 = 3;
+
 /// An arrival at a barrier names its site and its work-item in so many bits each.
 const MOST_NAME_BITS: u32 = 16;
 
@@ -68,10 +71,11 @@ impl Fields {
         if spare < LEAST_SPARE_BITS || site.max(item) > MOST_NAME_BITS {
             return Err(TooLarge);
         }
-        let has_clock = plan.has_barriers || plan.has_sub_group_barriers;
+        let has_clock = plan.has_barriers || plan.has_sub_group_barriers || plan.counts_releases;
         let clock = if has_clock { spare / 2 } else { 0 };
         let ticks = match plan.has_sub_group_barriers {
             true => MOST_TICK_BITS.min(clock / 2),
+            false if plan.counts_releases => MOST_RELEASE_BITS,
             false => 0,
         };
         let interval = 1 << (SITE_SHIFT + site + ticks);

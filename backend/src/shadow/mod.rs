@@ -50,6 +50,8 @@ pub struct Plan {
     pub(super) sites: Vec<Site>,
     pub(super) has_barriers: bool,
     pub(super) has_sub_group_barriers: bool,
+    /// Whether a work-item's clock ticks when it releases memory.
+    pub(super) counts_releases: bool,
     /// Whether each group needs a row of words.
     pub(super) has_rows: bool,
     /// The private memory that the sanitizer adds to a work-item.

@@ -140,6 +140,9 @@ fn halving_a_group_that_is_no_power_of_two_is_reported_if_it_loses_values() -> R
     };
     let group = |size| Grid::new(size).local(size);
     let add = "if (l < s) t[l] += t[l + s];";
+    let greatest = "if (l < s && t[l + s] > t[l]) t[l] = t[l + s];";
+    let unchanged = fold("for (int s = size / 2; s > 0; s /= 2)", greatest)?;
+    unchanged.over(group(12)).report(0, &["power of two"]);
     for head in [
         "for (int s = size / 2; s > 0; s /= 2)",
         "int s = size; while (s >>= 1)",

@@ -161,6 +161,22 @@ fn a_fence_and_a_counter_hand_memory_to_the_last_group() -> Result<()> {
 }
 
 #[test]
+fn a_fence_and_a_counter_order_only_what_comes_before_the_one_and_after_the_other() -> Result<()> {
+    let case = Case::new(
+        "y[1 + (slip == 1 ? i / 2 : i)] = i;
+         mem_fence(CLK_GLOBAL_MEM_FENCE);
+         int ticket = atomic_inc(y);
+         y[100 + (slip == 2 ? ticket / 2 : ticket)] = i;
+         if (ticket == 31) y[200] = ((volatile global int *)y)[1 + (i ^ 16)];",
+    )?;
+    assert_eq!(
+        case.slips(&[&["race", "k.cl:2"], &["race", "k.cl:5"]])?[0],
+        32
+    );
+    Ok(())
+}
+
+#[test]
 fn the_last_group_may_reset_the_counter() -> Result<()> {
     let case = Case::new(
         "y[1 + i] = i;

@@ -34,10 +34,19 @@ clasp_inline void clasp_call(struct clasp_watch *watch, uint step) {
     watch->calls += step;
 }
 
-clasp_inline void clasp_release(struct clasp_watch *watch) {
-    clasp_row(watch, watch->group)[CLASP_RELEASED] = (watch->clock | (watch->interval - 1)) + 1;
+// The group's row gets the time before which accesses are released. If releases `tick`, the work-item's later accesses
+// come after that time; otherwise the whole interval counts.
+clasp_inline void clasp_release(struct clasp_watch *watch, int ticks) {
+    volatile __global ulong *released = clasp_row(watch, watch->group) + CLASP_RELEASED;
+    ulong end = watch->clock | (watch->interval - 1);
+    ulong next = ticks && end < watch->clock_mask ? watch->clock + clasp_unit(watch->clock_mask) : end + 1;
+    watch->clock = next < end ? next : watch->clock;
+    for (ulong old = *released; old < next;) old = clasp_swap_if(released, old, next);
 }
 
-clasp_inline void clasp_acquire(struct clasp_watch *watch) {
-    clasp_row(watch, watch->group)[CLASP_ACQUIRED] = 1;
+// The row gets the time from which the rest of the group has acquired too: after its next barrier, or at once.
+clasp_inline void clasp_acquire(struct clasp_watch *watch, int needs_barrier) {
+    volatile __global ulong *acquired = clasp_row(watch, watch->group) + CLASP_ACQUIRED;
+    watch->has_acquired = 1;
+    if (!*acquired) *acquired = needs_barrier ? (watch->clock | (watch->interval - 1)) + 1 : 1;
 }

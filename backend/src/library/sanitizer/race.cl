@@ -23,11 +23,14 @@ clasp_inline int clasp_agree(struct clasp_watch *watch, ulong mine, ulong other)
     return ((acts & (acts - 1)) == 0) & (((mine ^ other) & compared) == 0);
 }
 
-// Whether this group has read an atomic, and the other's access was an atomic too or its group has since released it.
+// Whether this work-item has acquired, and the other's access was an atomic too or has since been released.
 clasp_inline int clasp_is_handed_over(struct clasp_watch *watch, ulong other, uint how) {
-    if (!(how & CLASP_HANDS_OVER) || !clasp_row(watch, watch->group)[CLASP_ACQUIRED]) return 0;
-    if ((other & CLASP_ACTS) == CLASP_ATOMIC) return 1;
-    return (other & watch->clock_mask) < clasp_row(watch, clasp_field(other, watch->group_mask))[CLASP_RELEASED];
+    if (!(how & CLASP_HANDS_OVER)) return 0;
+    ulong since = clasp_row(watch, watch->group)[CLASP_ACQUIRED];
+    if (!watch->has_acquired && (!since || since > (max(watch->local_fenced, watch->global_fenced) | 1))) return 0;
+    // Kernels seldom put a fence after a read, since they have its value by then.
+    ulong time = other & watch->clock_mask & ((other & CLASP_ACTS) == CLASP_READS ? -watch->interval : ~0ul);
+    return (other & CLASP_ACTS) == CLASP_ATOMIC || time < clasp_row(watch, clasp_field(other, watch->group_mask))[CLASP_RELEASED];
 }
 
 // Where a cell keeps its peer at this distance. The farthest one goes to the earlier word, which it has no more use

@@ -19,6 +19,9 @@ pub struct Synchronisation {
     has_sub_group_barriers: bool,
     /// Whether it both releases memory and reads atomics.
     hands_over: bool,
+    /// Whether work-items can tell each other of a handover by other means than a barrier of the
+    /// group. Then it counts for the whole group, and for the whole time between two barriers.
+    has_collectives: bool,
     /// Whether anything is watched for races, which needs a clock.
     keeps_time: bool,
     /// The functions that lead to a barrier, if part of a group may miss one.
@@ -62,6 +65,10 @@ impl Synchronisation {
                 sync.has_barriers |= has_effect(stmt, Effect::WorkGroup);
                 sync.has_sub_group_barriers |=
                     calls(stmt, &[BuiltinId::sub_group_barrier]) || vendors_barrier(stmt).is_some();
+                sync.has_collectives |= has_effect(stmt, Effect::SubGroup)
+                    || (has_effect(stmt, Effect::WorkGroup) && !is_group_barrier(stmt))
+                    || has_instruction(stmt, &["shfl", "vote"])
+                    || vendors_barrier(stmt).is_some();
                 releases |= sanitizer.releases(stmt);
                 acquires |= sanitizer.acquires(stmt);
             });
@@ -90,6 +97,7 @@ impl Synchronisation {
         let plan = &mut sanitizer.plan;
         plan.has_barriers = self.has_barriers;
         plan.has_sub_group_barriers = self.has_sub_group_barriers;
+        plan.counts_releases = self.hands_over && !self.has_collectives;
         plan.has_rows = self.hands_over || !self.waiting.is_empty();
         if !self.waiting.is_empty() {
             let end = sanitizer.site(None, None);
@@ -163,11 +171,14 @@ impl Sanitizer<'_> {
             });
             return out.extend([enter, stmt, leave]);
         }
-        if sync.hands_over && self.releases(&stmt) {
-            out.push(self.probe(Probe::Release, None, Vec::new()));
-        }
-        if sync.hands_over && self.acquires(&stmt) {
-            out.push(self.probe(Probe::Acquire, None, Vec::new()));
+        for (probe, applies) in [
+            (Probe::Release, self.releases(&stmt)),
+            (Probe::Acquire, self.acquires(&stmt)),
+        ] {
+            if sync.hands_over && applies {
+                let is_own = self.module.int(self.plan.counts_releases, Scalar::Int);
+                out.push(self.probe(probe, None, vec![is_own]));
+            }
         }
         let is_of_sub_group = calls(&stmt, &[BuiltinId::sub_group_barrier]);
         let mut flags = None;

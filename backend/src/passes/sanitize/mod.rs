@@ -41,7 +41,7 @@ pub const REGISTER_LIMIT: &str = "-cl-nv-maxrregcount=64";
 const WATCH_MEMBERS: &str = "shadow clock_mask item_mask group_mask digest_mask interval \
     to_earlier to_peer group self copier clock local_fenced global_fenced local_sub_fenced \
     global_sub_fenced sub_group_first sub_group_size last_barrier last_arrival arrivals calls \
-    copies pending";
+    copies pending has_acquired";
 
 /// What the proofs of a kernel do not cover once it is sanitized.
 #[derive(Default)]

@@ -20,8 +20,8 @@ pub struct Halvings {
     counters: HashMap<VarId, VarId>,
     /// The statements that halve the counters.
     steps: HashSet<StmtId>,
-    /// The stores in those loops, each with that register.
-    stores: HashMap<StmtId, VarId>,
+    /// The accesses to shared memory in those loops, each with that register.
+    accesses: HashMap<StmtId, VarId>,
 }
 
 fn query(expr: &Expr) -> Option<(Query, Option<i128>)> {
@@ -145,7 +145,10 @@ fn folds(module: &Module, function: &Function, repeat: &Stmt, counter: VarId) ->
         stmt.exprs(&mut |address| found |= is_size(address));
         found && matches!(stmt.kind, StmtKind::Load(..))
     };
+    let shares =
+        |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Store(to, _) if to.ty.space != Space::Private);
     compares(&orders, &is_size)
+        && contains(slice::from_ref(repeat), &shares)
         && contains(slice::from_ref(repeat), &is_partner)
         && !contains(slice::from_ref(repeat), &is_extra)
         && !compares(&[CompareOp::Equal], &|other| {
@@ -174,7 +177,8 @@ impl Sanitizer<'_> {
             loops.retain(|_, &mut (counter, repeat)| folds(module, function, repeat, counter));
             for (step, (counter, repeat)) in loops {
                 walk(slice::from_ref(repeat), &mut |stmt| {
-                    if matches!(&stmt.kind, StmtKind::Store(to, _) if to.ty.space != Space::Private)
+                    if matches!(&stmt.kind, StmtKind::Store(place, _) | StmtKind::Load(_, place)
+                        if place.ty.space != Space::Private)
                     {
                         found.push((counter, step, stmt.id));
                     }
@@ -182,16 +186,16 @@ impl Sanitizer<'_> {
             }
         }
         let (mut halvings, int) = (Halvings::default(), self.module.scalar(Scalar::Int));
-        for (counter, step, store) in found {
+        for (counter, step, access) in found {
             let add = || self.module.register("lost", int, Home::Function);
             let lost = *halvings.counters.entry(counter).or_insert_with(add);
             halvings.steps.insert(step);
-            halvings.stores.insert(store, lost);
+            halvings.accesses.insert(access, lost);
         }
         halvings
     }
 
-    /// Reports a store of such a loop once its counter has lost a remainder.
+    /// Reports an access of such a loop once its counter has lost a remainder.
     pub(super) fn check_halvings(&mut self, halvings: &Halvings, function: &mut Function) {
         rewrite(&mut function.body, &mut |stmt, out| {
             let mut halves = Vec::new();
@@ -219,7 +223,7 @@ impl Sanitizer<'_> {
                     .unwrap_or_else(|| self.module.uint(0));
                 out.push(StmtKind::Assign(lost, self.halves_badly(whole, false)).into());
             }
-            if let Some(&lost) = halvings.stores.get(&stmt.id) {
+            if let Some(&lost) = halvings.accesses.get(&stmt.id) {
                 let site = self.site(Some(&stmt), None);
                 let report = self.find(Kind::Halving, site, 0);
                 out.push(Stmt::when(self.module.read(lost), [report]));
