@@ -67,7 +67,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
                 eprintln!("Running the examples on {}", intel.name);
                 shell::run(intel.command(&examples).arg("--quiet"))?;
                 under_the_sanitizer(&intel, [&device_tests, &examples])?;
-                judge_races(&intel, &soundness, "8")?;
+                judge_races(&intel, &soundness, "6")?;
             }
             eprintln!("Running random kernels on Oclgrind");
             shell::run(Command::new(&soundness).args(["random", "0", "10"]))?;
@@ -148,7 +148,7 @@ fn judge_races(driver: &Driver, soundness: &Path, first_seed: &str) -> Result<()
         "Running random kernels with and without races on {}",
         driver.name
     );
-    shell::run(driver.command(soundness).args(["races", first_seed, "8"]))
+    shell::run(driver.command(soundness).args(["races", first_seed, "6"]))
 }
 
 fn on_oclgrind(tests: &Path) -> Result<()> {

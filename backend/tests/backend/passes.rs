@@ -10,11 +10,12 @@
 //!
 //! Without `keeps`, the expectations must fail before the pass, so each case shows what it does.
 
+use clasp_backend::shadow::Watch;
 use clasp_backend::{Pass, Text};
 use clasp_frontend::analyse::Checks;
 use clasp_frontend::options::{Options, Quirks};
 
-use super::{accepted, text};
+use super::{accepted, text, with_kernels};
 
 fn directives<'a>(case: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
     case.lines()
@@ -47,6 +48,13 @@ fn unmet<'a>(case: &'a str, text: &Text) -> Option<&'a str> {
     missing.or(directives(case, "not: ").find(|banned| text.contains(banned)))
 }
 
+fn sanitized(source: &str, options: &Options, last: Pass) -> Text {
+    with_kernels(source, options, true, |source, kernels| {
+        let made = clasp_backend::sanitized(last, source, kernels[0], &Checks::All, &Watch::ALL);
+        made.map(|(text, _)| text)
+    })
+}
+
 fn run(pass: Pass, file: &str) {
     for case in file.split("// case: ").skip(1) {
         let (name, source) = case.split_once('\n').unwrap();
@@ -64,7 +72,11 @@ fn run(pass: Pass, file: &str) {
             }
         }
         options.flags = flags.parse().unwrap();
-        let after = text(source, &options, checks, pass);
+        let up_to = |last| match pass {
+            Pass::Sanitize => sanitized(source, &options, last),
+            _ => text(source, &options, checks, last),
+        };
+        let after = up_to(pass);
         if let Some(expected) = unmet(source, &after) {
             panic!(
                 "{name}: `{expected}` does not hold for\n{}",
@@ -72,7 +84,7 @@ fn run(pass: Pass, file: &str) {
             );
         }
         if let Some(&earlier) = Pass::ALL.iter().rfind(|&&earlier| earlier < pass) {
-            let before = text(source, &options, checks, earlier);
+            let before = up_to(earlier);
             match directives(source, "keeps").next() {
                 Some(_) => assert_eq!(flattened(&before), flattened(&after), "{name}"),
                 None => assert!(
@@ -95,4 +107,4 @@ macro_rules! passes {
     )*};
 }
 
-passes!(flatten strip define format alias freeze rounding storage hoist guard stop entry barriers share link quirks);
+passes!(flatten strip define format alias freeze rounding sanitize storage hoist guard stop entry barriers share link quirks);

@@ -19,7 +19,7 @@ const GROUPS: [[usize; 2]; 8] = [
     [1, 1],
     [16, 1],
 ];
-const GROUP_COUNTS: [[usize; 2]; 5] = [[1, 1], [1, 1], [2, 1], [3, 1], [2, 2]];
+const GROUP_COUNTS: [[usize; 2]; 5] = [[1, 1], [1, 1], [2, 1], [3, 1], [1, 4]];
 
 /// What clasp says of a launch before it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +45,8 @@ impl Trial {
         let local = GROUPS[rng.usize(..GROUPS.len())];
         (0..TRIALS_PER_KERNEL).map(move |_| {
             let mut counts = GROUP_COUNTS[rng.usize(..GROUP_COUNTS.len())];
-            // Oclgrind misses races between groups unless the linear ids of each are consecutive.
+            // Oclgrind mistakes groups for each other unless they lie in one line, and the linear
+            // ids of each are consecutive.
             if local[1] > 1 {
                 counts = [1, counts[0] * counts[1]];
             }
