@@ -9,12 +9,13 @@ use anyhow::{Context, Result, ensure};
 use crate::setup;
 use crate::shell::{self, cargo};
 
-const LIBRARIES: [&str; 5] = [
+const LIBRARIES: [&str; 6] = [
     "clasp-frontend",
     "clasp-backend",
     "clasp-expand",
     "clasp-macros",
     "clasp",
+    "clasp-algorithms",
 ];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -54,7 +55,34 @@ fn main() -> clasp::Result<()> {
 }
 "#;
 
-/// Runs the README's example from a git URL and from the packaged crates, and installs the command.
+/// Uses a function, a macro and a C library of `clasp-algorithms`, under another name.
+const WITH_ALGORITHMS: &str = r#"
+use gpu::{Grid, Local, Queue};
+
+parallel::define_map! {
+    fn square(x: &mut Slice<u32>) { x *= x; }
+}
+
+#[gpu::kernel {
+    kernel void run(global uint *x, local uint *scratch) {
+        x[get_global_id(0)] = group_scan_inclusive_add(x[get_global_id(0)], scratch);
+    }
+}]
+#[kernel(import(parallel::library::group))]
+struct Run;
+
+fn main() -> gpu::Result<()> {
+    let queue = Queue::new()?;
+    let mut x = queue.upload(&[3, 1, 2])?;
+    parallel::sort(&queue, &mut x)?;
+    square(&queue, &mut x)?;
+    Run { x: &mut x, scratch: Local::new(3) }.launch(&queue, Grid::new(3).local(3))?;
+    print!("{:?}", queue.download(&x)?);
+    Ok(())
+}
+"#;
+
+/// Runs programs with the libraries from a git URL and from their packages, and installs the command.
 pub fn run(_arguments: &[String]) -> Result<()> {
     setup::ensure_device()?;
     let outside = tempfile::tempdir()?;
@@ -70,16 +98,27 @@ pub fn run(_arguments: &[String]) -> Result<()> {
 
     eprintln!("From the packaged crates, renamed, in edition 2021");
     let patches = unpack_packages(outside)?;
-    let dependency = format!("gpu = {{ package = 'clasp', version = '{VERSION}' }}\n{patches}");
+    let dependency = format!(
+        "gpu = {{ package = 'clasp', version = '{VERSION}' }}\n\
+         parallel = {{ package = 'clasp-algorithms', version = '{VERSION}' }}\n{patches}"
+    );
     let project = Project::new(outside.join("from-packages"), "2021", &dependency)?;
     project.write("src/main.rs", &example.replace("clasp::", "gpu::"))?;
     shell::run(&mut project.cargo("run --quiet"))?;
+    project.write("src/main.rs", WITH_ALGORITHMS)?;
+    prints(project.cargo("run --quiet"), "[1, 5, 14]")?;
     cargo_follows_kernel_files(&project)?;
 
     eprintln!("The command, by cargo install");
     let mut install = cargo("install --quiet --locked --debug --path cli --root");
     shell::run(install.arg(outside))?;
-    shell::run(Command::new(outside.join("bin/clasp")).arg("devices"))
+    shell::run(Command::new(outside.join("bin/clasp")).args(["doctor", "bounds_faults"]))
+}
+
+fn prints(mut command: Command, expected: &str) -> Result<()> {
+    let printed = shell::output(&mut command)?;
+    ensure!(printed == expected, "expected {expected}, got {printed}");
+    Ok(())
 }
 
 fn readme_example() -> Result<String> {
@@ -126,8 +165,7 @@ fn imports_cross_crates(outside: &Path) -> Result<()> {
     project.write("src/main.rs", IMPORTER)?;
     for (factor, expected) in [("2", "6"), ("7", "21")] {
         project.write("middle/src/lib.rs", &MIDDLE.replace("VALUE", factor))?;
-        let printed = shell::output(&mut project.cargo("run --quiet"))?;
-        ensure!(printed == expected, "expected {expected}, got {printed}");
+        prints(project.cargo("run --quiet"), expected)?;
     }
     Ok(())
 }
@@ -141,19 +179,14 @@ fn cargo_follows_kernel_files(project: &Project) -> Result<()> {
         )
     };
     let header = |value: &str| format!("int base(void) {{\n    return {value};\n}}");
-    let expect = |mut command: Command, expected: &str| {
-        let printed = shell::output(&mut command)?;
-        ensure!(printed == expected, "expected {expected}, got {printed}");
-        Ok(())
-    };
     project.write("src/main.rs", FILE_PROGRAM)?;
     project.write("kernels/answer.cl", &kernel(1))?;
     project.write("kernels/answer.h", &header("20"))?;
-    expect(project.cargo("run --quiet"), "20")?;
+    prints(project.cargo("run --quiet"), "20")?;
     project.write("kernels/answer.h", &header("21"))?;
-    expect(project.cargo("run --quiet"), "21")?;
+    prints(project.cargo("run --quiet"), "21")?;
     project.write("kernels/answer.cl", &kernel(2))?;
-    expect(project.cargo("run --quiet"), "42")?;
+    prints(project.cargo("run --quiet"), "42")?;
 
     let binary = project.directory.join("answer");
     fs::copy(shell::target_dir().join("debug/outside"), &binary)?;
@@ -161,7 +194,7 @@ fn cargo_follows_kernel_files(project: &Project) -> Result<()> {
     project.fails_with("kernels/answer.h:2:12")?;
     fs::remove_dir_all(project.directory.join("kernels"))?;
     project.fails_with("there is no file `kernels/answer.cl`")?;
-    expect(Command::new(binary), "42")
+    prints(Command::new(binary), "42")
 }
 
 /// A user's package.
