@@ -43,7 +43,7 @@ impl Layout {
         Ok(match Self::forced()? {
             _ if !has_room => Self::Serial,
             Some(layout) => layout,
-            None if info.kind == DeviceKind::Cpu => Self::Serial,
+            None if info.kind == DeviceKind::Cpu && info.most_loop_rounds.is_none() => Self::Serial,
             None if info.starts_groups_in_order => Self::Chained,
             None => Self::Tiled,
         })

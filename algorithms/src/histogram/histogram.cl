@@ -4,7 +4,6 @@
 // meet neither in a counter nor in a bank of local memory, however skewed the data. With no copies,
 // there are too many bins for local memory.
 
-#define COUNTERS 8192
 #define PER_VECTOR (16 / sizeof(T))
 #define VECTORS 4
 

@@ -2,12 +2,12 @@
 
 use clasp::{Buffer, Error, Queue, Result, Slice, kernel};
 
-use crate::layout::{GROUP, Layout, Tiling, countable};
+use crate::layout::{GROUP, Layout, Tiling, countable, tile_bytes};
 use crate::number::{Direction, Integer, Kind, Number, Order, Representation};
 
 #[kernel(path = "src/histogram/histogram.cl", import(crate::library::keys))]
 #[kernel(generic(T = [u8, u16, u32, u64]))]
-#[kernel(specialize(GROUP: u32 = 256, COPIES: u32 = 32, HAS_EDGES: bool = true, TAKES_ALL: bool = false))]
+#[kernel(specialize(GROUP: u32 = 256, COUNTERS: u32 = 8192, COPIES: u32 = 32, HAS_EDGES: bool = true, TAKES_ALL: bool = false))]
 pub mod kernels {}
 
 /// How often each integer in `0..bins` occurs in `x`. Other values are not counted.
@@ -103,17 +103,12 @@ fn count<T: Number>(
     };
 
     let info = queue.device().info();
-    let (group, most_copies, per_unit) = match Layout::of(queue)? {
-        Layout::Serial => (1, 1, 8),
-        _ => (GROUP, 32, 48),
+    let (group, most_copies, per_unit, bytes) = match Layout::of(queue)? {
+        Layout::Serial => (1, 1, 8, 32 << 10),
+        _ => (GROUP, 32, 48, tile_bytes(queue, 32)),
     };
-    let counters = kernels::COUNTERS as usize;
-    let fitting = if info.local_memory < 4 * counters as u64 {
-        0
-    } else {
-        counters / bins
-    };
-    let copies = fitting
+    let counters = (bytes / 4).min(info.local_memory as usize / 4);
+    let copies = (counters / bins)
         .checked_ilog2()
         .map_or(0, |power| most_copies.min(1 << power));
     // A group counts enough to repay clearing and adding up its counters.
@@ -139,6 +134,7 @@ fn count<T: Number>(
         rounds: tiling.tiles_per_group,
         body: &body,
         GROUP: tiling.group,
+        COUNTERS: counters as u32,
         COPIES: copies as u32,
         HAS_EDGES: !edges.is_empty(),
         TAKES_ALL: edges.is_empty() && bins.ilog2() as usize >= 8 * size_of::<T>(),

@@ -9,13 +9,18 @@ use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Metadata, Subscriber};
 
 /// Runs `work`, and fails if any kernel is guarded but those whose indices are the user's.
-pub fn assert_proved<R>(work: impl FnOnce() -> R) -> R {
+pub fn assert_proved<R>(gpu: &clasp::Queue, work: impl FnOnce() -> R) -> R {
     let guarded = Arc::<Guarded>::default();
     let result = tracing::subscriber::with_default(guarded.clone(), work);
     let mut kernels = guarded.0.lock().unwrap();
     kernels.retain(|kernel| !["gather", "scatter"].contains(&kernel.as_str()));
+    // These get guards for other reasons than their accesses.
     let is_sanitized = std::env::var_os("CLASP_SANITIZE").is_some();
-    assert!(is_sanitized || kernels.is_empty(), "guarded: {kernels:?}");
+    let counts_rounds = gpu.device().info().most_loop_rounds.is_some();
+    assert!(
+        is_sanitized || counts_rounds || kernels.is_empty(),
+        "guarded: {kernels:?}"
+    );
     result
 }
 

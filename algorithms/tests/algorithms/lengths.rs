@@ -16,7 +16,7 @@ pub fn each(check: impl Fn(&Queue, usize) -> Result<()>) -> Result<()> {
         _ => &[16_385, 130_003, 3_932_160, 20_000_003],
     };
     let small = [0, 1, 2, 33, 3_840, 7_919];
-    assert_proved(|| {
+    assert_proved(&gpu, || {
         small
             .iter()
             .chain(large)

@@ -89,6 +89,9 @@ pub struct DeviceInfo {
     /// Whether a group may wait for one with a lower id, because the device is known to start
     /// groups in order and to keep each running. OpenCL itself does not promise that.
     pub starts_groups_in_order: bool,
+    /// The rounds that the loops of a work-item may take in all, if the driver limits them, as
+    /// llvmpipe does. A launch that takes more is a fault.
+    pub most_loop_rounds: Option<u32>,
     /// Its limits on images; `None` if it has no images.
     pub images: Option<ImageLimits>,
 }
@@ -160,6 +163,7 @@ impl DeviceInfo {
                 answer => answer?,
             },
             starts_groups_in_order: false,
+            most_loop_rounds: None,
             images: has_images.then(|| ImageLimits::query(device)).transpose()?,
         })
     }

@@ -58,6 +58,7 @@ impl Device {
         let mut info = DeviceInfo::query(handle)?;
         let quirks = Quirks::of(&info);
         info.starts_groups_in_order = quirks.starts_groups_in_order;
+        info.most_loop_rounds = quirks.compiler.most_loop_rounds;
         if quirks.overstates_alignment {
             info.buffer_alignment = info.buffer_alignment.min(align_of::<crate::Long16>());
         }

@@ -69,6 +69,9 @@ pub(crate) struct Quirks {
     /// However small a group is, its stack holds the private memory of a whole vector of work-items.
     /// Rusticl's llvmpipe. Test: `private_memory::one_large_array_runs_or_is_refused`.
     pub pads_groups_to_vectors: bool,
+    /// It reports twice the local memory that a kernel declares, and runs it even above the limit.
+    /// llvmpipe 22. Test: `sorting` of `clasp-algorithms`.
+    pub counts_local_memory_twice: bool,
     /// Pointers to local and private memory have 32 bits, whatever the others have.
     /// AMD's GPUs. Test: the front end's `local_and_private_pointers_are_short_on_amds_gpus`.
     pub has_short_pointers: bool,
@@ -149,6 +152,7 @@ impl Quirks {
             ignores_parameter_limit: matches!(driver, Oclgrind | PoclCpu),
             misreads_records_by_value: driver == Rusticl,
             pads_groups_to_vectors: driver == Rusticl && info.kind == DeviceKind::Cpu,
+            counts_local_memory_twice: driver == Rusticl && info.kind == DeviceKind::Cpu,
             has_short_pointers: driver == Amd && info.kind == DeviceKind::Gpu,
             cannot_adapt_unnoticed: matches!(driver, Oclgrind | Rusticl),
             compiler,

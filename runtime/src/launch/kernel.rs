@@ -130,7 +130,8 @@ impl Kernel {
         let state = State::new(device, program, &analysed, &variants)?;
         let Unguarded { plain, masked } = &state.unguarded;
         let rules = GridRules::new(device, &analysed, plain);
-        let local_bytes = reach.local_bytes.max(plain.limits.local_bytes);
+        let counted = 1 + u64::from(device.quirks().counts_local_memory_twice);
+        let local_bytes = reach.local_bytes.max(plain.limits.local_bytes / counted);
         let signature = Signature::new(&analysed, local_bytes);
         Ok(Kernel {
             rules: rules.within(masked.as_ref().unwrap_or(plain)),
