@@ -45,7 +45,7 @@ const TASKS: &[Task] = &[
     ),
     (
         "test",
-        "run the tests; with --all, also under MPI and on other drivers",
+        "run the tests; with --all [STEP]…, also under MPI and on other drivers",
         test::run,
     ),
 ];

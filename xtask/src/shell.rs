@@ -43,6 +43,17 @@ pub fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
+/// Like [`run`], and returns all that `command` wrote, which is also part of the error.
+pub fn log(command: &mut Command) -> Result<String> {
+    let output = command
+        .output()
+        .with_context(|| format!("cannot start {command:?}"))?;
+    let log = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
+    let status = output.status;
+    ensure!(status.success(), "{log}\n{command:?} failed ({status})");
+    Ok(log)
+}
+
 /// Whether `command` can be started and succeeds. Its output is dropped.
 pub fn succeeds(command: &mut Command) -> bool {
     command.output().is_ok_and(|output| output.status.success())

@@ -1,7 +1,7 @@
 //! Seeded inputs, with results compared against the standard library's.
 //!
-//! `lengths`, `custom` and `library` also run on the other drivers, in each layout, and under the
-//! sanitizer. `types` builds many more kernels, so it runs once.
+//! `cargo xtask test --all` runs some of them again on other drivers, in each layout, and under the
+//! sanitizer.
 
 mod custom;
 mod errors;
