@@ -6,6 +6,9 @@ use clasp_frontend::ir::Effect;
 
 use crate::lir::{Module, StmtKind};
 
+/// A driver obeys a loop pragma with a greater count too, and its build then never ends.
+const MOST_COPIES: u64 = 4096;
+
 pub fn run(module: &mut Module) {
     // Each of these two says that no value is ever a NaN or infinite. The rest of fast math only
     // changes how results are rounded.
@@ -34,6 +37,11 @@ pub fn run(module: &mut Module) {
         if let StmtKind::Block(pragmas, _) = &mut stmt.kind {
             pragmas.retain(|text| only_rounds(text));
         }
+        if let StmtKind::Loop(repeat) = &mut stmt.kind {
+            repeat
+                .hints
+                .retain(|text| copies_asked(text) <= MOST_COPIES);
+        }
         if stmt
             .builtin()
             .is_none_or(|builtin| builtin.effect != Effect::Assume)
@@ -41,6 +49,15 @@ pub fn run(module: &mut Module) {
             out.push(stmt);
         }
     });
+}
+
+/// The product of the decimal numbers in a loop pragma.
+fn copies_asked(text: &str) -> u64 {
+    let numbers = text.split(|letter: char| !letter.is_ascii_digit());
+    let numbers = numbers.filter(|digits| !digits.is_empty());
+    numbers.fold(1, |product, digits| {
+        product.saturating_mul(digits.parse().unwrap_or(u64::MAX).max(1))
+    })
 }
 
 /// Whether a floating-point pragma only changes how results are rounded.

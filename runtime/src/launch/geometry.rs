@@ -258,8 +258,8 @@ impl GridRules {
             None => format!(", or use a local size of {:?}", shown(divisor)),
         };
         format!(
-            "the grid {:?} is not a multiple of the local size {:?}, and a kernel that can tell its \
-             group cannot be padded; launch {:?} items (`Grid::round_up` does) and guard the extra \
+            "the grid {:?} is not a multiple of the local size {:?}, and a kernel that uses its \
+             work-group cannot be padded; launch {:?} items (`Grid::round_up` does) and guard the extra \
              ones{other_local}",
             shown(asked),
             shown(local),

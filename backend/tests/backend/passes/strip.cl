@@ -20,3 +20,10 @@ kernel void k(global int *restrict y) { global int *restrict q = y; set(q); }
 // case: an assumption is left out
 // not: __builtin
 kernel void k(global int *y, int i) { __builtin_assume(i < 4); if (i) __builtin_unreachable(); }
+
+// case: no driver is asked for more copies of a loop than it can build
+// not: unroll
+kernel void k(global int *y) {
+    #pragma unroll 100000000
+    for (int i = 0; i < y[0]; i++) y[1] += y[2];
+}
