@@ -194,6 +194,23 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "faults_on_packed_structs",
+        prelude:
+            "typedef struct __attribute__((packed)) { char tag; int value; short4 lanes; } Packed;
+            Packed raised(Packed packed) { packed.value++; return packed; }",
+        body: "local Packed all[2];
+            int one = in[0] & 1;
+            Packed first = {1, 0x05060708, (short4)(9)};
+            all[0] = raised(first);
+            all[1] = first;
+            all[one].lanes.wy = (short2)(300, 400);
+            out[0] = all[1 - one].value;
+            out[1] = all[one].lanes[one] + all[one].lanes.w;",
+        input: &[1],
+        expected: &[0x0506_0709, 700],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "rounds_addresses_down",
         prelude: "typedef struct __attribute__((packed)) { char tag; int value; } Packed;",
         body: "local Packed all[2];

@@ -53,6 +53,9 @@ pub struct Quirks {
     /// It ignores an index on a pointer that was cast from a struct to the type of its first member.
     /// Rusticl 22. Test: `memory::a_struct_may_be_read_as_an_array_of_its_first_member`.
     pub loses_strides_in_casts: bool,
+    /// Code that copies and changes packed structs can crash the device.
+    /// NVIDIA 580. Test: `memory::unaligned_members_and_small_structs_keep_their_bytes_everywhere`.
+    pub faults_on_packed_structs: bool,
     /// In private and local memory, it rounds an address down to a multiple of the size of the access.
     /// llvmpipe 22. Test: `memory::unaligned_members_and_small_structs_keep_their_bytes_everywhere`.
     pub rounds_addresses_down: bool,
@@ -109,6 +112,7 @@ impl Quirks {
         confines_indices_to_rows: true,
         drops_stores_before_copies: false,
         loses_strides_in_casts: false,
+        faults_on_packed_structs: false,
         rounds_addresses_down: false,
         most_loop_rounds: None,
         fails_on_inlined_results: false,
@@ -127,6 +131,7 @@ impl Quirks {
         folds_floats_to_poison: false,
         overflows_in_mad_sat: false,
         confines_indices_to_rows: false,
+        faults_on_packed_structs: true,
         stalls_on_branches: true,
         reads_ids_slowly: true,
         needs_register_limit: true,
@@ -136,6 +141,7 @@ impl Quirks {
 
     /// Intel's CPU driver, which runs work-items in the lanes of vectors.
     pub const INTEL_CPU: Self = Self {
+        folds_floats_to_poison: false,
         exploits_moved_null: true,
         narrows_global_id: true,
         confines_indices_to_rows: false,

@@ -59,7 +59,7 @@ impl fmt::Display for Tally {
 
 /// Replays a file on the default device.
 pub fn run(file: &Path, seconds: u64) -> Result<()> {
-    let (device, text) = (clasp::Device::best()?, read(file)?);
+    let text = read(file)?;
     let lines = Vec::from_iter(text.lines());
     let tallies = lines.par_iter().map(|line| {
         let tally = replay(line, &[&seconds.to_string()])?;
@@ -70,6 +70,8 @@ pub fn run(file: &Path, seconds: u64) -> Result<()> {
         anyhow::Ok(tally)
     });
     let tally = tallies.try_reduce(Tally::default, |a, b| Ok(a.merged(b)))?;
+    // Only now, since listing the devices can change which ones a later child finds.
+    let device = clasp::Device::best()?;
     let (kernels, driver) = (lines.len(), &device.info().driver_version);
     println!("{kernels} kernels on {device}, driver {driver}: {tally}");
     ensure!(

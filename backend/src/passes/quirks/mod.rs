@@ -65,8 +65,8 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             _ => out.push(stmt),
         }
     });
-    if quirks.rounds_addresses_down {
-        unaligned::run(module);
+    if quirks.faults_on_packed_structs || quirks.rounds_addresses_down {
+        unaligned::run(module, quirks.rounds_addresses_down);
     }
     if quirks.drops_stores_before_copies {
         dead_stores::run(module);

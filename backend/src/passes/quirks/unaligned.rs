@@ -1,9 +1,9 @@
-//! Keeps private and local memory from being read or written at an unaligned address.
+//! Moves the bytes of packed structs one at a time, where a driver cannot be trusted to.
 //!
-//! The driver rounds such an address down. That hits the members of packed structs, and any copy of
-//! an aggregate whose alignment is below four, since it copies in words. This module calls such
-//! types *unaligned*. Their values and variables become structs of whole words, and their bytes are
-//! moved one at a time. They keep their declared layout behind pointers, and at program scope.
+//! This module calls a type *unaligned* if it has a packed member. Values and variables of such a
+//! type become structs of whole words. It keeps its declared layout behind pointers, and at program
+//! scope. A driver that copies in words and rounds addresses down has the same trouble with *small*
+//! aggregates, whose alignment is below four.
 
 use std::collections::HashMap;
 use std::mem;
@@ -20,10 +20,10 @@ use crate::lir::{
 /// A copy of more bytes is a loop.
 const MOST_UNROLLED: u64 = 32;
 
-pub fn run(module: &mut Module) {
+pub fn run(module: &mut Module, includes_small: bool) {
     let mut words = HashMap::new();
     for ty in module.types.ids() {
-        if is_unaligned(&module.types, ty) {
+        if is_unaligned(&module.types, ty, includes_small) {
             words.insert(ty, words_for(module, ty));
         }
     }
@@ -51,30 +51,33 @@ pub fn run(module: &mut Module) {
             lowering.statement(stmt);
             out.extend(lowering.out.drain(..).map(|stmt| stmt.at(span)));
         });
+        if function.is_entry() {
+            function
+                .parameters
+                .iter_mut()
+                .for_each(|var| lowering.receive(var));
+            function.body.splice(..0, lowering.out);
+        }
     });
 }
 
-fn is_unaligned(types: &Types, ty: TypeId) -> bool {
-    let is_aggregate = match types[types.innermost(ty)] {
-        Type::Record(id) => types[id].layout.is_some(),
-        Type::Scalar(_) | Type::Vector(..) | Type::Enum(_) => types.innermost(ty) != ty,
-        _ => false,
-    };
-    let has_unaligned_members = |part| {
+fn is_unaligned(types: &Types, ty: TypeId, includes_small: bool) -> bool {
+    let is_small_record =
+        |ty| matches!(types[types.innermost(ty)], Type::Record(_)) && types.layout(ty).align < 4;
+    let has_unaligned_member = |part| {
         matches!(part, Type::Record(id) if types[id].members.iter().any(|member| {
-            let align = types.layout(member.ty).align;
-            let is_record = matches!(types[types.innermost(member.ty)], Type::Record(_));
-            member.align < align || (is_record && align < 4)
+            member.align < types.layout(member.ty).align
+                || (includes_small && is_small_record(member.ty))
         }))
     };
-    // The driver crashes on the initializer of an array of such vectors.
-    let has_small_lanes =
-        (types.lanes(types.innermost(ty))).is_some_and(|(lane, _)| lane.size() < 4);
-    is_aggregate
-        && types.layout(ty).size > 0
-        && (types.layout(ty).align < 4
-            || has_small_lanes
-            || types.contains(ty, has_unaligned_members))
+    let is_small = match (types[types.innermost(ty)], types.lanes(types.innermost(ty))) {
+        (Type::Record(id), _) if types[id].layout.is_some() => is_small_record(ty),
+        // Vectors count by their lanes: llvmpipe crashes on the initializer of a `char4[2]`.
+        (_, Some((lane, _))) if types.innermost(ty) != ty => lane.size() < 4,
+        _ => return false,
+    };
+    types.layout(ty).size > 0
+        && ((includes_small && is_small) || types.contains(ty, has_unaligned_member))
 }
 
 /// A struct of words that has room for a `ty`.
@@ -97,6 +100,21 @@ struct ByteLowering<'a> {
 impl ByteLowering<'_> {
     fn value_type(&self, ty: TypeId) -> TypeId {
         self.words.get(&ty).copied().unwrap_or(ty)
+    }
+
+    /// Lets a kernel's parameter keep the type that the host passes, and copies it into its words.
+    fn receive(&mut self, parameter: &mut VarId) {
+        let Some(&declared) = self.declared.get(parameter) else {
+            return;
+        };
+        let given = self.module.memory("given", declared, Home::Parameter);
+        let var = mem::replace(parameter, given);
+        self.module[var].home = Home::Block;
+        let zero = Expr::zero(self.module[var].ty.ty);
+        self.out.push(StmtKind::Declare(var, Some(zero)).into());
+        let (to, from) = (self.bytes_of(var, 0), self.bytes_of(given, 0));
+        let mut copy = self.copy(to, from, self.module.types.layout(declared.ty).size);
+        self.out.append(&mut copy);
     }
 
     fn statement(&mut self, mut stmt: Stmt) {
@@ -241,7 +259,7 @@ impl ByteLowering<'_> {
         });
         let is_skewed = matches!(place.root, Root::Deref { align: Some(_), .. });
         let is_in_buffer = matches!(place.ty.space, Space::Global | Space::Constant);
-        self.words.contains_key(&place.ty.ty) || (!is_in_buffer && (is_packed || is_skewed))
+        self.words.contains_key(&place.ty.ty) || is_packed || (is_skewed && !is_in_buffer)
     }
 
     /// Copies `var` to `place`, or the other way.

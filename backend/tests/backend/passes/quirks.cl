@@ -42,3 +42,9 @@ kernel void k(global struct S *y) { ((global int *)y)[1] = 1; }
 // check: clasp_escape(… t1 = ((__global struct clasp_wrapper0 *)(u_y + 1))->value;
 struct S { int a, b; };
 kernel void k(global struct S *y) { y[0] = y[1]; }
+
+// case: a kernel still takes a packed struct as it is declared
+// with: nvidia
+// check: plain_k(__global int *u_y, struct u_P c_given) … struct clasp_words
+struct __attribute__((packed)) P { char tag; short value; };
+kernel void k(global int *y, struct P p) { *y = p.value; }
