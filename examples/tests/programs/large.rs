@@ -56,6 +56,24 @@ fn shortest_paths_is_right_and_proved() {
 }
 
 #[test]
+fn the_kernels_of_shortest_paths_are_proved_free_of_races() -> clasp::Result<()> {
+    let gpu = clasp::Queue::new()?;
+    let source = include_str!("../../shortest_paths/shortest_paths.cl");
+    let program = clasp::Program::from_source(&gpu, source)?;
+    let mut distances = gpu.zeros::<clasp::Uint4>(256 * 64)?;
+    for (name, grid) in [
+        ("relax_pivot", [16, 16]),
+        ("relax_cross", [64, 32]),
+        ("relax_rest", [64, 64]),
+    ] {
+        let call = program.kernel(name)?.arg("distances", &mut distances);
+        let races = call.arg("tiles", 4).arg("pivot", 1).races(&gpu, grid)?;
+        assert!(races.is_absent(), "{name}");
+    }
+    Ok(())
+}
+
+#[test]
 fn shortest_paths_reads_an_edge_list() {
     let folder = tempdir().unwrap();
     let on = |text: &str| {
