@@ -36,7 +36,13 @@ struct Data {
 };
 
 int main(int, char **arguments) {
-    compute::device device = compute::system::find_device(arguments[1]);
-    queue = compute::command_queue(compute::context(device), device);
-    serve<Data>();
+    for (const compute::device &device : compute::system::devices()) {
+        // Boost keeps whatever a driver pads the name with.
+        if (device.name().rfind(arguments[1], 0) != 0) continue;
+        queue = compute::command_queue(compute::context(device), device);
+        serve<Data>();
+        return 0;
+    }
+    std::cerr << "it cannot find " << arguments[1] << " among " << compute::system::device_count() << " devices" << std::endl;
+    return 1;
 }
