@@ -7,6 +7,7 @@ mod ids;
 mod loops;
 mod memory;
 mod poison;
+mod proofs;
 mod statements;
 mod termination;
 

@@ -1,0 +1,171 @@
+//! What the prover takes an index to be includes what the driver computes.
+
+use clasp::{Program, ProgramOptions, Queue, Result};
+
+const HELPERS: &str = "
+typedef struct { int first, parts[2]; char last; } Record;
+int bump(int *at) { return at[0]++; }
+int first_of(Record record, int unused) { return record.parts[0]; }
+Record swapped(Record record) { int kept = record.parts[0]; record.parts[0] = record.parts[1]; record.parts[1] = kept; return record; }
+int skips(int is_skipped) { if (is_skipped) goto use; int at[2] = {5, 5}; use: return at[0]; }
+void point(int **to, int *at) { *to = at; }
+";
+
+/// Each sets `index`. `n` is 1, `a` is 2.5, `x` holds a NaN, a signalling NaN and an infinity, and
+/// `zero` is a 0 that the prover does not know.
+const FLOATS: &[&str] = &[
+    "index = (bool)(a - 2.25f);",
+    "index = (int)fmin(fmax(x[0], 1.0f), a);",
+    "index = (int)fmin(fmax(x[1], 1.0f), a);",
+    "index = (int)fmax(fmin(x[1], a), 1.0f);",
+    "index = (int)fmax(1.0f, fmin(a, -x[0]));",
+    "index = (int)clamp(x[0], 1.0f, a) + (int)clamp(x[1], 1.0f, a) + (int)clamp(x[2], 1.0f, a);",
+    "index = convert_int4(clamp(vload4(0, x), 1.0f, a)).y;",
+    "index = (int)clamp(x[0], a, 1.0f);",
+    "index = (int)fmin(fmax(NAN, 1.0f), 3.0f);",
+    "index = (int)fmin(fmax(as_float(0x7f800001), 1.0f), 3.0f);",
+    "index = (int)round(0.49999997f * n);",
+    "index = (int)round(a - 2.0000002f) + (int)round(-0.49999997f);",
+    "index = (int)round(8388609.0f * n) + (int)rint(8388611.0f * n);",
+    "index = (int)round(a) + 2 * (int)rint(-a);",
+    "index = convert_long_rte(3e9f) + convert_long_rtn(-5e9f) + convert_long_rtp(7e9f);",
+    "index = convert_long_rte(3e9f * n) + convert_ulong_rtp(7e9f * n);",
+    "index = convert_uint_rte(3e9f) + convert_uint_sat_rtn(4e9f * n);",
+    "index = (int)floor(-1e-42f * n) + 2 * (int)ceil(1e-42f * n);",
+    "index = convert_int_rtn(-1e-30f * a * 1e-12f);",
+    "index = (int)(16777217 * n * 1.0f) + (int)convert_float_rtp(16777217 * n);",
+    "index = (int)(49.0f * n / 49.0f) + (int)(21.0f / (7.0f * n));",
+    "float tenth = a / 25; index = (int)((tenth * 10.0f - 1.0f) * 1e9f);",
+    "index = (uint)(1.75f - a) + convert_uchar_sat_rte(102 * a);",
+    "float4 v = a; v.z = 9; index = (int)v.z;",
+    "float2 v = (int2)(n, 0) < 0 ? (float2)a : (float2)9; index = (int)v.x;",
+    "float4 v = n > 0; float w = true; index = (int)v.x + 2 * (int)w;",
+    "float v = a; v++; v *= 2; --v; index = (int)v;",
+    "float v = a; index = (int)(v++ + 1) + !a;",
+    "int v = 7; v *= a; v /= 1.5f; index = v;",
+    "float v = 0; for (int i = 0; i < 9 * n; i++) v += a; index = (int)v;",
+    "float v = a; fract(9.5f, &v); index = (int)v;",
+];
+
+const ARRAYS: &[&str] = &[
+    "int at[2] = {1, 2}; at[0] += bump(at); index = at[0];",
+    "int at[2] = {1, 2}; index = at[0] + 10 * bump(at) + 100 * at[0];",
+    "int at[2] = {0, 7}; at[at[0]] = bump(at) + 3; index = at[0] + 10 * at[1];",
+    "int at[2] = {1, 2}; at[0] = at[0]++ + at[1]; index = at[0];",
+    "Record r = {0, {1, 2}}; index = first_of(r, r.parts[0]++);",
+    "Record r = {0, {1, 2}}; r = swapped(r); index = r.parts[0] + 10 * swapped(r).parts[0];",
+    "Record r = {0, {1, 2}}; r = (Record){r.parts[1], {r.first, r.parts[0]}}; index = r.parts[1];",
+    "Record r = {0, {1, 2}}; ((int *)&r)[n] = 9; index = r.parts[0];",
+    "Record r[2] = {{0}, {1, {2, 3}}}; *(Record *)((int *)r + 1) = r[1]; index = r[0].parts[1];",
+    "Record r = {.parts = {1, 2}, .parts[0] = 4}; index = r.parts[0] + 10 * r.parts[1];",
+    "int at[4] = {[0 ... 2] = 3, [1] = 5}; index = at[1] + 10 * at[2] + 100 * at[3];",
+    "int at[2] = {4, at[0]}; index = at[1];",
+    "char at[2] = {3, 3}; int k; if (zero) k = 1; at[k] = 9; index = at[0];",
+    "char at[2] = {3, 3}, *p = at; if (zero) p++; *p = 9; index = at[0];",
+    "int at[2] = {3, 3}; ((short *)at)[zero] = 9; at[0] = 1; ((short *)at)[1] = n; index = at[0];",
+    "int at[2] = {3, 3}; *(float *)at = a; at[zero] = 1; index = at[0] & 255;",
+    "int at[2] = {3, 3}, other[2], *p = other; point(&p, at); p[1] = 9; index = at[1];",
+    "int at[2] = {3, 3}, *all[2] = {at, at + 1}; *all[zero & 1] = 9; index = at[0];",
+    "int at[2][2] = {{1, 2}, {3, 4}}; at[0][2 * n] = 9; index = at[1][0];",
+    "int3 at[2] = {(int3)1, (int3)2}; at[0].hi = 9; at[1].zx = (int2)(5, 6); index = at[0].z + 10 * at[1].x;",
+    "int4 at[1] = {(int4)1}; at[0][n] = 9; index = at[0].y;",
+    "int at[4] = {1, 1, 1, 1}; *(int3 *)at = 5; index = at[2] + (at[3] & 0);",
+    "int at[4] = {1, 1, 1, 1}; vstore3((int3)5, 0, at + n); index = at[3] + 10 * at[0];",
+    "short at[2] = {1, 1}; vstore_half(a, n, (half *)at); index = at[1];",
+    "int at[2] = {1, 1}; remquo(9.0f, a, &at[n]); index = at[1];",
+    "uchar at[2] = {255, 1}; at[0] += n; at[1] -= 2; index = at[0] + at[1];",
+    "bool at[2] = {0}; at[n] = 7; index = at[1];",
+    "int at[40] = {0}, small[3]; for (int i = 0; i < 3 + zero; i++) small[i % 3] = i; index = small[2] + at[1];",
+    "int at[2] = {1, 2}; for (int i = 0; i < 77 * n; i++) { int t = at[0]; at[0] = at[1]; at[1] = t + 1; } index = at[0];",
+];
+
+/// These have a kernel of their own, since Rusticl 22 crashes while it compiles them with the rest.
+const SKIPPED_DECLARATIONS: &[&str] = &[
+    "for (int s = 1; s < 4; s *= 2) index = skips(s == 2);",
+    "for (int s = 1; s < 4; s *= 2) { if (s == 2) goto use; int at[1] = {5}; at[0]++; use: index = at[0]; }",
+    "for (int s = 1; s < 4; s *= 2) { int at[1]; if (s == 1) at[0] = 5; index = at[0]; }",
+];
+
+const LENGTH: i64 = 64;
+
+/// How many cases have a proof. Panics if one is proved for a buffer that just misses its index.
+fn count_proved(cases: &[&str]) -> Result<usize> {
+    let queue = Queue::new()?;
+    let arms = (cases.iter().enumerate())
+        .map(|(at, case)| format!("if (which == {at}) {{ {case} }}\n"))
+        .collect::<String>();
+    let source = format!(
+        "{HELPERS} kernel void k(int which, int n, float a, global const float *x, global long *seen,
+                                 int writes, long base, global char *y) {{
+            long index = 0;
+            int zero = as_int(x[3]) & 1;
+            {arms}
+            *seen = index;
+            if (writes) y[index - base] = 1;
+        }}"
+    );
+    let options = ProgramOptions::new().allow("uninitialized");
+    let program = Program::with_options(&queue, &source, &options)?;
+    let x = queue.upload(&[0x7fc0_0000, 0x7f80_0001, 0x7f80_0000, 0].map(f32::from_bits))?;
+    let (mut seen, mut y) = (queue.zeros::<i64>(1)?, queue.zeros::<i8>(LENGTH as usize)?);
+    let (mut proved, mut wrong) = (0, Vec::new());
+    for (which, case) in (0_i32..).zip(cases) {
+        let mut is_proved = |base: Option<i64>| -> Result<(bool, i64)> {
+            let mut call = (program.kernel("k")?.arg("which", which).arg("n", 1))
+                .arg("a", 2.5_f32)
+                .arg("x", &x)
+                .arg("seen", &mut seen)
+                .arg("writes", i32::from(base.is_some()))
+                .arg("base", base.unwrap_or(0))
+                .arg("y", &mut y);
+            if base.is_none() {
+                call.launch(&queue, 1)?;
+            }
+            let verdict = call.verdict(&queue, 1).map(|it| format!("{it:#}"));
+            let is_proved = verdict.is_ok_and(|text| !text.contains("y[index - base]"));
+            drop(call);
+            Ok((is_proved, queue.download(&seen)?[0]))
+        };
+        let (_, index) = is_proved(None)?;
+        proved += usize::from(is_proved(Some(index - LENGTH / 2))?.0);
+        if is_proved(Some(index + 1))?.0 || is_proved(Some(index - LENGTH))?.0 {
+            wrong.push(format!("{case} gives {index}"));
+        }
+    }
+    assert!(wrong.is_empty(), "false proofs:\n{}", wrong.join("\n"));
+    Ok(proved)
+}
+
+#[test]
+fn bounds_on_floats_hold_on_the_driver() -> Result<()> {
+    assert!(count_proved(FLOATS)? > FLOATS.len() / 2);
+    Ok(())
+}
+
+#[test]
+fn values_in_private_arrays_hold_on_the_driver() -> Result<()> {
+    assert!(count_proved(ARRAYS)? > ARRAYS.len() / 3);
+    count_proved(SKIPPED_DECLARATIONS).map(drop)
+}
+
+#[test]
+fn a_local_argument_is_aligned_for_the_type_that_it_is_cast_to() -> Result<()> {
+    let source = "kernel void k(global ulong *y, local char *odd, local char *wide) {
+        odd[2] = 1;
+        *(local long16 *)wide = 5;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        y[0] = (size_t)wide % sizeof(long16);
+        y[1] = odd[2] + wide[120];
+    }";
+    let queue = Queue::new()?;
+    let mut y = queue.zeros::<u64>(2)?;
+    let program = Program::from_source(&queue, source)?;
+    let mut call = (program.kernel("k")?.arg("y", &mut y))
+        .arg("odd", clasp::Local::<i8>::new(3))
+        .arg("wide", clasp::Local::<i8>::new(128));
+    assert!(call.verdict(&queue, 1)?.is_proved());
+    call.launch(&queue, 1)?;
+    drop(call);
+    assert_eq!(queue.download(&y)?, [0, 6]);
+    Ok(())
+}
