@@ -24,67 +24,50 @@ mod fast {}
 /// Launches in a row, so that the wait at the end counts for little.
 const BATCH: usize = 4;
 
+/// The launcher's verdict, or its launch, with `$out` as its output.
+macro_rules! launcher {
+    ($gpu:ident, |$out:ident| $launcher:expr) => {
+        &|$out, grid, runs| match runs {
+            true => $launcher.launch($gpu, grid).map(|()| None),
+            false => $launcher.verdict($gpu, grid).map(Some),
+        }
+    };
+}
+
 pub fn run(bench: &mut Bench) -> Result<()> {
     let gpu = &Queue::new()?;
-    let sources = [
-        include_str!("kernels.cl"),
-        include_str!("hash.cl"),
-        include_str!("multiply.cl"),
-    ];
-    let api = &CApi::new(gpu, &format!("#define SALT 0\n{}", sources.concat()))?;
+    let api = &CApi::new(gpu, include_str!("kernels.cl"))?;
     let (len, side) = (bench.size(1 << 26, 1 << 22), bench.size(8192, 1024));
     let x = &gpu.upload(&random(len, 16).map(|v| v as f32).collect::<Vec<_>>())?;
     let y = &gpu.duplicate(x)?;
     let mut pair = Pair { bench, gpu, api };
 
-    /// The launcher's verdict, or its launch, with `$out` as its output.
-    macro_rules! launcher {
-        (|$out:ident| $launcher:expr) => {
-            &|$out, grid, runs| match runs {
-                true => $launcher.launch(gpu, grid).map(|()| None),
-                false => $launcher.verdict(gpu, grid).map(Some),
-            }
-        };
-    }
-
     let job = Job::new("Proved", "triad", [len], [256]).buffers(&[x.as_raw(), y.as_raw()]);
-    pair.compare(job, launcher!(|z| safe::Triad { x, y, z }))?;
+    pair.compare(job, launcher!(gpu, |z| safe::Triad { x, y, z }))?;
 
     let n = side as i32;
     let job = Job::new("Proved", "stencil", [side; 2], [32, 8])
         .scalar(n)
         .buffers(&[x.as_raw()]);
-    pair.compare(job, launcher!(|y| safe::Stencil { n, x, y }))?;
+    pair.compare(job, launcher!(gpu, |y| safe::Stencil { n, x, y }))?;
 
     let n = n / 4;
     let job = Job::new("Proved", "matmul", [side / 4; 2], [32, 8])
         .scalar(n)
         .buffers(&[x.as_raw(), y.as_raw()]);
-    pair.compare(job, launcher!(|c| safe::Matmul { n, a: x, b: y, c }))?;
+    pair.compare(job, launcher!(gpu, |c| safe::Matmul { n, a: x, b: y, c }))?;
 
     let job = Job::new("Proved", "tiled", [side / 4; 2], [16, 16])
         .scalar(n)
         .buffers(&[x.as_raw(), y.as_raw()]);
-    pair.compare(job, launcher!(|c| safe::Tiled { n, a: x, b: y, c }))?;
+    pair.compare(job, launcher!(gpu, |c| safe::Tiled { n, a: x, b: y, c }))?;
 
     let job = Job::new("Proved", "share", [len / 4], [256]).buffers(&[x.as_raw()]);
-    pair.compare(job, launcher!(|y| safe::Share { x, y }))?;
+    pair.compare(job, launcher!(gpu, |y| safe::Share { x, y }))?;
 
     let at = &gpu.upload(&random(len / 4, len).collect::<Vec<_>>())?;
-    let (items, passes) = (pair.bench.size(1 << 18, 1 << 11), 8);
-    let job = |name| {
-        Job::new("Proved", name, [items], [256])
-            .scalar(passes)
-            .buffers(&[at.as_raw()])
-    };
-    pair.compare(job("hash"), launcher!(|y| Hash { passes, x: at, y }))?;
-    pair.compare(
-        job("multiply"),
-        launcher!(|y| Multiply { passes, x: at, y }),
-    )?;
-
     let job = Job::new("Guarded", "gather", [len / 4], [256]).buffers(&[at.as_raw(), x.as_raw()]);
-    pair.compare(job, launcher!(|y| safe::Gather { at, x, y }))?;
+    pair.compare(job, launcher!(gpu, |y| safe::Gather { at, x, y }))?;
 
     // From 0 to 30 entries a row, near the diagonal as in a mesh.
     let rows = len / 32;
@@ -109,7 +92,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let values = y;
     pair.compare(
         job,
-        launcher!(|y| safe::Spmv {
+        launcher!(gpu, |y| safe::Spmv {
             starts,
             columns,
             values,
@@ -122,7 +105,27 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 
     let api = &CApi::with_flags(gpu, include_str!("fast_math.cl"), "-cl-fast-relaxed-math")?;
     let job = Job::new("Proved", "prices", [len / 16], [256]).buffers(&[x.as_raw()]);
-    Pair { api, ..pair }.compare(job, launcher!(|y| fast::Prices { x, y }))
+    Pair { api, ..pair }.compare(job, launcher!(gpu, |y| fast::Prices { x, y }))
+}
+
+/// The same for two kernels whose helpers are called many times over.
+pub fn run_large(bench: &mut Bench) -> Result<()> {
+    let gpu = &Queue::new()?;
+    let source = [include_str!("hash.cl"), include_str!("multiply.cl")].concat();
+    let api = &CApi::new(gpu, &format!("#define SALT 0\n{source}"))?;
+    let (items, passes) = (bench.size(1 << 18, 1 << 11), 8);
+    let x = &gpu.upload(&random(2 * items, 1 << 30).collect::<Vec<_>>())?;
+    let job = |name| {
+        Job::new("Proved", name, [items], [256])
+            .scalar(passes)
+            .buffers(&[x.as_raw()])
+    };
+    let mut pair = Pair { bench, gpu, api };
+    pair.compare(job("hash"), launcher!(gpu, |y| Hash { passes, x, y }))?;
+    pair.compare(
+        job("multiply"),
+        launcher!(gpu, |y| Multiply { passes, x, y }),
+    )
 }
 
 /// Seeded numbers below `limit`.

@@ -1,5 +1,6 @@
-//! The first launch of kernels whose helpers are called many times over, with nothing cached.
+//! Kernels whose helpers are called many times over: their speed, and a first launch with no cache.
 
+use std::thread;
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -10,7 +11,19 @@ use crate::harness::{Bench, Comparison};
 
 const ITEMS: usize = 256;
 
+/// A driver's compiler runs on its caller's stack, and may recurse once for each step of a hash.
+const STACK_BYTES: usize = 512 << 20;
+
 pub fn run(bench: &mut Bench) -> Result<()> {
+    let both = || super::kernels::run_large(bench).and_then(|()| first_launches(bench));
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        let ended = builder.spawn_scoped(scope, both)?.join();
+        ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn first_launches(bench: &mut Bench) -> Result<()> {
     let gpu = &Queue::new()?;
     let (x, mut y) = (gpu.zeros::<i32>(2 * ITEMS)?, gpu.zeros::<f32>(ITEMS)?);
     let buffers = [x.as_raw(), y.as_raw()];

@@ -52,12 +52,9 @@ fn a_fault_names_its_work_item_with_the_offset() -> Result<()> {
 
 #[test]
 fn a_large_kernel_takes_views_and_a_padded_grid() -> Result<()> {
-    let steps = "sum = 3 * sum + (sum >> 30) - in[0];".repeat(400);
-    let body = format!("uint sum = 1; {steps} out[get_global_id(0)] = sum + get_global_size(0);");
-    let sum = (0..400).fold(1_u32, |sum, _| {
-        sum.wrapping_mul(3).wrapping_add(sum >> 30).wrapping_sub(7)
-    });
-    let each = sum.wrapping_add(5) as i32;
+    let steps = String::from_iter((0..600).map(|mask| format!("sum += in[0] & {mask};")));
+    let body = format!("int sum = 0; {steps} out[get_global_id(0)] = sum + get_global_size(0);");
+    let each = (0..600).map(|mask| 7 & mask).sum::<i32>() + 5;
     let expected = [each, each, each, each, each, 0, 0, 0];
     gives_on(Grid::new(5).local(4), "", &body, &[7], &expected)
 }

@@ -77,10 +77,6 @@ const ARRAYS: &[&str] = &[
     "bool at[2] = {0}; at[n] = 7; index = at[1];",
     "int at[40] = {0}, small[3]; for (int i = 0; i < 3 + zero; i++) small[i % 3] = i; index = small[2] + at[1];",
     "int at[2] = {1, 2}; for (int i = 0; i < 77 * n; i++) { int t = at[0]; at[0] = at[1]; at[1] = t + 1; } index = at[0];",
-];
-
-/// These have a kernel of their own, since Rusticl 22 crashes while it compiles them with the rest.
-const SKIPPED_DECLARATIONS: &[&str] = &[
     "for (int s = 1; s < 4; s *= 2) index = skips(s == 2);",
     "for (int s = 1; s < 4; s *= 2) { if (s == 2) goto use; int at[1] = {5}; at[0]++; use: index = at[0]; }",
     "for (int s = 1; s < 4; s *= 2) { int at[1]; if (s == 1) at[0] = 5; index = at[0]; }",
@@ -144,8 +140,11 @@ fn bounds_on_floats_hold_on_the_driver() -> Result<()> {
 
 #[test]
 fn values_in_private_arrays_hold_on_the_driver() -> Result<()> {
-    assert!(count_proved(ARRAYS)? > ARRAYS.len() / 3);
-    count_proved(SKIPPED_DECLARATIONS).map(drop)
+    // Rusticl 22 crashes while it compiles some of these in one kernel.
+    let is_fragile = Queue::new()?.device().info().platform == "rusticl";
+    let kernels = ARRAYS.chunks(if is_fragile { 1 } else { ARRAYS.len() });
+    assert!(kernels.map(count_proved).sum::<Result<usize>>()? > ARRAYS.len() / 3);
+    Ok(())
 }
 
 #[test]
