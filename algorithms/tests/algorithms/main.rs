@@ -6,6 +6,7 @@
 mod custom;
 mod errors;
 mod guards;
+mod huge;
 mod lengths;
 mod library;
 mod properties;
