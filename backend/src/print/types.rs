@@ -108,7 +108,10 @@ impl Printer<'_> {
     pub(super) fn zero_initializer(&mut self, ty: TypeId) -> String {
         let types = &self.module.types;
         match types[ty] {
-            Type::Array(_, 0) => "{}".to_owned(),
+            Type::Array(element, length) if length == 0 || types.layout(element).size > 16 => {
+                // For a larger first element, clang would copy a constant; `{}` only clears memory.
+                "{}".to_owned()
+            }
             Type::Array(element, _) => format!("{{{}}}", self.zero_initializer(element)),
             Type::Record(id) if self.has_filler(id) => "{{0}}".to_owned(),
             Type::Record(id) => match types[id].members.first() {

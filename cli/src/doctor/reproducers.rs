@@ -168,6 +168,14 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "crashes_on_constant_arrays",
+        body: "struct { int first; int rest[5]; } row = {in[0], {1, 2, 3, 4, 5}};
+            out[0] = row.rest[row.first & 3];",
+        input: &[2],
+        expected: &[3],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "drops_stores_before_copies",
         prelude: "typedef struct { int x, y; } Pair;",
         body: "Pair own = {in[0], 1}, copy = own; own.x = 9; out[0] = copy.x;",

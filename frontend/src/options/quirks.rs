@@ -47,6 +47,9 @@ pub struct Quirks {
     /// In a private array of arrays, it misreads an index that leads on to the next row.
     /// Rusticl 22. Test: `memory::an_index_may_step_from_one_row_to_the_next`.
     pub confines_indices_to_rows: bool,
+    /// It crashes on a constant array of over 16 bytes within an initializer.
+    /// Rusticl 22. Test: `memory::an_initializer_may_hold_a_constant_array`.
+    pub crashes_on_constant_arrays: bool,
     /// It drops a store to a struct if that is only copied before the next store.
     /// Rusticl 22. Test: `memory::a_copy_of_a_struct_keeps_what_is_then_overwritten`.
     pub drops_stores_before_copies: bool,
@@ -110,6 +113,7 @@ impl Quirks {
         narrows_global_id: false,
         crashes_on_copies_from_casts: false,
         confines_indices_to_rows: true,
+        crashes_on_constant_arrays: false,
         drops_stores_before_copies: false,
         loses_strides_in_casts: false,
         faults_on_packed_structs: false,
@@ -159,6 +163,7 @@ impl Quirks {
     /// Mesa's driver, for a GPU.
     pub const RUSTICL: Self = Self {
         crashes_on_copies_from_casts: true,
+        crashes_on_constant_arrays: true,
         drops_stores_before_copies: true,
         loses_strides_in_casts: true,
         ..Self::UNKNOWN

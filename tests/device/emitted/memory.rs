@@ -180,6 +180,19 @@ fn a_copy_of_a_struct_keeps_what_is_then_overwritten() -> Result<()> {
 }
 
 #[test]
+fn an_initializer_may_hold_a_constant_array() -> Result<()> {
+    let prelude =
+        "typedef struct { int first; int rest[5]; } Row; typedef struct { Row rows[2]; } Sheet;";
+    let body = "int one = in[0] & 1;
+        Row row = {in[1], {1, 2, 3, 4, 5}};
+        Sheet sheet = {{row, row}};
+        out[0] = sheet.rows[one].first + sheet.rows[one].rest[one];
+        sheet = (Sheet){{{0}}};
+        out[1] = sheet.rows[one].first + ((int4[]){(int4)(1), (int4)(2)})[one].x;";
+    gives(prelude, body, &[1, 7], &[9, 2])
+}
+
+#[test]
 fn an_index_may_step_from_one_row_to_the_next() -> Result<()> {
     let body = "int rows[3][4] = {{1}, {2, 3}, {4, 5, 6}};
         struct { int rows[2][2]; } held = {{{7, 8}, {9}}};

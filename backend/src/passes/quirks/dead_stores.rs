@@ -4,7 +4,7 @@
 //! and is repeated after it. It looks only within straight code, so a branch stops that.
 
 use crate::lir::{Module, Routine, Stmt, StmtKind};
-use clasp_frontend::ir::{BinaryOp, Type, TypeId};
+use clasp_frontend::ir::{Type, TypeId};
 
 pub fn run(module: &mut Module) {
     module.rewrite(&mut |module, mut stmt, out| {
@@ -32,7 +32,7 @@ fn is_copied(module: &Module, ty: TypeId) -> bool {
 
 /// A branch that is never taken.
 fn branch(module: &mut Module) -> Stmt {
-    let never = (module.dimensions()).binary(BinaryOp::ShiftRight, module.uint(2));
+    let never = super::run_time_zero(module);
     let number = module.unique();
     let arguments = vec![module.uint(number), module.uint(number)];
     Stmt::when(never, [Routine::Escape.run(None, arguments)])

@@ -68,12 +68,40 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     if quirks.faults_on_packed_structs || quirks.rounds_addresses_down {
         unaligned::run(module, quirks.rounds_addresses_down);
     }
+    if quirks.crashes_on_constant_arrays {
+        module.rewrite_exprs(&mut vary_initializer);
+    }
     if quirks.drops_stores_before_copies {
         dead_stores::run(module);
     }
     if quirks.loses_strides_in_casts {
         module.rewrite_exprs(&mut cast_through_integer);
     }
+}
+
+/// A zero that Rusticl does not fold. Unlike [`Module::unknown_zero`], it needs no variable.
+fn run_time_zero(module: &mut Module) -> Expr {
+    (module.dimensions()).binary(BinaryOp::ShiftRight, module.uint(2))
+}
+
+/// Keeps the initializer of an array from being a constant, which clang would copy as a whole.
+fn vary_initializer(module: &mut Module, mut expr: Expr) -> Expr {
+    fn first_value(expr: &mut Expr) -> Option<&mut Expr> {
+        match expr.kind {
+            ExprKind::Parts(ref mut parts) => parts.iter_mut().find_map(|(_, it)| first_value(it)),
+            ExprKind::Zero => None,
+            _ => Some(expr),
+        }
+    }
+    let is_array = matches!(module.types[expr.ty], Type::Array(..));
+    if !is_array || !matches!(expr.kind, ExprKind::Parts(_)) || !expr.is_constant() {
+        return expr;
+    }
+    match first_value(&mut expr) {
+        Some(value) => *value = run_time_zero(module).select(value.clone(), value.clone()),
+        None => expr.kind = ExprKind::Zero,
+    }
+    expr
 }
 
 /// Hides from the compiler that a pointer was cast from one to a struct.
@@ -88,7 +116,7 @@ fn cast_through_integer(module: &mut Module, mut expr: Expr) -> Expr {
         && from.space == to.space
     {
         let size_t = module.size_t();
-        let zero = (module.dimensions()).binary(BinaryOp::ShiftRight, module.uint(2));
+        let zero = run_time_zero(module);
         **pointer = (pointer.take().convert(size_t)).binary(BinaryOp::Add, zero.convert(size_t));
     }
     expr
