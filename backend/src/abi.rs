@@ -37,6 +37,15 @@ pub enum Slot {
     Faults,
     /// The byte offset of that record, as a `ulong`; a multiple of 8.
     FaultsStart,
+    /// Null, or a buffer whose first `uint` is set to zero by any fault.
+    FaultFlag,
+    /// A vector of `ulong`s: the entry point's [`words`](Entry::words) from `first` on, and then zeros.
+    Words {
+        /// The position of the word in lane 0.
+        first: u16,
+        /// The length of the vector.
+        lanes: u8,
+    },
     /// A buffer that holds the entry point's [`Table`].
     Table,
     /// The buffer of the sanitizer's [`Shadow`](super::shadow::Shadow).
@@ -61,10 +70,23 @@ pub struct Entry {
     pub name: String,
     /// Its parameters. The user's come first, in their order.
     pub slots: Vec<Slot>,
-    /// The most that they take together.
+    /// The slots that travel in the lanes of [`Slot::Words`].
+    pub words: Vec<Slot>,
+    /// The most that the parameters take together.
     pub parameter_bytes: u64,
     /// What else it needs. Nearly always, this is empty.
     pub table: Table,
+}
+
+impl Entry {
+    /// The words within `slot`, each with its lane.
+    pub fn words_in(&self, slot: Slot) -> impl Iterator<Item = (u8, Slot)> {
+        let (first, lanes) = match slot {
+            Slot::Words { first, lanes } => (first, lanes),
+            _ => (0, 0),
+        };
+        (0..lanes).zip(self.words[usize::from(first)..].iter().copied())
+    }
 }
 
 /// The entry point of one variant of a kernel.
@@ -114,8 +136,19 @@ pub fn entry(unit: &Unit, target: &Target, kernel: &Analysis, variant: Variant) 
     };
     let parameters = Parameters { unit, function };
     let table = parameters.spill(target, &mut slots);
+    let words = parameters.pack(target, &mut slots);
+    if variant == Variant::Guarded
+        && target.quirks.reaches_host_memory
+        && slots.contains(&Slot::Faults)
+    {
+        slots.push(Slot::FaultFlag);
+        if parameters.bytes(&slots) > target.max_parameter_bytes {
+            slots.pop();
+        }
+    }
     Entry {
         name,
+        words,
         parameter_bytes: parameters.bytes(&slots),
         slots,
         table,
@@ -169,6 +202,28 @@ impl Parameters<'_> {
         table
     }
 
+    /// Gathers the hidden numbers into vectors, if there is room, and gives their slots. A launch
+    /// pays for each parameter, whatever its size.
+    fn pack(&self, target: &Target, slots: &mut Vec<Slot>) -> Vec<Slot> {
+        const MOST_LANES: usize = 16;
+        let is_word = |slot: &Slot| matches!(slot, Slot::Hidden(_) | Slot::FaultsStart);
+        let (words, mut packed): (Vec<_>, Vec<_>) = slots.iter().copied().partition(is_word);
+        packed.extend(
+            words
+                .chunks(MOST_LANES)
+                .enumerate()
+                .map(|(index, chunk)| Slot::Words {
+                    first: (index * MOST_LANES) as u16,
+                    lanes: chunk.len().next_power_of_two().max(2) as u8,
+                }),
+        );
+        if words.len() > usize::from(u16::MAX) || self.bytes(&packed) > target.max_parameter_bytes {
+            return Vec::new();
+        }
+        *slots = packed;
+        words
+    }
+
     /// Drivers that pack parameters most loosely put each at a multiple of its alignment.
     fn bytes(&self, slots: &[Slot]) -> u64 {
         let layouts = slots.iter().map(|&slot| self.layout(slot));
@@ -180,11 +235,13 @@ impl Parameters<'_> {
     fn layout(&self, slot: Slot) -> Layout {
         let size = match (slot, self.value_type(slot)) {
             (_, Some(ty)) => return self.unit.types.layout(ty),
-            (Slot::Argument(_) | Slot::Faults | Slot::Table | Slot::Shadow, _) => {
-                self.unit.types.size_t.size()
-            }
+            (
+                Slot::Argument(_) | Slot::Faults | Slot::FaultFlag | Slot::Table | Slot::Shadow,
+                _,
+            ) => self.unit.types.size_t.size(),
             (Slot::Hidden(_) | Slot::FaultsStart | Slot::ShadowWord(_), _) => 8,
             (Slot::Grid, _) => 64,
+            (Slot::Words { lanes, .. }, _) => 8 * u64::from(lanes),
         };
         Layout { size, align: size }
     }

@@ -163,9 +163,12 @@ impl Sizes {
     }
 
     /// All three values, with `unused` in the dimensions that were not given.
-    pub(crate) fn filled_with(mut self, unused: u64) -> [u64; 3] {
-        self.values[self.dimensions.into()..].fill(unused);
-        self.values
+    #[inline]
+    pub(crate) fn filled_with(self, unused: u64) -> [u64; 3] {
+        std::array::from_fn(|axis| match axis < self.dimensions() {
+            true => self.values[axis],
+            false => unused,
+        })
     }
 }
 

@@ -157,7 +157,10 @@ fn a_wrong_integer_is_named() -> Result<()> {
 }
 
 /// A driver may round each of these differently once it is told `restrict` and `n`.
-const HAZARDS: [&str; 7] = [
+const HAZARDS: [&str; 10] = [
+    "for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) y[i] -= a[i + k] / b[0];",
+    "y[i] += a[i] / b[i]; if (a[i] > 1) y[i] -= 3 + a[i] / b[i]; while (n--) y[i] *= 2;",
+    "for (int k = 0; k < 2 * n; k++) y[i] += a[i + k / 2] / b[i];",
     "for (int k = 0; k < n; k++) { float t = a[i] * b[i]; y[i] += t; }",
     "for (int k = 0; k < n; k++) y[i] += a[i] / b[i];",
     "for (int k = 0; k < n; k++) y[i] = (k + 3) * 0.7f + y[i] * 0.01f;",

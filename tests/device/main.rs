@@ -10,6 +10,7 @@ mod group_sizes;
 mod images;
 mod launch;
 mod layouts;
+mod loops;
 mod model;
 mod names;
 mod oclgrind;

@@ -172,6 +172,21 @@ fn a_variant_that_is_slower_is_dropped() {
 }
 
 #[test]
+fn a_variant_is_not_released_during_a_build() {
+    child().run(|| {
+        let mut launches = Loop::new()?;
+        let _held = launches.until_building()?;
+        let queue = launches.queue.clone();
+        let build = |n| Add::prepare(&queue)?.with_variant(8, &[("n", n)]).map(drop);
+        (10..18).try_for_each(build)?;
+        let references = layer::references();
+        build(18)?;
+        assert_ne!(layer::references(), references);
+        Ok(())
+    });
+}
+
+#[test]
 fn the_next_run_has_the_variant_without_a_build_or_a_trial() {
     let (folder, marker) = (scratch().join("cache"), scratch().join("first run is over"));
     let run = || {

@@ -52,6 +52,8 @@ pub enum Routine {
     Complete,
     /// `(fault, record, x, y, z)`: copies the note to the launch's record, if it is the first.
     Report,
+    /// `(flag)`: tells the host that there is a fault, unless the flag is null.
+    RaiseFlag,
     /// `(fault, zero)`: notes a fault if the driver has cut a loop short.
     CheckRounds,
     /// `(record)`: asks all work-items of the launch to stop.

@@ -58,13 +58,10 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                     }
                 }
                 (Slot::Argument(at), None) => entry.fix_integers(parameter, at, &integers),
-                (Slot::Hidden(Input::Start(at)), _) if facts.aligned.contains(&at) => {
-                    entry.align_start(parameter)
-                }
-                (Slot::Hidden(input @ Input::GlobalOffset(_)), _) => {
-                    if let Some(offset) = facts.get(input) {
-                        entry.replace(parameter, |module, _| module.int(offset, Scalar::ULong));
-                    }
+                (Slot::Hidden(_), _) => entry.fix_words(parameter, [(None, slot)].into_iter()),
+                (Slot::Words { .. }, _) => {
+                    let words = abi.words_in(slot).map(|(lane, word)| (Some(lane), word));
+                    entry.fix_words(parameter, words)
                 }
                 (Slot::Grid, _) => entry.fix_sizes(parameter),
                 _ => {}
@@ -160,11 +157,30 @@ impl Entry<'_> {
         });
     }
 
-    fn align_start(&mut self, parameter: &mut VarId) {
-        self.replace(parameter, |module, given| {
-            let mask = module.int(WIDE_ACCESS_BYTES.wrapping_neg(), Scalar::ULong);
-            module.read(given).binary(BinaryOp::And, mask)
-        });
+    /// Aligns the starts and fixes the offsets among `words`, which `parameter` or its lanes hold.
+    fn fix_words(
+        &mut self,
+        parameter: &mut VarId,
+        words: impl Iterator<Item = (Option<u8>, Slot)>,
+    ) {
+        let var = *parameter;
+        self.replace(parameter, |module, given| module.read(given));
+        for (lane, word) in words {
+            let value = match word {
+                Slot::Hidden(Input::Start(at)) if self.facts.aligned.contains(&at) => {
+                    let start = self.module.lanes(self.module.read(var), lane.as_slice());
+                    let mask = WIDE_ACCESS_BYTES.wrapping_neg();
+                    Some(start.binary(BinaryOp::And, self.module.int(mask, Scalar::ULong)))
+                }
+                Slot::Hidden(input @ Input::GlobalOffset(_)) => {
+                    (self.facts.get(input)).map(|offset| self.module.int(offset, Scalar::ULong))
+                }
+                _ => None,
+            };
+            if let Some(value) = value {
+                self.store(var, &[], lane, value);
+            }
+        }
     }
 
     fn fix_sizes(&mut self, grid: &mut VarId) {
@@ -172,7 +188,8 @@ impl Entry<'_> {
         self.replace(grid, |module, given| module.read(given));
         for axis in 0..3 {
             if let Some(size) = self.facts.get(Input::GlobalSize(axis)) {
-                self.store(var, &[], Some(axis), size.into(), Scalar::ULong);
+                let size = self.module.int(size, Scalar::ULong);
+                self.store(var, &[], Some(axis), size);
             }
         }
     }
@@ -200,19 +217,13 @@ impl Entry<'_> {
                 self.replace(parameter, |module, given| module.read(given));
                 self.module[var].ty.is_const = false;
             }
-            self.store(var, &integer.members, integer.lane, value, integer.scalar);
+            let value = self.module.int(value, integer.scalar);
+            self.store(var, &integer.members, integer.lane, value);
         }
     }
 
-    fn store(
-        &mut self,
-        var: VarId,
-        members: &[(RecordId, usize)],
-        lane: Option<u8>,
-        value: i128,
-        scalar: Scalar,
-    ) {
-        let (mut place, value) = (self.module.place(var), self.module.int(value, scalar));
+    fn store(&mut self, var: VarId, members: &[(RecordId, usize)], lane: Option<u8>, value: Expr) {
+        let mut place = self.module.place(var);
         (place.members, place.ty.ty) = (members.to_vec(), value.ty);
         place.lanes = lane.map_or(Lanes::All, |lane| Lanes::Picked(vec![lane]));
         self.prologue.push(StmtKind::Store(place, value).into());

@@ -143,6 +143,10 @@ impl<'a> EntryBuilder<'a> {
                 }
                 _ => entry.parameter(slot, ty),
             });
+            for (lane, word) in abi.words_in(slot) {
+                let value = entry.module.lanes(entry.given(slot), &[lane]);
+                entry.values.push((word, value));
+            }
         }
         for &(slot, offset) in &abi.table.slots {
             entry.read_table(slot, offset);
@@ -173,7 +177,10 @@ impl<'a> EntryBuilder<'a> {
                 self.module.scalar(Scalar::ULong)
             }
             Slot::Grid => self.module.number(Scalar::ULong, 8),
-            Slot::Faults | Slot::Table | Slot::Shadow => self.module.bytes(Space::Global),
+            Slot::Words { lanes, .. } => self.module.number(Scalar::ULong, lanes),
+            Slot::Faults | Slot::FaultFlag | Slot::Table | Slot::Shadow => {
+                self.module.bytes(Space::Global)
+            }
         }
     }
 
@@ -205,6 +212,8 @@ impl<'a> EntryBuilder<'a> {
             Slot::Grid => "grid".to_owned(),
             Slot::Faults => "faults".to_owned(),
             Slot::FaultsStart => "faults_start".to_owned(),
+            Slot::FaultFlag => "fault_flag".to_owned(),
+            Slot::Words { .. } => "words".to_owned(),
             Slot::Table => "table".to_owned(),
             Slot::Shadow | Slot::ShadowWord(_) => "given_shadow".to_owned(),
         };
@@ -418,6 +427,8 @@ impl<'a> EntryBuilder<'a> {
         }
         let [x, y, z] = [0, 1, 2].map(|axis| self.module.query(BuiltinId::get_global_id, axis));
         reporting.push(Routine::Report.run(None, vec![note, self.module.read(record), x, y, z]));
+        let flag = self.value(Slot::FaultFlag);
+        reporting.extend(flag.map(|flag| Routine::RaiseFlag.run(None, vec![flag])));
         let faulted = self.module.temporary(site.ty.ty);
         vec![
             StmtKind::Load(faulted, site).into(),

@@ -49,6 +49,7 @@ impl Printer<'_> {
             Complete => self.for_faults("complete", library!("report")),
             Report => self.for_faults("report", library!("report")),
             CheckRounds => self.for_faults("check_rounds", library!("check_rounds")),
+            RaiseFlag => self.plain("raise_flag", &[library!("raise_flag")]),
             Alarm => self.plain("alarm", &[library!("alarm")]),
             IsAlarmed => self.plain("is_alarmed", &[library!("alarm")]),
             Escape => self.plain("escape", &[library!("escape")]),

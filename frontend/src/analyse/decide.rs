@@ -1,6 +1,6 @@
 //! Decides how each launch of a kernel runs, and remembers why.
 
-use super::launch::{Input, Launch, Snapshot};
+use super::launch::{Difference, Input, Launch, Snapshot};
 use super::prove::{Conditions, Outcome, Risk, Subject, Unroll, prove, record};
 use super::violation::Violation;
 use super::{Analysis, witness};
@@ -91,12 +91,12 @@ impl Prover {
         Ok(&self.proofs[0].1)
     }
 
-    /// Whether the last decision stands for `launch`, which differs from the launch that it was
-    /// made for only in by-value arguments.
-    #[inline]
-    pub fn allows_values(&mut self, launch: &impl Launch) -> bool {
+    /// Whether the last decision stands for `launch`, which has this `difference` from the launch
+    /// that was last asked about. If not, [`decide`](Self::decide) must be asked next.
+    #[inline(always)]
+    pub fn still_allows(&mut self, launch: &impl Launch, difference: Difference) -> bool {
         let last = self.proofs.first_mut();
-        last.is_some_and(|(conditions, _)| conditions.hold_for_values(launch))
+        last.is_some_and(|(conditions, _)| conditions.still_hold(launch, difference))
     }
 
     #[cold]

@@ -128,3 +128,14 @@ impl Launch for Snapshot {
         self.0[&input]
     }
 }
+
+/// How a launch differs from the one before, at most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Difference {
+    /// In by-value arguments.
+    Values,
+    /// In those, and in its [global size](Input::GlobalSize).
+    Sizes,
+    /// In anything.
+    Any,
+}

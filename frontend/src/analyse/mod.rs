@@ -22,7 +22,7 @@ pub(crate) mod warnings;
 mod witness;
 
 pub use decide::{Checks, Decision, Prover};
-pub use launch::{Input, Launch};
+pub use launch::{Difference, Input, Launch};
 #[cfg(feature = "switch-off")]
 pub use lower::outline_all;
 pub use races::{Location, Race, RaceCheck, RaceProver, RacingAccess};

@@ -81,6 +81,9 @@ pub struct Quirks {
     /// Adding the starts of views moves a kernel's loops, and an unlucky alignment costs a third.
     /// PoCL 3. Benchmark: `safety`, `tiled`.
     pub is_slowed_by_views: bool,
+    /// What a kernel writes to a mapped buffer in the host's memory is there as soon as it has ended.
+    /// NVIDIA 580, PoCL 3 to 7. Test: `faults`.
+    pub reaches_host_memory: bool,
     /// Which products and sums it makes into fused multiply-adds, if that is known.
     /// Test: `adaptation::rounding`.
     pub fusion: Option<Fusion>,
@@ -124,6 +127,7 @@ impl Quirks {
         reads_ids_slowly: false,
         needs_register_limit: false,
         is_slowed_by_views: false,
+        reaches_host_memory: false,
         fusion: None,
     };
 
@@ -139,6 +143,7 @@ impl Quirks {
         stalls_on_branches: true,
         reads_ids_slowly: true,
         needs_register_limit: true,
+        reaches_host_memory: true,
         fusion: Some(Fusion::Anywhere),
         ..Self::UNKNOWN
     };
@@ -186,6 +191,7 @@ impl Quirks {
             exploits_moved_null: true,
             confines_indices_to_rows: false,
             is_slowed_by_views: true,
+            reaches_host_memory: true,
             fusion: Some(Fusion::WithinExpressions),
             ..Self::UNKNOWN
         }

@@ -1,5 +1,6 @@
 //! Races: proved absent, found for sure, or left open. Most kernels are tried with a slip as well.
 
+use clasp_frontend::analyse::Difference;
 use clasp_frontend::options::{Options, Standard};
 
 use crate::{Kernel, kernel, kernel_with};
@@ -31,7 +32,7 @@ impl Kernel {
     fn race(&mut self, arguments: &[i64]) -> Option<String> {
         let (launch, unit) = (self.describe(arguments), &self.unit);
         let race = (self.race_check)
-            .check(unit, &self.analysis, &launch, false)
+            .check(unit, &self.analysis, &launch, Difference::Any)
             .err()?;
         let [a, b] = race.accesses.each_ref().map(|access| access.work_item[0]);
         Some(format!(

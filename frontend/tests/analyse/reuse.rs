@@ -1,5 +1,7 @@
 //! A proof serves later launches only where a new one would say the same.
 
+use clasp_frontend::analyse::Difference;
+
 use crate::{Judged, kernel};
 
 /// Launches one kernel with seeded arguments, and compares each decision with the truth.
@@ -25,7 +27,10 @@ fn agrees_with(source: &str, global: u64, is_valid: impl Fn(i64, i64, i64) -> bo
             valid += 1;
             let (a, b) = (below(14) - 2, below(12) + 1);
             let arguments = [length, a, b];
-            if kernel.prover.allows_values(&kernel.describe(&arguments)) {
+            if kernel
+                .prover
+                .still_allows(&kernel.describe(&arguments), Difference::Values)
+            {
                 assert!(is_valid(length, a, b), "{length}, then {a}, {b}");
                 allowed += 1;
             }
@@ -60,4 +65,14 @@ fn changing_scalars_and_lengths_are_judged_exactly() {
     agrees_with(&source("x[(i << (b & 3)) + a] = 0;"), 9, |length, a, b| {
         a >= 0 && (8 << (b & 3)) + a < length
     });
+}
+
+#[test]
+fn numbers_that_pass_64_bits_on_the_way_are_judged_exactly() {
+    let source = "kernel void f(global int *x, long a, long b) { x[a * b] = 0; }";
+    let mut kernel = kernel(source).over(&[1], &[]);
+    for (a, b) in [(1, 1), (2, 3), (3, 2), (1 << 40, 0), (2, 2)] {
+        assert_eq!(kernel.judge(&[8, a, b]), Judged::Proved);
+    }
+    assert_ne!(kernel.judge(&[8, (1 << 32) + 1, 1 << 32]), Judged::Proved);
 }

@@ -5,7 +5,7 @@ use std::ptr;
 
 use ocl::ffi;
 
-use super::{Context, EnqueueArgs, call, create, handle};
+use super::{Context, DeviceId, EnqueueArgs, call, create, handle};
 use crate::Result;
 use crate::device::Quirks;
 
@@ -36,6 +36,39 @@ impl Mem {
     /// An uninitialised buffer in page-locked host memory.
     pub(crate) fn pinned(context: &Context, bytes: usize) -> Result<Self> {
         Self::with_flags(context, bytes, ffi::CL_MEM_ALLOC_HOST_PTR)
+    }
+
+    /// An uninitialised buffer that stays in the host's memory when kernels use it.
+    ///
+    /// # Safety
+    /// The device has `cl_nv_create_buffer`.
+    pub(crate) unsafe fn located_on_host(
+        context: &Context,
+        device: DeviceId,
+        bytes: usize,
+    ) -> Result<Option<Self>> {
+        type Pointer = *mut std::ffi::c_void;
+        type Create =
+            unsafe extern "system" fn(Pointer, u64, u64, usize, Pointer, *mut i32) -> Pointer;
+        const CL_MEM_LOCATION_HOST_NV: u64 = 1;
+        let (platform, _turn) = (device.platform()?, super::enter()?);
+        let Some(address) = platform.extension_function(c"clCreateBufferNV") else {
+            return Ok(None);
+        };
+        let (flags, place, mut status) = (ffi::CL_MEM_READ_WRITE, CL_MEM_LOCATION_HOST_NV, 0);
+        // SAFETY: the extension gives the function this signature, and no host memory is passed.
+        let mem = unsafe {
+            let create = std::mem::transmute::<Pointer, Create>(address);
+            create(
+                context.raw(),
+                flags,
+                place,
+                bytes,
+                ptr::null_mut(),
+                &mut status,
+            )
+        };
+        super::check("clCreateBufferNV", status).map(|()| Some(Self(mem)))
     }
 
     /// An uninitialised buffer.

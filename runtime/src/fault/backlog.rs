@@ -1,6 +1,6 @@
 //! The faults that are known, and those of them that `finish` has yet to report.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crate::Error;
@@ -8,6 +8,14 @@ use crate::sync::lock;
 
 /// A program that never calls `finish` must not pile up faults without end.
 pub(super) const CAPACITY: usize = 1024;
+
+static REPORTS: AtomicU64 = AtomicU64::new(0);
+
+/// Changes whenever any fault is reported, after which a write may clean memory that it could not before.
+#[inline]
+pub(super) fn reports() -> u64 {
+    REPORTS.load(Ordering::Relaxed)
+}
 
 pub(super) struct Fault {
     /// The serial number of its page, and its place there. Earlier faults are less.
@@ -39,6 +47,7 @@ impl Fault {
 
     pub(super) fn set_reported(&self) {
         self.progress.is_reported.store(true, Ordering::Release);
+        REPORTS.fetch_add(1, Ordering::Relaxed);
     }
 
     /// Keeps `finish` from reporting it.

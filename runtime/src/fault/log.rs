@@ -2,14 +2,15 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::backlog::Backlog;
-use super::page::{Entry, Page, Storage};
+use super::backlog::{self, Backlog};
+use super::host::HostMemory;
+use super::page::{CAPACITY, Entry, Page, Storage, Witness};
 use super::{FaultRecord, Taint};
-use crate::Result;
-use crate::driver::{CommandQueue, Context};
+use crate::driver::CommandQueue;
 use crate::sync::lock;
+use crate::{Device, Result};
 
 /// With this many full pages in flight, the next command that may fault waits for the oldest.
 const MAX_PENDING: usize = 8;
@@ -19,7 +20,27 @@ pub(crate) struct Log {
     backlog: Arc<Backlog>,
     /// Whether a page has been filled or opened since the last look at the old ones.
     needs_room: AtomicBool,
+    /// Made for the first guarded launch.
+    host: OnceLock<Option<Arc<HostMemory>>>,
     state: Mutex<State>,
+}
+
+/// Where a guarded launch has its entry, which its repeats can share.
+#[derive(Clone, Copy)]
+pub(crate) struct LogPosition {
+    /// The serial number of the page.
+    page: u64,
+    index: usize,
+    /// [`backlog::reports`] before the launch.
+    reports: u64,
+}
+
+impl LogPosition {
+    /// Differs for any two entries of any logs, and is not 0.
+    #[inline]
+    pub(super) fn id(self) -> u64 {
+        self.page * CAPACITY as u64 + self.index as u64
+    }
 }
 
 #[derive(Default)]
@@ -35,6 +56,7 @@ impl Log {
             queue: queue.clone(),
             backlog: Arc::default(),
             needs_room: AtomicBool::new(false),
+            host: OnceLock::new(),
             state: Mutex::default(),
         }
     }
@@ -55,6 +77,13 @@ impl Log {
         if closed.back().is_some_and(|newest| newest.open().is_some()) {
             closed.pop_back();
         }
+        // Each page that is not resolved adds to the cost of the commands that depend on it.
+        while let Some(oldest) = closed.front()
+            && oldest.has_arrived()?
+        {
+            oldest.resolve()?;
+            closed.pop_front();
+        }
         closed.iter().try_for_each(|page| page.read_ahead())?;
         let excess = (closed.len() + 1).saturating_sub(MAX_PENDING);
         closed
@@ -66,29 +95,67 @@ impl Log {
     /// Lets `enqueue` make a guarded launch with a fresh record, and adds its entry to `taint`.
     pub(crate) fn launch<R>(
         &self,
-        context: &Context,
+        device: &Device,
         entry: Entry,
         taint: &mut Taint,
         enqueue: impl FnOnce(FaultRecord<'_>) -> Result<R>,
-    ) -> Result<R> {
+    ) -> Result<(R, LogPosition)> {
+        let (context, reports) = (device.context()?, backlog::reports());
         let State { pending, spare } = &mut *lock(&self.state);
+        if self.host.get().is_none() {
+            let host = HostMemory::new(device, &self.queue)?;
+            self.host.get_or_init(|| host.map(Arc::new));
+        }
         loop {
             if let Some(page) = pending.back()
                 && let Some(mut open) = page.open()
             {
-                let storage = || {
-                    spare
-                        .pop()
-                        .map_or_else(|| Storage::new(context).map(Arc::new), Ok)
-                };
-                let enqueued = enqueue(open.next_record(storage)?);
+                let new = || Storage::new(context).map(Arc::new);
+                open.make_storage(|| spare.pop().map_or_else(new, Ok))?;
+                let index = open.len();
+                let enqueued = page.with_record(&open, index, enqueue);
                 // Also after an error, which may have come once the launch was on its way.
                 taint.add_entries(page, open.push(entry));
                 self.note_if(open.is_full());
-                return enqueued;
+                let page = page.serial;
+                return Ok((
+                    enqueued?,
+                    LogPosition {
+                        page,
+                        index,
+                        reports,
+                    },
+                ));
             }
             self.turn_page(pending);
         }
+    }
+
+    /// Lets `enqueue` repeat the launch at `position`, with a fresh record or with the last one. Its
+    /// fault will count as that launch's. False if it is too late for that, and nothing has run.
+    #[inline]
+    pub(crate) fn repeat(
+        &self,
+        position: LogPosition,
+        needs_record: bool,
+        enqueue: impl FnOnce(Option<FaultRecord<'_>>) -> Result<()>,
+    ) -> Result<bool> {
+        let state = lock(&self.state);
+        let page = (state.pending.back())
+            .filter(|page| page.serial == position.page && backlog::reports() == position.reports);
+        let Some((page, mut open)) = page.and_then(|page| Some((page, page.open()?))) else {
+            return Ok(false);
+        };
+        if !needs_record {
+            return enqueue(None).map(|()| true);
+        }
+        let enqueued = page.with_record(&open, position.index, |record| enqueue(Some(record)));
+        open.push(Entry {
+            witness: Witness::Repeat(position.index),
+            identity: 0,
+        });
+        self.note_if(open.is_full());
+        enqueued.map(|()| true)
     }
 
     /// Notes a command whose event tells its outcome, and adds its entry to `taint`.
@@ -106,7 +173,8 @@ impl Log {
     }
 
     fn turn_page(&self, pending: &mut VecDeque<Arc<Page>>) {
-        pending.push_back(Arc::new(Page::new(&self.queue, &self.backlog)));
+        let host = self.host.get().cloned().flatten();
+        pending.push_back(Arc::new(Page::new(&self.queue, &self.backlog, host)));
         self.note_if(true);
     }
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use super::{Claim, Taint};
+use super::{Claim, LogPosition, Taint};
 use crate::driver;
 use crate::sync::lock;
 
@@ -19,6 +19,8 @@ const MOST_SPOILT_RUNS: usize = 1024;
 pub(crate) struct Marks {
     /// Whether there are any runs: all that the fast path reads.
     any: AtomicBool,
+    /// The id of a guarded launch since which nothing has looked at the runs, or else 0.
+    left_by: AtomicU64,
     runs: Mutex<Runs>,
 }
 
@@ -38,6 +40,19 @@ impl Marks {
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         !self.any.load(Ordering::Acquire)
+    }
+
+    /// Notes that the launch at `position` has gathered and written all that it needs to.
+    pub(crate) fn note_left_by(&self, position: LogPosition) {
+        // Threads share the inputs of their launches, which are mostly clean.
+        if !self.is_empty() {
+            self.left_by.store(position.id(), Ordering::Relaxed);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn are_as_left_by(&self, position: LogPosition) -> bool {
+        self.left_by.load(Ordering::Relaxed) == position.id()
     }
 
     /// Adds the taint of `bytes` to that of a command which reads them.
@@ -115,6 +130,7 @@ impl Marks {
 
     fn edit(&self, change: impl FnOnce(&mut Runs)) {
         let runs = &mut *lock(&self.runs);
+        self.left_by.store(0, Ordering::Relaxed);
         change(runs);
         runs.looks += 1;
         if runs.looks >= LOOKS_BETWEEN_SWEEPS.max(runs.by_start.len()) {

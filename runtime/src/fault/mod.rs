@@ -10,12 +10,13 @@
 //! vanishes from each taint that is looked at. So a taint stays small, however long the program.
 
 mod backlog;
+mod host;
 mod log;
 mod marks;
 mod page;
 mod taint;
 
-pub(crate) use log::Log;
+pub(crate) use log::{Log, LogPosition};
 pub(crate) use marks::Marks;
 pub(crate) use page::{Entry, FaultRecord, Witness};
 pub(crate) use taint::{Claim, Taint};

@@ -1,8 +1,11 @@
 //! Up to 64 commands of one queue that may fault, whose outcomes are fetched together.
 
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::backlog::{Backlog, Fault};
+use super::host::{HostMemory, PinnedPage};
 use super::{FaultDecoder, RECORD_BYTES};
 use crate::driver::{Blocking, CommandQueue, Context, Event, Mem};
 use crate::sync::{lock, try_lock, unique_id};
@@ -11,7 +14,8 @@ use crate::{Error, Result};
 /// A set of a page's entries, one bit each.
 pub(super) type Entries = u64;
 
-const CAPACITY: usize = Entries::BITS as usize;
+pub(super) const CAPACITY: usize = Entries::BITS as usize;
+pub(super) const PAGE_BYTES: usize = CAPACITY * RECORD_BYTES;
 
 /// One command that may fault.
 pub(crate) struct Entry {
@@ -24,6 +28,8 @@ pub(crate) struct Entry {
 pub(crate) enum Witness {
     /// The record of a guarded launch.
     Record(Arc<dyn FaultDecoder>),
+    /// The record of a launch that repeats the one at this index, and has no marks of its own.
+    Repeat(usize),
     /// The status of its event.
     Event { event: Arc<Event>, command: String },
 }
@@ -33,9 +39,21 @@ pub(crate) enum Witness {
 pub(crate) struct FaultRecord<'a> {
     storage: &'a Storage,
     index: usize,
+    host: Option<&'a HostMemory>,
+    has_flag: &'a Cell<bool>,
 }
 
-impl FaultRecord<'_> {
+impl<'a> FaultRecord<'a> {
+    /// The id and the buffer of the queue's [flag](super::host), if the launch is to have that.
+    /// Whoever takes it must see to it that any fault of the launch raises it.
+    #[inline]
+    pub(crate) fn take_flag(self) -> Option<(u64, &'a Mem)> {
+        let host = self.host?;
+        let flag = host.flag_for_launch()?;
+        self.has_flag.set(true);
+        Some((host.id, flag))
+    }
+
     pub(crate) fn mem(&self) -> &Mem {
         &self.storage.mem
     }
@@ -59,7 +77,7 @@ pub(super) struct Storage {
 
 impl Storage {
     pub(super) fn new(context: &Context) -> Result<Self> {
-        let mem = Mem::holding(context, &[0; CAPACITY * RECORD_BYTES / size_of::<u64>()])?;
+        let mem = Mem::holding(context, &[0; PAGE_BYTES / size_of::<u64>()])?;
         Ok(Self {
             id: unique_id(),
             mem,
@@ -72,6 +90,9 @@ pub(super) struct Page {
     pub(super) serial: u64,
     queue: Arc<CommandQueue>,
     backlog: Arc<Backlog>,
+    host: Option<Arc<HostMemory>>,
+    /// The entries whose faults the flag does not tell of.
+    unflagged: AtomicU64,
     /// Set when the page is resolved.
     faults: OnceLock<Vec<Arc<Fault>>>,
     state: Mutex<State>,
@@ -82,7 +103,7 @@ pub(super) struct State {
     /// Only a page with a guarded launch has it.
     storage: Option<Arc<Storage>>,
     entries: Vec<Entry>,
-    /// The device writes this while the stage is `Reading`.
+    /// The device writes this while the stage is `Reading`, unless that has a pinned page.
     records: Vec<u8>,
 }
 
@@ -91,17 +112,23 @@ enum Stage {
     /// It takes no more entries.
     Closed,
     /// This event follows all its commands, and the read of its records.
-    Reading(Arc<Event>),
+    Reading(Arc<Event>, Option<PinnedPage>),
     /// The records have arrived.
     Read,
 }
 
 impl Page {
-    pub(super) fn new(queue: &Arc<CommandQueue>, backlog: &Arc<Backlog>) -> Self {
+    pub(super) fn new(
+        queue: &Arc<CommandQueue>,
+        backlog: &Arc<Backlog>,
+        host: Option<Arc<HostMemory>>,
+    ) -> Self {
         Self {
             serial: unique_id(),
             queue: queue.clone(),
             backlog: backlog.clone(),
+            host,
+            unflagged: AtomicU64::new(Entries::MAX),
             faults: OnceLock::new(),
             state: Mutex::new(State {
                 stage: Stage::Open,
@@ -119,6 +146,51 @@ impl Page {
             .filter(|state| matches!(state.stage, Stage::Open) && !state.is_full())
     }
 
+    /// Gives `enqueue` the next record of `open`, for the entry at `index` or for a repeat of it.
+    #[inline]
+    pub(super) fn with_record<R>(
+        &self,
+        open: &State,
+        index: usize,
+        enqueue: impl FnOnce(FaultRecord<'_>) -> R,
+    ) -> R {
+        let has_flag = Cell::new(false);
+        let result = enqueue(FaultRecord {
+            storage: open.storage.as_ref().expect("it has a guarded launch"),
+            index: open.len(),
+            host: self.host.as_deref(),
+            has_flag: &has_flag,
+        });
+        // Only the holder of `open` writes this.
+        let before = self.unflagged.load(Ordering::Relaxed);
+        let unflagged = match has_flag.get() {
+            true => before & !(1 << open.len()),
+            false => before | 1 << index,
+        };
+        self.unflagged.store(unflagged, Ordering::Relaxed);
+        result
+    }
+
+    /// Whether the flag shows that none of `entries`, which have ended, has faulted.
+    pub(super) fn is_clean_by_flag(&self, entries: Entries) -> bool {
+        self.flag_for(entries).is_some_and(HostMemory::is_flag_down)
+    }
+
+    /// For a wait for `entries`: the flag, if it tells of them all.
+    fn flag_for(&self, entries: Entries) -> Option<&HostMemory> {
+        let host = self.host.as_deref()?;
+        host.note_wait();
+        (self.unflagged.load(Ordering::Relaxed) & entries == 0).then_some(host)
+    }
+
+    /// Whether the records that were read ahead are there.
+    pub(super) fn has_arrived(&self) -> Result<bool> {
+        match &lock(&self.state).stage {
+            Stage::Reading(end, _) => end.is_complete(),
+            _ => Ok(false),
+        }
+    }
+
     /// Its faults in order, or `None` if it is not resolved.
     pub(super) fn faults(&self) -> Option<&[Arc<Fault>]> {
         self.faults.get().map(Vec::as_slice)
@@ -134,17 +206,22 @@ impl Page {
         if !state.close() {
             return Ok(());
         }
+        let mut pinned = None;
         let end = match &state.storage {
             Some(storage) => {
+                pinned = self.host.as_ref().and_then(HostMemory::pinned_page);
                 state.records = vec![0; state.entries.len() * RECORD_BYTES];
-                let (bytes, to) = (0..state.records.len(), state.records.as_mut_ptr());
-                // SAFETY: `records` is left alone while the stage is `Reading`, and `drop` waits.
+                let to = pinned
+                    .as_ref()
+                    .map_or(state.records.as_mut_ptr(), PinnedPage::address);
+                let bytes = 0..state.records.len();
+                // SAFETY: either memory is left alone while the stage is `Reading`, and `drop` waits.
                 self.queue
                     .with_event(|slot| unsafe { slot.read(&storage.mem, bytes, to, Blocking::No) })
             }
             None => self.queue.marker(),
         }?;
-        state.stage = Stage::Reading(Arc::new(end));
+        state.stage = Stage::Reading(Arc::new(end), pinned);
         Ok(())
     }
 
@@ -154,7 +231,7 @@ impl Page {
             return Ok(());
         };
         self.start_reading(&mut state)?;
-        if let Stage::Reading(end) = &state.stage
+        if let Stage::Reading(end, _) = &state.stage
             && !end.is_complete()?
         {
             return self.queue.flush();
@@ -188,7 +265,7 @@ impl Page {
         let mut state = lock(&self.state);
         state.close();
         match (&state.stage, state.storage.clone()) {
-            (Stage::Reading(end), storage) => {
+            (Stage::Reading(end, _), storage) => {
                 let end = end.clone();
                 drop(state);
                 // A marker may fail along with a command, whose own event then tells more.
@@ -196,8 +273,15 @@ impl Page {
                     .wait()
                     .or_else(|error| storage.map_or(Ok(()), |_| Err(error)));
                 let waited = waited.inspect_err(|_| self.queue.drain());
-                let mut state = lock(&self.state);
-                if matches!(&state.stage, Stage::Reading(same) if Arc::ptr_eq(same, &end)) {
+                let state = &mut *lock(&self.state);
+                if let Stage::Reading(same, pinned) = &state.stage
+                    && Arc::ptr_eq(same, &end)
+                {
+                    if let (Some(pinned), Ok(())) = (pinned, &waited) {
+                        let (to, bytes) = (state.records.as_mut_ptr(), state.records.len());
+                        // SAFETY: the read of so many bytes into the pinned page has ended.
+                        unsafe { pinned.address().copy_to_nonoverlapping(to, bytes) };
+                    }
                     // After a failure, the next caller reads again.
                     state.stage = if waited.is_ok() {
                         Stage::Read
@@ -208,12 +292,9 @@ impl Page {
                 waited.map(|()| matches!(state.stage, Stage::Read))
             }
             (Stage::Closed, Some(storage)) => {
-                let mut records = vec![0; state.entries.len() * RECORD_BYTES];
+                let count = state.len();
                 drop(state);
-                // On a GPU, a blocking read ends some 15 µs sooner than a wait for a read's event.
-                let (slot, bytes) = (self.queue.slot(), 0..records.len());
-                // SAFETY: `records` has this many bytes, and the call blocks.
-                unsafe { slot.read(&storage.mem, bytes, records.as_mut_ptr(), Blocking::Yes) }?;
+                let records = self.read_records(&storage, count)?;
                 let mut state = lock(&self.state);
                 if matches!(state.stage, Stage::Closed) {
                     (state.stage, state.records) = (Stage::Read, records);
@@ -227,6 +308,23 @@ impl Page {
         }
     }
 
+    /// Waits for the first `count` records of a closed page. It may give none if all are zero.
+    fn read_records(&self, storage: &Storage, count: usize) -> Result<Vec<u8>> {
+        let all = Entries::MAX.unbounded_shr((CAPACITY - count) as u32);
+        if let Some(host) = self.flag_for(all).filter(|host| host.is_flag_down()) {
+            self.queue.finish()?;
+            if host.is_flag_down() {
+                return Ok(Vec::new());
+            }
+        }
+        let mut records = vec![0; count * RECORD_BYTES];
+        // On a GPU, a blocking read ends some 15 µs sooner than a wait for a read's event.
+        let (slot, bytes) = (self.queue.slot(), 0..records.len());
+        // SAFETY: `records` has this many bytes, and the call blocks.
+        unsafe { slot.read(&storage.mem, bytes, records.as_mut_ptr(), Blocking::Yes) }?;
+        Ok(records)
+    }
+
     /// Adds the faults in the records to the `errors` of the events, and frees the entries.
     fn conclude(&self, mut errors: Vec<(usize, Error)>) -> Vec<Arc<Fault>> {
         let mut state = lock(&self.state);
@@ -236,8 +334,13 @@ impl Page {
         );
         for (index, (entry, record)) in entries.iter().zip(records.chunks(RECORD_BYTES)).enumerate()
         {
-            if let Witness::Record(decoder) = &entry.witness
+            let index = match entry.witness {
+                Witness::Repeat(first) => first,
+                _ => index,
+            };
+            if let Witness::Record(decoder) = &entries[index].witness
                 && record != [0; RECORD_BYTES]
+                && errors.iter().all(|(known, _)| *known != index)
             {
                 errors.push((index, decoder.decode(record)));
                 state.storage = None;
@@ -258,14 +361,17 @@ impl Page {
 }
 
 impl State {
-    /// Gives the page its records, from `make` if it has none, and the place of the next entry there.
-    pub(super) fn next_record(
+    /// Gives the page its records from `make`, if it has none.
+    pub(super) fn make_storage(
         &mut self,
         make: impl FnOnce() -> Result<Arc<Storage>>,
-    ) -> Result<FaultRecord<'_>> {
-        let storage = self.storage.take().map_or_else(make, Ok)?;
-        let (storage, index) = (self.storage.insert(storage), self.entries.len());
-        Ok(FaultRecord { storage, index })
+    ) -> Result<()> {
+        self.storage = Some(self.storage.take().map_or_else(make, Ok)?);
+        Ok(())
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.entries.len()
     }
 
     pub(super) fn push(&mut self, entry: Entry) -> Entries {
@@ -289,7 +395,7 @@ impl State {
         let entries = self.entries.iter().enumerate();
         let events = entries.filter_map(|(index, entry)| match &entry.witness {
             Witness::Event { event, command } => Some((index, event.clone(), command.clone())),
-            Witness::Record(_) => None,
+            Witness::Record(_) | Witness::Repeat(_) => None,
         });
         events.collect()
     }
@@ -297,7 +403,7 @@ impl State {
 
 impl Drop for Page {
     fn drop(&mut self) {
-        if let Stage::Reading(read) = &lock(&self.state).stage
+        if let Stage::Reading(read, _) = &lock(&self.state).stage
             && read.wait().is_err()
         {
             self.queue.drain();

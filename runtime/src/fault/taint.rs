@@ -142,6 +142,15 @@ impl Claim {
         Ok(self)
     }
 
+    /// For a claim whose read has ended, and so have the commands that it depends on: lets go of
+    /// those that are known to have had no fault.
+    pub(crate) fn after_read(mut self) -> Self {
+        for taint in &mut self.0 {
+            (taint.pending).retain(|(page, entries)| !page.is_clean_by_flag(*entries));
+        }
+        self
+    }
+
     /// Waits for the commands that the memory depends on.
     pub(crate) fn resolve(mut self) -> Result<Self> {
         for taint in &mut self.0 {

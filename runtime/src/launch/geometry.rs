@@ -30,7 +30,7 @@ pub(crate) struct GridRules {
 }
 
 /// A valid grid with at least one item. Unused dimensions have size 1 and offset 0.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Geometry {
     pub dimensions: usize,
     /// What `get_global_size` gives.
@@ -50,6 +50,20 @@ pub(crate) struct Geometry {
 impl Geometry {
     pub fn group_items(&self) -> u64 {
         self.local.iter().product()
+    }
+
+    /// Sets the sizes, of which `global` has so many `whole` groups.
+    #[inline(always)]
+    fn set_sizes(&mut self, global: [u64; 3], padded: [u64; 3], whole: [u64; 3]) {
+        let ([x, y, z], along_x) = (global, whole[0]);
+        let if_alone = if [y, z] == [padded[1], padded[2]] {
+            along_x
+        } else {
+            0
+        };
+        (self.global, self.padded, self.is_padded) = (global, padded, padded != global);
+        self.items = x.saturating_mul(y).saturating_mul(z);
+        self.mask = [x, y, z, 0, along_x, whole[1], whole[2], if_alone];
     }
 }
 
@@ -130,23 +144,56 @@ impl GridRules {
         if padded != asked && !may_pad {
             return Err(self.uneven(asked, local, padded, dimensions));
         }
-        let global @ [x, y, z] = if grid.rounds_up { padded } else { asked };
-        let whole @ [along_x, ..] = [0, 1, 2].map(|axis| global[axis] / local[axis]);
-        let if_alone = if padded[1..] == global[1..] {
-            along_x
-        } else {
-            0
-        };
-        Ok(Some(Geometry {
+        let global = if grid.rounds_up { padded } else { asked };
+        let mut geometry = Geometry {
             dimensions,
-            global,
-            items: x.saturating_mul(y).saturating_mul(z),
-            mask: [x, y, z, 0, along_x, whole[1], whole[2], if_alone],
-            padded,
-            is_padded: padded != global,
             local,
             offset,
-        }))
+            ..Geometry::default()
+        };
+        geometry.set_sizes(
+            global,
+            padded,
+            [0, 1, 2].map(|axis| global[axis] / local[axis]),
+        );
+        Ok(Some(geometry))
+    }
+
+    /// Turns the `geometry` of the grid `old` into that of `new`, if the two are valid and differ
+    /// only in a global size of modest numbers. Otherwise this changes nothing, and gives false.
+    #[inline]
+    pub fn resize(&self, geometry: &mut Geometry, old: &Grid, new: &Grid) -> bool {
+        let (asked, local) = (new.global.filled_with(1), geometry.local);
+        let may_pad = new.rounds_up || !self.uses_work_group;
+        let chooses_the_same = || match may_pad {
+            true => self.group.for_padding(asked) == local,
+            false => self.group.dividing(asked) == local,
+        };
+        if (old.local, old.offset, old.rounds_up) != (new.local, new.offset, new.rounds_up)
+            || new.global.dimensions() != geometry.dimensions
+            // This rules out negative sizes too.
+            || !asked.iter().all(|size| (1..=MOST_GROUPS).contains(size))
+            || (new.local.is_none() && self.required.is_none() && !chooses_the_same())
+        {
+            return false;
+        }
+        let (mut whole, mut padded, mut groups) = ([1; 3], [1; 3], 1_u64);
+        for axis in 0..geometry.dimensions.min(3) {
+            whole[axis] = u64::from(asked[axis] as u32 / local[axis] as u32);
+            let along = whole[axis] + u64::from(whole[axis] * local[axis] != asked[axis]);
+            (padded[axis], groups) = (along * local[axis], groups.saturating_mul(along));
+            if padded[axis] > self.most_ids - geometry.offset[axis] {
+                return false;
+            }
+            if new.rounds_up {
+                whole[axis] = along;
+            }
+        }
+        if groups > MOST_GROUPS || (!may_pad && padded != asked) {
+            return false;
+        }
+        geometry.set_sizes(if new.rounds_up { padded } else { asked }, padded, whole);
+        true
     }
 
     fn check_dimensions(&self, grid: &Grid) -> Result<(), String> {
@@ -265,5 +312,59 @@ impl GridRules {
             shown(local),
             shown(padded),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_resized_geometry_is_that_of_the_new_grid() {
+        let sizes = [-1, 0, 1, 7, 32, 96, 100, 4096, 70_000, i32::MAX];
+        let forms: [fn(Grid) -> Grid; 5] = [
+            |grid| grid,
+            |grid| grid.round_up(),
+            |grid| grid.local([8, 3]),
+            |grid| grid.local([8, 3]).round_up(),
+            |grid| grid.local([4, 1]).offset([u32::MAX - 99, 1]),
+        ];
+        let grids = sizes
+            .iter()
+            .flat_map(|&x| [1, 6, 1 << 20].map(|y| Grid::new([x, y])));
+        let grids = Vec::from_iter(grids.flat_map(|grid| forms.map(|form| form(grid))));
+        let mut resized = 0;
+        for uses_work_group in [false, true] {
+            let rules = GridRules {
+                uses_work_group,
+                required: None,
+                dimensions: None,
+                most_items: 1024,
+                is_limited_by_private_memory: false,
+                group: GroupLimits {
+                    items: 1024,
+                    per_axis: [1024; 3],
+                    multiple: 32,
+                    cpu_cores: None,
+                },
+                most_ids: u32::MAX.into(),
+            };
+            for (old, new) in grids
+                .iter()
+                .flat_map(|old| grids.iter().map(move |new| (old, new)))
+            {
+                if let Ok(Some(mut geometry)) = rules.geometry(old)
+                    && rules.resize(&mut geometry, old, new)
+                {
+                    assert_eq!(
+                        Ok(Some(geometry)),
+                        rules.geometry(new),
+                        "{old:?} to {new:?}"
+                    );
+                    resized += 1;
+                }
+            }
+        }
+        assert!(resized > 1000, "{resized}");
     }
 }

@@ -26,14 +26,16 @@ impl GroupLimits {
     /// A size for a grid that may be padded to whole groups.
     pub fn for_padding(&self, global: [u64; 3]) -> [u64; 3] {
         self.grow(global, |size, local| {
-            local / 2 < size && (local - size % local) % local <= size / 3
+            // The local size is a power of two, so this needs no division.
+            let padding = size.wrapping_neg() & (local - 1);
+            local / 2 < size && padding <= size / 3
         })
     }
 
     /// A size that divides the grid. It is a power of two along each axis, however small that makes
     /// it, since a kernel that halves its group gives a wrong result with any other.
     pub fn dividing(&self, global: [u64; 3]) -> [u64; 3] {
-        self.grow(global, |size, local| size % local == 0)
+        self.grow(global, |size, local| size & (local - 1) == 0)
     }
 
     /// Doubles a group for as long as `suits(grid size, local size)`: up to a row along the first

@@ -32,6 +32,16 @@ pub(crate) struct Inputs {
     pub shadow: ShadowInputs,
 }
 
+/// How the arguments of a launch differ from those of the last.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Change {
+    /// In by-value arguments at most.
+    Values,
+    /// Also in which allocations some buffers lie in, which no proof depends on.
+    Buffers,
+    Any,
+}
+
 /// What is known of one argument.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Bound {
@@ -181,20 +191,32 @@ impl Inputs {
         }
     }
 
-    /// Notes the by-value `arguments`, and tells whether the others are those noted before.
+    /// Notes `arguments`, unless the change is [`Any`](Change::Any). `may_replace` tells whether the
+    /// parameter at a position takes a buffer as it took another of the same start and length.
     #[inline]
-    pub fn change_values(&mut self, arguments: &[Loan<'_>]) -> bool {
+    pub fn change(
+        &mut self,
+        arguments: &[Loan<'_>],
+        may_replace: impl Fn(usize, Region<'_>) -> bool,
+    ) -> Change {
         if self.bound.len() != arguments.len() {
-            return false;
+            return Change::Any;
         }
-        for (bound, Loan(given)) in self.bound.iter_mut().zip(arguments) {
+        let mut change = Change::Values;
+        for (position, (bound, Loan(given))) in self.bound.iter_mut().zip(arguments).enumerate() {
             if let Kind::Buffer { region, is_mutable } = *given {
                 if bound.form != Form::of_reference(is_mutable)
-                    || bound.id != region.id()
                     || bound.start != region.offset() as u64
                     || bound.length != region.bytes() as u64
                 {
-                    return false;
+                    return Change::Any;
+                }
+                if bound.id != region.id() {
+                    if self.is_aliased || region.is_aliased() || !may_replace(position, *region) {
+                        return Change::Any;
+                    }
+                    (bound.id, bound.object) = (region.id(), Object(region.raw()));
+                    change = Change::Buffers;
                 }
             } else if let Kind::Value(bytes) = *given
                 && bound.form == Form::Value
@@ -202,10 +224,10 @@ impl Inputs {
             {
                 bound.store(&mut self.words, bytes);
             } else if !bound.is(given) {
-                return false;
+                return Change::Any;
             }
         }
-        true
+        change
     }
 
     #[inline(always)]

@@ -1,10 +1,11 @@
 //! The checks of a launch's arguments, one by one and together.
 
+use std::slice;
 use std::sync::Arc;
 
 use super::analysed::Analysed;
 use super::argument::Loan;
-use super::inputs::{Bound, Inputs};
+use super::inputs::{Bound, Change, Inputs};
 use super::parameter::{Parameter, Takes};
 use crate::compile::local_memory_error;
 use crate::memory::{Access, Allocation, Usage};
@@ -17,6 +18,27 @@ pub(crate) struct Signature {
     memory: Vec<(usize, Usage)>,
     /// The bytes of local memory that the kernel takes before any argument.
     pub local_bytes: u64,
+}
+
+/// Unlike a `filter_map`, this is inlined into every launch.
+#[derive(Clone)]
+struct Accesses<'a, 'loan> {
+    memory: slice::Iter<'a, (usize, Usage)>,
+    arguments: &'a [Loan<'loan>],
+}
+
+impl<'a> Iterator for Accesses<'a, '_> {
+    type Item = Access<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Access<'a>> {
+        loop {
+            let &(position, usage) = self.memory.next()?;
+            if let Some(region) = self.arguments[position].0.region() {
+                return Some(region.access(usage));
+            }
+        }
+    }
 }
 
 impl Signature {
@@ -46,9 +68,10 @@ impl Signature {
         &'a self,
         arguments: &'a [Loan<'_>],
     ) -> impl Iterator<Item = Access<'a>> + Clone {
-        self.memory
-            .iter()
-            .filter_map(|&(position, usage)| Some(arguments[position].0.region()?.access(usage)))
+        Accesses {
+            memory: self.memory.iter(),
+            arguments,
+        }
     }
 
     /// Checks `arguments`, and notes them in `inputs`.
@@ -106,6 +129,23 @@ impl Signature {
                 .for_each(|position| inputs.bound[position].start = 0);
         }
         Ok(())
+    }
+
+    /// Does what [`bind`](Self::bind) does, unless the change from the arguments that it last
+    /// accepted is [`Any`](Change::Any).
+    #[inline]
+    pub fn rebind(&self, device: &Device, arguments: &[Loan<'_>], inputs: &mut Inputs) -> Change {
+        inputs.change(arguments, |position, region| {
+            let takes = &self.parameters[position].takes;
+            // The limit on `__constant` memory depends on the whole allocation.
+            matches!(
+                takes,
+                Takes::Buffer {
+                    is_constant: false,
+                    ..
+                }
+            ) && region.device() == device
+        })
     }
 
     /// Makes the copies that [`bind`](Self::bind) has planned, and puts them in `inputs`. The order of

@@ -31,7 +31,11 @@ impl Table {
                     continue;
                 }
                 Slot::ShadowWord(at) => &inputs.shadow.words[usize::from(at)..][..1],
-                Slot::FaultsStart | Slot::Table | Slot::Shadow => {
+                Slot::FaultsStart
+                | Slot::FaultFlag
+                | Slot::Words { .. }
+                | Slot::Table
+                | Slot::Shadow => {
                     unreachable!("no table holds {slot:?}")
                 }
             };

@@ -9,7 +9,7 @@ use super::element_size;
 use crate::driver::{self, CommandQueue, Mem};
 use crate::range::contains;
 use crate::sync::lock;
-use crate::{Device, Element, Result};
+use crate::{Device, DeviceKind, Element, Result};
 
 /// A host array that transfers at the full speed of the bus, made by
 /// [`Queue::pinned`](crate::Queue::pinned). It derefs to `[T]`.
@@ -134,8 +134,24 @@ impl PinnedMemory {
 
 impl PinnedBlock {
     pub(crate) fn new(device: &Device, bytes: usize) -> Result<Self> {
+        Self::of(device, Mem::pinned(device.context()?, bytes)?, bytes)
+    }
+
+    /// A block that kernels write in place, if the device has such memory.
+    pub(crate) fn for_kernels(device: &Device, bytes: usize) -> Result<Option<Self>> {
+        let (info, context) = (device.info(), device.context()?);
+        let mem = match info.kind {
+            _ if !device.quirks().compiler.reaches_host_memory => None,
+            DeviceKind::Cpu => Some(Mem::pinned(context, bytes)?),
+            _ if !info.supports("cl_nv_create_buffer") => None,
+            // SAFETY: the device has the extension.
+            _ => unsafe { Mem::located_on_host(context, device.handle(), bytes) }?,
+        };
+        mem.map(|mem| Self::of(device, mem, bytes)).transpose()
+    }
+
+    fn of(device: &Device, mem: Mem, bytes: usize) -> Result<Self> {
         let registry = device.state().pinned.registry(device)?;
-        let mem = Mem::pinned(device.context()?, bytes)?;
         let address = registry.queue.slot().map(&mem, 0..bytes, true)?;
         lock(&registry.addresses).push(address.addr()..address.addr() + bytes);
         Ok(Self {
@@ -143,6 +159,10 @@ impl PinnedBlock {
             mem,
             registry,
         })
+    }
+
+    pub(crate) fn mem(&self) -> &Mem {
+        &self.mem
     }
 
     pub(crate) fn address(&self) -> *mut u8 {

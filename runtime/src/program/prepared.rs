@@ -73,7 +73,7 @@ impl Prepared {
     ///
     /// Integers that are left out stay arguments. One within a struct or a vector goes by a name
     /// such as `size.width` or `size.s0`. This builds nothing for a kernel that cannot be adapted,
-    /// or if `CLASP_ADAPT` is `off`.
+    /// for one without loops over fewer than 16,384 work-items, or if `CLASP_ADAPT` is `off`.
     ///
     /// ```
     /// use clasp::{Queue, kernel};

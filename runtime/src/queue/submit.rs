@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Queue;
 use crate::driver::{self, EnqueueArgs, Event};
-use crate::fault::{Entry, FaultDecoder, FaultRecord, Taint, Witness};
+use crate::fault::{Entry, FaultDecoder, FaultRecord, LogPosition, Taint, Witness};
 use crate::memory::{Access, Region};
 use crate::profile::{self, Label};
 use crate::tune::journal;
@@ -15,6 +15,13 @@ type Enqueue<'a> = &'a mut dyn FnMut(EnqueueArgs<'_>, Option<FaultRecord<'_>>) -
 
 /// A queue that has room for one more command, so that submitting it waits for no earlier one.
 pub(crate) struct Admitted<'q>(&'q Queue);
+
+/// What can be known of a command that is on its way.
+pub(crate) struct Submitted {
+    pub event: Option<Arc<Event>>,
+    /// The place of its fault record.
+    pub position: Option<LogPosition>,
+}
 
 /// What a command needs beside its place in the queue.
 #[derive(Clone, Copy, Default)]
@@ -63,7 +70,7 @@ impl Queue {
             .admit()?
             .run(label, &[access], needs, &mut |slot, _| enqueue(slot))?;
         self.flush().inspect_err(|_| self.commands().drain())?;
-        Ok(done.expect("an event was asked for"))
+        Ok(done.event.expect("an event was asked for"))
     }
 }
 
@@ -87,7 +94,7 @@ impl<'q> Admitted<'q> {
         let needs_care = |access: Access<'_>| {
             queue.is_shared(access) || !access.region.allocation.marks.is_empty()
         };
-        if queue.needs_events() || journal::is_open() || accesses.clone().any(needs_care) {
+        if queue.needs_events() || journal::is_open() || any(&accesses, needs_care) {
             let accesses = Vec::from_iter(accesses);
             return self
                 .run(label, &accesses, Needs::default(), &mut |slot, _| {
@@ -97,7 +104,7 @@ impl<'q> Admitted<'q> {
         }
         enqueue(queue.commands().slot())?;
         // Another queue may have taken a share in the memory meanwhile.
-        match accesses.clone().any(|access| queue.is_shared(access)) {
+        match any(&accesses, |access| queue.is_shared(access)) {
             true => queue.announce_to_other_queues(&Vec::from_iter(accesses)),
             false => Ok(()),
         }
@@ -112,14 +119,43 @@ impl<'q> Admitted<'q> {
         decoder: Option<&Arc<dyn FaultDecoder>>,
         is_timed: bool,
         enqueue: Enqueue<'_>,
-    ) -> Result<Option<Arc<Event>>> {
+    ) -> Result<Submitted> {
         let needs = Needs {
             event: false,
             time: is_timed,
             record: decoder,
         };
-        let event = self.run(label, accesses, needs, enqueue)?;
-        Ok(event.filter(|_| is_timed))
+        self.run(label, accesses, needs, enqueue)
+    }
+
+    /// Lets `enqueue` repeat the guarded launch at `position`, with the same `accesses`. If nothing
+    /// has looked at their marks since, those stand for this launch too. If not, this gives false.
+    #[inline(always)]
+    pub(crate) fn submit_again<'a>(
+        &self,
+        position: LogPosition,
+        accesses: impl Iterator<Item = Access<'a>> + Clone,
+        needs_record: bool,
+        enqueue: impl FnOnce(EnqueueArgs<'_>, Option<FaultRecord<'_>>) -> Result<()>,
+    ) -> Result<bool> {
+        let queue = self.0;
+        let is_as_left = |access: Access<'_>| {
+            let marks = &access.region.allocation.marks;
+            let is_clean_input = !access.usage.is_output && marks.is_empty();
+            !queue.is_shared(access) && (is_clean_input || marks.are_as_left_by(position))
+        };
+        if queue.needs_events() || journal::is_open() || any(&accesses, |it| !is_as_left(it)) {
+            return Ok(false);
+        }
+        let enqueue = |record: Option<FaultRecord<'_>>| enqueue(queue.commands().slot(), record);
+        if !queue.0.faults.repeat(position, needs_record, enqueue)? {
+            return Ok(false);
+        }
+        // Another queue may have taken a share in the memory meanwhile.
+        if any(&accesses, |access| queue.is_shared(access)) {
+            queue.announce_to_other_queues(&Vec::from_iter(accesses))?;
+        }
+        Ok(true)
     }
 
     #[cold]
@@ -130,7 +166,7 @@ impl<'q> Admitted<'q> {
         accesses: &[Access<'_>],
         needs: Needs<'_>,
         enqueue: Enqueue<'_>,
-    ) -> Result<Option<Arc<Event>>> {
+    ) -> Result<Submitted> {
         let (queue, log) = (self.0, &self.0.0.faults);
         for &access in accesses.iter().filter(|&&access| queue.is_shared(access)) {
             queue.wait_for_other_queues(access)?;
@@ -141,11 +177,18 @@ impl<'q> Admitted<'q> {
         let mut issue = |record: Option<FaultRecord<'_>>| {
             queue.issue(label, needs, &mut |slot| enqueue(slot, record))
         };
+        let mut position = None;
         let issued = match needs.record {
             Some(decoder) => {
                 let (witness, identity) = (Witness::Record(decoder.clone()), identity());
-                let (context, entry) = (queue.device().context()?, Entry { witness, identity });
-                log.launch(context, entry, &mut taint, |record| issue(Some(record)))
+                let entry = Entry { witness, identity };
+                let launched = log.launch(queue.device(), entry, &mut taint, |record| {
+                    issue(Some(record))
+                });
+                launched.map(|(event, at)| {
+                    position = Some(at);
+                    event
+                })
             }
             None => issue(None),
         };
@@ -170,7 +213,12 @@ impl<'q> Admitted<'q> {
         // An error may have come once the command was on its way, so it spreads faults too.
         spread_faults(accesses, taint, issued.is_ok());
         let event = issued?;
-        queue.announce_to_other_queues(accesses).map(|()| event)
+        if let Some(position) = position {
+            let marks = accesses.iter().map(|it| &it.region.allocation.marks);
+            marks.for_each(|marks| marks.note_left_by(position));
+        }
+        queue.announce_to_other_queues(accesses)?;
+        Ok(Submitted { event, position })
     }
 }
 
@@ -240,6 +288,20 @@ impl Queue {
         }
         Ok(())
     }
+}
+
+/// [`Iterator::any`], which the compiler would not inline.
+#[inline(always)]
+fn any<'a>(
+    accesses: &(impl Iterator<Item = Access<'a>> + Clone),
+    test: impl Fn(Access<'a>) -> bool,
+) -> bool {
+    for access in accesses.clone() {
+        if test(access) {
+            return true;
+        }
+    }
+    false
 }
 
 /// Makes the outputs of a command depend on its own `taint`, and on that of its inputs.

@@ -23,7 +23,7 @@ impl Queue {
     /// [`Error::Violation`](crate::Error::Violation), each time, while any of the elements is
     /// [spoilt](Self::clear_fault).
     pub fn download<T: Element>(&self, from: &Slice<T>) -> Result<Vec<T>> {
-        self.reporting_faults(from.region().read(), || self.fetch(from.region()))
+        self.reporting_faults_of_read(from.region(), || self.fetch(from.region()))
     }
 
     /// Like [`download`](Self::download), into a host slice of the same length.
@@ -34,7 +34,7 @@ impl Queue {
         check_lengths("read", from.len(), to.len())?;
         // SAFETY: `to` is as long as the region, and any bytes are valid elements.
         let read = || unsafe { self.read_bytes(from.region(), to.as_mut_ptr().cast()) };
-        self.reporting_faults(from.region().read(), read)
+        self.reporting_faults_of_read(from.region(), read)
     }
 
     /// Copies `from` over a device slice of the same length.

@@ -54,4 +54,16 @@ impl Queue {
         let data = read()?;
         claim.resolve()?.report().map(|()| data)
     }
+
+    /// The same, for a `read` that waits for a command which reads all of `from`.
+    pub(crate) fn reporting_faults_of_read<R>(
+        &self,
+        from: Region<'_>,
+        read: impl FnOnce() -> Result<R>,
+    ) -> Result<R> {
+        driver::check_process()?;
+        let claim = from.read().claim();
+        let data = read()?;
+        claim.after_read().resolve()?.report().map(|()| data)
+    }
 }

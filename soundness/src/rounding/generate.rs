@@ -22,6 +22,7 @@ pub fn kernel(seed: u64, has_doubles: bool) -> (String, Number) {
         ty,
         values: vec!["x".into(), "y".into()],
         counters: Vec::new(),
+        last: None,
         has_helper: false,
     };
     let helper = format!("{} + {}", generator.expr(2), generator.expr(1));
@@ -59,6 +60,8 @@ struct Generator {
     has_helper: bool,
     values: Vec<String>,
     counters: Vec<String>,
+    /// The last value that was assigned, while its variables are in scope.
+    last: Option<String>,
 }
 
 impl Generator {
@@ -71,6 +74,7 @@ impl Generator {
         let block = (0..self.random.u8(1..=3)).map(|_| self.statement(depth));
         let block = block.collect();
         self.values.truncate(outer);
+        self.last = None;
         block
     }
 
@@ -101,7 +105,9 @@ impl Generator {
             _ => {
                 let target = self.pick(&["s", "c[i]", "c[i]", "d[i]"]);
                 let operator = self.pick(&["+=", "+=", "-=", "*=", "="]);
-                format!("{target} {operator} {};\n", self.expr(2))
+                let repeated = self.last.take().filter(|_| self.random.u8(..3) == 0);
+                let value = repeated.unwrap_or_else(|| self.expr(2));
+                format!("{target} {operator} {};\n", self.last.insert(value))
             }
         }
     }
@@ -113,6 +119,10 @@ impl Generator {
                 self.pick(&["0.1f", "1.0f", "3.0f", "0.7f", "4.0f"])
             ),
             (1, Some(k)) => format!("real({k} + 1)"),
+            (2, Some(k)) if self.random.bool() => format!("a[i + {k} / 2]"),
+            (3, Some(k)) if self.random.bool() => {
+                format!("a[i + ({k} + {}) % 64]", self.counters[0])
+            }
             (2 | 3, Some(k)) => format!("a[i + {k}]"),
             (4, Some(k)) => format!("b[{k}]"),
             _ => self.values[self.random.usize(..self.values.len())].clone(),

@@ -2,9 +2,12 @@
 //!
 //! Those that it would surely fuse become `fma`, and `FP_CONTRACT OFF` keeps it from fusing the other
 //! products of the source. The pragma does not reach the product with which a division or a built-in
-//! function may end, so such a result is hidden on its way to a sum, unless the two stay together.
+//! function may end, so such a result is hidden on its way to a sum, unless the two stay together:
+//! no text can hoist the result out of a loop, or share it with another expression.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem::discriminant;
 
 use clasp_frontend::ir::{BinaryOp, BuiltinId, Space, UnaryOp};
 
@@ -13,8 +16,8 @@ use super::{
     may_fuse_within, without_sign,
 };
 use crate::lir::{
-    Block, Callee, Expr, ExprKind, Function, Lanes, Module, Place, Root, Stmt, StmtKind, VarId,
-    contains, walk,
+    Block, Callee, Expr, ExprKind, Function, Lanes, Module, Place, Root, Routine, Stmt, StmtKind,
+    VarId, contains, walk,
 };
 
 const NO_FUSING: &str = "OPENCL FP_CONTRACT OFF";
@@ -31,11 +34,12 @@ pub(super) fn run(module: &mut Module, function: &mut Function) -> Result<usize,
     fuse(module, &counts, &mut function.body, true);
 
     let mut walker = Walker {
+        shapes: Shapes::of(module, &function.body),
         counts: Counts::of(module, &function.body),
         module,
         endings: HashMap::new(),
         is_entry: function.is_entry(),
-        varying: None,
+        varying: Vec::new(),
         is_rewriting: false,
         has_news: true,
         hidden: Ok(0),
@@ -177,8 +181,9 @@ struct Walker<'a> {
     /// What the value of each private variable may end with.
     endings: HashMap<VarId, u8>,
     is_entry: bool,
-    /// Within a loop: the registers whose values differ from round to round.
-    varying: Option<HashSet<VarId>>,
+    /// For each loop around here: the registers whose values differ from round to round.
+    varying: Vec<HashSet<VarId>>,
+    shapes: Shapes,
     is_rewriting: bool,
     has_news: bool,
     hidden: Result<usize, Unfixed>,
@@ -199,13 +204,18 @@ impl Walker<'_> {
         }
     }
 
-    /// Whether `value` is an approximation that no text can hoist out of the loop that it is in.
+    /// Whether `value` is an approximation that no text can hoist or share. A helper may be called
+    /// in any loop.
     fn is_steady(&self, value: &Expr) -> bool {
-        let mut varies = self.is_entry && self.varying.is_none();
-        if let Some(varying) = &self.varying {
+        let varies_in = |varying: &HashSet<VarId>| {
+            let mut varies = false;
             value.vars(&mut |var| varies |= varying.contains(&var));
-        }
-        varies && approximation(self.module, without_sign(value))
+            varies
+        };
+        self.is_entry
+            && approximation(self.module, without_sign(value))
+            && self.varying.iter().all(varies_in)
+            && self.shapes.is_unique(without_sign(value))
     }
 
     fn statement(&mut self, stmt: &mut Stmt, steady: &HashSet<VarId>) {
@@ -244,11 +254,10 @@ impl Walker<'_> {
                 }
             }
             StmtKind::Loop(_) => {
-                let inner = Some(varying_in(self.module, stmt));
-                let outer = std::mem::replace(&mut self.varying, inner);
+                self.varying.push(varying_in(self.module, stmt));
                 stmt.exprs_mut(&mut |test| _ = self.expr(test, &HashSet::new()));
                 stmt.blocks_mut(&mut |inner| self.block(inner));
-                self.varying = outer;
+                self.varying.pop();
             }
             _ => {
                 stmt.exprs_mut(&mut |expr| _ = self.expr(expr, steady));
@@ -277,7 +286,7 @@ impl Walker<'_> {
     /// Hides an approximation that goes where this cannot follow it. Gives the other endings.
     fn let_go(&mut self, value: &mut Expr, ending: u8) -> u8 {
         if ending & APPROXIMATION != 0 && self.is_rewriting {
-            let is_hot = self.varying.is_some() || !self.is_entry;
+            let is_hot = !self.varying.is_empty() || !self.is_entry;
             self.hidden = match self.hidden {
                 Ok(count) if is_float(self.module, value) => Ok(count + usize::from(is_hot)),
                 _ => Err(Unfixed),
@@ -367,21 +376,81 @@ fn private_variable(module: &Module, place: &Place) -> Option<VarId> {
     found.filter(|&var| module[var].ty.space == Space::Private)
 }
 
-/// The registers that a loop carries from round to round, and those that it computes from them.
+/// The registers that a loop carries from round to round, and those that it computes from them. One
+/// that each round sets afresh, such as the counter of an inner loop, takes the same values again.
 fn varying_in(module: &Module, repeat: &Stmt) -> HashSet<VarId> {
     let mut varying = HashSet::new();
     // The counter is stepped last, so the second round sees what depends on it.
     for _ in 0..2 {
+        let (mut is_reset, mut next) = (HashSet::new(), varying.clone());
         walk(std::slice::from_ref(repeat), &mut |stmt| {
             let Some(target) = stmt.target().filter(|&var| module[var].is_register) else {
                 return;
             };
             let mut varies = false;
             stmt.exprs(&mut |expr| {
-                expr.vars(&mut |var| varies |= var == target || varying.contains(&var));
+                expr.vars(&mut |var| varies |= var == target || next.contains(&var));
             });
-            varying.extend(varies.then_some(target));
+            if varies && !is_reset.contains(&target) {
+                next.insert(target);
+            } else if !matches!(stmt.kind, StmtKind::Declare(_, None)) {
+                is_reset.insert(target);
+                next.remove(&target);
+            }
         });
+        varying = next;
     }
     varying
+}
+
+/// Tells which approximations a compiler might find to be equal. They then have the same shape: the
+/// same operations on the same variables, whatever their literals, and whatever they load.
+#[derive(Default)]
+struct Shapes {
+    /// Those of the registers that are set once.
+    registers: HashMap<VarId, u64>,
+    /// How many approximations have each shape.
+    counts: HashMap<u64, usize>,
+}
+
+impl Shapes {
+    fn of(module: &Module, body: &Block) -> Self {
+        let (counts, mut shapes) = (Counts::of(module, body), Shapes::default());
+        walk(body, &mut |stmt| {
+            stmt.walk_exprs(&mut |expr| {
+                if approximation(module, expr) {
+                    *shapes.counts.entry(shapes.shape(expr)).or_default() += 1;
+                }
+            });
+            let known = match &stmt.kind {
+                StmtKind::Load(var, _) if counts.sets.get(var) == Some(&1) => Some((*var, 0)),
+                _ => (counts.only_value(stmt)).map(|(var, value)| (var, shapes.shape(value))),
+            };
+            shapes.registers.extend(known);
+        });
+        shapes
+    }
+
+    fn is_unique(&self, approximation: &Expr) -> bool {
+        self.counts.get(&self.shape(approximation)) == Some(&1)
+    }
+
+    fn shape(&self, expr: &Expr) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        match (&expr.kind, expr.register()) {
+            (_, Some(var)) => match self.registers.get(&var) {
+                Some(&shape) => return shape,
+                None => var.hash(&mut hasher),
+            },
+            (ExprKind::Routine(Routine::Opaque, all), _) => return self.shape(&all[0]),
+            (ExprKind::Binary(op, ..), _) => op.hash(&mut hasher),
+            (ExprKind::Builtin(builtin, _), _) => builtin.id.name().hash(&mut hasher),
+            (other, _) => discriminant(other).hash(&mut hasher),
+        }
+        // A sum of the operands' shapes does not depend on their order.
+        let mut operands = 0_u64;
+        expr.operands(&mut |operand| operands = operands.wrapping_add(self.shape(operand)));
+        operands.hash(&mut hasher);
+        hasher.finish()
+    }
 }

@@ -37,6 +37,18 @@ kernel void k(global float *y, global const float *x, int n) { for (int i = 0; i
 // keeps
 kernel void k(global float *y, global const float *x, int n) { for (int i = 0; i < n; i++) y[0] += x[i] / x[1]; }
 
+// case: but not if an outer loop computes it again
+// with: nvidia
+// check: + clasp_opaque_float(
+kernel void k(global float *y, global const float *x, int n) {
+    for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) y[j] += x[i] / x[1];
+}
+
+// case: nor if another expression may have the same value
+// with: nvidia
+// check: + clasp_opaque_float( … + clasp_opaque_float(
+kernel void k(global float *y, global const float *x) { y[0] += x[0] / x[1]; y[1] += x[0] / x[1]; }
+
 // case: a function whose product another might fuse is left to the driver
 // with: nvidia
 // keeps

@@ -16,6 +16,7 @@ mod knowledge;
 mod linear;
 mod loops;
 mod memory;
+mod narrow;
 mod num;
 mod races;
 mod sub_groups;

@@ -7,7 +7,8 @@
 use std::collections::HashMap;
 
 use super::float::Endpoint;
-use crate::analyse::launch::{Input, Launch};
+use super::narrow::NarrowTape;
+use crate::analyse::launch::{Difference, Input, Launch};
 use crate::analyse::slice;
 use crate::ir::{BinaryOp, Scalar};
 
@@ -189,6 +190,8 @@ impl Tape {
             pinned,
             inputs: Vec::new(),
             value_inputs: 0,
+            value_and_size_inputs: 0,
+            narrow: None,
             derived: Vec::new(),
             values: Vec::new(),
             is_current: false,
@@ -201,14 +204,20 @@ impl Tape {
                 .enumerate()
                 .filter(|(id, _)| is_needed[*id])
         };
-        for is_value in [true, false] {
+        let least_difference = |input: Input| match input {
+            Input::Value { .. } => Difference::Values,
+            Input::GlobalSize(_) => Difference::Sizes,
+            _ => Difference::Any,
+        };
+        for difference in [Difference::Values, Difference::Sizes, Difference::Any] {
             for (id, (node, bounds)) in needed() {
                 if let Node::Input(input, ty) = *node
-                    && input.is_value() == is_value
+                    && least_difference(input) == difference
                 {
                     moved[id] = conditions.inputs.len();
                     conditions.inputs.push((input, ty, *bounds));
-                    conditions.value_inputs += usize::from(is_value);
+                    conditions.value_inputs += usize::from(difference == Difference::Values);
+                    conditions.value_and_size_inputs += usize::from(difference != Difference::Any);
                 }
             }
         }
@@ -231,6 +240,7 @@ impl Tape {
             conditions.derived.push((node, *bounds));
         }
         conditions.values = vec![0; conditions.inputs.len() + conditions.derived.len()];
+        conditions.narrow = NarrowTape::new(conditions.inputs.len(), &conditions.derived);
         conditions
     }
 }
@@ -257,6 +267,7 @@ fn read(launch: &impl Launch, input: Input) -> u64 {
     }
     match input {
         Input::Length(parameter) => launch.get(Input::Length(parameter)),
+        Input::GlobalSize(axis) => launch.get(Input::GlobalSize(axis)),
         Input::Value {
             parameter,
             offset,
@@ -272,7 +283,12 @@ fn read(launch: &impl Launch, input: Input) -> u64 {
 
 #[inline(always)]
 fn are_unchanged(pinned: &[(Input, u64)], launch: &impl Launch) -> bool {
-    pinned.is_empty() || (pinned.iter()).all(|&(input, value)| read(launch, input) == value)
+    for &(input, value) in pinned {
+        if read(launch, input) != value {
+            return false;
+        }
+    }
+    true
 }
 
 /// The launches for which a proof holds.
@@ -282,11 +298,13 @@ pub struct Conditions {
     grid: [Option<u64>; GRID_INPUTS.len()],
     pinned_values: Vec<(Input, u64)>,
     pinned: Vec<(Input, u64)>,
-    /// The inputs that may vary. The first `value_inputs` are within by-value arguments.
+    /// The inputs that may vary. Those within by-value arguments come first, and then the global sizes.
     inputs: Vec<(Input, Scalar, (i128, i128))>,
     value_inputs: usize,
+    value_and_size_inputs: usize,
     derived: Vec<(Node, (i128, i128))>,
-    /// The inputs and derived values of the last launch, and whether they met the bounds.
+    narrow: Option<NarrowTape>,
+    /// The inputs of the last launch, with room for the derived values, and whether all met their bounds.
     values: Vec<i128>,
     is_current: bool,
     /// Whether `hold_for` said yes when it was last asked, and so has taken all the inputs.
@@ -307,10 +325,22 @@ impl Conditions {
         self.has_held
     }
 
-    /// The same, for a launch that differs from the last only in by-value arguments.
-    #[inline]
-    pub fn hold_for_values(&mut self, launch: &impl Launch) -> bool {
-        self.has_held && self.replay(self.value_inputs, launch)
+    /// The same, sooner, for a launch with a small `difference` from the last. It may give false
+    /// where [`hold_for`](Self::hold_for) would not, which must then be asked.
+    #[inline(always)]
+    pub fn still_hold(&mut self, launch: &impl Launch, difference: Difference) -> bool {
+        let is_kept = |axis: u8| match self.grid[usize::from(axis)] {
+            Some(pinned) => pinned == launch.get(Input::GlobalSize(axis)),
+            None => true,
+        };
+        let count = match difference {
+            Difference::Values => self.value_inputs,
+            Difference::Sizes if is_kept(0) && is_kept(1) && is_kept(2) => {
+                self.value_and_size_inputs
+            }
+            _ => return false,
+        };
+        self.has_held && self.replay(count, launch)
     }
 
     /// Checks the pinned values, and takes the first `count` of the inputs from `launch`.
@@ -328,7 +358,8 @@ impl Conditions {
             }
             self.is_current &= std::mem::replace(last, value) == value;
         }
-        self.is_current = self.is_current || self.derived.is_empty() || self.derive().is_some();
+        self.is_current =
+            self.is_current || self.derived.is_empty() || self.are_derived_in_bounds();
         self.is_current
     }
 
@@ -345,7 +376,13 @@ impl Conditions {
         }
     }
 
-    #[inline]
+    fn are_derived_in_bounds(&mut self) -> bool {
+        let inputs = &self.values[..self.inputs.len()];
+        let narrow = self.narrow.as_mut().and_then(|it| it.holds_for(inputs));
+        narrow.unwrap_or_else(|| self.derive().is_some())
+    }
+
+    #[cold]
     fn derive(&mut self) -> Option<()> {
         for (id, (node, (least, greatest))) in (self.inputs.len()..).zip(&self.derived) {
             let value = match *node {

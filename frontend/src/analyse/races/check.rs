@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::{Race, Scope};
 use crate::analyse::Analysis;
-use crate::analyse::launch::{Input, Launch, Snapshot};
+use crate::analyse::launch::{Difference, Input, Launch, Snapshot};
 use crate::analyse::prove::{Conditions, Conflicts, Unroll, conflicts, record};
 use crate::analyse::witness::{RaceSearch, mix};
 use crate::ir::Unit;
@@ -81,25 +81,28 @@ impl Allowance {
 }
 
 impl RaceCheck {
-    /// Fails with two work-items that surely race. `repeats` says that the launch differs from
-    /// the last one that was checked only in by-value arguments.
-    #[inline]
+    /// Fails with two work-items that surely race. The launch has this `difference` from the last
+    /// one that was checked.
+    #[inline(always)]
     pub fn check(
         &mut self,
         unit: &Unit,
         analysis: &Analysis,
         launch: &impl Launch,
-        repeats: bool,
+        difference: Difference,
     ) -> Result<(), Box<Race>> {
-        if !repeats {
-            (self.is_current, self.fixed_digest) = (false, None);
+        if difference != Difference::Values {
+            self.fixed_digest = None;
+            self.is_current &= difference == Difference::Sizes && self.allowance.rest == 0;
         }
         if self.allowance.rest > 0 {
             self.allowance.rest -= 1;
             return Ok(());
         }
         let is_current = std::mem::replace(&mut self.is_current, true);
-        match is_current && (self.proofs.first_mut()).is_some_and(|it| it.hold_for_values(launch)) {
+        match is_current
+            && (self.proofs.first_mut()).is_some_and(|it| it.still_hold(launch, difference))
+        {
             true => Ok(()),
             false => self.check_further(unit, analysis, launch),
         }

@@ -4,6 +4,7 @@
 //! meanwhile. So an exit starts no further build, and waits for the one in progress.
 
 use std::collections::VecDeque;
+use std::ops::{Deref, DerefMut};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -47,6 +48,41 @@ pub(super) fn submit(job: Job) {
     guard_this_thread();
     if REGISTRATIONS.fetch_add(1, Ordering::Relaxed) < MOST_REGISTRATIONS {
         wait_at_exit();
+    }
+}
+
+/// A driver's object that is released after the build in progress, for which PoCL makes a release wait.
+pub(super) struct ReleasedLater<T: Send + 'static>(Option<T>);
+
+impl<T: Send> ReleasedLater<T> {
+    pub fn new(object: T) -> Self {
+        Self(Some(object))
+    }
+}
+
+impl<T: Send> Deref for ReleasedLater<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("it is there until the drop")
+    }
+}
+
+impl<T: Send> DerefMut for ReleasedLater<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.0.as_mut().expect("it is there until the drop")
+    }
+}
+
+impl<T: Send> Drop for ReleasedLater<T> {
+    fn drop(&mut self) {
+        if driver::check_process().is_ok()
+            && let mut state = lock(&STATE)
+            && state.has_thread
+        {
+            let object = self.0.take();
+            state.waiting.push_front(Box::new(|| drop(object)));
+        }
     }
 }
 

@@ -4,8 +4,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use clasp_backend::{Facts, Variant as EntryKind, has_masked_entry};
+use clasp_backend::Facts;
 
+use super::builder::ReleasedLater;
 use super::stored::Stored;
 use super::subject::Subject;
 use super::trial::Trial;
@@ -18,11 +19,14 @@ use crate::launch::inputs::Inputs;
 use crate::sync::{lock, unique_id};
 use crate::{Device, DeviceKind, Error, Result};
 
+/// A kernel without loops needs this many work-items to take longer than its launch.
+const FEWEST_ITEMS: u64 = 1 << 14;
 /// Beyond this many, the one that was needed longest ago is unloaded.
 const MOST_VARIANTS: usize = 8;
-/// A variant is dropped if it takes this many times as long as the general entry point.
-const SLOWER: f64 = 1.01;
-/// One that is dropped by a smaller margin may have been unlucky, so the next run tries it again.
+/// A variant is kept if it takes at most this share of the general entry point's time. A smaller gain
+/// may be an error of measurement, and its launches cost the host more.
+const WORTH_KEEPING: f64 = 0.98;
+/// One that is dropped with a ratio below this may have been unlucky, so the next run tries it again.
 const SURELY_SLOWER: f64 = 1.1;
 /// Each build makes the next wait longer, up to this many times what it costs.
 const MOST_PATIENCE: u32 = 16;
@@ -54,7 +58,7 @@ struct Variant {
     facts: Facts,
     name: Arc<str>,
     /// `None` while it is being built, and once it is dropped.
-    program: Option<Arc<Program>>,
+    program: Option<Arc<ReleasedLater<Program>>>,
     standing: Standing,
     last_needed: Instant,
     /// The last `Queue::time` that had a launch for it, and whether it ran there.
@@ -70,7 +74,7 @@ enum Standing {
 
 impl Standing {
     fn of(ratio: f64) -> Self {
-        match ratio <= SLOWER {
+        match ratio <= WORTH_KEEPING {
             true => Standing::Kept(ratio),
             false => Standing::Dropped,
         }
@@ -90,7 +94,7 @@ pub(super) struct Choice {
 pub(super) struct Chosen {
     pub id: u64,
     pub name: Arc<str>,
-    pub program: Arc<Program>,
+    pub program: Arc<ReleasedLater<Program>>,
     pub has_local_size: bool,
 }
 
@@ -120,18 +124,28 @@ impl Variants {
         }))
     }
 
+    /// Launches with fewer work-items get no variant.
+    pub(super) fn fewest_items(&self) -> u64 {
+        match self.policy {
+            Policy::Never => u64::MAX,
+            Policy::AtOnce => 0,
+            _ if self.subject.kernel.analysis.reach.has_loop => 0,
+            _ => FEWEST_ITEMS,
+        }
+    }
+
     pub(super) fn list(&self) -> MutexGuard<'_, List> {
         lock(&self.list)
     }
 
-    /// Builds the variant for proved launches over `geometry`, with these integers.
+    /// Builds the variant for launches of `base` over `geometry`, with these integers.
     pub fn build_ahead(
         &self,
         device: &Device,
+        base: &Base,
         geometry: &Geometry,
         integers: &[(&str, i128)],
     ) -> Result<()> {
-        let kernel = &self.subject.kernel;
         let mut facts = self.subject.facts_of_grid(geometry);
         for &(name, _) in integers {
             if self.subject.integers.iter().all(|known| known.name != name) {
@@ -159,15 +173,8 @@ impl Variants {
             let bits = value as u64 & u64::MAX >> (64 - 8 * scalar.size());
             facts.constants.push((integer.input, bits));
         }
-        let is_masked =
-            geometry.is_padded && has_masked_entry(kernel.source.target(), &kernel.analysis);
-        let kind = if is_masked {
-            EntryKind::Masked
-        } else {
-            EntryKind::Plain
-        };
-        if self.policy != Policy::Never {
-            self.build_now(device, &Base { kind, checks: None }, facts)?;
+        if geometry.items >= self.fewest_items() {
+            self.build_now(device, base, facts)?;
             self.generation.fetch_add(1, Ordering::Relaxed);
         }
         Ok(())
@@ -299,7 +306,7 @@ impl Variants {
             }
         }
         for (facts, ratio) in judged {
-            if !(SLOWER..SURELY_SLOWER).contains(&ratio) {
+            if !(WORTH_KEEPING..SURELY_SLOWER).contains(&ratio) {
                 self.stored(&mut list, device).save(base, &facts, ratio);
             }
         }
@@ -377,7 +384,9 @@ impl List {
             (None, _) | (_, Standing::Dropped) => variant.standing = Standing::Dropped,
             (Some(program), _) => {
                 tracing::debug!(variant = &*variant.name, "a variant is ready");
-                variant.program.get_or_insert_with(|| Arc::new(program));
+                variant
+                    .program
+                    .get_or_insert_with(|| Arc::new(ReleasedLater::new(program)));
             }
         }
     }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use clasp_backend::Facts;
 
+use super::builder::ReleasedLater;
 use super::subject::narrow;
 use super::trial::time_of;
 use super::variants::{Choice, Chosen};
@@ -17,14 +18,14 @@ use crate::launch::inputs::Inputs;
 use crate::tune::journal;
 use crate::{DeviceKind, Queue, Result};
 
-/// A kernel without loops needs this many work-items to take longer than its launch.
-const FEWEST_ITEMS: u64 = 1 << 14;
 /// A kernel that is launched less often than this is never timed.
 const FIRST_TIMED_LAUNCH: u32 = 3;
 /// The time between two timed launches, which doubles from the first to the second.
 const SAMPLING: [Duration; 2] = [Duration::from_millis(25), Duration::from_millis(400)];
-/// How soon a timed launch is looked at again, if it has not ended.
+/// How soon the next look comes while a timed launch has not ended, or a variant may be worth building.
 const POLLING: Duration = Duration::from_millis(1);
+/// A look at each launch costs one that takes this long under a hundredth.
+const LONG: Duration = Duration::from_micros(100);
 /// Short launches look at the clock once in this many. A prime, so as not to fall in step with a loop.
 const LAUNCHES_PER_CLOCK: u32 = 13;
 /// After a launch that a variant is made for, this many others are looked at, however short.
@@ -52,7 +53,7 @@ pub(in crate::launch) struct Watch {
     sampling: Duration,
     windows: Vec<Window>,
     /// The entry points of the variants that this has run, by their ids.
-    entries: Vec<(u64, Entry)>,
+    entries: Vec<(u64, ReleasedLater<Entry>)>,
 }
 
 /// The launches of one general entry point since some time.
@@ -85,14 +86,9 @@ impl Plan {
 
 impl Watch {
     pub fn new(variants: &Variants) -> Self {
-        let has_loop = variants.subject.kernel.analysis.reach.has_loop;
         let now = Instant::now();
         Watch {
-            fewest_items: match variants.policy {
-                Policy::Never => u64::MAX,
-                Policy::WhenAsked | Policy::WhenHot if !has_loop => FEWEST_ITEMS,
-                _ => 0,
-            },
+            fewest_items: variants.fewest_items(),
             is_busy: true,
             next_look: now,
             generation: 0,
@@ -157,14 +153,17 @@ impl Watch {
             variants.build_now(device, &base, facts)?;
             choice = variants.choose(device, &base, inputs, None);
         } else if variants.policy == Policy::WhenHot {
-            let is_long = self.count(variants, queue, window, now);
+            let is_worth_adapting = self.count(variants, queue, window, now);
             self.looks = self.looks.saturating_add(1);
             if self.sample.is_none() && self.looks >= FIRST_TIMED_LAUNCH && now >= self.next_sample
             {
                 plan.purpose = Some(Purpose::Sample);
             }
-            self.is_busy = is_long || self.alert > 0 || self.looks < FIRST_TIMED_LAUNCH;
-            self.next_look = self.next_sample.max(now + POLLING);
+            self.is_busy = self.time >= LONG || self.alert > 0 || self.looks < FIRST_TIMED_LAUNCH;
+            self.next_look = match is_worth_adapting {
+                true => now + POLLING,
+                false => self.next_sample.max(now + POLLING),
+            };
         }
         plan.purpose = choice.timed_for.map(Purpose::Trial).or(plan.purpose);
         plan.variant = self.load(variants, queue, &base, choice, inputs);
@@ -181,7 +180,7 @@ impl Watch {
     }
 
     /// Takes the event of a launch whose plan needs its time.
-    pub fn note_time(&mut self, variants: &Variants, plan: Plan, launch: Arc<Event>) {
+    pub fn note_time(&mut self, variants: &Variants, plan: &Plan, launch: Arc<Event>) {
         match plan.purpose {
             Some(Purpose::Trial(id)) => {
                 variants.list().add_time(id, plan.variant.is_some(), launch)
@@ -285,7 +284,7 @@ impl Watch {
         if self.entries.iter().all(|&(known, _)| known != id) {
             let entry = (variants.subject.kernel).entry(queue.device(), &program, base.kind);
             let entry = entry.inspect_err(|error| variants.list().give_up(id, error));
-            self.entries.push((id, entry.ok()?));
+            self.entries.push((id, ReleasedLater::new(entry.ok()?)));
         }
         // A variant may need more registers, unless the driver knew the size of its groups.
         let entry = self.entry(id);

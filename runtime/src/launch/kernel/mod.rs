@@ -1,16 +1,18 @@
 //! A kernel built for one device, and the steps of its launches.
 
+mod repeat;
+
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use clasp_backend::{Variant, has_masked_entry};
-use clasp_frontend::analyse::{Checks, Decision, Prover, RaceCheck};
+use clasp_frontend::analyse::{Checks, Decision, Difference, Prover, RaceCheck};
 
 use super::adapt::{Base, Variants, Watch};
 use super::analysed::Analysed;
 use super::argument::{Argument, Loan};
 use super::entry::Entry;
 use super::geometry::{Geometry, GridRules};
-use super::inputs::Inputs;
+use super::inputs::{Change, Inputs};
 use super::reporter::Reporter;
 use super::sanitizer::Sanitizer;
 use super::signature::Signature;
@@ -23,6 +25,7 @@ use crate::queue::{Admitted, Turns, guard_this_thread};
 use crate::sync::{MutexPool, lock};
 use crate::tune::journal;
 use crate::{Device, Error, Grid, Queue, Races, Result, Verdict};
+use repeat::{Last, Way};
 
 pub(crate) struct Kernel {
     pub analysed: Arc<Analysed>,
@@ -43,8 +46,8 @@ struct State {
     inputs: Inputs,
     /// The grid that the geometry in `inputs` was made for.
     grid: Option<Grid>,
-    /// How the launch in `inputs` ran, if that can be repeated with other by-value arguments.
-    last: Option<Safety>,
+    /// `None` unless the arguments in `inputs` are those of a launch that ran.
+    last: Option<Last>,
     prover: Prover,
     /// `None` if the kernel is allowed to race.
     races: Option<RaceCheck>,
@@ -91,9 +94,8 @@ struct Unguarded {
 
 impl Unguarded {
     #[inline]
-    fn kind(&self, inputs: &Inputs) -> Variant {
-        let geometry = &inputs.geometry;
-        let is_shifted = inputs.has_views || geometry.offset != [0; 3];
+    fn kind(&self, has_views: bool, geometry: &Geometry) -> Variant {
+        let is_shifted = has_views || geometry.offset != [0; 3];
         match self.masked {
             Some(_) if is_shifted || geometry.is_padded => Variant::Masked,
             _ => Variant::Plain,
@@ -101,8 +103,8 @@ impl Unguarded {
     }
 
     #[inline]
-    fn entry(&mut self, inputs: &Inputs) -> &mut Entry {
-        match (self.kind(inputs), &mut self.masked) {
+    fn entry(&mut self, kind: Variant) -> &mut Entry {
+        match (kind, &mut self.masked) {
             (Variant::Masked, Some(masked)) => masked,
             _ => &mut self.plain,
         }
@@ -187,7 +189,7 @@ impl Kernel {
                 expressions: self.analysed.unproved(unproved),
             },
         };
-        self.refuse_races(state, Safety::Checked, false)?;
+        self.refuse_races(state, Safety::Checked, Difference::Any)?;
         Ok(verdict)
     }
 
@@ -228,10 +230,19 @@ impl Kernel {
     ) -> Result<()> {
         driver::check_process()?;
         let geometry = self.rules.geometry(grid);
-        match geometry.map_err(|problem| self.grid_error(problem))? {
-            Some(geometry) => self.variants.build_ahead(device, &geometry, integers),
-            None => Ok(()),
-        }
+        let Some(geometry) = geometry.map_err(|problem| self.grid_error(problem))? else {
+            return Ok(());
+        };
+        let kind = self.state(device)?.unguarded.kind(false, &geometry);
+        let base = match self.guards_all(Safety::Checked)? {
+            true => Base {
+                kind: Variant::Guarded,
+                checks: Some(Arc::new(Checks::All)),
+            },
+            false => Base { kind, checks: None },
+        };
+        self.variants
+            .build_ahead(device, &base, &geometry, integers)
     }
 
     #[inline(always)]
@@ -240,42 +251,8 @@ impl Kernel {
             .lock(|| State::new(device, &self.program, &self.analysed, &self.variants))
     }
 
-    /// Most launches repeat the last with other by-value arguments. Only the proof can then fail,
-    /// so they take a short way.
+    /// Makes all the checks, but for those of arguments that a `change` from the last launch allows.
     ///
-    /// # Safety
-    /// As [`launch_unchecked`](Self::launch_unchecked), if `safety` is `Unchecked`.
-    unsafe fn run(
-        &self,
-        queue: &Queue,
-        grid: &Grid,
-        arguments: &[Loan<'_>],
-        safety: Safety,
-    ) -> Result<()> {
-        let admitted = queue.admit()?;
-        let state = &mut *self.state(queue.device())?;
-        let repeats = state.last.take() == Some(safety)
-            && !queue.is_sanitized()
-            && state.grid.as_ref() == Some(grid)
-            && state.inputs.change_values(arguments)
-            && (safety == Safety::Unchecked || state.prover.allows_values(&state.inputs))
-            && !state.watch.is_due(&self.variants, &state.inputs);
-        if !repeats {
-            // SAFETY: the caller's promise.
-            return unsafe { self.run_anew(state, admitted, grid, arguments, safety) };
-        }
-        self.refuse_races(state, safety, true)?;
-        let (inputs, label) = (&state.inputs, Label::Kernel(&self.signature.kernel));
-        let entry = state.unguarded.entry(inputs);
-        let _turn = self.take_turn(queue, &inputs.geometry)?;
-        // SAFETY: this entry has just run with the same memory, which is borrowed, and the proof
-        // covers these values too, or the caller vouches for them.
-        let enqueue = |slot: EnqueueArgs<'_>| unsafe { entry.repeat(inputs, slot) };
-        admitted.submit(label, self.signature.accesses(arguments), enqueue)?;
-        state.last = Some(safety);
-        Ok(())
-    }
-
     /// # Safety
     /// As [`run`](Self::run).
     #[inline(never)]
@@ -286,10 +263,18 @@ impl Kernel {
         grid: &Grid,
         arguments: &[Loan<'_>],
         safety: Safety,
+        change: Change,
     ) -> Result<()> {
         let queue = admitted.queue();
         let device = queue.device();
-        if !self.bind(state, device, grid, arguments, safety)? {
+        let has_items = match change {
+            Change::Any => self.bind(state, device, grid, arguments, safety)?,
+            _ => {
+                state.grid.as_ref() == Some(grid)
+                    || self.lay_out(state, device, &self.rules, grid)?
+            }
+        };
+        if !has_items {
             journal::note_empty_grid();
             return Ok(());
         }
@@ -300,14 +285,18 @@ impl Kernel {
             return self.run_sanitized(state, admitted, grid, arguments, safety);
         }
         let twin = self.choose_twin(state, device, grid, safety)?;
-        self.refuse_races(state, safety, false)?;
+        self.refuse_races(state, safety, Difference::Any)?;
         let _copies = (self.signature).copy_constants(queue, arguments, &mut state.inputs)?;
 
         let (inputs, geometry) = (&state.inputs, &state.inputs.geometry);
+        let kind = twin.map_or_else(
+            || state.unguarded.kind(inputs.has_views, geometry),
+            |_| Variant::Guarded,
+        );
         let mut plan = None;
         if state.watch.is_due(&self.variants, inputs) {
             let base = Base {
-                kind: twin.map_or_else(|| state.unguarded.kind(inputs), |_| Variant::Guarded),
+                kind,
                 checks: twin.map(|twin| lock(&self.twins).checks(twin)),
             };
             plan = Some(state.watch.plan(&self.variants, queue, base, inputs)?);
@@ -316,9 +305,9 @@ impl Kernel {
         let entry = match (variant, twin) {
             (Some((id, _)), _) => state.watch.entry(*id),
             (None, Some(twin)) => state.twins.get(twin),
-            (None, None) => state.unguarded.entry(inputs),
+            (None, None) => state.unguarded.entry(kind),
         };
-        let _turn = self.take_turn(queue, geometry)?;
+        let (can_repeat, _turn) = (entry.can_repeat(), self.take_turn(queue, geometry)?);
         let mut enqueue = |slot: EnqueueArgs<'_>, record: Option<FaultRecord<'_>>| {
             // SAFETY: `bind` accepted the arguments, which are borrowed or owned until this
             // returns. The entry is proved or guarded for them, or the caller vouches for it.
@@ -332,22 +321,33 @@ impl Kernel {
         };
         let accesses = self.signature.accesses(arguments);
         let is_timed = plan.as_ref().is_some_and(|plan| plan.needs_time());
-        if twin.is_none() && !is_timed {
+        let position = if twin.is_none() && !is_timed {
             admitted.submit(label, accesses, |slot| enqueue(slot, None))?;
-            let can_repeat = variant.is_none() && entry.can_repeat() && !inputs.copies_constants;
-            state.last = can_repeat.then_some(safety);
-            return Ok(());
-        }
-        let decoder = twin.map(|_| {
-            tracing::trace!(kernel, "guarded launch");
-            self.reporters[geometry.dimensions - 1].clone() as Arc<dyn FaultDecoder>
-        });
-        let accesses = Vec::from_iter(accesses);
-        let timed =
-            admitted.submit_launch(label, &accesses, decoder.as_ref(), is_timed, &mut enqueue)?;
-        if let Some((plan, launch)) = plan.zip(timed) {
-            state.watch.note_time(&self.variants, plan, launch);
-        }
+            None
+        } else {
+            let decoder = twin.map(|_| {
+                tracing::trace!(kernel, "guarded launch");
+                self.reporters[geometry.dimensions - 1].clone() as Arc<dyn FaultDecoder>
+            });
+            let accesses = Vec::from_iter(accesses);
+            let submitted = admitted.submit_launch(
+                label,
+                &accesses,
+                decoder.as_ref(),
+                is_timed,
+                &mut enqueue,
+            )?;
+            if let Some((plan, launch)) = plan.as_ref().zip(submitted.event) {
+                state.watch.note_time(&self.variants, plan, launch);
+            }
+            submitted.position
+        };
+        let way = match (twin, position) {
+            _ if variant.is_some() || !can_repeat => Way::Other,
+            (None, _) => Way::Unguarded(kind),
+            (Some(twin), position) => position.map_or(Way::Other, |at| Way::Twin(twin, at)),
+        };
+        state.last = (!inputs.copies_constants).then_some(Last { safety, way });
         Ok(())
     }
 
@@ -371,7 +371,7 @@ impl Kernel {
                 },
                 Safety::Unchecked => Checks::All,
             };
-            self.refuse_races(state, safety, false)?;
+            self.refuse_races(state, safety, Difference::Any)?;
             let sanitizer = match &mut state.sanitizer {
                 Some(sanitizer) => sanitizer,
                 none => none.insert(Box::new(Sanitizer::new(device, &self.analysed)?)),
@@ -465,6 +465,14 @@ impl Kernel {
         Ok(geometry.is_some())
     }
 
+    /// Whether even a proved launch runs the twin with every check.
+    fn guards_all(&self, safety: Safety) -> Result<bool> {
+        Ok(
+            (is_guarding_all()? && self.analysed.analysis.reach.refusal.is_none())
+                || (safety == Safety::Checked && may_run_out_of_rounds(&self.analysed)),
+        )
+    }
+
     /// The twin that the launch in `state` must run, if any.
     fn choose_twin(
         &self,
@@ -473,8 +481,7 @@ impl Kernel {
         grid: &Grid,
         safety: Safety,
     ) -> Result<Option<usize>> {
-        let guards_all = (is_guarding_all()? && self.analysed.analysis.reach.refusal.is_none())
-            || (safety == Safety::Checked && may_run_out_of_rounds(&self.analysed));
+        let guards_all = self.guards_all(safety)?;
         loop {
             let decision = match safety {
                 Safety::Checked => self.decide(&mut state.prover, &state.inputs)?,
@@ -513,16 +520,20 @@ impl Kernel {
             .map_err(|found| self.reporters[inputs.geometry.dimensions - 1].error(&found, false))
     }
 
-    /// `repeats` says that only by-value arguments differ from the last launch.
     #[inline(always)]
-    fn refuse_races(&self, state: &mut State, safety: Safety, repeats: bool) -> Result<()> {
+    fn refuse_races(
+        &self,
+        state: &mut State,
+        safety: Safety,
+        difference: Difference,
+    ) -> Result<()> {
         let (Some(races), Safety::Checked) = (&mut state.races, safety) else {
             return Ok(());
         };
         let Analysed {
             source, analysis, ..
         } = &*self.analysed;
-        let checked = races.check(&source.unit, analysis, &state.inputs, repeats);
+        let checked = races.check(&source.unit, analysis, &state.inputs, difference);
         let reporter = |inputs: &Inputs| &self.reporters[inputs.geometry.dimensions - 1];
         checked.map_err(|race| reporter(&state.inputs).race(&race, None, false).into())
     }
