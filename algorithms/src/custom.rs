@@ -14,9 +14,12 @@ use clasp::{Error, Result};
 /// | `y: &mut Slice<T>` | the element `y[index]`, which may be read and assigned |
 /// | `s: &Scalar<T>` | the value of a [`Scalar`](crate::Scalar), such as a reduction leaves |
 ///
-/// `T` is one word: a number such as `f32`, a vector such as `Float4`, or a [shared](clasp::shared)
+/// `T` is one word: a number other than `f16`, a vector such as `Float4`, or a [shared](clasp::shared)
 /// struct. `#[kernel(…)]` attributes pass options on, such as the `import` of that struct, or of a
 /// library. The slices must be equally long, or the function gives [`Error::LengthMismatch`].
+///
+/// `return;` ends the work on an element. The kernel counts as reading the slices that it writes, so it
+/// does not clean spoilt memory. Faults and profiles call it `map_` and then the function's name.
 ///
 /// ```
 /// clasp_algorithms::define_map! {
@@ -55,11 +58,15 @@ macro_rules! define_map {
                 Results_ map_(
                     const size_t index $(, $(const $element)? $($written)? $(const $scalar)? $(const $value)? $parameter)+
                 ) {
+                    // A `return` in the body must still give the results.
+                    #define return goto done_
                     { $($body)* }
+                    #undef return
+                done_:
                     return (Results_){ $($(CLASP_VALUE($written) $parameter,)?)+ };
                 }
 
-                kernel void $name($(
+                kernel void CLASP_MAP_NAME($name)($(
                     $(global const $element *)? $(global $written *)? $(global const $scalar *)? $($value)? $parameter
                 ),+) {
                     size_t i_ = get_global_id(0);
@@ -72,10 +79,10 @@ macro_rules! define_map {
             }]
             #[kernel(crate = $crate::__private::clasp, import($crate::library::rust_names))]
             $(#[kernel($($option)*)])*
-            struct Map;
+            struct Map_;
 
             let len = $crate::__common_len!($name: $($($parameter: $element,)? $($parameter: $written,)?)+)?;
-            Map { $($parameter,)+ }.launch(queue, len)
+            Map_ { $($parameter,)+ }.launch(queue, len)
         }
     };
 }

@@ -25,3 +25,6 @@ CLASP_RUST_NAMES(double, f64, Double)
 #define CLASP_LOAD(T) *
 #define CLASP_AT(T, i) [i]
 #define CLASP_VALUE(T)
+
+// A name that is free in Rust may be taken in C, by a keyword or by an imported function.
+#define CLASP_MAP_NAME(name) map_##name

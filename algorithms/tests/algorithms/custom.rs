@@ -155,3 +155,99 @@ fn the_users_names_do_not_clash_with_those_of_the_templates() -> Result<()> {
     same(heavy.iter().map(|item| item.weight), [7]);
     Ok(())
 }
+
+#[test]
+fn a_map_may_return_early() -> Result<()> {
+    define_map! {
+        fn halve_until_odd(x: &mut Slice<u32>, steps: &mut Slice<u8>) {
+            if (x == 0) return;
+            for (steps = 0; steps < 32; steps++) {
+                if (x % 2) return;
+                x /= 2;
+            }
+        }
+    }
+    let gpu = &Queue::new()?;
+    let (mut x, mut steps) = (gpu.upload(&[0, 7, 40])?, gpu.upload(&[9; 3])?);
+    halve_until_odd(gpu, &mut x, &mut steps)?;
+    assert_eq!(gpu.download(&x)?, [0, 7, 5]);
+    assert_eq!(gpu.download(&steps)?, [9, 0, 3]);
+    Ok(())
+}
+
+/// These names mean something else in C, or would in the macro's Rust.
+mod taken {
+    #[clasp::shared]
+    pub struct Map {
+        pub offset: u32,
+    }
+
+    #[clasp::kernel {
+        typedef uint u32;
+        u32 square(u32 x) { return x * x; }
+    }]
+    mod helpers {}
+
+    clasp_algorithms::define_map! {
+        pub fn double(x: &mut Slice<u32>) { x *= 2; }
+    }
+
+    clasp_algorithms::define_map! {
+        #[kernel(import(helpers, Map))]
+        pub fn square(x: &mut Slice<u32>, map: Map) { x = square(x) + map.offset; }
+    }
+}
+
+#[test]
+fn a_map_may_have_any_name() -> Result<()> {
+    let gpu = &Queue::new()?;
+    let mut x = gpu.upload(&[1, 3])?;
+    taken::double(gpu, &mut x)?;
+    taken::square(gpu, &mut x, taken::Map { offset: 1 })?;
+    assert_eq!(gpu.download(&x)?, [5, 37]);
+    Ok(())
+}
+
+#[test]
+fn sums_may_be_too_large_for_tiles_or_of_an_odd_size() -> Result<()> {
+    #[clasp::shared]
+    pub struct Tally {
+        pub counts: [u32; 40],
+    }
+
+    #[clasp::shared]
+    pub struct Bytes {
+        pub first: u8,
+        pub last: u8,
+        pub count: u8,
+    }
+
+    define_reduce! {
+        #[kernel(import(Tally))]
+        fn tally(x: &Slice<u8>) -> Tally { Tally one = {{0}}; one.counts[x % 40] = 1; return one; }
+        combine(a, b) { for (int i = 0; i < 40; i++) a.counts[i] += b.counts[i]; return a; }
+        identity { return (Tally){{0}}; }
+    }
+
+    define_scan! {
+        #[kernel(import(Bytes))]
+        fn ends(x: &Slice<u8>) -> Bytes { return (Bytes){x, x, 1}; }
+        combine(a, b) { return (Bytes){a.first ? a.first : b.first, b.last ? b.last : a.last, a.count + b.count}; }
+        identity { return (Bytes){0, 0, 0}; }
+    }
+
+    let (gpu, mut rng) = (&Queue::new()?, fastrand::Rng::with_seed(1));
+    let data = vector(20_011, || rng.u8(1..));
+    let (x, mut results) = (gpu.upload(&data)?, gpu.scratch(data.len())?);
+    ends(gpu, &x, &mut results)?;
+    let found = gpu.download(&results)?;
+    same(
+        found.iter().map(|ends| (ends.first, ends.last, ends.count)),
+        (1_u32..).zip(&data).map(|(i, &x)| (data[0], x, i as u8)),
+    );
+    same(
+        tally(gpu, &x)?.read(gpu)?.counts,
+        (0..40).map(|bin| data.iter().filter(|&x| x % 40 == bin).count() as u32),
+    );
+    Ok(())
+}
