@@ -22,7 +22,8 @@ pub mod kernels {}
 /// # Errors
 /// [`Error::Invalid`] from 2³² elements or bins on.
 pub fn histogram<T: Integer>(queue: &Queue, x: &Slice<T>, bins: usize) -> Result<Buffer<u32>> {
-    countable("histogram", x.len().max(bins))?;
+    countable("histogram", x.len())?;
+    check_bins("histogram", bins)?;
     let mut counts = queue.zeros(bins)?;
     // The bits of a negative number would be taken for a large one.
     let value_bits = 8 * size_of::<T>() as u32 - u32::from(T::KIND == Kind::Signed);
@@ -54,7 +55,8 @@ pub fn histogram_between<T: Number>(
     edges: &[T],
 ) -> Result<Buffer<u32>> {
     const NAME: &str = "histogram_between";
-    countable(NAME, x.len().max(edges.len()))?;
+    countable(NAME, x.len())?;
+    check_bins(NAME, edges.len().saturating_sub(1))?;
     if edges.len() < 2 {
         let reason = format!("a bin takes two edges, but `edges` has {}", edges.len());
         return Err(Error::invalid(NAME, reason));
@@ -75,6 +77,15 @@ pub fn histogram_between<T: Number>(
         &mut counts,
     )?;
     Ok(counts)
+}
+
+fn check_bins(operation: &'static str, bins: usize) -> Result<()> {
+    let most = u32::MAX;
+    if bins <= most as usize {
+        return Ok(());
+    }
+    let reason = format!("it takes at most {most} bins, but was given {bins}. Use fewer");
+    Err(Error::invalid(operation, reason))
 }
 
 /// With no `edges`, an element's bits are its bin.

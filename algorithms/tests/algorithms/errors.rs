@@ -62,3 +62,11 @@ fn edges_must_ascend() -> Result<()> {
 fn a_mistake_in_an_operator_does_not_compile() {
     trybuild::TestCases::new().compile_fail("tests/algorithms/ui/*.rs");
 }
+
+#[test]
+fn too_many_bins_are_named() -> Result<()> {
+    let gpu = &Queue::new()?;
+    let error = histogram(gpu, &gpu.zeros::<u64>(1)?, usize::MAX).unwrap_err();
+    assert!(error.to_string().contains("bins"), "{error}");
+    Ok(())
+}
