@@ -19,6 +19,14 @@ CLASP_RUST_NAMES(ulong, u64, Ulong)
 CLASP_RUST_NAMES(float, f32, Float)
 #ifdef cl_khr_fp64
 CLASP_RUST_NAMES(double, f64, Double)
+#else
+// A use of these is then reported as the lack of an extension, and not as an unknown name.
+#define f64 double
+#define Double2 double2
+#define Double3 double3
+#define Double4 double4
+#define Double8 double8
+#define Double16 double16
 #endif
 
 // A `macro_rules!` can write something for one kind of parameter only by naming that one's type.

@@ -70,3 +70,17 @@ fn too_many_bins_are_named() -> Result<()> {
     assert!(error.to_string().contains("bins"), "{error}");
     Ok(())
 }
+
+#[test]
+fn an_operator_on_doubles_runs_or_names_the_missing_extension() -> Result<()> {
+    define_map! {
+        fn halve(x: &mut Slice<f64>) { x /= 2; }
+    }
+    let gpu = &Queue::new()?;
+    let mut x = gpu.upload(&[3.0])?;
+    match halve(gpu, &mut x) {
+        Ok(()) => assert_eq!(gpu.download(&x)?, [1.5]),
+        Err(error) => assert!(error.to_string().contains("cl_khr_fp64"), "{error}"),
+    }
+    Ok(())
+}
