@@ -29,6 +29,14 @@ pub fn tile_bytes(queue: &Queue, best_kib: usize) -> usize {
     (if has_room { best_kib } else { 12 }) << 10
 }
 
+/// Whether this is a CPU that cuts long loops short, as llvmpipe does, and so must work on tiles.
+///
+/// It keeps the private memory of a whole group on one stack, where a GPU's share would not fit.
+pub fn is_tiled_cpu(queue: &Queue) -> bool {
+    let info = queue.device().info();
+    info.kind == DeviceKind::Cpu && info.most_loop_rounds.is_some()
+}
+
 /// The longest run of sums `S` that fits `bytes`, beside one more sum for each work-item.
 ///
 /// It is odd, so that neighbours walk their runs in different banks of local memory.
@@ -43,7 +51,7 @@ impl Layout {
         Ok(match Self::forced()? {
             _ if !has_room => Self::Serial,
             Some(layout) => layout,
-            None if info.kind == DeviceKind::Cpu && info.most_loop_rounds.is_none() => Self::Serial,
+            None if info.kind == DeviceKind::Cpu && !is_tiled_cpu(queue) => Self::Serial,
             None if info.starts_groups_in_order => Self::Chained,
             None => Self::Tiled,
         })
@@ -100,7 +108,8 @@ impl Tiling {
     pub fn for_sums<S>(queue: &Queue, len: usize) -> Result<Self> {
         let (group, run, least_tiles, most_groups) = match Layout::of(queue)? {
             Layout::Tiled | Layout::Chained if size_of::<S>() <= LARGEST_SUM => {
-                let run = run_within::<S>(tile_bytes(queue, 24));
+                let longest = if is_tiled_cpu(queue) { 3 } else { usize::MAX };
+                let run = run_within::<S>(tile_bytes(queue, 24)).min(longest);
                 (GROUP, run, 1, GROUP * run)
             }
             _ => (1, 256, 32, 4096),

@@ -62,6 +62,12 @@ fn histograms() -> Result<()> {
     })
 }
 
+/// This kernel has the most private memory, of which llvmpipe has little.
+#[test]
+fn histograms_of_bytes_between_edges() -> Result<()> {
+    each(properties::counting_between::<u8>)
+}
+
 #[test]
 fn float_sums_are_accurate_and_the_same_on_every_run() -> Result<()> {
     let gpu = Queue::new()?;
