@@ -110,6 +110,9 @@ impl Generator {
                 if this.one_in(3) {
                     this.racy_test();
                 }
+                if this.one_in(4) {
+                    this.test_after_conditional_barrier();
+                }
                 for _ in 0..this.rng.u8(..3) {
                     this.foreign_lane();
                 }
@@ -144,6 +147,8 @@ impl Generator {
                     "sink[2] = bait; sink[*(__global bool *)(sink + 2) + 14] = 1;",
                     "int t = n & 7, s = big; if (s > 0 && s + t + (INT_MAX - 8) > 0) sink[s] = 1;",
                 ]).to_owned(),
+                10 => "int unset; if (bait < 16) { sink[bait] = 1; unset = n; } sink[0] = popcount(unset);"
+                    .to_owned(),
                 _ => {
                     let (setup, value) = this.undefined_value();
                     format!("{setup} {}", this.baited(&value))
@@ -347,6 +352,13 @@ impl Generator {
         self.line(&format!(
             "    if ({name}_fits) sink[(long)(l & 15) - (long){name}] = 1;"
         ));
+    }
+
+    /// The whole group meets a barrier under a condition, and only some work-items may then write.
+    fn test_after_conditional_barrier(&mut self) {
+        self.line("    if (n != 77) { barrier(CLK_LOCAL_MEM_FENCE); if (l > 1) goto passed; }");
+        self.line("    sink[14 + l] = 1;");
+        self.line("    passed:;");
     }
 
     /// A group function, where the device has it, that names a work-item which may not exist.

@@ -41,6 +41,7 @@ const STATEMENTS: &[&str] = &[
     "float f = (A & 1023) * 0.25f - 9; float2 g = (float2)(f, B & 7); g.y += g.x; sum += (int)f + convert_int_rte(g.y) + convert_uchar_sat(f);",
     "float f = (A & 63) - 20.5f; sum += (int)(floor(f) + 2 * ceil(f) + 4 * trunc(f) + 8 * rint(f) + 16 * round(f) + clamp(f, -3.0f, 4.0f) * 2 + max(f, 1.5f) * 2);",
     "sum += mul24((A & 4095) - 2000, (B & 4095) - 9) + clamp(A, -5, B & 255) + abs((short)C) + mad_sat((short)A, (short)B, (short)C);",
+    "sum += mad_sat((A & INT_MAX) | 0x40000000, 2, INT_MIN + (B & 7));",
     "uint4 v = shuffle2((uint2)(A, B), (uint2)(C, 7), (uint4)(A, B, C, 2)); sum += v.x + (v.y >> 1) + rotate(v.z, v.w);",
     "sum += upsample((char)A, (uchar)B) + bitselect(A, B, C) + rhadd(A, C) + popcount(B) + (int)abs_diff((char)A, (char)C);",
 ];
