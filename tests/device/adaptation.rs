@@ -157,7 +157,8 @@ fn a_wrong_integer_is_named() -> Result<()> {
 }
 
 /// A driver may round each of these differently once it is told `restrict` and `n`.
-const HAZARDS: [&str; 10] = [
+const HAZARDS: [&str; 11] = [
+    "for (int k = 0; k < n; k++) y[i] += b[0] * a[k] * b[i + k] + b[0] * b[k] * a[i + k];",
     "for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) y[i] -= a[i + k] / b[0];",
     "y[i] += a[i] / b[i]; if (a[i] > 1) y[i] -= 3 + a[i] / b[i]; while (n--) y[i] *= 2;",
     "for (int k = 0; k < 2 * n; k++) y[i] += a[i + k / 2] / b[i];",

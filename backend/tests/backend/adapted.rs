@@ -145,14 +145,14 @@ fn a_kernel_whose_rounding_is_not_fixed_has_no_variant() {
     let moves = "kernel void k(global float *y) { y[0] = fmax(y[1], y[2]); }";
     let helper = "float square(float x) { return x * x; }
         kernel void k(global float *y) { y[0] = square(y[1]) + y[2]; }";
-    assert!(has_one(floats, on(Quirks::INTEL_CPU, "")));
+    assert!(has_one(floats, on(Quirks::OCLGRIND, "")));
     assert!(!has_one(
         floats,
-        on(Quirks::INTEL_CPU, "-cl-fast-relaxed-math")
+        on(Quirks::OCLGRIND, "-cl-fast-relaxed-math")
     ));
     assert!(!has_one(floats, on(Quirks::UNKNOWN, "")));
     assert!(has_one(moves, on(Quirks::UNKNOWN, "")));
-    assert!(has_one(helper, on(Quirks::INTEL_CPU, "")));
+    assert!(has_one(helper, on(Quirks::OCLGRIND, "")));
     assert!(!has_one(helper, on(Quirks::NVIDIA, "")));
 }
 

@@ -85,6 +85,7 @@ pub struct Quirks {
     /// NVIDIA 580, PoCL 3 to 7. Test: `faults`.
     pub reaches_host_memory: bool,
     /// Which products and sums it makes into fused multiply-adds, if that is known.
+    /// It is not on Intel's CPU driver, where a variant has rounded a sum of two products otherwise.
     /// Test: `adaptation::rounding`.
     pub fusion: Option<Fusion>,
 }
@@ -93,7 +94,7 @@ pub struct Quirks {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fusion {
     /// Just where one expression has the product and the sum, as the specification allows.
-    /// PoCL 3 to 7, Intel's CPU driver 2025, Oclgrind 21.
+    /// PoCL 3 to 7, Oclgrind 21.
     WithinExpressions,
     /// Wherever the two meet after optimisation.
     /// NVIDIA 580.
@@ -154,7 +155,6 @@ impl Quirks {
         exploits_moved_null: true,
         narrows_global_id: true,
         confines_indices_to_rows: false,
-        fusion: Some(Fusion::WithinExpressions),
         ..Self::UNKNOWN
     };
 

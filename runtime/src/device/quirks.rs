@@ -128,7 +128,7 @@ impl Quirks {
             Rusticl => options::Quirks::RUSTICL,
             _ => options::Quirks::UNKNOWN,
         };
-        if matches!(driver, IntelCpu | PoclCpu) && !host_fuses() {
+        if driver == PoclCpu && !host_fuses() {
             compiler.fusion = None;
         }
         Self {

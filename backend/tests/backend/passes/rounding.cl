@@ -71,13 +71,13 @@ kernel void k(global float *y, float a) { const float d = 3; *y = a / d; }
 kernel void k(global float *y, float a) { for (int i = 0; i < 4; i++) y[i] = a / (i + 1); }
 
 // case: a CPU's compiler is kept from folding the product of a multiply-add
-// with: intel
+// with: pocl3
 // check: fma((float)u_i, 0.1f, u_a)
 // not: fma(u_a
 kernel void k(global float *y, float a, int n) { for (int i = 0; i < n; i++) y[i] = i * 0.1f + a; y[n] = a * a + 1; }
 
 // case: a built-in function does not take a product in
-// with: intel
+// with: pocl3
 // check: mix(clasp_opaque_float(u_a * u_b, c_zero), u_b, u_a)
 kernel void k(global float *y, float a, float b) { *y = mix(a * b, b, a); }
 
