@@ -47,13 +47,21 @@ const SAMPLES: [((u64, u64), [u64; 3]); 4] = [
     ((1, 0), [32, 1, 1]),
 ];
 
-/// A sample launch in which the given inputs, which are floating-point numbers, all equal 1.0.
-struct WithFloats<'a>(SampleLaunch, &'a [Input]);
+/// The most integer arguments that are tried as zero, to reach the code that a flag turns off.
+const MAX_FLAGS: usize = 16;
 
-impl Launch for WithFloats<'_> {
+/// A sample launch in which floating-point arguments equal 1.0, and one integer may be zero.
+struct Adjusted<'a> {
+    sample: SampleLaunch,
+    floats: &'a [Input],
+    zero: Option<Input>,
+}
+
+impl Launch for Adjusted<'_> {
     fn get(&self, input: Input) -> u64 {
         match input {
-            _ if !self.1.contains(&input) => self.0.get(input),
+            _ if self.zero == Some(input) => 0,
+            _ if !self.floats.contains(&input) => self.sample.get(input),
             Input::Value { size: 8, .. } => 1_f64.to_bits(),
             _ => 1_f32.to_bits().into(),
         }
@@ -111,23 +119,35 @@ impl Analysis {
                 open.entry(*site).or_insert(reason);
             }
         });
-        let floats = self.slice.steps.iter().filter_map(|step| match step {
-            Step::Let(_, Op::Float(FloatOp::Argument(input), _)) => Some(*input),
-            _ => None,
-        });
-        let floats: Vec<Input> = floats.collect();
+        let (mut floats, mut integers) = (Vec::new(), Vec::new());
+        for step in &self.slice.steps {
+            match *step {
+                Step::Let(_, Op::Float(FloatOp::Argument(input), _)) => floats.push(input),
+                Step::Let(_, Op::Argument(input)) => integers.push(input),
+                _ => {}
+            }
+        }
+        let with_flags = (integers.into_iter().take(MAX_FLAGS)).map(|it| (SAMPLES[0], Some(it)));
+        let launches = SAMPLES.map(|it| (it, None)).into_iter().chain(with_flags);
         // An index that depends on data is provable if something in the kernel bounds it, as a mask,
         // a clamp or a test does. A small launch that gets as far shows whether it is.
-        for (scalars, group_size) in SAMPLES {
-            if open.is_empty() {
+        let mut reached = BTreeSet::new();
+        for ((scalars, group_size), zero) in launches {
+            // A zero can make any index constant, so it counts only where nothing else reached.
+            let is_in_question = |site: &ExprId| zero.is_none() || !reached.contains(site);
+            if !open.keys().any(is_in_question) {
                 break;
             }
             let sample = SampleLaunch {
                 scalars,
                 group_size: unit[self.kernel].required_group_size.unwrap_or(group_size),
             };
-            let sample = WithFloats(sample, &floats);
-            let Some(outcome) = record(&[], || prove(subject, &sample, Unroll::Short)).0 else {
+            let launch = Adjusted {
+                sample,
+                floats: &floats,
+                zero,
+            };
+            let Some(outcome) = record(&[], || prove(subject, &launch, Unroll::Short)).0 else {
                 continue;
             };
             let failures = outcome
@@ -136,8 +156,11 @@ impl Analysis {
                 .filter(|it| it.1 != Risk::Arithmetic);
             let failed: BTreeSet<ExprId> = failures.map(|(site, _)| *site).collect();
             open.retain(|site, _| {
-                failed.contains(site) || outcome.reached.binary_search(site).is_err()
+                let is_proved =
+                    outcome.reached.binary_search(site).is_ok() && !failed.contains(site);
+                !(is_proved && is_in_question(site))
             });
+            reached.extend(outcome.reached);
         }
         open
     }

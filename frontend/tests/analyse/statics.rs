@@ -85,6 +85,8 @@ fn the_survey_tells_bounded_data_from_free_data() {
         ("x[0] & 7", Outlook::Provable),
         ("clamp(x[0], 0, n)", Outlook::Provable),
         ("x[0]", Outlook::Guarded),
+        ("x[0] * n", Outlook::Guarded),
+        ("n ? 0 : x[x[0] & 7] & 7", Outlook::Provable),
         ("(int)(n * 0.5f)", Outlook::Provable),
         ("(int)(x[0] * 0.5f)", Outlook::Guarded),
     ] {

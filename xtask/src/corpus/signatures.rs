@@ -11,10 +11,8 @@ use super::{Corpus, Entry, share};
 
 /// This many percent of all kernels must have a safe launch.
 const SAFE_GOAL: usize = 98;
-/// This many percent of the kernels outside piglit must be provable. The sample has a
-/// larger share of pyFAI's, many of which index by data.
+/// This many percent of the kernels outside piglit must be provable.
 const PROVABLE_GOAL: usize = 90;
-const PROVABLE_GOAL_OF_SAMPLE: usize = 88;
 
 #[derive(Deserialize)]
 struct Inspection {
@@ -85,13 +83,9 @@ pub fn run(corpus: &Corpus) -> Result<()> {
         safe * 100 >= all * SAFE_GOAL,
         "under {SAFE_GOAL}% have a safe launch"
     );
-    let goal = match corpus.quick {
-        true => PROVABLE_GOAL_OF_SAMPLE,
-        false => PROVABLE_GOAL,
-    };
     ensure!(
-        provable * 100 >= outside_piglit * goal,
-        "under {goal}% are provable"
+        provable * 100 >= outside_piglit * PROVABLE_GOAL,
+        "under {PROVABLE_GOAL}% are provable"
     );
     ensure!(unanalysed == 0, "some kernels are guarded throughout");
     Ok(())
