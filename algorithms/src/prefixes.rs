@@ -29,11 +29,11 @@ impl<S: Element> Prefixes<S> {
         let mut before_groups = queue.scratch(tiling.groups)?;
         if tiling.groups == 1 {
             before_groups.truncate(0);
-            fold(tiling, &mut *total.cast_mut()?)?;
+            fold(tiling, &mut total.cast_mut()?)?;
         } else {
             let totals = &mut *before_groups.cast_mut()?;
             fold(tiling, totals)?;
-            scan_totals(tiling, totals, &mut *total.cast_mut()?)?;
+            scan_totals(tiling, totals, &mut total.cast_mut()?)?;
         }
         Ok(Self {
             tiling,

@@ -34,8 +34,8 @@ pub fn reading<T: Number, R>(
     }
     let mut wide: Buffer<T::Summand> = queue.scratch(x.len())?;
     kernels::Widen {
-        x: &*x.cast()?,
-        y: &mut *wide.cast_mut()?,
+        x: &x.cast()?,
+        y: &mut wide.cast_mut()?,
     }
     .launch(queue, x.len())?;
     read(&wide)
@@ -53,8 +53,8 @@ pub fn writing<T: Number>(
     let mut wide = queue.scratch(y.len())?;
     write(&mut wide)?;
     kernels::Narrow {
-        x: &*wide.cast()?,
-        y: &mut *y.cast_mut()?,
+        x: &wide.cast()?,
+        y: &mut y.cast_mut()?,
     }
     .launch(queue, wide.len())
 }

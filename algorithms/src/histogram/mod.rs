@@ -32,7 +32,7 @@ pub fn histogram<T: Integer>(queue: &Queue, x: &Slice<T>, bins: usize) -> Result
         queue,
         x,
         &queue.scratch(0)?,
-        &mut *counts.slice_mut(..reachable)?,
+        &mut counts.slice_mut(..reachable)?,
     )?;
     Ok(counts)
 }

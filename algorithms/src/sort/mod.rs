@@ -96,11 +96,11 @@ fn sort_pairs<K: Number, V: Element>(
     )?;
     check_len(operation, keys.len())?;
     if size_of::<V>() >= 4 && word_size(values) == size_of::<V>() {
-        return radix_sort(queue, keys, &mut *values.cast_mut()?, direction);
+        return radix_sort(queue, keys, &mut values.cast_mut()?, direction);
     }
     // Values of other sizes move once, at the end.
     let (mut sources, unsorted) = (indices(queue, keys.len())?, queue.duplicate(values)?);
-    radix_sort(queue, keys, &mut *sources.cast_mut()?, direction)?;
+    radix_sort(queue, keys, &mut sources.cast_mut()?, direction)?;
     gather(queue, &unsorted, &sources, values)
 }
 

@@ -117,7 +117,7 @@ fn a_map_reads_and_writes_several_slices() -> Result<()> {
         (vec![131, 61, 151], vec![0, 9, 2])
     );
 
-    let error = mix(gpu, 10, &x, &one, &mut sum, &mut *place.slice_mut(1..)?).unwrap_err();
+    let error = mix(gpu, 10, &x, &one, &mut sum, &mut place.slice_mut(1..)?).unwrap_err();
     assert!(matches!(
         error,
         Error::LengthMismatch {

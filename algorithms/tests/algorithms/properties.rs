@@ -11,7 +11,7 @@ fn keys<T: Model>(len: usize) -> Vec<T> {
     let rng = &mut Rng::with_seed(len as u64);
     let few = vector(if len % 5 == 1 { 1 } else { 7 }, || T::any(rng));
     let mut keys = vector(len, || {
-        if len % 5 < 3 && len % 5 > 0 {
+        if len % 5 < 3 && !len.is_multiple_of(5) {
             few[rng.usize(..few.len())]
         } else {
             T::any(rng)

@@ -95,7 +95,8 @@ impl Subject {
                     .map(|&at| format!("{} aligned", self.kernel.parameters[usize::from(at)].name)),
             ),
         }
-        let sizes: [(_, fn(u8) -> Input, _); 3] = [
+        type OnAxis = fn(u8) -> Input;
+        let sizes: [(_, OnAxis, _); 3] = [
             ("grid", Input::GlobalSize, 1),
             ("local", Input::LocalSize, 1),
             ("offset", Input::GlobalOffset, 0),
