@@ -154,12 +154,10 @@ fn add_random_kernels<'a>(
         }
         Ok(log)
     });
-    for (driver, arguments) in [(Some(default), "races 0 6"), (intel, "races 6 6")] {
-        if let Some(driver) = driver {
-            let name = format!("random kernels with and without races on {}", driver.name);
-            steps.command(&name, driver.command(soundness), arguments);
-        }
-    }
+    // PoCL takes several times as long to build them with the sanitizer's checks.
+    let driver = intel.unwrap_or(default);
+    let name = format!("random kernels with and without races on {}", driver.name);
+    steps.command(&name, driver.command(soundness), "races 6 6");
     for arguments in [
         "random 0 10",
         "random 1000000 10",
