@@ -147,7 +147,7 @@ impl Generator {
                     "sink[2] = bait; sink[*(__global bool *)(sink + 2) + 14] = 1;",
                     "int t = n & 7, s = big; if (s > 0 && s + t + (INT_MAX - 8) > 0) sink[s] = 1;",
                 ]).to_owned(),
-                10 => "int unset; if (bait < 16) { sink[bait] = 1; unset = n; } sink[0] = popcount(unset);"
+                10 => "int unset; if (bait < 16) { sink[bait] = 1; unset = sink[2]; } sink[0] = popcount(unset);"
                     .to_owned(),
                 _ => {
                     let (setup, value) = this.undefined_value();
