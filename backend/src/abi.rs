@@ -13,7 +13,7 @@ pub enum Variant {
     /// As it was written. Each parameter adds to the cost of a launch, so where there is a
     /// [`Masked`](Self::Masked) variant, this one leaves views to that and has no hidden ones.
     Plain,
-    /// For views, offsets and padded grids: work-items beyond the size asked for do nothing.
+    /// For views, offsets, sizes from 2³¹ up and padded grids: work-items beyond the size asked for do nothing.
     Masked,
     /// With checks; also masked, if the kernel does not use its work-group.
     Guarded,

@@ -2,6 +2,7 @@
 //! [`Quirks`](clasp_frontend::options::Quirks) describes each.
 
 mod dead_stores;
+mod ids;
 mod rows;
 mod unaligned;
 
@@ -27,6 +28,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             }
         }
     }
+    if quirks.narrows_global_id {
+        ids::run(module, job);
+    }
     module.rewrite_exprs(&mut |module, mut expr| {
         let ExprKind::Builtin(builtin, arguments) = &mut expr.kind else {
             return expr;
@@ -35,12 +39,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             .types
             .lanes(expr.ty)
             .is_some_and(|(scalar, _)| scalar.is_signed() && scalar.size() >= 4);
-        match (builtin.id, arguments.first().and_then(Expr::literal)) {
-            (BuiltinId::mad_sat, _) if quirks.overflows_in_mad_sat && is_wide => {
+        match builtin.id {
+            BuiltinId::mad_sat if quirks.overflows_in_mad_sat && is_wide => {
                 Routine::MadSat.call(std::mem::take(arguments), expr.ty)
-            }
-            (BuiltinId::get_global_id, Some(axis)) if quirks.narrows_global_id => {
-                whole_id(module, axis as u8)
             }
             _ => expr,
         }
@@ -120,15 +121,6 @@ fn cast_through_integer(module: &mut Module, mut expr: Expr) -> Expr {
         **pointer = (pointer.take().convert(size_t)).binary(BinaryOp::Add, zero.convert(size_t));
     }
     expr
-}
-
-fn whole_id(module: &mut Module, axis: u8) -> Expr {
-    use BuiltinId::{get_group_id, get_local_id, get_local_size};
-    let [group, size, id] =
-        [get_group_id, get_local_size, get_local_id].map(|id| module.query(id, axis));
-    group
-        .binary(BinaryOp::Multiply, size)
-        .binary(BinaryOp::Add, id)
 }
 
 /// Makes `vstorea_half3(value, index, p)` into `vstore_half3(value, 0, p + 4 * index)`.

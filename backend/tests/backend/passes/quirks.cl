@@ -4,6 +4,11 @@
 // not: get_global_id
 kernel void k(global ulong *y) { *y = get_global_id(0); }
 
+// case: but for one that is small, and that the source cuts to 32 bits
+// with: intel
+// check: plain_k( … (int)(get_global_id(0u) + … masked_k( … (int)(get_group_id(0u) * get_local_size(0u)
+kernel void k(global int *y) { *y = get_global_id(0); }
+
 // case: three halves are stored as three
 // with: pocl3
 // check: vstore_half3_rtz(… (ulong)0, u_y + u_i * 4ul);

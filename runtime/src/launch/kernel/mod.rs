@@ -88,7 +88,7 @@ impl State {
 /// The entry points that check nothing.
 struct Unguarded {
     plain: Entry,
-    /// For views, padded grids and offsets. Where there is none, the plain entry takes them.
+    /// For views, offsets, and padded or huge grids. Where there is none, the plain entry takes them.
     masked: Option<Entry>,
 }
 
@@ -96,8 +96,10 @@ impl Unguarded {
     #[inline]
     fn kind(&self, has_views: bool, geometry: &Geometry) -> Variant {
         let is_shifted = has_views || geometry.offset != [0; 3];
+        let [x, y, z] = geometry.global;
+        let is_huge = x | y | z > i32::MAX as u64;
         match self.masked {
-            Some(_) if is_shifted || geometry.is_padded => Variant::Masked,
+            Some(_) if is_shifted || geometry.is_padded || is_huge => Variant::Masked,
             _ => Variant::Plain,
         }
     }
