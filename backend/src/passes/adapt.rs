@@ -58,10 +58,14 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                     }
                 }
                 (Slot::Argument(at), None) => entry.fix_integers(parameter, at, &integers),
-                (Slot::Hidden(_), _) => entry.fix_words(parameter, [(None, slot)].into_iter()),
-                (Slot::Words { .. }, _) => {
-                    let words = abi.words_in(slot).map(|(lane, word)| (Some(lane), word));
-                    entry.fix_words(parameter, words)
+                (Slot::Hidden(_) | Slot::Words { .. }, _) => {
+                    let var = *parameter;
+                    let lanes = abi.words_in(slot).map(|(lane, word)| (Some(lane), word));
+                    entry.fix_words(parameter, lanes.chain([(None, slot)]));
+                    // The epilogue reads lengths, and may not see the variables of the body.
+                    walk_mut(&mut function.epilogue, &mut |stmt| {
+                        stmt.rename(&mut |used| if used == var { *parameter } else { used })
+                    });
                 }
                 (Slot::Grid, _) => entry.fix_sizes(parameter),
                 _ => {}
