@@ -32,7 +32,7 @@ pub fn tile_bytes(queue: &Queue, best_kib: usize) -> usize {
 /// Whether this is a CPU that cuts long loops short, as llvmpipe does, and so must work on tiles.
 ///
 /// It keeps the private memory of a whole group on one stack, where a GPU's share would not fit.
-pub fn is_tiled_cpu(queue: &Queue) -> bool {
+fn is_tiled_cpu(queue: &Queue) -> bool {
     let info = queue.device().info();
     info.kind == DeviceKind::Cpu && info.most_loop_rounds.is_some()
 }

@@ -1,8 +1,8 @@
 //! Counting elements by value.
 
-use clasp::{Buffer, Error, Queue, Result, Slice, kernel};
+use clasp::{Buffer, DeviceKind, Error, Queue, Result, Slice, kernel};
 
-use crate::layout::{GROUP, Layout, Tiling, countable, is_tiled_cpu, tile_bytes};
+use crate::layout::{GROUP, Layout, Tiling, countable, tile_bytes};
 use crate::number::{Direction, Integer, Kind, Number, Order, Representation};
 
 #[kernel(path = "src/histogram/histogram.cl", import(crate::library::keys))]
@@ -116,8 +116,8 @@ fn count<T: Number>(
     let info = queue.device().info();
     let (group, most_copies, per_unit, bytes) = match Layout::of(queue)? {
         Layout::Serial => (1, 1, 8, 32 << 10),
-        // Small groups fit the stack, and a great many keep the loops short.
-        _ if is_tiled_cpu(queue) => (64, 32, 1 << 14, tile_bytes(queue, 32)),
+        // Small groups fit a CPU's stack, and a great many keep the loops short enough for llvmpipe.
+        _ if info.kind == DeviceKind::Cpu => (64, 32, 1 << 14, tile_bytes(queue, 32)),
         _ => (GROUP, 32, 48, tile_bytes(queue, 32)),
     };
     let counters = (bytes / 4).min(info.local_memory as usize / 4);
