@@ -29,6 +29,21 @@ fn sums_and_scans() -> Result<()> {
     each(properties::sums::<i32>)
 }
 
+/// Rusticl is apt to confuse structs of bytes.
+#[test]
+fn sums_and_selections_of_bytes() -> Result<()> {
+    let gpu = &Queue::new()?;
+    properties::selection(gpu, 7_000, |i| (i % 251) as u8)?;
+    let mut rng = fastrand::Rng::with_seed(1);
+    let (x, y) = (vector(2_000, || rng.u8(..)), vector(2_000, || rng.u8(..)));
+    let products = x.iter().zip(&y).map(|(x, &y)| x.wrapping_mul(y));
+    assert_eq!(
+        dot(gpu, &gpu.upload(&x)?, &gpu.upload(&y)?)?,
+        products.fold(0, u8::wrapping_add)
+    );
+    Ok(())
+}
+
 #[test]
 fn segments() -> Result<()> {
     each(properties::segments::<u32>)?;
@@ -62,7 +77,7 @@ fn histograms() -> Result<()> {
     })
 }
 
-/// This kernel has the most private memory, of which llvmpipe has little.
+/// This kernel has the most private memory, of which a CPU has little for a group.
 #[test]
 fn histograms_of_bytes_between_edges() -> Result<()> {
     each(properties::counting_between::<u8>)
