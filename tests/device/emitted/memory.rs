@@ -193,6 +193,19 @@ fn an_initializer_may_hold_a_constant_array() -> Result<()> {
 }
 
 #[test]
+fn structs_that_start_with_a_byte_are_copied_whole() -> Result<()> {
+    let prelude = "typedef struct { uchar value; uint flag; } Item;
+        Item made(int value) { return (Item){value, 1000 * value}; }
+        int total(Item item) { return item.value + item.flag; }";
+    let body = "Item items[3];
+        for (int j = 0; j < 3; j++) items[j] = made(in[j]);
+        for (int j = 0; j < 3; j++) out[j] = total(items[j]);
+        items[1] = made(in[0]);
+        out[3] = total(items[1]) + total(items[2]);";
+    gives(prelude, body, &[1, 2, 3], &[1001, 2002, 3003, 4004])
+}
+
+#[test]
 fn an_index_may_step_from_one_row_to_the_next() -> Result<()> {
     let body = "int rows[3][4] = {{1}, {2, 3}, {4, 5, 6}};
         struct { int rows[2][2]; } held = {{{7, 8}, {9}}};

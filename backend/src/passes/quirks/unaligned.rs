@@ -66,8 +66,10 @@ fn is_unaligned(types: &Types, ty: TypeId, includes_small: bool) -> bool {
         |ty| matches!(types[types.innermost(ty)], Type::Record(_)) && types.layout(ty).align < 4;
     let has_unaligned_member = |part| {
         matches!(part, Type::Record(id) if types[id].members.iter().any(|member| {
+            // A copy casts its struct to bytes, which Rusticl takes for a first member of one byte.
+            let is_first_byte = member.offset == 0 && types.layout(member.ty).size == 1;
             member.align < types.layout(member.ty).align
-                || (includes_small && is_small_record(member.ty))
+                || (includes_small && (is_first_byte || is_small_record(member.ty)))
         }))
     };
     let is_small = match (types[types.innermost(ty)], types.lanes(types.innermost(ty))) {
