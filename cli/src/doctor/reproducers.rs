@@ -134,6 +134,17 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "aligns_vectors_of_halves",
+        body: "local short room[33];
+            float16 values = convert_float16(vload16(0, in));
+            vstore_half16(values, 0, (local half *)room + 1);
+            vstore_half16(values, 1, (local half *)room + 1);
+            out[0] = room[1 + (in[0] & 31)];",
+        input: &[1, 2],
+        expected: &[0x4000],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "stores_fourth_half",
         body: "global half *halves = (global half *)out;
             vstore_half(2.0f, 3, halves);

@@ -38,6 +38,9 @@ pub struct Quirks {
     /// `vstorea_half3` stores a fourth half.
     /// PoCL 3 to 7. Test: `arithmetic::an_aligned_store_of_three_halves_leaves_the_fourth`.
     pub stores_fourth_half: bool,
+    /// `vstore_half8` and its kin take their address to be aligned as a vector is, and may crash.
+    /// PoCL 3. Test: `arithmetic::vectors_of_halves_may_lie_at_any_half`.
+    pub aligns_vectors_of_halves: bool,
     /// It cuts `get_global_id` to 32 bits where that is only compared.
     /// Intel's CPU driver 2026. Test: `ids::an_id_past_31_bits_is_compared_whole`.
     pub narrows_global_id: bool,
@@ -114,6 +117,7 @@ impl Quirks {
         exploits_moved_null: false,
         overflows_in_mad_sat: true,
         stores_fourth_half: true,
+        aligns_vectors_of_halves: false,
         narrows_global_id: false,
         crashes_on_copies_from_casts: false,
         confines_indices_to_rows: true,
@@ -188,6 +192,7 @@ impl Quirks {
             adds_barriers_to_any_loop: version >= 7,
             breaks_at_divergent_copies: false,
             privatises_locals: true,
+            aligns_vectors_of_halves: true,
             exploits_moved_null: true,
             confines_indices_to_rows: false,
             is_slowed_by_views: true,

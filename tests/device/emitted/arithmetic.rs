@@ -69,3 +69,15 @@ fn built_ins_have_a_result_outside_their_domain() -> Result<()> {
         out[4] = get_local_size(big) + get_group_id(big);";
     gives("", body, &[1 << 25], &[1, 1 << 26, (1 << 26) + 1, 2, 1])
 }
+
+/// PoCL 3 crashed on this under the sanitizer, where it converts the values only once.
+#[test]
+fn vectors_of_halves_may_lie_at_any_half() -> Result<()> {
+    let body = "__local short room[33];
+        float16 values = convert_float16(vload16(0, in));
+        vstore_half16(values, 0, (__local half *)room + 1);
+        vstore_half16(values, 1, (__local half *)room + 1);
+        out[0] = room[1 + (in[0] & 31)];
+        out[1] = vload_half8(3, (__local half *)room + 1).s7;";
+    gives("", body, &Vec::from_iter(1..=16), &[0x4000, 16])
+}

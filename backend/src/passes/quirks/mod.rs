@@ -2,6 +2,7 @@
 //! [`Quirks`](clasp_frontend::options::Quirks) describes each.
 
 mod dead_stores;
+mod halves;
 mod ids;
 mod rows;
 mod unaligned;
@@ -68,6 +69,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     });
     if quirks.faults_on_packed_structs || quirks.rounds_addresses_down {
         unaligned::run(module, quirks.rounds_addresses_down);
+    }
+    if quirks.aligns_vectors_of_halves {
+        halves::run(module);
     }
     if quirks.crashes_on_constant_arrays {
         module.rewrite_exprs(&mut vary_initializer);
