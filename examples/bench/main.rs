@@ -53,6 +53,7 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    harness::Peer::keep_environment();
     let names: Vec<_> = TOPICS.iter().map(|(name, _)| *name).collect();
     for filter in &args.filters {
         let is_known = names.iter().any(|name| name.contains(filter));

@@ -37,8 +37,7 @@ struct Data {
 
 int main(int, char **arguments) {
     for (const compute::device &device : compute::system::devices()) {
-        // Boost keeps whatever a driver pads the name with.
-        if (device.name().rfind(arguments[1], 0) != 0) continue;
+        if (device.name() != arguments[1]) continue;
         queue = compute::command_queue(compute::context(device), device);
         serve<Data>();
         return 0;

@@ -1,10 +1,16 @@
 //! A peer in a process of its own, which times a job whenever its turn comes.
 
+use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+
+/// The environment as the program got it. Some OpenCL loaders cut `OCL_ICD_FILENAMES` short in place.
+static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| std::env::vars_os().collect());
 
 /// It answers each line on its standard input with a time in seconds.
 pub struct Peer {
@@ -13,9 +19,15 @@ pub struct Peer {
 }
 
 impl Peer {
+    /// Must come before the first use of OpenCL, for peers to find the same drivers.
+    pub fn keep_environment() {
+        LazyLock::force(&ENVIRONMENT);
+    }
+
     /// Starts `command`, and tries it with `request`.
     pub fn start(command: &mut Command, request: &str) -> Result<Self> {
         let mut process = command
+            .envs(ENVIRONMENT.iter().cloned())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -1,6 +1,6 @@
 //! Warnings: valid source that probably does not do what was meant.
 //!
-//! [`walk`] and [`expression`] go once over the code that can run, and show each statement and
+//! `walk` and `expression` go once over the code that can run, and show each statement and
 //! expression to the checks in the other modules. A check stays silent when in doubt. All of this
 //! runs unoptimised at each `cargo check`, so it is linear in the source and allocates little.
 

@@ -24,7 +24,7 @@ pub struct RacingAccess {
     pub site: ExprId,
     /// The parameter or variable that it goes to.
     pub object: Option<VariableId>,
-    /// The bytes from the start of that to the first that both touch, or a pixel as [`RacingAccess::pixel`] packs it.
+    /// The bytes from the start of that to the first that both touch, or a pixel as `RacingAccess::pixel` packs it.
     pub offset: i128,
     /// Whether it writes, or only reads.
     pub writes: bool,
