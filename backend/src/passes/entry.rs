@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use clasp_frontend::analyse::{Analysis, Input};
 use clasp_frontend::ir::{
-    BinaryOp, BuiltinId, CompareOp, Effect, Qualified, Query, Scalar, Space, TypeId, Variable,
-    VariableId,
+    BinaryOp, BuiltinId, CompareOp, Effect, Qualified, Query, Scalar, Space, Type, TypeId,
+    Variable, VariableId,
 };
 
 use super::guard::{GREATEST_ALIGNMENT, fault_site, object};
@@ -14,7 +14,7 @@ use crate::abi::{self, Slot, Variant, has_masked_entry};
 use crate::fault::{self, Tag};
 use crate::lir::{
     Block, CallGraph, Expr, ExprKind, FuncId, Function, Home, Module, Role, Routine, State, Stmt,
-    StmtKind, VarId, walk_mut,
+    StmtKind, VarId, contains, walk_mut,
 };
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
@@ -138,7 +138,11 @@ impl<'a> EntryBuilder<'a> {
             let ty = aligned.unwrap_or_else(|| entry.type_of(slot));
             let is_pointer = entry.module.types.pointee(ty).is_some();
             function.parameters.push(match slot {
-                Slot::Argument(at) if aligned.is_none() && !(takes_views && is_pointer) => {
+                Slot::Argument(at)
+                    if aligned.is_none()
+                        && !(takes_views && is_pointer)
+                        && !entry.needs_copy(at, written[usize::from(at)], &function.body) =>
+                {
                     written[usize::from(at)]
                 }
                 _ => entry.parameter(slot, ty),
@@ -199,6 +203,15 @@ impl<'a> EntryBuilder<'a> {
         let lane = Scalar::integer(align.min(8), false);
         let ty = self.module.number(lane, (align / lane.size()) as u8);
         Some(self.module.pointer(Qualified::new(ty, Space::Local)))
+    }
+
+    /// Whether `body` may change the argument `var`, which the driver would share among a group.
+    fn needs_copy(&self, position: u16, var: VarId, body: &Block) -> bool {
+        let (id, written) = self.written(position);
+        self.job.quirks.shares_struct_arguments
+            && matches!(self.module.types[written.ty.ty], Type::Record(_))
+            && (self.kernel.may_write_indirectly(id)
+                || contains(body, &|stmt| stmt.target() == Some(var)))
     }
 
     fn parameter(&mut self, slot: Slot, ty: TypeId) -> VarId {

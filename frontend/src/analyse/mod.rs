@@ -190,6 +190,12 @@ impl Analysis {
         self.slice.temps.len() > MANY_VALUES
     }
 
+    /// Whether a write through a pointer may reach this variable.
+    pub fn may_write_indirectly(&self, variable: VariableId) -> bool {
+        let mut windows = self.slice.windows.iter();
+        !self.is_followed || windows.any(|it| it.object == Some(variable) && it.is_written)
+    }
+
     /// The alignments that proofs take variables to have.
     pub fn alignments(&self) -> impl Iterator<Item = (VariableId, u64)> {
         let windows = self.slice.windows.iter();

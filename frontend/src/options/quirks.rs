@@ -22,6 +22,9 @@ pub struct Quirks {
     /// It makes a `__local` variable private if each work-item writes it before reading it.
     /// PoCL 3 to 7. Test: `barriers::a_local_flag_is_shared_although_all_write_it_first`.
     pub privatises_locals: bool,
+    /// The work-items of a group share one copy of a struct that the kernel takes by value.
+    /// PoCL 3 to 7. Test: `memory::each_work_item_changes_its_own_copy_of_an_argument`.
+    pub shares_struct_arguments: bool,
     /// Across a barrier, it keeps one copy for the group of what is loaded from a uniform address,
     /// although a race has given each work-item another value.
     /// PoCL 3 to 7. Test: `barriers::a_value_that_was_tested_is_the_same_after_a_barrier`.
@@ -112,6 +115,7 @@ impl Quirks {
         breaks_at_divergent_barriers: true,
         breaks_at_divergent_copies: true,
         privatises_locals: false,
+        shares_struct_arguments: false,
         shares_uniform_loads: true,
         folds_floats_to_poison: true,
         exploits_moved_null: false,
@@ -193,6 +197,7 @@ impl Quirks {
             breaks_at_divergent_copies: false,
             privatises_locals: true,
             aligns_vectors_of_halves: true,
+            shares_struct_arguments: true,
             exploits_moved_null: true,
             confines_indices_to_rows: false,
             is_slowed_by_views: true,

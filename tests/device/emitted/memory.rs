@@ -223,3 +223,35 @@ fn a_volatile_pointer_still_leads_to_its_variable() -> Result<()> {
         out[i + 4] = *p ? 1 : 2;";
     gives_on(Grid::new(2), "", body, &[0, 5], &[0, 0, 0, 0, 2, 1])
 }
+
+#[test]
+fn each_work_item_changes_its_own_copy_of_an_argument() -> Result<()> {
+    let changes = [
+        "s.count++;",
+        "s.parts[get_local_id(0) & 1]++;",
+        "s.parts[get_local_id(0) & 1]++; barrier(CLK_LOCAL_MEM_FENCE);",
+        "bump(&s.count);",
+        "s = bumped(s);",
+        "bump(s.parts + zero[0]);",
+    ];
+    let queue = clasp::Queue::new()?;
+    let (zero, mut sums) = (queue.zeros::<i32>(1)?, queue.zeros::<i32>(32)?);
+    for change in changes {
+        let source = format!(
+            "typedef struct {{ int count, parts[2]; }} State;
+            void bump(int *at) {{ ++*at; }}
+            State bumped(State s) {{ s.count++; return s; }}
+            kernel void k(State s, global const int *zero, global int *sums) {{
+                {change}
+                sums[get_global_id(0)] = s.count + s.parts[0] + s.parts[1];
+            }}"
+        );
+        let program = clasp::Program::from_source(&queue, &source)?;
+        (program.kernel("k")?.bytes_arg("s", &[0; 12]))
+            .arg("zero", &zero)
+            .arg("sums", &mut sums)
+            .launch(&queue, Grid::new(32).local(16))?;
+        assert_eq!(queue.download(&sums)?, [1; 32], "{change}");
+    }
+    Ok(())
+}
