@@ -168,3 +168,43 @@ fn a_local_argument_is_aligned_for_the_type_that_it_is_cast_to() -> Result<()> {
     assert_eq!(queue.download(&y)?, [0, 6]);
     Ok(())
 }
+
+/// Asserts that a kernel with `out` and `in` is guarded, and faults without leaving `out`.
+#[track_caller]
+fn faults(prelude: &str, body: &str, input: &[i32]) -> Result<()> {
+    let run = super::run(prelude, body, input, clasp::Grid::new(1))?;
+    assert!(run.fault.is_some(), "{body}");
+    Ok(())
+}
+
+#[test]
+fn a_proof_does_not_follow_an_access_that_a_guard_may_drop() -> Result<()> {
+    // The first call of each helper brings the guard. In the second, the two moves cancel out.
+    let prelude = "void clear(int *at, long on, long back) { *(at + on - back) = 0; }
+        int get(int *at, long on, long back) { return *(at + on - back); }";
+    let start = "int at[1] = {9}, other[1] = {0}; long far = (long)in[0] << 32 | in[1];";
+    for rest in [
+        "clear(other, 0, in[1]); clear(at, far, far); out[at[0]] = 7;",
+        "out[0] = get(other, 0, in[1]); out[get(at, far, far) - 9 + 7] = 7;",
+    ] {
+        faults(prelude, &format!("{start} {rest}"), &[1 << 30, 0])?;
+    }
+    Ok(())
+}
+
+#[test]
+fn an_offset_among_pointers_does_not_wrap_around_into_a_proof() -> Result<()> {
+    // Each moves by 2^64 bytes, which is another number where the struct's pointer is fat.
+    let prelude = "typedef struct { int *to; long a, b, c, d, e, f, g; } Record;";
+    let mut cases = vec!["long far = 1L << 56; p = p + far + far + far + far;"];
+    // So many rounds are too slow on Oclgrind, and beyond llvmpipe's limit.
+    if !["Oclgrind", "rusticl"].contains(&&*Queue::new()?.device().info().platform) {
+        cases.push("for (int i = 0; i < 1 << 24; i++) p += 1L << 34;");
+    }
+    for moves in cases {
+        let body =
+            format!("Record all[1] = {{0}}, *p = all; {moves} p->a = 5; out[in[0]] = all[0].a;");
+        faults(prelude, &body, &[0])?;
+    }
+    Ok(())
+}

@@ -1,9 +1,9 @@
 //! Short ways to append steps.
 
 use super::cells::{self, Kind, TOKEN};
-use super::{Lowering, Value};
+use super::{Lowering, Purpose, Value};
 use crate::analyse::slice::{Label, Op, Pointer, Step, Temp, Var};
-use crate::ir::{BinaryOp, CompareOp, Scalar, TypeId};
+use crate::ir::{BinaryOp, CompareOp, Qualified, Scalar, Space, TypeId};
 
 impl Lowering<'_> {
     pub(super) fn temp(&mut self, ty: Scalar, op: Op) -> Temp {
@@ -64,10 +64,10 @@ impl Lowering<'_> {
         }
     }
 
-    /// `pointer` moved by `count` times `size` bytes.
+    /// `pointer`, which points to a `to`, moved by `count` times `size` bytes.
     pub(super) fn moved(
         &mut self,
-        pointer: Pointer,
+        (pointer, to): (Pointer, Qualified),
         op: BinaryOp,
         count: Temp,
         size: u64,
@@ -80,11 +80,19 @@ impl Lowering<'_> {
         };
         let count = self.convert(Scalar::Long, count);
         let size = self.constant(Scalar::Long, size.into());
+        let small = |this: &mut Self, offset| match (this.purpose, to.space) {
+            (Purpose::Bounds, Space::Private | Space::Generic) => {
+                this.temp(Scalar::Long, Op::SmallOffset(Pointer { offset, ..pointer }))
+            }
+            _ => offset,
+        };
         let bytes = self.temp(Scalar::Long, Op::Bytes(count, size));
-        Pointer {
-            offset: self.wrapping(op, pointer.offset, bytes),
-            ..pointer
+        let bytes = small(self, bytes);
+        let mut offset = self.wrapping(op, pointer.offset, bytes);
+        if self.unit.types.holds_pointer(to.ty) {
+            offset = small(self, offset);
         }
+        Pointer { offset, ..pointer }
     }
 
     /// A value that is not known. Each cell that is a number comes from `op`.

@@ -5,8 +5,8 @@ use super::cells::TOKEN;
 use super::{Lowering, Value};
 use crate::analyse::slice::{Access, Check, NULL, Op, Pointer, Step, SubGroupQuery, Temp};
 use crate::ir::{
-    self, BinaryOp, Builtin, CompareOp, Effect, ExprId, Extent, Query, Scalar, Sharing, Space,
-    Type, TypeId,
+    self, BinaryOp, Builtin, CompareOp, Effect, ExprId, Extent, Query, Scalar, Sharing, Type,
+    TypeId,
 };
 
 impl Lowering<'_> {
@@ -102,16 +102,10 @@ impl Lowering<'_> {
         values: &[Value],
     ) {
         let types = &self.unit.types;
-        let Some(element) = types
-            .pointee(pointer_ty)
-            .map(|pointee| types.layout(pointee.ty))
-        else {
+        let Some(to) = types.pointee(pointer_ty) else {
             return self.abandon();
         };
-        let start = pointer(&values[access.pointer]);
-        let space = types
-            .pointee(pointer_ty)
-            .map_or(Space::Generic, |it| it.space);
+        let (start, element) = (pointer(&values[access.pointer]), types.layout(to.ty));
         let check = |this: &mut Self, pointer, size, align| {
             let access = Access {
                 pointer,
@@ -122,7 +116,7 @@ impl Lowering<'_> {
             };
             this.steps.push(Step::Check(site, Check::Memory(access)));
             if access.writes {
-                this.note_transfer(space, access, Some(0..size), Vec::new());
+                this.note_transfer(to.space, access, Some(0..size), Vec::new());
             }
         };
         match access.extent {
@@ -133,7 +127,7 @@ impl Lowering<'_> {
                 size,
                 align,
             } => {
-                let moved = self.moved(start, BinaryOp::Add, values[index][0], stride);
+                let moved = self.moved((start, to), BinaryOp::Add, values[index][0], stride);
                 check(self, moved, size, align);
             }
             Extent::Block { lanes, align } => {
@@ -141,7 +135,7 @@ impl Lowering<'_> {
                 let most = self.convert(Scalar::Long, most);
                 let count = self.wrapping_with(BinaryOp::Multiply, most, lanes.into());
                 let last = self.wrapping_with(BinaryOp::Subtract, count, 1);
-                let last = self.moved(start, BinaryOp::Add, last, element.size);
+                let last = self.moved((start, to), BinaryOp::Add, last, element.size);
                 // A twin checks only the elements of work-items that exist, so a failure here is
                 // never certain.
                 let is_whole = self.temp(Scalar::Bool, Op::Shared { whole_group: true });

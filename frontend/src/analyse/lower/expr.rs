@@ -244,7 +244,12 @@ impl<'a> Lowering<'a> {
     fn binary(&mut self, id: ExprId, op: BinaryOp, ty: TypeId, a: &[Temp], b: &[Temp]) -> Value {
         let types = &self.unit.types;
         if let Some(pointee) = types.pointee(ty) {
-            let moved = self.moved(pointer(a), op, b[0], types.layout(pointee.ty).size);
+            let moved = self.moved(
+                (pointer(a), pointee),
+                op,
+                b[0],
+                types.layout(pointee.ty).size,
+            );
             return vec![moved.window, moved.offset];
         }
         let Some(scalar) = self.integer(ty) else {

@@ -198,9 +198,9 @@ impl Lowering<'_> {
                     size,
                     ..
                 },
-                _,
+                Some(to),
             ) => (
-                self.moved(start, BinaryOp::Add, values[index][0], stride),
+                self.moved((start, to), BinaryOp::Add, values[index][0], stride),
                 size,
             ),
             _ => return Touch::new(start, Footprint::Anywhere, act, Vec::new()),

@@ -77,6 +77,7 @@ impl<'a> Proof<'a> {
                 self.binary(known, op, a, b, site.filter(|_| !self.is_probing()))
             }
             Op::Bytes(count, size) => self.bytes(known, count, size),
+            Op::SmallOffset(pointer) => self.small_offset(known, pointer),
             Op::Compare(op, a, b) => self.compare(known, op, a, b),
             Op::Convert(value) => self.convert(known, value, ty),
             Op::LeadingZeros(value) => match self.exact(known, value).as_constant() {

@@ -175,6 +175,21 @@ impl<'a> Proof<'a> {
         self.binary(known, BinaryOp::Multiply, count, size, None)
     }
 
+    pub(super) fn small_offset(&mut self, known: &mut Knowledge, pointer: Pointer) -> Value {
+        let (slice, flow) = (self.subject.slice, self.subject.flow);
+        let mut objects = flow.objects(&flow[pointer.window].windows).into_iter();
+        // A probe only suggests invariants, which are then proved.
+        if !self.is_probing() && objects.any(|it| slice.windows[it].kind == WindowKind::Private) {
+            // With 64 bits, this allows any `int` as an index among elements of 512 bytes.
+            let most: i128 = 1 << (5 * self.subject.size_t.size());
+            let offset = self.congruent(known, pointer.offset);
+            if !known.proves_within(&self.atoms, &offset, Range::new(-most, most)) {
+                return self.unknown(Scalar::Long, self.are_uniform(&[pointer.offset]));
+            }
+        }
+        self.value(pointer.offset)
+    }
+
     /// An offset in bounds does not wrap, so its form need not be exact.
     fn access(&mut self, known: &mut Knowledge, access: &Access) -> Result<(), Unmet> {
         let offset = self.congruent(known, access.pointer.offset);

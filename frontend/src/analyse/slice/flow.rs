@@ -236,6 +236,7 @@ impl Flow {
         let (op, a, b) = match *op {
             Op::Constant(value) => return value.try_into().map_or(Values::Many, Values::One),
             Op::Read(var) => return self.vars[var.0].values,
+            Op::SmallOffset(pointer) => return self[pointer.offset].values,
             Op::Convert(a) => (BinaryOp::Or, a, a),
             Op::Binary(op, a, b, _) => (op, a, b),
             Op::Bytes(a, b) if !self[a].is_read => (BinaryOp::Multiply, a, b),
@@ -269,6 +270,7 @@ impl Flow {
                     ..self.vars[var.0].clone()
                 }
             }
+            Op::SmallOffset(pointer) => origin = self[pointer.offset].clone(),
             Op::Escaped => {
                 origin = Origin {
                     is_data: true,

@@ -127,6 +127,11 @@ pub enum Op {
     Binary(BinaryOp, Temp, Temp, Option<ExprId>),
     /// A count of elements times the size of one. A guard rejects a product that overflows.
     Bytes(Temp, Temp),
+    /// This offset, or distance to move, in this window. In private memory a proof knows it only if
+    /// it is small. A guard gives up a pointer that has moved far, even if it comes back, and so
+    /// drops a store that a proof has followed. And a twin's pointers are larger, so an offset among
+    /// them wraps around elsewhere.
+    SmallOffset(Pointer),
     /// 1 or 0.
     Compare(CompareOp, Temp, Temp),
     Convert(Temp),
@@ -325,6 +330,7 @@ impl Op {
                 operands.iter().copied().for_each(visit)
             }
             Self::Load(p)
+            | Self::SmallOffset(p)
             | Self::ProvedOffset(Access { pointer: p, .. })
             | Self::Narrow(Access { pointer: p, .. }, _)
             | Self::NonNull(p) => [p.window, p.offset].into_iter().for_each(visit),

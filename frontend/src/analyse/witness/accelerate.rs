@@ -43,6 +43,7 @@ impl Slopes {
         let slope = match *op {
             Op::Read(var) => self.vars.get(&var.0).copied().unwrap_or(0),
             _ if is_steady => 0,
+            Op::SmallOffset(pointer) => self.slope(pointer.offset),
             Op::Convert(a) if ty != Scalar::Bool => self.slope(a),
             Op::Binary(BinaryOp::Add, a, b, _) => self.slope(a) + self.slope(b),
             Op::Binary(BinaryOp::Subtract, a, b, _) => self.slope(a) - self.slope(b),

@@ -326,6 +326,7 @@ impl<'a> Item<'a> {
             Op::Read(var) => self.vars[var.0]?,
             Op::Binary(op, a, b, _) => op.apply(ty, self.value(a)?, self.value(b)?)?,
             Op::Bytes(count, size) => ty.wrap(self.value(count)? * self.value(size)?),
+            Op::SmallOffset(pointer) => self.value(pointer.offset)?,
             Op::Compare(op, a, b) => op.holds(self.value(a)?, self.value(b)?).into(),
             Op::Convert(value) => ty.wrap(self.value(value)?),
             Op::LeadingZeros(value) => slice::leading_zeros(ty, self.value(value)?),
