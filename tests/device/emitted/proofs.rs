@@ -208,3 +208,16 @@ fn an_offset_among_pointers_does_not_wrap_around_into_a_proof() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_dangling_pointer_may_change_the_array_of_a_later_call() -> Result<()> {
+    let prelude = "void visit(int **keep, int *old, global int *out, int index) {
+        int at[1] = {0};
+        if (index) { *old = index; out[at[0]] = 7; }
+        *keep = at;
+    }";
+    let body = "int *all[100], first, *kept;
+        visit(&kept, &first, out, 0);
+        visit(all, kept, out, 9);";
+    faults(prelude, body, &[0])
+}

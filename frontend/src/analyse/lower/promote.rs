@@ -73,8 +73,19 @@ impl Plan {
             slots: HashMap::new(),
         };
         let owners: HashMap<_, _> = all.iter().map(|(at, it)| (*at, it.owner)).collect();
+        // A variable has a window for each call of its function, but the twin gives them one place.
+        // So a pointer that is left from one call may change the variable of another.
+        let (escaped, mut kept) = (plan.flow.escaped(), HashMap::<_, Vec<usize>>::new());
+        for &window in all.keys() {
+            if plan.flow.outlives_scope(slice, window) || escaped.binary_search(&window).is_ok() {
+                let variable = slice.windows[window].object;
+                kept.entry(variable).or_default().push(window);
+            }
+        }
         for (object, PromotedCells { mut cells, .. }) in all {
-            cells.retain(|(cell, _)| is_followed(cell));
+            let kept = kept.get(&slice.windows[object].object);
+            let is_shared = kept.is_some_and(|windows| windows[..] != [object]);
+            cells.retain(|(cell, _)| is_followed(cell) && !is_shared);
             if let Length::Fixed(length) = slice.windows[object].length {
                 let bytes = 0..length as i64;
                 plan.views.insert(object, View { object, bytes });

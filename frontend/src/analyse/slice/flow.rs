@@ -159,6 +159,11 @@ impl Flow {
         self.earliest_holder[window] < slice.windows[window].scope
     }
 
+    /// The objects that a pointer may lead to which is not followed.
+    pub fn escaped(&self) -> Vec<usize> {
+        self.objects(&self.escaped.windows)
+    }
+
     /// Why the scalars, the lengths and the grid alone may not settle a check.
     pub fn obstacle(&self, slice: &Slice, check: &Check) -> Option<&'static str> {
         if let Check::Memory(access) = check {
