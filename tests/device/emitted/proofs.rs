@@ -221,3 +221,19 @@ fn a_dangling_pointer_may_change_the_array_of_a_later_call() -> Result<()> {
         visit(all, kept, out, 9);";
     faults(prelude, body, &[0])
 }
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_load_that_a_guard_may_drop_for_part_of_a_group_is_not_uniform() -> Result<()> {
+    super::require_optimiser()?;
+    let prelude = "int get(global const int *at, long on, long back) { return *(at + on - back); }";
+    let body = "long far = (long)in[get_local_id(0) & 1] << 32 | in[0];
+        out[7] = get(in, 0, in[0]);
+        uint one = get(in + 2, far, far);
+        if (one - 1 < 4) { barrier(CLK_LOCAL_MEM_FENCE); out[one - 1] = 1; }";
+    let options = ProgramOptions::new().allow("races");
+    let grid = clasp::Grid::new(64).local(64);
+    let run = super::run_with(&options, prelude, body, &[0, 1 << 30, 1], grid)?;
+    assert!(run.fault.is_some());
+    Ok(())
+}

@@ -172,7 +172,16 @@ impl<'a> Proof<'a> {
                 return self.unknown(Scalar::Long, false);
             }
         }
-        self.binary(known, BinaryOp::Multiply, count, size, None)
+        let product = self.binary(known, BinaryOp::Multiply, count, size, None);
+        // A guard gives up a pointer that has moved too far, even if it comes back. A load from a
+        // uniform address could then give zero to only part of a group, which barriers must allow for.
+        if self.subject.slice.has_barrier && self.log.is_none() && !self.is_probing() {
+            let most = self.subject.size_t.range().1 / 2;
+            if !known.proves_within(&self.atoms, &product.form, Range::new(-most, most)) {
+                return self.unknown(Scalar::Long, self.are_uniform(&[count]));
+            }
+        }
+        product
     }
 
     pub(super) fn small_offset(&mut self, known: &mut Knowledge, pointer: Pointer) -> Value {
