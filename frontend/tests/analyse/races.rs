@@ -157,6 +157,14 @@ fn idioms_that_work_are_not_refused() {
             // All store one value before they read it.
             "t[0] = n; y[i] = t[0];",
             "t[0] = x[get_group_id(0)] + 1; y[i] = t[0];",
+            "t[l] = 2 * x[i]; t[l + 1] = 2 * x[i + 1]; y[i] = t[l] + t[l + 1];",
+            // Of a red-black sweep, the other colour is stored unchanged, or copied and never read.
+            "y[i + 1] = i % 2 ? y[i] + y[i + 2] : y[i + 1];",
+            "t[l + 1] = y[i + 1]; if (l == 0) { t[0] = y[i]; t[65] = y[i + 65]; } SYNC;
+             if (i % 2) y[i + 1] = t[l] + t[l + 2];",
+            // One waits for the other's flag.
+            "volatile global int *flag = y; if (i == 0) atomic_xchg(flag, 1); if (i == 64) while (!*flag) {}",
+            "volatile global int *flag = y; if (i == 0) *flag = 1; if (i == 64) while (!atomic_or(flag, 0)) {}",
             // The value that is raced on is dropped.
             "t[l] = x[i]; SYNC; int other = t[l ^ 1]; if (l % 2 == 0) t[l] += other;",
             "int old; do { old = *y; } while (atomic_cmpxchg(y, old, 2 * old + i) != old);",
@@ -169,6 +177,65 @@ fn idioms_that_work_are_not_refused() {
     all_are(
         Absent,
         &["if (x[i]) *y = 1;", "t[0] = 2; SYNC; y[i] = t[0];"],
+    );
+}
+
+/// As `all_are`, where `v` is `y` as vectors and `p` as particles.
+#[track_caller]
+fn all_over_particles_are(expected: Raced, bodies: &[&str]) {
+    let start = "typedef struct { float x, y, density; } Particle;
+        global Particle *p = (global Particle *)y; global float4 *v = (global float4 *)y; float d = 0;";
+    let bodies = Vec::from_iter(bodies.iter().map(|body| format!("{start} {body}")));
+    all_are(expected, &Vec::from_iter(bodies.iter().map(String::as_str)));
+}
+
+#[test]
+fn lanes_and_members_that_are_only_carried_along_are_not_raced_on() {
+    let bodies = [
+        "float4 q = v[i + 1]; v[i].w = q.x;",
+        "float4 q = v[i + 1] - v[i]; q.w = 0; v[i].w = dot(q, q);",
+        "float4 q = v[i + 1]; if (x[i]) d = length(q.xyz); v[i].w = d;",
+        "float4 own = v[i]; own.w = v[i + 1].x; v[i] = own;",
+        "float4 own = v[i]; v[i] = (float4)(own.xyz, v[i + 1].x);",
+        "Particle own = p[i]; own.density = p[i + 1].x; p[i] = own;",
+        "Particle q = p[i + 1]; if (x[i]) { Particle copy = q; d = copy.x; } p[i].density = d;",
+        "Particle q[2]; for (int j = 0; j < 2; j++) q[j] = p[i + j]; p[i].density = q[0].x + q[1].x;",
+        "local Particle tile[64]; tile[l] = p[(i + 64) % 1024]; SYNC; p[i].density = tile[63 - l].x;",
+        "p[i].density = i; for (int j = 0; j < n * n; j++) { Particle q = p[j * j & 3]; d += q.x; } p[i].y = d;",
+    ];
+    all_over_particles_are(Open, &bodies);
+    // The same kernels race once they use the part that changes.
+    for body in bodies {
+        let member = match body.contains("Particle") {
+            true => ".density",
+            false => ".w",
+        };
+        let slip = (body.replace("own.xyz", "own.s012").replace(".xyz", ".wyz"))
+            .replace(".x", member)
+            .replace("q.w = 0", "q.z = 0");
+        all_over_particles_are(Sure, &[&slip]);
+    }
+}
+
+#[test]
+fn vectors_race_lane_by_lane() {
+    all_over_particles_are(
+        Sure,
+        &[
+            "v[0] = (float4)(1, 2, i, 4);",
+            "v[0].zw = (float2)(1, i);",
+            "v[0] += 1;",
+            "v[i] = v[i + 1];",
+            "float4 own = v[i]; v[i] = own.yxzw; y[8192 + i] = v[i + 1].x;",
+        ],
+    );
+    all_over_particles_are(
+        Open,
+        &[
+            "if (i) v[0] = convert_float4((int4)(1, 2, 3, 4)); else v[0].y = 2;",
+            "if (i) v[0] = 2 * (float4)((float2)(1, 2), 3, 4); else v[0].zy = (float2)(6, 4);",
+            "local float4 c; c = v[0]; v[1 + i].x = c.y;",
+        ],
     );
 }
 

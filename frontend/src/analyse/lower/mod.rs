@@ -100,6 +100,7 @@ pub fn lower(
     if purpose == Purpose::Races {
         let Lowered { slice, values, .. } = &mut lowering.out;
         slice.reals = touch::reals(unit, values, slice.temps.len());
+        touch::note_lanes(unit, values, &mut slice.lanes);
     }
     lowering.out
 }

@@ -5,7 +5,7 @@ use super::cells::{self, TOKEN};
 use super::promote::PromotedCells;
 use super::{Lowering, Purpose, Storage, Value, table};
 use crate::analyse::slice::{
-    Access, Act, Check, FloatOp, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
+    Access, Act, Check, FloatOp, Lanes, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
 };
 use crate::ir::{
     self, BinaryOp, ExprId, Initializer, Node, Place, Root, Scalar, Scope, Space, Type, TypeId,
@@ -367,7 +367,11 @@ impl<'a> Lowering<'a> {
                     .types
                     .contains(target.whole, |it| matches!(it, Type::Vector(_, 3)))
                     && (target.place.path.len() > 1 || target.place.path.iter().any(is_fourth));
-                self.float(ty, (!may_be_missing).then_some(FloatOp::OneOf), &whole)
+                let part = self.float(ty, (!may_be_missing).then_some(FloatOp::OneOf), &whole);
+                if let Some((_, picked)) = self.float_lanes(target.whole, target.place) {
+                    (self.out.slice.lanes).insert(part[0].0, Lanes::Picked(picked));
+                }
+                part
             }
             _ => {
                 let pointer = self.temporary(target.whole, &[]);
@@ -400,6 +404,9 @@ impl<'a> Lowering<'a> {
                 Op::Opaque([&[old], value].concat())
             };
             let new = self.temp(self.type_of(old), op);
+            if let Some((count, picked)) = self.float_lanes(target.whole, target.place) {
+                (self.out.slice.lanes).insert(new.0, Lanes::Replaced(count, picked));
+            }
             self.steps.push(Step::Set(*var, new));
         }
     }

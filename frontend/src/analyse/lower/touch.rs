@@ -1,12 +1,16 @@
 //! The further steps of a slice that is lowered for races.
 
+use std::collections::HashMap;
+
 use super::build::pointer;
 use super::{Lowering, Purpose, Value, cells};
-use crate::analyse::slice::{Act, Check, Footprint, Op, Part, Pointer, Real, Step, Temp, Touch};
+use crate::analyse::slice::{
+    Act, Check, Footprint, Lanes, Op, Part, Pointer, Real, Step, Temp, Touch,
+};
 use crate::builtins::constant_named;
 use crate::ir::{
     self, BinaryOp, Builtin, BuiltinId, Effect, ExprId, ExprKind, Extent, ImageAccess, Place, Root,
-    Scalar, Type, TypeId, UnaryOp, Unit,
+    Scalar, Type, TypeId, Types, UnaryOp, Unit,
 };
 use crate::lex::literal;
 
@@ -20,6 +24,45 @@ impl Touch {
             is_volatile: false,
             parts,
             literal: None,
+        }
+    }
+}
+
+/// The member that a place names, and its lanes.
+struct Selected {
+    ty: TypeId,
+    /// The bytes before the member.
+    skip: u64,
+    lanes: Option<Vec<u8>>,
+    /// Whether a number chooses the lane.
+    is_indexed: bool,
+}
+
+impl Selected {
+    fn of(types: &Types, whole: TypeId, place: &Place) -> Self {
+        let (mut ty, mut skip) = (whole, 0);
+        let (mut lanes, mut is_indexed) = (None::<Vec<u8>>, false);
+        for step in &place.path {
+            match step {
+                ir::Step::Member(record, index) => {
+                    let member = &types[*record].members[*index];
+                    (ty, skip) = (member.ty, skip + member.offset);
+                }
+                ir::Step::Lanes(chosen) => {
+                    let within = |lane: &u8| match &lanes {
+                        Some(outer) => outer.get(usize::from(*lane)).copied(),
+                        None => Some(*lane),
+                    };
+                    lanes = Some(chosen.iter().map_while(within).collect());
+                }
+                ir::Step::Lane(_) => is_indexed = true,
+            }
+        }
+        Self {
+            ty,
+            skip,
+            lanes,
+            is_indexed,
         }
     }
 }
@@ -46,24 +89,12 @@ impl Lowering<'_> {
             return;
         }
         let types = &self.unit.types;
-        let (mut ty, mut skip) = (whole, 0);
-        let (mut lanes, mut is_indexed) = (None::<Vec<u8>>, false);
-        for step in &place.path {
-            match step {
-                ir::Step::Member(record, index) => {
-                    let member = &types[*record].members[*index];
-                    (ty, skip) = (member.ty, skip + member.offset);
-                }
-                ir::Step::Lanes(chosen) => {
-                    let within = |lane: &u8| match &lanes {
-                        Some(outer) => outer.get(usize::from(*lane)).copied(),
-                        None => Some(*lane),
-                    };
-                    lanes = Some(chosen.iter().map_while(within).collect());
-                }
-                ir::Step::Lane(_) => is_indexed = true,
-            }
-        }
+        let Selected {
+            ty,
+            skip,
+            lanes,
+            is_indexed,
+        } = Selected::of(types, whole, place);
         let parts = match (&lanes, types.lanes(ty)) {
             _ if is_indexed => Vec::new(),
             (Some(lanes), Some((scalar, all))) => (lanes.iter().enumerate())
@@ -73,8 +104,11 @@ impl Lowering<'_> {
                     size: scalar.size(),
                     ty: scalar,
                     value: (value.get(position))
-                        .or(value.first().filter(|_| act == Act::Read))
+                        .or(value
+                            .first()
+                            .filter(|_| act == Act::Read || scalar.is_float()))
                         .copied(),
+                    lane: scalar.is_float().then_some(position as u8),
                 })
                 .collect(),
             _ => self.parts(ty, skip, value),
@@ -98,14 +132,25 @@ impl Lowering<'_> {
         let cells = cells::of(&self.unit.types, ty).into_iter().enumerate();
         let numbers = cells.filter_map(|(position, cell)| {
             let (ty, lanes) = cell.number?;
-            Some(Part {
-                offset: skip + cell.offset,
-                size: ty.size() * u64::from(lanes),
+            Some((0..lanes).map(move |lane| Part {
+                offset: skip + cell.offset + u64::from(lane) * ty.size(),
+                size: ty.size(),
                 ty,
                 value: value.get(position).copied(),
-            })
+                lane: (lanes > 1).then_some(lane),
+            }))
         });
-        numbers.collect()
+        numbers.flatten().collect()
+    }
+
+    /// In a slice for races: the width of the floating-point vector that a place is a part of, and
+    /// the lanes that it picks.
+    pub(super) fn float_lanes(&self, whole: TypeId, place: &Place) -> Option<(u8, Vec<u8>)> {
+        let types = &self.unit.types;
+        let selected =
+            (self.purpose == Purpose::Races).then(|| Selected::of(types, whole, place))?;
+        let (scalar, count) = types.lanes(selected.ty)?;
+        (scalar.is_float() && !selected.is_indexed).then_some((count, selected.lanes?))
     }
 
     /// Notes what a call of a built-in function does to memory, once its result is known.
@@ -220,6 +265,7 @@ impl Lowering<'_> {
                 size,
                 ty: Scalar::Half,
                 value: result.first().copied().filter(|_| act == Act::Read),
+                lane: None,
             }];
         }
         Touch {
@@ -273,6 +319,23 @@ fn stored_literal(unit: &Unit, site: ExprId) -> Option<(Scalar, String)> {
     }
 }
 
+/// Adds the floating-point vectors that are no swizzles. `values` are the cells of the expressions.
+pub fn note_lanes(unit: &Unit, values: &[(ExprId, Temp)], lanes: &mut HashMap<usize, Lanes>) {
+    let width = |expr: &ExprId| unit.types.lanes(unit[*expr].ty).map_or(1, |it| it.1);
+    for (expr, temp) in values {
+        if let Type::Vector(scalar, count) = unit.type_of(*expr)
+            && scalar.is_float()
+        {
+            lanes
+                .entry(temp.0)
+                .or_insert_with(|| match &unit[*expr].kind {
+                    ExprKind::Vector(parts) => Lanes::Joined(parts.iter().map(width).collect()),
+                    _ => Lanes::Each(count),
+                });
+        }
+    }
+}
+
 /// By temporary, what the floating-point ones compute. `values` are the cells of the expressions.
 pub fn reals(unit: &Unit, values: &[(ExprId, Temp)], temps: usize) -> Vec<Option<(Real, Scalar)>> {
     let mut reals = vec![None; temps];
@@ -281,7 +344,7 @@ pub fn reals(unit: &Unit, values: &[(ExprId, Temp)], temps: usize) -> Vec<Option
         let expr = &unit[*expr];
         let real = match &expr.kind {
             ExprKind::Float(text) => literal::float(text).ok().map(|it| Real::Literal(it.0)),
-            ExprKind::Convert(_) | ExprKind::Vector(_) => Some(Real::First),
+            ExprKind::Convert(_) => Some(Real::First),
             ExprKind::Unary(UnaryOp::Negate, _) => Some(Real::Negated),
             ExprKind::Binary(op, ..) => Some(Real::Binary(*op)),
             _ => None,

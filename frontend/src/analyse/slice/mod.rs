@@ -12,7 +12,9 @@ mod touch;
 
 pub use flow::Flow;
 pub use prune::prune;
-pub use touch::{Act, Footprint, Part, Real, Touch};
+pub use touch::{Act, Footprint, Lanes, Part, Real, Touch};
+
+use std::collections::HashMap;
 
 use super::launch::Input;
 use crate::ir::{
@@ -47,6 +49,8 @@ pub struct Slice {
     pub ends_loops: Vec<bool>,
     /// In a slice for races, what each floating-point [`Temp`] computes, and in which type.
     pub reals: Vec<Option<(Real, Scalar)>>,
+    /// Likewise, how those that are made from or into vectors get their lanes.
+    pub lanes: HashMap<usize, Lanes>,
 }
 
 /// Steps nest as deep as the source does, and a slice may end on any thread's stack.

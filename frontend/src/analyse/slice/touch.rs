@@ -44,18 +44,31 @@ pub enum Act {
 pub struct Part {
     pub offset: u64,
     pub size: u64,
-    /// The type of the number, or of the lanes of a floating-point vector.
     pub ty: Scalar,
     pub value: Option<Temp>,
+    /// Which lane of that cell it is, if the cell is a floating-point vector.
+    pub lane: Option<u8>,
 }
 
-/// How the first lane of a floating-point cell follows from the operands of its opaque value.
+/// How each lane of a floating-point cell follows from the operands of its opaque value.
 #[derive(Clone, Copy, Debug)]
 pub enum Real {
     Literal(f64),
     First,
     Negated,
     Binary(BinaryOp),
+}
+
+/// Which lanes of its operands each lane of a floating-point cell comes from.
+#[derive(Debug)]
+pub enum Lanes {
+    /// It has so many, and each comes from the same lane of every operand.
+    Each(u8),
+    /// The operands lie side by side, and have these widths.
+    Joined(Vec<u8>),
+    Picked(Vec<u8>),
+    /// It has so many. Those listed come from the second operand, and the rest from the first.
+    Replaced(u8, Vec<u8>),
 }
 
 impl Touch {

@@ -2,7 +2,7 @@
 //! unknown condition controls is skipped, since it is not sure to run.
 
 use super::accelerate::Slopes;
-use super::trace::{Event, Place, Trace};
+use super::trace::{Event, Place, Target, Trace};
 use super::{Grid, Pace};
 use crate::analyse::launch::{ALLOCATION_ALIGN, Input, Launch};
 use crate::analyse::prove::{Subject, widen};
@@ -145,7 +145,8 @@ impl<'a> Item<'a> {
         let has_ended = item.steps(&subject.slice.steps).is_ok();
         let events = item.trace.take().map(|mut trace| {
             if !has_ended {
-                trace.break_off();
+                // The rest of the run is not seen, and may come to any step.
+                trace.skip(&subject.slice.steps);
             }
             trace.events
         });
@@ -158,9 +159,9 @@ impl<'a> Item<'a> {
 
     /// Adds a simple step to the trace, once it has run.
     fn record(&mut self, step: &Step) {
-        let place = match step {
-            Step::Check(_, Check::Touch(touch)) => self.place(touch),
-            _ => None,
+        let target = match step {
+            Step::Check(_, Check::Touch(touch)) => self.target(touch).unwrap_or(Target::Other),
+            _ => Target::Other,
         };
         let Some(trace) = &mut self.trace else { return };
         match step {
@@ -168,29 +169,34 @@ impl<'a> Item<'a> {
             Step::Set(var, temp) => trace.set(*var, *temp),
             Step::Forget(var) => trace.forget(*var),
             Step::Check(site, Check::Barrier { .. }) => trace.pass_barrier(site.0.into()),
-            Step::Check(site, Check::Touch(touch)) => trace.touch(*site, touch, place, &self.temps),
+            Step::Check(site, Check::Touch(touch)) => {
+                trace.touch(*site, touch, target, &self.temps)
+            }
             Step::Check(_, Check::Call(_)) => trace.pass_call(),
             Step::Check(_, Check::Use(values)) => values.iter().for_each(|it| trace.use_temp(*it)),
             _ => {}
         }
     }
 
-    /// Where an access goes, if that is known and other work-items can reach it.
-    fn place(&self, touch: &Touch) -> Option<Place> {
+    /// Where an access goes, if that is known and the memory can change.
+    fn target(&self, touch: &Touch) -> Option<Target> {
         let (region, mut offset) = self.locate(touch.pointer)?;
         let window = &self.subject.slice.windows[region.object];
+        if window.kind == WindowKind::Private {
+            return Some(Target::Private(region.object, offset));
+        }
         let (memory, start) = Memory::of(window, |input| self.launch.get(input))?;
         if let Footprint::Pixel(coordinates) = &touch.footprint {
             let coordinates: Option<Vec<i128>> =
                 coordinates.iter().map(|it| self.value(*it)).collect();
             offset = RacingAccess::pixel(&coordinates?);
         }
-        Some(Place {
+        Some(Target::Shared(Place {
             window: region.object,
             memory,
             address: offset + start.map_or(0, |start| i128::from(self.launch.get(start))),
             offset,
-        })
+        }))
     }
 
     pub(super) fn steps(&mut self, steps: &[Step]) -> Result<(), Stop> {

@@ -6,6 +6,7 @@
 mod accelerate;
 mod item;
 mod race;
+mod terms;
 mod trace;
 
 use std::collections::HashMap;

@@ -22,7 +22,14 @@ pub struct RaceSearch<'a> {
     items: Vec<[u64; 3]>,
     traced: HashSet<[u64; 3]>,
     seen: Vec<Seen>,
+    /// The reads that were only copied to local memory, each with the place of its copy.
+    copied: Vec<(GroupByte, Seen)>,
+    /// The places in local memory whose values have been used.
+    used: HashSet<GroupByte>,
 }
+
+/// A group, and an address in its local memory.
+type GroupByte = ([u64; 3], Memory, i128);
 
 struct Seen {
     item: usize,
@@ -59,6 +66,8 @@ impl<'a> RaceSearch<'a> {
             items: Vec::new(),
             traced: HashSet::new(),
             seen: Vec::new(),
+            copied: Vec::new(),
+            used: HashSet::new(),
         }
     }
 
@@ -101,20 +110,38 @@ impl<'a> RaceSearch<'a> {
                 self.may_wait,
             );
             fuel = fuel.saturating_sub(spent);
-            let (item, group) = (self.items.len(), self.grid.group_start(id));
-            let events = events
-                .into_iter()
-                .enumerate()
-                .filter(|(_, it)| it.reads || it.writes);
-            self.seen.extend(events.map(|(order, event)| Seen {
-                item,
-                group,
-                order,
-                event,
-            }));
-            self.items.push(id);
+            self.add(id, &events);
         }
+        let used = (self.copied).extract_if(.., |(copy, _)| self.used.contains(copy));
+        self.seen.extend(used.map(|(_, read)| read));
         self.compare()
+    }
+
+    fn add(&mut self, id: [u64; 3], events: &[Event]) {
+        let (item, group) = (self.items.len(), self.grid.group_start(id));
+        let seen = |order, event| Seen {
+            item,
+            group,
+            order,
+            event,
+        };
+        for (order, event) in events.iter().enumerate() {
+            let byte = (group, event.place.memory, event.place.address);
+            if event.reads && matches!(event.place.memory, Memory::Local(_)) {
+                self.used.insert(byte);
+            }
+            if let Some(read) = event.copies.filter(|read| !events[*read].reads) {
+                let used = Event {
+                    reads: true,
+                    ..events[read]
+                };
+                self.copied.push((byte, seen(read, used)));
+            }
+            if event.reads || event.writes {
+                self.seen.push(seen(order, *event));
+            }
+        }
+        self.items.push(id);
     }
 
     fn compare(&mut self) -> Result<(), Box<Race>> {

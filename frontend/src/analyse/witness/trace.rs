@@ -5,10 +5,11 @@
 
 use std::collections::HashMap;
 
+use super::terms::{Term, Terms};
 use crate::analyse::prove::Subject;
 use crate::analyse::races::Memory;
-use crate::analyse::slice::{Act, Check, Flow, Loop, Op, Part, Real, Step, Temp, Touch, Var, walk};
-use crate::ir::{BinaryOp, ExprId, Scalar};
+use crate::analyse::slice::{Act, Check, Flow, Loop, Op, Part, Step, Temp, Touch, Var, walk};
+use crate::ir::{ExprId, Scalar};
 
 /// One number that a work-item reads or writes.
 #[derive(Clone, Copy)]
@@ -26,6 +27,18 @@ pub struct Event {
     pub stored: Stored,
     /// The digest of what a write stores, or of what the reader itself last stored there.
     pub digest: Option<u64>,
+    /// The read of a buffer that a write to local memory only copies. That read is used if the copy is.
+    pub copies: Option<usize>,
+}
+
+/// Where an access goes.
+#[derive(Clone, Copy)]
+pub enum Target {
+    Shared(Place),
+    /// An offset in a window of private memory.
+    Private(usize, i128),
+    /// Anywhere else, or a place that is not known.
+    Other,
 }
 
 #[derive(Clone, Copy)]
@@ -42,36 +55,17 @@ pub struct Place {
 pub enum Stored {
     Unknown,
     Integer(i128),
-    /// The first lane.
     Real(f64),
-}
-
-/// What is known of a value that depends on data.
-#[derive(Clone, Copy, Default)]
-struct Term {
-    /// Equal for values that are computed alike from the same memory.
-    digest: u64,
-    real: Option<f64>,
-    /// The reads that it comes from, as a position in [`Trace::sources`].
-    source: Option<usize>,
-}
-
-enum Source {
-    Read(usize),
-    Both(usize, usize),
-    Used,
 }
 
 pub struct Trace<'a> {
     flow: &'a Flow,
-    reals: &'a [Option<(Real, Scalar)>],
     /// Whether any work-item may wait for another in a loop, and so bring news to a barrier.
     may_wait: bool,
-    temps: Vec<Term>,
-    vars: Vec<Term>,
-    sources: Vec<Source>,
+    terms: Terms<'a>,
     stored: HashMap<(Memory, i128), u64>,
-    /// The digest of all that has gone to private memory, or to places that are not known.
+    private: HashMap<(usize, i128), Term>,
+    /// The digest of all that has gone to places that are not known.
     elsewhere: u64,
     interval: u64,
     /// Whether atomics may have ordered it after another work-item, or after another group.
@@ -120,11 +114,9 @@ impl<'a> Trace<'a> {
     pub fn new(subject: Subject<'a>, may_wait: bool) -> Self {
         Self {
             flow: subject.flow,
-            reals: &subject.slice.reals,
             may_wait,
-            temps: vec![Term::default(); subject.slice.temps.len()],
-            vars: vec![Term::default(); subject.slice.vars.len()],
-            sources: Vec::new(),
+            terms: Terms::new(subject.slice),
+            private: HashMap::new(),
             stored: HashMap::new(),
             elsewhere: 0,
             interval: 0,
@@ -136,93 +128,24 @@ impl<'a> Trace<'a> {
 
     /// Notes a new temporary. `known` has the values of those that do not depend on data.
     pub fn follow(&mut self, temp: Temp, op: &Op, known: &[Option<i128>]) {
-        self.temps[temp.0] = match (known[temp.0], op) {
-            (Some(value), _) => Term {
-                digest: value as u64,
-                ..Term::default()
-            },
-            (None, Op::Read(var)) => self.vars[var.0],
-            (None, _) => {
-                let mut term = Term {
-                    digest: temp.0 as u64,
-                    ..Term::default()
-                };
-                op.for_each_operand(|operand| {
-                    let operand = self.temps[operand.0];
-                    term.digest = mix(term.digest, operand.digest);
-                    term.source = match (term.source, operand.source) {
-                        (Some(a), Some(b)) if a != b => Some(self.add(Source::Both(a, b))),
-                        (a, b) => a.or(b),
-                    };
-                });
-                term.real = self.real(temp, op, known);
-                term.digest = term.real.map_or(term.digest, f64::to_bits);
-                term
-            }
-        };
-    }
-
-    fn real(&self, temp: Temp, op: &Op, known: &[Option<i128>]) -> Option<f64> {
-        let (Op::Opaque(operands), (real, ty)) = (op, self.reals[temp.0]?) else {
-            return None;
-        };
-        let operand = |position: usize| {
-            let temp: &Temp = operands.get(position)?;
-            known[temp.0]
-                .map(|value| value as f64)
-                .or(self.temps[temp.0].real)
-        };
-        let value = match real {
-            Real::Literal(value) => value,
-            Real::First => operand(0)?,
-            Real::Negated => -operand(0)?,
-            Real::Binary(BinaryOp::Add) => operand(0)? + operand(1)?,
-            Real::Binary(BinaryOp::Subtract) => operand(0)? - operand(1)?,
-            Real::Binary(BinaryOp::Multiply) => operand(0)? * operand(1)?,
-            Real::Binary(_) => operand(0)? / operand(1)?,
-        };
-        let value = if ty == Scalar::Float {
-            f64::from(value as f32)
-        } else {
-            value
-        };
-        // A device may flush the smallest numbers to zero.
-        (value == 0.0 || (value as f32).is_normal()).then_some(value)
-    }
-
-    fn add(&mut self, source: Source) -> usize {
-        self.sources.push(source);
-        self.sources.len() - 1
+        self.terms.follow(temp, op, known[temp.0]);
     }
 
     pub fn set(&mut self, var: Var, temp: Temp) {
-        self.vars[var.0] = self.temps[temp.0];
+        self.terms.set(var, temp);
     }
 
     pub fn forget(&mut self, var: Var) {
-        self.vars[var.0] = Term::default();
+        self.terms.forget(var);
     }
 
     pub fn use_temp(&mut self, temp: Temp) {
-        self.use_source(self.temps[temp.0].source);
+        let term = self.terms.get(temp, None);
+        self.use_term(term);
     }
 
-    fn use_source(&mut self, source: Option<usize>) {
-        let mut pending = Vec::from_iter(source);
-        while let Some(source) = pending.pop() {
-            match std::mem::replace(&mut self.sources[source], Source::Used) {
-                Source::Read(event) => self.events[event].reads = true,
-                Source::Both(a, b) => pending.extend([a, b]),
-                Source::Used => {}
-            }
-        }
-    }
-
-    /// Takes all that the variables hold to be used, since the rest of the run is not seen.
-    pub fn break_off(&mut self) {
-        for var in 0..self.vars.len() {
-            self.use_source(self.vars[var].source);
-        }
+    fn use_term(&mut self, term: Term) {
+        (self.terms).take_reads(term, |event| self.events[event].reads = true);
     }
 
     pub fn pass_barrier(&mut self, digest: u64) {
@@ -245,98 +168,83 @@ impl<'a> Trace<'a> {
         self.pass_over(&repeat.body, rounds);
     }
 
+    /// A read is used only if its value can get to a condition or to memory.
     fn pass_over(&mut self, steps: &[Step], rounds: u64) {
-        let (mut digest, mut changed, mut has_barrier) = (rounds, Vec::new(), false);
-        walk(steps, &mut |step| {
-            let mut read = |this: &mut Self, term: Term| {
-                digest = mix(digest, term.digest);
-                this.use_source(term.source);
-            };
-            let mut operands = Vec::new();
-            match step {
-                Step::Let(temp, op) => {
-                    self.temps[temp.0] = Term::default();
-                    if let Op::Read(var) = op {
-                        read(self, self.vars[var.0]);
-                    }
-                    op.for_each_operand(|operand| operands.push(operand));
-                }
-                Step::Set(var, temp) => {
-                    changed.push(*var);
-                    operands.push(*temp);
-                }
-                Step::If(condition, ..) => operands.push(*condition),
-                Step::Check(_, Check::Barrier { .. }) => has_barrier = true,
-                Step::Check(_, Check::Call(_)) => self.pass_call(),
-                Step::Check(_, Check::Touch(touch)) => {
-                    operands.extend(touch.parts.iter().filter_map(|part| part.value));
-                }
-                Step::Check(_, check) => operands = check.operands(),
-                _ => {}
+        let (mut context, mut has_barrier) = (rounds, false);
+        walk(steps, &mut |step| match step {
+            Step::Let(temp, Op::Constant(value)) => {
+                self.terms.follow(*temp, &Op::Unknown, Some(*value))
             }
-            for operand in operands {
-                read(self, self.temps[operand.0]);
+            Step::Let(temp, op) => self.terms.follow(*temp, op, None),
+            Step::Set(var, temp) => self.terms.may_set(*var, *temp, context),
+            Step::If(condition, ..) => {
+                let term = self.terms.get(*condition, None);
+                context = mix(context, term.digest);
+                self.use_term(term);
             }
+            Step::Check(_, Check::Barrier { .. }) => has_barrier = true,
+            Step::Check(_, Check::Call(_)) => self.pass_call(),
+            Step::Check(_, Check::Touch(touch)) => {
+                let values = touch.parts.iter().filter_map(|part| part.value);
+                values
+                    .chain(touch.operands())
+                    .for_each(|it| self.use_temp(it));
+            }
+            Step::Check(_, check) => check.operands().iter().for_each(|it| self.use_temp(*it)),
+            _ => {}
         });
-        for var in changed {
-            let old = self.vars[var.0];
-            self.vars[var.0] = Term {
-                digest: mix(digest, old.digest),
-                real: None,
-                ..old
-            };
-        }
         if has_barrier {
             self.pass_barrier(rounds);
         }
         self.has_waited |= self.may_wait && waits(steps, self.flow);
     }
 
-    /// Notes an access, which has a place if that is known and others can reach it.
-    pub fn touch(
-        &mut self,
-        site: ExprId,
-        touch: &Touch,
-        place: Option<Place>,
-        known: &[Option<i128>],
-    ) {
+    /// Notes an access.
+    pub fn touch(&mut self, site: ExprId, touch: &Touch, target: Target, known: &[Option<i128>]) {
         for operand in touch.operands() {
             self.use_temp(operand);
         }
         for part in &touch.parts {
             let shift = i128::from(part.offset);
-            match place {
-                Some(place) => {
-                    let (address, offset) = (place.address + shift, place.offset + shift);
-                    self.touch_part(
-                        site,
-                        touch,
-                        part,
-                        Place {
-                            address,
-                            offset,
-                            ..place
-                        },
-                        known,
-                    );
+            match target {
+                Target::Shared(mut place) => {
+                    (place.address, place.offset) = (place.address + shift, place.offset + shift);
+                    self.touch_shared(site, touch, part, place, known);
                 }
-                None => self.touch_elsewhere(touch.act, part),
+                Target::Private(window, offset) => {
+                    self.touch_private(touch.act, part, (window, offset + shift))
+                }
+                Target::Other => self.touch_elsewhere(touch.act, part),
             }
+        }
+    }
+
+    fn touch_private(&mut self, act: Act, part: &Part, key: (usize, i128)) {
+        let Some(value) = part.value else { return };
+        if act != Act::Read {
+            // Steps that are passed over may change it, so its value is not kept.
+            let term = self.terms.get(value, part.lane);
+            self.private.insert(key, Term { real: None, ..term });
+        } else if let Some(term) = self.private.get(&key) {
+            // Of some arrays, the slice itself knows the values.
+            let real = self.terms.get(value, part.lane).real;
+            self.terms.load(value, part.lane, Term { real, ..*term });
         }
     }
 
     fn touch_elsewhere(&mut self, act: Act, part: &Part) {
         let Some(value) = part.value else { return };
-        let digest = mix(self.elsewhere, self.temps[value.0].digest);
+        let term = self.terms.get(value, part.lane);
+        let digest = mix(self.elsewhere, term.digest);
         if act == Act::Read {
-            self.temps[value.0].digest = digest;
+            self.terms.load(value, part.lane, Term { digest, ..term });
         } else {
-            self.use_temp(value);
+            self.use_term(term);
             self.elsewhere = digest;
         }
     }
 
-    fn touch_part(
+    fn touch_shared(
         &mut self,
         site: ExprId,
         touch: &Touch,
@@ -356,34 +264,46 @@ impl<'a> Trace<'a> {
             interval: self.interval,
             stored: Stored::Unknown,
             digest: None,
+            copies: None,
         };
+        let is_local = |memory| matches!(memory, Memory::Local(_));
+        // OpenCL C 1.2 has no atomic load or store, so a flag that others wait for is `volatile`.
+        let may_be_flag = self.may_wait && touch.is_volatile;
         let is_sure =
-            !self.has_waited && (!self.has_heard || matches!(place.memory, Memory::Local(_)));
+            !(self.has_waited || may_be_flag) && (!self.has_heard || is_local(place.memory));
         match (touch.act, part.value) {
             (Act::Read, Some(value)) => {
                 event.digest = self.stored.get(&key).copied();
-                let mut term = self.temps[value.0];
-                term.digest = event
-                    .digest
-                    .unwrap_or(mix(place.window as u64, place.address as u64));
-                if is_sure {
-                    let read = self.add(Source::Read(self.events.len()));
-                    term.source = Some(
-                        term.source
-                            .map_or(read, |it| self.add(Source::Both(it, read))),
-                    );
-                }
-                self.temps[value.0] = term;
+                let digest =
+                    (event.digest).unwrap_or(mix(place.window as u64, place.address as u64));
+                let term = match is_sure {
+                    true => self.terms.read_by(self.events.len(), digest),
+                    false => Term {
+                        digest,
+                        ..Term::default()
+                    },
+                };
+                self.terms.load(value, part.lane, term);
             }
             (Act::Write, Some(value)) => {
-                self.use_temp(value);
-                let term = self.temps[value.0];
-                let integer = known[value.0].map(Stored::Integer);
-                event.stored = integer
-                    .or(term.real.map(Stored::Real))
-                    .unwrap_or(Stored::Unknown);
+                let term = self.terms.get(value, part.lane);
+                let read = term.copy_of.map(|read| self.events[read]);
+                let before = self.stored.insert(key, term.digest);
+                // To store a whole struct or vector puts back the parts that were not changed.
+                event.writes = !read.is_some_and(|read| {
+                    (read.place.memory, read.place.address) == key
+                        && (read.size, read.digest) == (part.size, before)
+                });
+                match read {
+                    Some(read) if is_local(place.memory) && !is_local(read.place.memory) => {
+                        event.copies = term.copy_of
+                    }
+                    _ => self.use_term(term),
+                }
+                let real = term.real.filter(|_| part.ty.is_float()).map(Stored::Real);
+                event.stored =
+                    (known[value.0].map(Stored::Integer).or(real)).unwrap_or(Stored::Unknown);
                 event.digest = Some(term.digest);
-                self.stored.insert(key, term.digest);
             }
             // What is stored has no cell, so it may be the same for all.
             (Act::Write, None) => {
