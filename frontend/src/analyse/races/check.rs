@@ -20,13 +20,18 @@ const SEARCH_EFFORT: usize = 400_000;
 
 const MAX_PROOFS: usize = 8;
 
-/// The places for the digests of launches that have passed.
-const DIGESTS: usize = 512;
+/// The digests of launches that have passed are kept in this many sets. A set holds several, or two
+/// launches of a loop would often displace each other, and be searched at every turn.
+const DIGEST_SETS: usize = 512;
+const DIGESTS_PER_SET: usize = 4;
 
 /// The searches that a kernel gets whatever they cost. Each later one must first be earned, by
 /// this many times its predecessor's duration going by.
 const FREE_SEARCHES: usize = 128;
 const TIME_PER_SEARCH_TIME: u32 = 100;
+
+/// A search that ends with no proof has spent all its effort, so it counts as this many.
+const FRUITLESS_SEARCH: usize = 16;
 
 /// The most launches that go by between two looks at the clock.
 const LONGEST_REST: u32 = 256;
@@ -45,7 +50,7 @@ pub struct RaceCheck {
     /// The number of the others, and their digest in the last launch, if it was needed.
     fixed_inputs: usize,
     fixed_digest: Option<u64>,
-    passed: Vec<u64>,
+    passed: Vec<[u64; DIGESTS_PER_SET]>,
     allowance: Allowance,
     /// The kernel as the prover sees it without and with overlapping arguments, and as the search does.
     for_proof: [Option<Analysis>; 2],
@@ -72,8 +77,8 @@ impl Allowance {
         is_earned
     }
 
-    fn charge(&mut self, duration: Duration) {
-        self.searches += 1;
+    fn charge(&mut self, duration: Duration, is_proved: bool) {
+        self.searches += if is_proved { 1 } else { FRUITLESS_SEARCH };
         if self.searches >= FREE_SEARCHES {
             self.earned_at = Some(Instant::now() + duration * TIME_PER_SEARCH_TIME);
         }
@@ -135,8 +140,8 @@ impl RaceCheck {
             *self.fixed_digest.get_or_insert_with(|| digest(0, fixed)),
             values,
         );
-        let place = digest as usize % DIGESTS;
-        if self.passed[place] == digest {
+        let set = digest as usize % DIGEST_SETS;
+        if self.passed[set].contains(&digest) {
             return Ok(());
         }
         let mut others = self.proofs.iter_mut().skip(1);
@@ -144,12 +149,13 @@ impl RaceCheck {
             self.proofs[..position + 2].rotate_right(1);
         } else if self.allowance.permits_search() {
             let (launch, start) = (Snapshot::of_inputs(&self.inputs, launch), Instant::now());
-            with_large_stack(|| self.search(unit, analysis, &launch))?;
-            self.allowance.charge(start.elapsed());
+            let is_proved = with_large_stack(|| self.search(unit, analysis, &launch))?;
+            self.allowance.charge(start.elapsed(), is_proved);
         } else {
             return Ok(());
         }
-        self.passed[place] = digest;
+        self.passed[set].rotate_right(1);
+        self.passed[set][0] = digest;
         Ok(())
     }
 
@@ -161,16 +167,17 @@ impl RaceCheck {
             self.for_proof[0] = Some(model.cut_down(unit, Scope::for_sure(false)));
         });
         self.fixed_inputs = self.inputs.partition_point(|input| !input.is_value());
-        self.passed = vec![0; DIGESTS];
+        self.passed = vec![[0; DIGESTS_PER_SET]; DIGEST_SETS];
     }
 
+    /// Tells whether it is proved that no race is sure.
     #[cold]
     fn search(
         &mut self,
         unit: &Unit,
         analysis: &Analysis,
         launch: &Snapshot,
-    ) -> Result<(), Box<Race>> {
+    ) -> Result<bool, Box<Race>> {
         if let Some(proof) = self.proofs.first() {
             proof.note_changes(launch, &mut self.varying);
         }
@@ -186,12 +193,13 @@ impl RaceCheck {
         if found.as_ref().is_some_and(|found| found.sites.is_empty()) {
             self.proofs.truncate(MAX_PROOFS - 1);
             self.proofs.insert(0, conditions);
-            return Ok(());
+            return Ok(true);
         }
         let suspects = found.unwrap_or_default().suspects;
         let model = (self.for_witness).get_or_insert_with(|| analysis.for_races(unit));
-        model.subject(unit).map_or(Ok(()), |subject| {
-            RaceSearch::new(subject, launch).find(&suspects, SEARCH_EFFORT)
-        })
+        if let Some(subject) = model.subject(unit) {
+            RaceSearch::new(subject, launch).find(&suspects, SEARCH_EFFORT)?;
+        }
+        Ok(false)
     }
 }
