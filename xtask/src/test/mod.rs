@@ -58,12 +58,18 @@ fn run_all(words: &[String]) -> Result<()> {
     let mut steps = Steps::default();
     steps.command(
         "cargo test",
-        cargo("test --no-fail-fast"),
+        uncached(cargo("test --no-fail-fast")),
         &EVERYTHING.join(" "),
     );
-    for driver in [&rusticl].into_iter().chain(&pocl).chain(&intel) {
+    for driver in [&rusticl].into_iter().chain(&intel) {
         let name = format!("device tests on {}", driver.name);
         steps.command(&name, driver.command(device), "--quiet");
+    }
+    // PoCL is slow to build, so its further runs take only the tests that they are there for.
+    if let Some(pocl) = &pocl {
+        let name = format!("tests of the emitted code on {}", pocl.name);
+        let arguments = "--quiet emitted:: --skip=emitted::proofs";
+        steps.command(&name, uncached(pocl.command(device)), arguments);
     }
     for driver in [&default, &rusticl].into_iter().chain(&pocl).chain(&intel) {
         let name = format!("ignored device tests on {}", driver.name);
@@ -73,15 +79,13 @@ fn run_all(words: &[String]) -> Result<()> {
         oclgrind::reports_a_fault(&mut oclgrind::command(device, "--ignored oclgrind::"))?;
         oclgrind::reports_nothing(&mut oclgrind::command(device, "--skip=sanitizer::"))
     });
-    for driver in [&default].into_iter().chain(&intel) {
+    for (driver, skipped) in [(Some(&default), "--skip=emitted::"), (intel.as_ref(), "")] {
+        let Some(driver) = driver else { continue };
         for (what, tests) in [("device tests", device), ("examples", examples)] {
             // The sanitizer's own tests have run under it already.
             let name = format!("{what} on {}, sanitized", driver.name);
-            steps.command(
-                &name,
-                sanitized(driver, tests),
-                "--quiet --skip=sanitizer::",
-            );
+            let arguments = format!("--quiet --skip=sanitizer:: {skipped}");
+            steps.command(&name, sanitized(driver, tests), &arguments);
         }
     }
     if let Some(intel) = &intel {
@@ -98,7 +102,7 @@ fn run_all(words: &[String]) -> Result<()> {
     );
 
     // A driver that reads an object after we have released it then gives wrong results, not lucky ones.
-    let mut poisoned = default.command(device);
+    let mut poisoned = uncached(default.command(device));
     poisoned.env(
         "GLIBC_TUNABLES",
         "glibc.malloc.tcache_count=0:glibc.malloc.perturb=165",
@@ -106,13 +110,20 @@ fn run_all(words: &[String]) -> Result<()> {
     steps.command(
         "device tests with freed memory overwritten",
         poisoned,
-        "--quiet",
+        "--quiet --skip=emitted:: --skip=sanitizer::",
     );
     steps.run(words)
 }
 
+/// Asking PoCL for a binary to store makes it build a kernel once more. The cache's own tests name
+/// a folder.
+fn uncached(mut command: Command) -> Command {
+    command.env("CLASP_CACHE", "off");
+    command
+}
+
 fn sanitized(driver: &Driver, tests: &Path) -> Command {
-    let mut command = driver.command(tests);
+    let mut command = uncached(driver.command(tests));
     command.env("CLASP_SANITIZE", "1");
     command
 }
