@@ -127,7 +127,10 @@ fn ptx_that_keeps_to_registers_runs_with_or_without_guards() -> Result<()> {
 }
 
 #[test]
+#[ignore = "not for every driver"]
 fn a_kernel_that_the_device_cannot_build_leaves_its_siblings() -> Result<()> {
+    let links = Queue::new()?.device().info().platform != "Oclgrind";
+    require(links, "it builds a call of a function that has no body");
     let source = r#"
         int core(void) { return arm_get_core_id(); }
         kernel void wanted(global int *y) { y[0] = 1; }

@@ -251,3 +251,28 @@ fn sums_may_be_too_large_for_tiles_or_of_an_odd_size() -> Result<()> {
     );
     Ok(())
 }
+
+#[clasp::shared]
+pub struct Tagged {
+    pub tag: u8,
+    pub value: u32,
+}
+
+define_reduce! {
+    #[kernel(import(Tagged))]
+    fn add_tagged(x: &Slice<Tagged>) -> Tagged { return x; }
+    combine(a, b) { return (Tagged){a.tag | b.tag, a.value + b.value}; }
+    identity { return (Tagged){0, 0}; }
+}
+
+#[test]
+fn a_sum_may_start_with_a_byte() -> Result<()> {
+    let gpu = &Queue::new()?;
+    let x = Vec::from_iter((0..768).map(|value| Tagged {
+        tag: 1 << (value % 3),
+        value,
+    }));
+    let total = add_tagged(gpu, &gpu.upload(&x)?)?.read(gpu)?;
+    assert_eq!((total.tag, total.value), (7, 767 * 768 / 2));
+    Ok(())
+}

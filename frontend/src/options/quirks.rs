@@ -84,6 +84,9 @@ pub struct Quirks {
     /// run at once, and the largest groups not at all.
     /// NVIDIA 580. Test: the sanitizer's `the_largest_group_can_be_sanitized`.
     pub needs_register_limit: bool,
+    /// Its vectoriser can crash on the sanitizer's code. It leaves a kernel that hints at vectors alone.
+    /// Intel's CPU driver 2026. Test: the `group_by` example, sanitized.
+    pub crashes_vectorising_sanitizer: bool,
     /// Adding the starts of views moves a kernel's loops, and an unlucky alignment costs a third.
     /// PoCL 3. Benchmark: `safety`, `tiled`.
     pub is_slowed_by_views: bool,
@@ -135,6 +138,7 @@ impl Quirks {
         stalls_on_branches: false,
         reads_ids_slowly: false,
         needs_register_limit: false,
+        crashes_vectorising_sanitizer: false,
         is_slowed_by_views: false,
         reaches_host_memory: false,
         fusion: None,
@@ -162,6 +166,7 @@ impl Quirks {
         folds_floats_to_poison: false,
         exploits_moved_null: true,
         narrows_global_id: true,
+        crashes_vectorising_sanitizer: true,
         confines_indices_to_rows: false,
         ..Self::UNKNOWN
     };
@@ -169,6 +174,7 @@ impl Quirks {
     /// Oclgrind, which interprets what clang gives it.
     pub const OCLGRIND: Self = Self {
         fails_on_inlined_results: true,
+        overflows_in_mad_sat: false,
         fusion: Some(Fusion::WithinExpressions),
         ..Self::UNKNOWN
     };

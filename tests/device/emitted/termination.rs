@@ -74,7 +74,9 @@ fn a_group_ends_if_one_work_item_faults() -> Result<()> {
 
 /// llvmpipe ends loops early. What follows a loop must then not rely on its condition either.
 #[test]
+#[ignore = "not for every driver"]
 fn a_long_loop_runs_to_its_end_or_is_an_error() -> Result<()> {
+    require_optimiser()?;
     let start = "uint i = 0, n = get_global_size(0) * 70000, sum = 0;";
     for repeat in [
         "for (; i < n; i++) sum += in[i & 1];",

@@ -98,6 +98,13 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     if job.quirks.needs_register_limit {
         module.flags.push(REGISTER_LIMIT);
     }
+    // Its sub-groups are those vectors, so a kernel that uses them must keep them.
+    if job.quirks.crashes_vectorising_sanitizer && !job.kernels[0].reach.has_sub_groups {
+        for entry in module.functions.iter_mut().filter(|it| it.is_entry()) {
+            (entry.attributes).retain(|it| !it.starts_with("vec_type_hint"));
+            entry.attributes.push("vec_type_hint(int4)".to_owned());
+        }
+    }
     let first_var = module.vars.len();
     let ulong = module.scalar(Scalar::ULong);
     let members = Vec::from_iter(WATCH_MEMBERS.split(' ').map(|name| (name, ulong)));
