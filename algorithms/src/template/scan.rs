@@ -36,6 +36,7 @@ macro_rules! __scan {
                 // Gives the tile's total.
                 Sum_ scan_tile_(const Inputs_ *in, const Outputs_ *out, ulong len, ulong start, Sum_ before, local Sum_ *memory) {
                     Sum_ total = identity_();
+                    #pragma unroll 8
                     for (ulong i = start; i < min(start + TILE_, len); i++) {
                         Item_ item = fetch_(in, i);
                         emit_(out, i, item, combine_(before, total));
