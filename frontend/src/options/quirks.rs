@@ -30,7 +30,7 @@ pub struct Quirks {
     /// PoCL 3 to 7. Test: `barriers::a_value_that_was_tested_is_the_same_after_a_barrier`.
     pub shares_uniform_loads: bool,
     /// `exp`, `modf`, `rint` and their kin give poison for a constant that is a NaN or large.
-    /// PoCL 3 to 7. Test: `poison::a_function_of_a_constant_nan_has_a_value`.
+    /// PoCL 3 to 7, and Intel's CPU driver 2026 under fast math. Test: `poison::a_function_of_a_constant_nan_has_a_value`.
     pub folds_floats_to_poison: bool,
     /// It takes a null pointer that was moved for poison, even where nothing follows it.
     /// PoCL 3 to 7. Test: `poison::moving_a_null_pointer_does_not_delete_a_bounds_test`.
@@ -163,7 +163,6 @@ impl Quirks {
 
     /// Intel's CPU driver, which runs work-items in the lanes of vectors.
     pub const INTEL_CPU: Self = Self {
-        folds_floats_to_poison: false,
         exploits_moved_null: true,
         narrows_global_id: true,
         crashes_vectorising_sanitizer: true,
