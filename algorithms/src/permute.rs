@@ -41,6 +41,8 @@ pub fn word_size<T>(x: &Slice<T>) -> usize {
 
 /// Sets `y[i]` to `x[indices[i]]`.
 ///
+/// Here and in [`scatter`], an element moves as words of up to 8 bytes, and a fault counts those words.
+///
 /// ```
 /// let gpu = clasp::Queue::new()?;
 /// let (x, mut y) = (gpu.upload(&[0.5, 1.5, 2.5_f32])?, gpu.zeros(2)?);

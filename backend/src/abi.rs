@@ -1,4 +1,7 @@
 //! The names and parameters of the kernels in the emitted text.
+//!
+//! No driver is given a grid's offset, since NVIDIA's and PoCL cut a large one short. It is a hidden
+//! parameter, which the kernel adds.
 
 use clasp_frontend::analyse::{Analysis, Input};
 use clasp_frontend::ir::{Function, Layout, Space, Type, TypeId, Unit};

@@ -16,6 +16,8 @@ use graph::{Graph, UNREACHABLE};
 #[derive(Parser)]
 struct Args {
     /// A file with one `FROM TO [WEIGHT]` a line; without it, the graph is random
+    ///
+    /// Nodes count from 0. A weight is a whole number from 0 and defaults to 1, and `#` starts a comment.
     edges: Option<PathBuf>,
     /// The nodes of the random graph
     #[arg(long, default_value_t = 1024, value_parser = size, conflicts_with = "edges")]

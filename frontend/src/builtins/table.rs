@@ -5,6 +5,16 @@
 //! arguments. Then come their overloads. `for FLOATS, ANY: (TN, T) -> TN` is one overload for each
 //! type `T` in `FLOATS` and each number of lanes `N` in `ANY`; an `if` before it says what those
 //! alone need.
+//!
+//! To add a function:
+//!
+//! 1. Add its entry. Each name becomes a `BuiltinId`, and no other code looks at names.
+//! 2. Mark each pointer parameter with `reads` or `writes`, and give a `reach` if it goes beyond the
+//!    one value pointed to. The prover and the guards follow these marks, so safety depends on them.
+//! 3. Give its `domain`: a `Limit` for each case that the specification leaves undefined or to the
+//!    driver. Say `shared` if a whole group or sub-group gets one result.
+//! 4. If indices are made from its integer result, model it in `analyse/lower/integer.rs`. Without
+//!    that its result is unknown, which is safe.
 
 use super::Family;
 use super::Needs::{self, *};

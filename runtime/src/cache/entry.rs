@@ -1,6 +1,26 @@
 //! The format of one file of the cache.
 //!
 //! An entry holds its whole key, so that two keys with one file name can only evict each other.
+//! It is named after the CRC-32 and the length of its key, in hexadecimal: `0a1b2c3d-4e.clasp`.
+//! Numbers are little-endian.
+//!
+//! | Bytes | Format version 1 |
+//! |---|---|
+//! | 6 | `CLASP` and a zero byte |
+//! | 2 | the version |
+//! | 8 | the length of the key |
+//! | that many | the key: fields of UTF-8, each after its length in 8 bytes |
+//! | the rest | the value |
+//! | the last 4 | the CRC-32 of all before |
+//!
+//! A key starts with four fields: the platform's name, its version, the device's name, and the
+//! driver's version.
+//!
+//! | Folder | Further fields | Value |
+//! |---|---|---|
+//! | `programs/` | the build options; the emitted text | the driver's binary |
+//! | `tuning/` | the key; each candidate as `Debug` prints it | the winner, printed likewise |
+//! | `variants/` | the kernel's name; the CRC-32 of its general text, with the flags | up to 32 lines, each with a variant's time over the general kernel's, and its facts |
 
 const MAGIC: &[u8] = b"CLASP\0";
 const VERSION: u16 = 1;

@@ -1,6 +1,10 @@
 //! The thin layer over the OpenCL C API: every status is checked and every handle released once.
 //!
 //! Only OpenCL 1.2 entry points are used, since some drivers hang on later ones.
+//!
+//! `ocl` supplies the bindings and the types for interop, but calls go through `ocl::ffi`. Its own
+//! layer panics when there is no platform, on unknown error codes and on zero lengths. It also loses
+//! some build logs, gives vectors the wrong alignment, and makes seven calls to set one buffer argument.
 
 mod event;
 mod foreign;

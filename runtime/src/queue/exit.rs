@@ -4,6 +4,9 @@
 //! destroys the compiler's statics meanwhile. `exit` first runs the destructors of its own thread's
 //! locals, and then its handlers and the destructors of statics, the newest first. So a destructor
 //! of a thread-local registers the wait, which is then newer than any static.
+//!
+//! The wait can come too late only if `exit` is called by a thread other than the main one that has
+//! neither made a queue nor launched a kernel.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};

@@ -4,6 +4,15 @@
 //! `guard`, which then treats its statements as any others. It knows memory only by its address,
 //! and its routines test that against each object, so they stay within the shadow whatever the
 //! kernel does. [`shadow`](crate::shadow) describes what they keep there.
+//!
+//! These raise no alarm:
+//!
+//! - Stores of one same value. Only an asynchronous copy is taken to store values of its own.
+//! - Memory that is handed over. After the write, its group passes a `mem_fence` or a releasing
+//!   atomic. Before the read, the reader uses an atomic's result, or another work-item of its group
+//!   does so before a barrier.
+//! - A copy of a struct or a vector of which some part is set, and a broadcast of a variable that
+//!   only some work-items have set.
 
 mod access;
 mod barriers;

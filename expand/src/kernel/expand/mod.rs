@@ -1,6 +1,8 @@
 //! Generates the launchers, the types they need and the description that the runtime builds from.
 //!
 //! Every path is absolute, and no name of the user's can capture a parameter.
+//! The code has no `#[allow]` that a crate is likely to forbid: its tokens are the macro's own, which
+//! rustc's lints skip.
 
 mod aliases;
 mod constants;

@@ -1,4 +1,12 @@
 //! Looks for two work-items that surely race, by tracing a few and comparing what they touch.
+//!
+//! These are not taken for sure races, and are left to the sanitizer:
+//!
+//! - a race that data decides, or one across a barrier with the wrong flag or of a sub-group;
+//! - a read whose value is dropped, or that can only give what the reader has just stored;
+//! - a store that puts back what was read from there;
+//! - accesses that a lock, a counter or a `volatile` flag may order, and the plain read that starts
+//!   a compare-and-swap loop.
 
 use std::collections::HashSet;
 
