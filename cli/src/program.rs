@@ -10,7 +10,7 @@ use clasp_frontend::analyse::Analysis;
 use clasp_frontend::binding::{Bindings, Request};
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::Unit;
-use clasp_frontend::lint::{self, Allow, Lint};
+use clasp_frontend::lint::{Allow, Lint};
 use clasp_frontend::options::{Define, Flags, Options, Standard, Vendor, Writable};
 use clasp_frontend::source::{Disk, Files, SourceText, Sources};
 use clasp_frontend::{compile, limits};
@@ -166,7 +166,7 @@ impl Program {
             bail!("{} in {name}", counted(errors, "error"));
         };
         let chosen = Vec::from_iter(requests.iter().map(|request| request.kernel));
-        for warning in lint::warnings(&unit, &sources, &options, &chosen, &diagnostics) {
+        for warning in clasp_lint::warnings(&unit, &sources, &options, &chosen, &diagnostics) {
             // A library has its own warnings, except those that depend on its callers.
             let input = sources.input_of(warning.span);
             let is_imported = input.is_some_and(|index| inputs[index].imported_dirs.is_some());

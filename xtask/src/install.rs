@@ -9,9 +9,10 @@ use anyhow::{Context, Result, ensure};
 use crate::setup;
 use crate::shell::{self, cargo};
 
-const LIBRARIES: [&str; 6] = [
+const LIBRARIES: [&str; 7] = [
     "clasp-frontend",
     "clasp-backend",
+    "clasp-lint",
     "clasp-expand",
     "clasp-macros",
     "clasp",

@@ -18,7 +18,7 @@ mod survey;
 mod uniformity;
 mod usage;
 mod violation;
-pub(crate) mod warnings;
+pub mod warnings;
 mod witness;
 
 pub use decide::{Checks, Decision, Prover};

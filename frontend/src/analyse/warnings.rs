@@ -59,11 +59,7 @@ impl Launch for SampleLaunch {
 /// Warnings for the barriers that ids keep part of a group from, unless the prover can show that
 /// whole groups go one way, as they do at `id < n / 8 * 8` in groups of 8. `wide` are the axes along
 /// which the kernel's groups have several work-items.
-pub(crate) fn divergent_barriers(
-    unit: &Unit,
-    kernel: FunctionId,
-    wide: [bool; 3],
-) -> Vec<Diagnostic> {
+pub fn divergent_barriers(unit: &Unit, kernel: FunctionId, wide: [bool; 3]) -> Vec<Diagnostic> {
     let analysis = Analysis::new(unit, kernel, &[]);
     let mut sites = analysis.uniformity.split_by_ids();
     if let Some(subject) = analysis.subject(unit).filter(|_| !sites.is_empty()) {
@@ -93,7 +89,7 @@ pub(crate) fn divergent_barriers(
 /// A warning if the first work-item races with its neighbour, whatever the scalars and the size of
 /// a group. `axes` are those along which the kernel tells neighbours apart, and `wide` those
 /// along which its groups have several.
-pub(crate) fn race_of_neighbours(
+pub fn race_of_neighbours(
     unit: &Unit,
     kernel: FunctionId,
     axes: [bool; 3],

@@ -7,6 +7,7 @@ use crate::ir::Scalar::{self, Double, Float, Int};
 /// A name, its type and its value.
 pub type Constant = (&'static str, Scalar, f64);
 
+/// The constant that an [`ExprKind::Named`](crate::ir::ExprKind::Named) stands for.
 pub fn constant_named(name: &str) -> Option<Constant> {
     CONSTANTS
         .iter()

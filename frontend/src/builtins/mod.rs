@@ -8,7 +8,8 @@ mod signature;
 mod table;
 mod types;
 
-pub(crate) use constants::{constant_named, constant_names};
+pub use constants::constant_named;
+pub(crate) use constants::constant_names;
 pub(crate) use signature::{Binding, Parameter, Shape, Signature};
 pub use table::BuiltinId;
 pub(crate) use types::{Predeclared, number_named, type_named, type_names};

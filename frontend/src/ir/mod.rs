@@ -13,7 +13,7 @@ mod stmt;
 mod types;
 mod visit;
 
-pub use crate::builtins::BuiltinId;
+pub use crate::builtins::{BuiltinId, constant_named};
 pub use builtin::*;
 pub use domain::*;
 pub use expr::*;

@@ -55,7 +55,7 @@ fn hexadecimal(text: &str) -> Option<&str> {
 }
 
 /// Reads a floating-point literal: its value, and its suffix, which is empty or one letter.
-pub(crate) fn float(text: &str) -> Result<(f64, &str), String> {
+pub fn float(text: &str) -> Result<(f64, &str), String> {
     let number = text
         .strip_suffix(['f', 'F', 'h', 'H', 'l', 'L'])
         .unwrap_or(text);

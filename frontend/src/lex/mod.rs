@@ -1,6 +1,6 @@
 //! Text to tokens.
 
-pub(crate) mod literal;
+pub mod literal;
 mod scan;
 mod splice;
 mod symbol;

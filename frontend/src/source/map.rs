@@ -95,13 +95,13 @@ impl Sources {
     }
 
     /// All the text of a file that follows `span`.
-    pub(crate) fn text_after(&self, span: Span) -> &str {
+    pub fn text_after(&self, span: Span) -> &str {
         let text = &self.files[span.file.index()].text;
         text.get(span.end as usize..).unwrap_or_default()
     }
 
     /// The whole line in which `span` starts, without its line end.
-    pub(crate) fn line_of(&self, span: Span) -> Span {
+    pub fn line_of(&self, span: Span) -> Span {
         let file = &self.files[span.file.index()];
         let Range { start, end } = file.line_range(file.line_index(span.start));
         Span {

@@ -9,7 +9,7 @@ use clasp_frontend::binding::{Bindings, Request, signature};
 use clasp_frontend::constants::NamedConstant;
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::{Unit, Variable};
-use clasp_frontend::lint::{self, Lint};
+use clasp_frontend::lint::Lint;
 use clasp_frontend::options::{Define, Options};
 use clasp_frontend::preprocess::includable_files;
 use clasp_frontend::source::{Sources, Span};
@@ -204,7 +204,7 @@ impl<'a> Checker<'a, '_> {
         self.report(&diagnostics, &sources, &types);
         let mut warnings = Vec::new();
         if self.errors.is_empty() {
-            for found in lint::warnings(&unit, &sources, &options, &chosen, &diagnostics) {
+            for found in clasp_lint::warnings(&unit, &sources, &options, &chosen, &diagnostics) {
                 // A library has had its own warnings, except those that depend on its callers.
                 if is_own(found.span) || (!takes_kernels && found.lint == Some(Lint::Races)) {
                     warnings.extend(self.warning(found, &sources, &types));

@@ -2,10 +2,12 @@
 //!
 //! A write to any part of a variable sets all of it, and so does taking its address.
 
-use super::{Lint, Linter};
-use crate::ir::{
+use clasp_frontend::ir::{
     ExprId, ExprKind, Initializer, Loop, Node, Place, Root, Space, StmtKind, Type, VariableId,
 };
+use clasp_frontend::lint::Lint;
+
+use crate::Linter;
 
 /// A set of watched variables. Those of a function beyond its width go unwatched.
 pub type Bits = u128;

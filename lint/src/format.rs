@@ -1,7 +1,9 @@
 //! The format of `printf`, held against its arguments.
 
-use super::{Lint, Linter};
-use crate::ir::{ExprId, Root, Scalar, Type};
+use clasp_frontend::ir::{ExprId, Root, Scalar, Type};
+use clasp_frontend::lint::Lint;
+
+use crate::Linter;
 
 /// One `%…` of a format, from its vector width on.
 struct Conversion<'a> {

@@ -3,9 +3,10 @@
 //! Tokens from a macro's body have the span of its use. Checks of style ask here first, so that
 //! they do not blame a user for what a macro expands to.
 
-use super::Linter;
-use crate::ir::{ExprId, ExprKind, Place, Root, Step, VariableId};
-use crate::source::Span;
+use clasp_frontend::ir::{ExprId, ExprKind, Place, Root, Step, VariableId};
+use clasp_frontend::source::Span;
+
+use crate::Linter;
 
 impl<'a> Linter<'a> {
     pub(super) fn text(&self, expr: ExprId) -> &'a str {

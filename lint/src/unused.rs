@@ -2,9 +2,11 @@
 
 use std::mem;
 
-use super::{Lint, Linter};
-use crate::ir::{ExprId, ExprKind, FunctionId, Item, Root, Type, Unit, VariableId};
-use crate::source::Span;
+use clasp_frontend::ir::{ExprId, ExprKind, FunctionId, Item, Root, Type, Unit, VariableId};
+use clasp_frontend::lint::Lint;
+use clasp_frontend::source::Span;
+
+use crate::Linter;
 
 /// How far past a declaration the text is searched for uses that the preprocessor has removed.
 const SEARCHED_BYTES: usize = 1 << 16;

@@ -1,11 +1,13 @@
 //! Follows the control flow of a function, leaving out what constants rule out.
 
-use super::group::ALL_AXES;
-use super::unset::Unset;
-use super::{Lint, Linter};
-use crate::ir::{CompareOp, ExprId, ExprKind, FunctionId, Loop, Stmt, StmtKind, Type};
+use clasp_frontend::ir::{CompareOp, ExprId, ExprKind, FunctionId, Loop, Stmt, StmtKind, Type};
+use clasp_frontend::lint::Lint;
 
-use crate::source::Span;
+use crate::Linter;
+use crate::group::ALL_AXES;
+use crate::unset::Unset;
+
+use clasp_frontend::source::Span;
 
 /// A loop or a `switch` that is being walked.
 #[derive(Default)]

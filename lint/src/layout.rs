@@ -1,8 +1,10 @@
 //! Statements that are laid out as if they belonged elsewhere.
 
-use super::{Lint, Linter};
-use crate::ir::{ExprId, Stmt, StmtKind};
-use crate::source::Span;
+use clasp_frontend::ir::{ExprId, Stmt, StmtKind};
+use clasp_frontend::lint::Lint;
+use clasp_frontend::source::Span;
+
+use crate::Linter;
 
 impl Linter<'_> {
     pub(super) fn check_if(

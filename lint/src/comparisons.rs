@@ -1,12 +1,14 @@
 //! Tests that can only go one way.
 
-use super::text::whole_variable;
-use super::{Lint, Linter};
-use crate::ir::{
+use clasp_frontend::ir::{
     BinaryOp, CompareOp, ExprId, ExprKind, LogicalOp, Loop, Node, Root, Scalar, Space, Stmt,
     StmtKind, Type, UnaryOp, VariableId,
 };
-use crate::lex::literal;
+use clasp_frontend::lex::literal;
+use clasp_frontend::lint::Lint;
+
+use crate::Linter;
+use crate::text::whole_variable;
 
 impl Linter<'_> {
     fn always(&mut self, test: ExprId, holds: bool, reason: &str, help: &str) {

@@ -1,7 +1,9 @@
 //! Operators that bind otherwise than they seem to, or stand for another by a slip.
 
-use super::{Lint, Linter};
-use crate::ir::{BinaryOp, CompareOp, ExprId, ExprKind, LogicalOp, Scalar, Type, UnaryOp};
+use clasp_frontend::ir::{BinaryOp, CompareOp, ExprId, ExprKind, LogicalOp, Scalar, Type, UnaryOp};
+use clasp_frontend::lint::Lint;
+
+use crate::Linter;
 
 const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 

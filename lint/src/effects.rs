@@ -1,10 +1,12 @@
 //! Results that are dropped or cannot be kept, and side effects in no defined order.
 
-use super::text::whole_variable;
-use super::{Lint, Linter};
-use crate::ir::{
+use clasp_frontend::ir::{
     CompareOp, Effect, ExprId, ExprKind, Place, Root, Scope, Space, Type, Update, VariableId,
 };
+use clasp_frontend::lint::Lint;
+
+use crate::Linter;
+use crate::text::whole_variable;
 
 /// An expression that changes more variables than this comes from a macro, and is not checked.
 const MOST_CHANGES: usize = 16;

@@ -4,7 +4,7 @@ use std::fs;
 
 use clasp_frontend::compile;
 use clasp_frontend::diagnostic::Diagnostic;
-use clasp_frontend::lint::{self, Allow, Lint};
+use clasp_frontend::lint::{Allow, Lint};
 use clasp_frontend::options::Options;
 use clasp_frontend::source::{Embedded, SourceText};
 
@@ -18,7 +18,7 @@ fn lint(source: &str, options: &Options, is_chosen: fn(&str) -> bool) -> Vec<(u3
     let (sources, found) = (&compiled.sources, &compiled.diagnostics);
     let unit = (compiled.unit.as_ref()).unwrap_or_else(|| panic!("{}", found[0].render(sources)));
     let kernels = Vec::from_iter(unit.kernels().filter(|id| is_chosen(&unit[*id].name)));
-    let warnings = lint::warnings(unit, sources, options, &kernels, found).into_iter();
+    let warnings = clasp_lint::warnings(unit, sources, options, &kernels, found).into_iter();
     warnings
         .map(|it| (sources.locate(it.span).line, it))
         .collect()

@@ -1,12 +1,13 @@
 //! Walks an expression in the order of its evaluation, and shows each part to the checks.
 
-use super::Linter;
-use super::group::ALL_AXES;
-use super::unset::Unset;
-use crate::ir::{
+use clasp_frontend::ir::{
     BinaryOp, BuiltinId, ExprId, ExprKind, Initializer, LogicalOp, Place, Root, Step, Type,
     VariableId,
 };
+
+use crate::Linter;
+use crate::group::ALL_AXES;
+use crate::unset::Unset;
 
 impl<'a> Linter<'a> {
     pub(super) fn full_expression(&mut self, expr: ExprId) {

@@ -3,11 +3,13 @@
 //! The analysis finds both, but takes about as long as the type checker. So the walk notes what
 //! could be one or the other, and only kernels that have such a thing are analysed.
 
-use super::{Allow, Lint, Linter};
-use crate::analyse::warnings;
-use crate::ir::{
+use clasp_frontend::analyse::warnings;
+use clasp_frontend::ir::{
     Builtin, Effect, ExprId, ExprKind, FunctionId, Place, Query, Root, Space, VariableId,
 };
+use clasp_frontend::lint::{Allow, Lint};
+
+use crate::Linter;
 
 /// A set of dimensions, one bit for each.
 pub type Axes = u8;

@@ -1,4 +1,4 @@
-//! The name of each warning, and the `allow` that silences it.
+//! The name of each warning, and the `allow` that silences it. `clasp-lint` finds most of them.
 
 use std::fmt;
 use std::str::FromStr;

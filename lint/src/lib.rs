@@ -3,6 +3,10 @@
 //! `walk` and `expression` go once over the code that can run, and show each statement and
 //! expression to the checks in the other modules. A check stays silent when in doubt. All of this
 //! runs unoptimised at each `cargo check`, so it is linear in the source and allocates little.
+//!
+//! Only the macro and the command depend on this crate, so a user's program does not include it.
+
+#![forbid(unsafe_code)]
 
 mod builtins;
 mod comparisons;
@@ -12,26 +16,25 @@ mod expression;
 mod format;
 mod group;
 mod layout;
-mod names;
 mod precedence;
 mod text;
 mod unset;
 mod unused;
 mod walk;
 
-pub use names::{Allow, Lint};
-
 use std::collections::HashSet;
 
-use self::group::{Axes, Shared};
-use self::unset::{Bits, Unset};
-use self::unused::Mentions;
-use self::walk::Jumps;
-use crate::diagnostic::Diagnostic;
-use crate::ir::{ExprId, FunctionId, Item, Unit, VariableId};
-use crate::options::Options;
-use crate::source::{Sources, Span};
-use crate::stack::with_large_stack;
+use clasp_frontend::diagnostic::Diagnostic;
+use clasp_frontend::ir::{ExprId, FunctionId, Item, Unit, VariableId};
+use clasp_frontend::lint::{Allow, Lint};
+use clasp_frontend::options::Options;
+use clasp_frontend::source::{Sources, Span};
+use clasp_frontend::stack::with_large_stack;
+
+use crate::group::{Axes, Shared};
+use crate::unset::{Bits, Unset};
+use crate::unused::Mentions;
+use crate::walk::Jumps;
 
 /// More would only bury the first.
 const MOST_WARNINGS: usize = 50;

@@ -1,10 +1,12 @@
 //! Calls of built-in functions whose result the specification leaves open.
 
-use super::{Lint, Linter};
-use crate::builtins::constant_named;
-use crate::ir::{
+use clasp_frontend::ir::{
     Builtin, BuiltinId, Effect, ExprId, ExprKind, FunctionId, Loop, Node, Sample, Type,
+    constant_named,
 };
+use clasp_frontend::lint::Lint;
+
+use crate::Linter;
 
 impl Linter<'_> {
     pub(super) fn check_builtin(&mut self, id: ExprId, builtin: &Builtin, arguments: &[ExprId]) {

@@ -1,13 +1,14 @@
 //! Mistakes that constants show: indices, divisors, shifts and values that do not fit.
 
-use super::text::whole_variable;
-use super::{Lint, Linter};
-use crate::builtins::constant_named;
-use crate::ir::{
+use clasp_frontend::ir::{
     BinaryOp, ExprId, ExprKind, Initializer, LogicalOp, Place, Root, Scalar, Space, Step, Type,
-    TypeId, UnaryOp, Unit,
+    TypeId, UnaryOp, Unit, constant_named,
 };
-use crate::lex::literal;
+use clasp_frontend::lex::literal;
+use clasp_frontend::lint::Lint;
+
+use crate::Linter;
+use crate::text::whole_variable;
 
 /// The value of each integer or sampler that the source fixes. Operands precede their operators.
 pub fn fold(unit: &Unit) -> Vec<Option<i128>> {
