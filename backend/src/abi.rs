@@ -6,6 +6,7 @@
 use clasp_frontend::analyse::{Analysis, Input};
 use clasp_frontend::ir::{Function, Layout, Space, Type, TypeId, Unit};
 use clasp_frontend::options::Target;
+use clasp_frontend::sort;
 
 use super::FAULT_BYTES;
 use super::print::ascii;
@@ -180,7 +181,7 @@ impl Parameters<'_> {
             slots.extend(spilled.first().map(|_| Slot::Table));
             let mut values = slots.clone();
             values.retain(|&slot| self.value_type(slot).is_some());
-            values.sort_by_key(|&slot| self.layout(slot).size);
+            sort::by_key(&mut values, |&slot| self.layout(slot).size);
             while self.bytes(slots) > target.max_parameter_bytes
                 && let Some(largest) = values.pop()
             {

@@ -8,6 +8,7 @@ use clasp_frontend::ir::{
     Effect, ExprId, ExprKind, FunctionId, ImageAccess, ImageKind, Node, Query, Root, Scalar, Scope,
     StmtKind, Type, TypeId, Unit, VariableId,
 };
+use clasp_frontend::sort;
 use clasp_frontend::source::Span;
 use clasp_frontend::stack::with_large_stack;
 
@@ -40,7 +41,7 @@ pub fn missing_type(source: Source<'_>, kernel: &Analysis) -> Option<Diagnostic>
 pub(super) fn implied(job: &Job<'_>) -> Vec<String> {
     let functions: Vec<_> = job.callers.keys().copied().collect();
     let mut needed = Needs::of(job.source.unit, &functions).extensions;
-    needed.sort_unstable();
+    sort::ascending(&mut needed);
     needed.dedup();
     needed.retain(|name| job.source.options.target.supports(name));
     needed.into_iter().map(str::to_owned).collect()

@@ -12,6 +12,7 @@ use crate::lex::{Punct, Symbols, Token, TokenKind};
 use crate::options::Options;
 use crate::parse::{parse, remove_bodies};
 use crate::preprocess::{Variation, Varies};
+use crate::sort;
 use crate::source::{Sources, Span};
 
 /// A number that a source names, and that is the same on every device.
@@ -63,7 +64,7 @@ pub(crate) fn find(
         let mut narrow = options.clone();
         narrow.target.address_bits = 32;
         let mut others = read(&narrow);
-        others.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        sort::by(&mut others, |a, b| a.name.cmp(&b.name));
         constants.retain(|constant| {
             let found = others.binary_search_by(|other| other.name.cmp(&constant.name));
             found.is_ok_and(|at| others[at].has_value_of(constant))

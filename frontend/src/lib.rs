@@ -12,6 +12,7 @@ pub mod limits;
 pub mod lint;
 pub mod options;
 pub mod preprocess;
+pub mod sort;
 pub mod source;
 pub mod stack;
 pub mod suggest;

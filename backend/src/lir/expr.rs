@@ -7,7 +7,7 @@ use clasp_frontend::ir::{
 use super::{Routine, VarId};
 
 /// A value, computed without any effect.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     pub ty: TypeId,
@@ -64,7 +64,7 @@ pub enum Arithmetic {
 }
 
 /// A variable, memory or a value, or a part of one.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Place {
     pub root: Root,
     pub members: Vec<(RecordId, usize)>,
@@ -96,6 +96,24 @@ pub enum Lanes {
     Picked(Vec<u8>),
     /// The one at this index, among as many as are given.
     At(Expr, u8),
+}
+
+// A derived `clone` is `#[inline]`, so each codegen unit would compile that of the whole tree.
+impl Clone for Expr {
+    fn clone(&self) -> Self {
+        Expr::new(self.kind.clone(), self.ty)
+    }
+}
+
+impl Clone for Place {
+    fn clone(&self) -> Self {
+        Place {
+            root: self.root.clone(),
+            members: self.members.clone(),
+            lanes: self.lanes.clone(),
+            ty: self.ty,
+        }
+    }
 }
 
 impl Expr {

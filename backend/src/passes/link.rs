@@ -1,8 +1,9 @@
 //! Hands what a kernel declares on to its helpers, and says in C's terms what C has no words for.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use clasp_frontend::ir::{BinaryOp, Qualified, Type, TypeId};
+use clasp_frontend::sort;
 
 use crate::lir::{
     Block, CallGraph, Expr, ExprKind, FuncId, Function, Home, Module, Place, Role, Root, State,
@@ -112,7 +113,7 @@ fn store_elements(module: &mut Module, place: Place, value: Expr, out: &mut Bloc
 /// Gives each helper a parameter for each variable of the kernel that it or its callees name: the
 /// value of a register, which only the entry point sets, and the address of anything else.
 fn thread(module: &mut Module) {
-    let mut users = BTreeMap::<VarId, Vec<FuncId>>::new();
+    let mut users = Vec::new();
     for (index, function) in module
         .functions
         .iter()
@@ -124,7 +125,7 @@ fn thread(module: &mut Module) {
             .into_iter()
             .filter(|&var| module[var].home == Home::Kernel)
         {
-            users.entry(var).or_default().push(FuncId(index));
+            users.push((var, FuncId(index)));
         }
     }
     if users.is_empty() {
@@ -134,11 +135,11 @@ fn thread(module: &mut Module) {
         CallGraph::new(module),
         vec![Vec::new(); module.functions.len()],
     );
-    for (var, users) in users {
-        calls
-            .with_callers(users)
-            .into_iter()
-            .for_each(|id| needs[id.0].push(var));
+    sort::by_key(&mut users, |(var, _)| *var);
+    for same in users.chunk_by(|a, b| a.0 == b.0) {
+        for id in calls.with_callers(same.iter().map(|(_, user)| *user)) {
+            needs[id.0].push(same[0].0);
+        }
     }
     module.edit(&mut |module, id, function| {
         let mut parameters = HashMap::new();

@@ -94,7 +94,7 @@ impl Printer<'_> {
             StmtKind::Load(to, place) => (Some(*to), self.place(place)),
             StmtKind::Store(place, value) => (None, self.place(place).assign(self.expr(value))),
             StmtKind::Call(call) => (call.to, self.call(call)),
-            other => unreachable!("{other:?} is no expression"),
+            _ => unreachable!("this statement is no expression"),
         };
         let conditions = stmt.only_if.iter().map(|&var| self.var(var));
         let condition = conditions.reduce(|a, b| a.binary(LogicalOp::And, b));

@@ -2,6 +2,7 @@
 
 use clasp_frontend::analyse::{Race, RacingAccess};
 use clasp_frontend::ir::VariableId;
+use clasp_frontend::sort;
 use clasp_frontend::source::Span;
 
 use super::{FOUND, Kind, Plan, Shadow, Site, act};
@@ -134,7 +135,9 @@ impl Shadow {
         });
         // The one that stores comes first, and of two that do, the one that does not read.
         let mut both = [other?, one?];
-        both.sort_by_key(|(access, acts, _)| (!access.writes, access.is_atomic, acts & act::READS));
+        sort::by_key(&mut both, |(access, acts, _)| {
+            (!access.writes, access.is_atomic, acts & act::READS)
+        });
         let [(first, _, first_copies), (mut second, acts, second_copies)] = both;
         let differ = |mask| (words[0] ^ words[1]) & mask != 0;
         Some(match (first_copies, second_copies) {

@@ -1,6 +1,6 @@
 //! Says, without a launch, which accesses a launch can prove.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashSet;
 
 use super::Analysis;
 use super::launch::{Input, Launch};
@@ -8,6 +8,7 @@ use super::prove::{Risk, Subject, Unroll, prove, record};
 use super::slice::{Check, FloatOp, Op, Step, walk};
 use super::warnings::SampleLaunch;
 use crate::ir::{ExprId, Unit};
+use crate::sort;
 use crate::stack::with_large_stack;
 
 /// What a kernel's launches can expect.
@@ -75,33 +76,31 @@ impl Analysis {
             Some(_) => "the kernel has no safe launch",
             None => "the kernel is nested too deeply to analyse",
         };
-        let all = |reason| self.sites.iter().map(move |site| (*site, reason));
-        let sites: BTreeMap<_, _> = match self.subject(unit) {
-            Some(subject) => {
-                let obstacles = with_large_stack(|| self.obstacles(unit, subject));
-                let guarded = obstacles.into_iter().map(|(site, why)| (site, Some(why)));
-                all(None).chain(guarded).collect()
-            }
-            None => all(Some(reason)).collect(),
+        let (obstacles, otherwise) = match self.subject(unit) {
+            Some(subject) => (with_large_stack(|| self.obstacles(unit, subject)), None),
+            None => (Vec::new(), Some(reason)),
         };
-        let launch = match sites.values().any(Option::is_some) {
+        let survey = |site, guarded_because| SiteSurvey {
+            site,
+            guarded_because,
+        };
+        let mut sites =
+            Vec::from_iter(obstacles.iter().map(|&(site, why)| survey(site, Some(why))));
+        sites.extend(self.sites.iter().map(|&site| survey(site, otherwise)));
+        // The sort is stable, so a site keeps its obstacle.
+        sort::by_key(&mut sites, |it| it.site);
+        sites.dedup_by_key(|it| it.site);
+        let launch = match sites.iter().any(|it| it.guarded_because.is_some()) {
             _ if self.reach.refusal.is_some() => Outlook::Refused,
             true => Outlook::Guarded,
             false => Outlook::Provable,
         };
-        let sites = sites.into_iter().map(|(site, guarded_because)| SiteSurvey {
-            site,
-            guarded_because,
-        });
-        Survey {
-            launch,
-            sites: sites.collect(),
-        }
+        Survey { launch, sites }
     }
 
-    /// The checks that no launch is likely to prove, and why.
-    fn obstacles(&self, unit: &Unit, subject: Subject<'_>) -> BTreeMap<ExprId, &'static str> {
-        let mut open = BTreeMap::new();
+    /// The checks that no launch is likely to prove, and why: once for each inlined copy.
+    fn obstacles(&self, unit: &Unit, subject: Subject<'_>) -> Vec<(ExprId, &'static str)> {
+        let mut open = Vec::new();
         walk(&self.slice.steps, &mut |step| {
             let Step::Check(site, check) = step else {
                 return;
@@ -115,9 +114,7 @@ impl Analysis {
                 }
                 _ => None,
             };
-            if let Some(reason) = reason {
-                open.entry(*site).or_insert(reason);
-            }
+            open.extend(reason.map(|reason| (*site, reason)));
         });
         let (mut floats, mut integers) = (Vec::new(), Vec::new());
         for step in &self.slice.steps {
@@ -131,11 +128,11 @@ impl Analysis {
         let launches = SAMPLES.map(|it| (it, None)).into_iter().chain(with_flags);
         // An index that depends on data is provable if something in the kernel bounds it, as a mask,
         // a clamp or a test does. A small launch that gets as far shows whether it is.
-        let mut reached = BTreeSet::new();
+        let mut reached = HashSet::new();
         for ((scalars, group_size), zero) in launches {
             // A zero can make any index constant, so it counts only where nothing else reached.
             let is_in_question = |site: &ExprId| zero.is_none() || !reached.contains(site);
-            if !open.keys().any(is_in_question) {
+            if !open.iter().any(|(site, _)| is_in_question(site)) {
                 break;
             }
             let sample = SampleLaunch {
@@ -154,8 +151,8 @@ impl Analysis {
                 .unproved
                 .iter()
                 .filter(|it| it.1 != Risk::Arithmetic);
-            let failed: BTreeSet<ExprId> = failures.map(|(site, _)| *site).collect();
-            open.retain(|site, _| {
+            let failed: HashSet<ExprId> = failures.map(|(site, _)| *site).collect();
+            open.retain(|(site, _)| {
                 let is_proved =
                     outcome.reached.binary_search(site).is_ok() && !failed.contains(site);
                 !(is_proved && is_in_question(site))

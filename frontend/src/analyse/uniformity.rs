@@ -13,6 +13,7 @@ use super::slice::{
     Check, Flow, Label, Loop, Op, Pointer, Slice, Step, SubGroupQuery, Temp, Var, WindowKind,
 };
 use crate::ir::{ExprId, Query};
+use crate::sort;
 
 /// The reasons why work-items of one group, running in step, may differ in a value or a path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,7 +104,7 @@ impl Uniformity {
         } else {
             Vec::new()
         };
-        values.sort_unstable_by_key(|(expr, _)| *expr);
+        sort::by_key(&mut values, |(expr, _)| *expr);
         let uniform = (values.chunk_by(|a, b| a.0 == b.0))
             .filter_map(|copies| copies.iter().all(is_uniform).then_some(copies[0].0))
             .collect();
@@ -313,7 +314,7 @@ impl Pass<'_> {
             }
         }
         self.frames.pop();
-        taken.sort_unstable_by_key(|(var, _)| *var);
+        sort::by_key(&mut taken, |(var, _)| *var);
         for changes in taken.chunk_by(|a, b| a.0 == b.0) {
             let var = changes[0].0;
             let all = (changes.iter()).fold(condition, |all, (_, value)| all | *value);

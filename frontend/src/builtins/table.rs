@@ -49,10 +49,8 @@ macro_rules! functions {
 
         impl BuiltinId {
             pub(super) fn named(name: &str) -> Option<Self> {
-                match name {
-                    $($(stringify!($name) => Some(Self::$name),)*)*
-                    _ => None,
-                }
+                const ALL: &[BuiltinId] = &[$($(BuiltinId::$name,)*)*];
+                Some(ALL[NAMES.iter().position(|known| *known == name)?])
             }
 
             pub(super) fn family(self) -> &'static Family {

@@ -10,6 +10,7 @@ use super::Preprocessor;
 use super::macros::Macro;
 use super::read::File;
 use crate::lex::{Lexeme, Symbol, Token, TokenKind};
+use crate::sort;
 
 /// A macro that takes more tokens than this to expand is no constant that anyone wrote.
 const TOKENS_PER_CONSTANT: usize = 4096;
@@ -111,7 +112,7 @@ impl Preprocessor<'_> {
         }
         let reported = self.diagnostics.len();
         let mut names = self.macros_without_parameters();
-        names.sort_by_key(|name| name.span);
+        sort::by_key(&mut names, |name| name.span);
         for name in names {
             self.tracker.is_touched = false;
             self.expansion.leave_room_for(TOKENS_PER_CONSTANT);

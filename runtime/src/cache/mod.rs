@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
+use clasp_frontend::sort;
+
 use crate::Device;
 
 /// One folder of entries, from which the least recently used go when it is full.
@@ -103,7 +105,7 @@ impl Cache {
                 Some((metadata.modified().ok()?, metadata.len(), path))
             })
             .collect();
-        entries.sort_unstable();
+        sort::ascending(&mut entries);
         let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
         for (_, size, path) in entries {
             if total <= self.capacity {

@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use clasp_frontend::sort;
+
 use super::{Claim, LogPosition, Taint};
 use crate::driver;
 use crate::sync::lock;
@@ -222,11 +224,13 @@ impl Runs {
     fn sweep(&mut self) {
         self.looks = 0;
         let pages = self.by_start.values().flat_map(|run| run.taint.pages());
-        let pages = BTreeMap::from_iter(pages.map(|page| (page.serial, page.clone())));
+        let mut pages = Vec::from_iter(pages);
+        sort::by_key(&mut pages, |page| page.serial);
+        pages.dedup_by_key(|page| page.serial);
         // A page that fails here stays pending, and a read then meets the failure.
-        pages
-            .values()
-            .for_each(|page| driver::log_failure(page.poll()));
+        for page in pages {
+            driver::log_failure(page.poll());
+        }
         self.by_start.retain(|_, run| {
             run.taint.refresh();
             !run.taint.is_clean()

@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use clasp_frontend::sort;
+
 use super::backlog::{Backlog, Fault};
 use super::host::{HostMemory, PinnedPage};
 use super::{FaultDecoder, RECORD_BYTES};
@@ -346,7 +348,7 @@ impl Page {
                 state.storage = None;
             }
         }
-        errors.sort_by_key(|(index, _)| *index);
+        sort::by_key(&mut errors, |(index, _)| *index);
         let add = |(index, error): (usize, _)| {
             self.backlog
                 .add((self.serial, index), entries[index].identity, error)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use clasp_backend::{self as backend, Variant};
 use clasp_frontend::analyse::Analysis;
 use clasp_frontend::ir::ExprId;
+use clasp_frontend::sort;
 
 use super::entry::Entry;
 use super::parameter::{self, Parameter};
@@ -39,7 +40,7 @@ impl Analysed {
     /// The lines of some accesses, in order.
     pub fn lines(&self, sites: &[ExprId]) -> Vec<SourceLine> {
         let mut lines: Vec<_> = sites.iter().map(|&site| self.line(site)).collect();
-        lines.sort_unstable();
+        sort::ascending(&mut lines);
         lines.dedup();
         lines
     }
@@ -49,7 +50,7 @@ impl Analysed {
         let spans = sites.iter().map(|&site| self.source.unit[site].span);
         let mut found = Vec::from_iter(spans.zip(self.analysis.reasons(sites)));
         // The expressions in a macro's body all have the span of its use.
-        found.sort_unstable();
+        sort::ascending(&mut found);
         found.dedup();
         let describe = |(span, reason)| Unproved {
             line: self.source.line(span),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use clasp_backend as backend;
 use clasp_frontend::analyse::{self, ViolationKind as Found};
 use clasp_frontend::ir::{Scope, Space, Type, Unit, VariableId};
+use clasp_frontend::sort;
 
 use super::analysed::Analysed;
 use super::violation::{Violation, ViolationKind};
@@ -97,7 +98,7 @@ impl Reporter {
         let (unit, [first, second]) = (self.unit(), &race.accesses);
         let [line, other_line] = [first, second].map(|access| self.kernel.line(access.site));
         let mut items = [first.work_item, second.work_item];
-        items.sort_by_key(|[x, y, z]| [*z, *y, *x]);
+        sort::by_key(&mut items, |[x, y, z]| [*z, *y, *x]);
         let ([one, other], [does, other_does]) =
             (items.map(|id| self.work_item(id)), race.actions());
         let mut remedy = remedy.unwrap_or_else(|| race.remedy(unit, &self.kernel.analysis.reach));

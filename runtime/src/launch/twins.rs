@@ -78,8 +78,7 @@ impl Twins {
             .sites
             .into_iter();
         let unprovable = sites.filter(|site| site.guarded_because.is_some());
-        let mut unprovable: Vec<_> = unprovable.map(|site| site.site).collect();
-        unprovable.sort_unstable();
+        let unprovable: Vec<_> = unprovable.map(|site| site.site).collect();
         if !unprovable.is_empty() {
             self.covering(device, kernel, &Checks::Only(unprovable))?;
         }

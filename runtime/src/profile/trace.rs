@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use clasp_frontend::sort;
+
 use super::Label;
 use super::timer::Timed;
 use crate::driver;
@@ -184,7 +186,9 @@ impl State {
 
     fn table(&self) -> String {
         let mut rows: Vec<_> = self.totals.iter().collect();
-        rows.sort_unstable_by_key(|&(name, total)| (std::cmp::Reverse(total.time), name));
+        sort::by_key(&mut rows, |&(name, total)| {
+            (std::cmp::Reverse(total.time), name)
+        });
         let all: Duration = rows.iter().map(|(_, total)| total.time).sum();
         let width = rows
             .iter()

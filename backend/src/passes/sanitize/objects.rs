@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use clasp_frontend::ir::{Qualified, Scalar, Space, Type, TypeId};
 use clasp_frontend::lint::Lint;
+use clasp_frontend::sort;
 
 use super::Sanitizer;
 use super::access::{Access, Act};
@@ -137,7 +138,7 @@ impl Objects {
         access.pointer.walk(&mut |part| {
             reached.extend(addressed(part).and_then(|var| self.variables.get(&var)));
         });
-        reached.sort_unstable();
+        sort::ascending(&mut reached);
         reached.dedup();
         reached.retain(|&index| {
             access.space == Space::Generic || access.space == self.all[index].element.space

@@ -10,6 +10,7 @@ use super::Lowering;
 use super::cells::{Cell, Kind};
 use crate::analyse::slice::{Access, Flow, Length, Op, Slice, Step, Temp, Var, walk};
 use crate::ir::{BinaryOp, CompareOp, Scalar};
+use crate::sort;
 
 /// Promotion may add this many tests, plus one for each value of the slice.
 const FREE_TESTS: usize = 10_000;
@@ -121,7 +122,7 @@ impl Plan {
             }
         }
         let mut costs: Vec<_> = tests.into_iter().map(|(at, tests)| (tests, at)).collect();
-        costs.sort_unstable();
+        sort::ascending(&mut costs);
         let mut spent = 0;
         for (tests, object) in costs {
             let slots = plan.slots.entry(object).or_default();

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::atoms::{Meaning, Phi, Predecessor, Range};
 use super::linear::{Atom, Linear};
 use super::{Proof, State, Value};
+use crate::sort;
 
 /// The most paths between which the order of values is worked out.
 const MAX_ORDERED_PREDECESSORS: usize = 3;
@@ -47,7 +48,7 @@ impl Proof<'_> {
             }
         }
         let mut since = Vec::from_iter(states.iter().flat_map(|state| &state.since).copied());
-        since.sort_unstable();
+        sort::ascending(&mut since);
         since.dedup();
         let predecessors: Vec<Predecessor> = states
             .into_iter()

@@ -13,6 +13,7 @@ use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
 use super::{Proof, State, Unroll, Value};
 use crate::analyse::slice::{Loop, changed_by};
+use crate::sort;
 
 /// Enough to halve any integer down to zero.
 const MAX_UNROLLED_ROUNDS: usize = 66;
@@ -221,7 +222,7 @@ impl<'a> Proof<'a> {
         let mut carried = self.carried(&mut entry, repeat, changed);
         let mut others = Vec::new();
         if carried.len() > MAX_CARRIED {
-            carried.sort_by_key(|(_, _, stride)| stride.is_none());
+            sort::by_key(&mut carried, |(_, _, stride)| stride.is_none());
             others.extend(carried.drain(MAX_CARRIED..).map(|(var, ..)| var));
         }
         let rounds = self.atoms.fresh(Range::new(0, ENDLESS), true);

@@ -24,7 +24,7 @@ mod suspects;
 mod tape;
 mod variables;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub use num::record;
@@ -43,6 +43,7 @@ use super::Uniformity;
 use super::launch::{Input, Launch};
 use super::slice::{Flow, Label, Slice, Temp};
 use crate::ir::{ExprId, Query, Scalar};
+use crate::sort;
 
 /// Which loops are unrolled, as long as the launch decides their conditions. The others are
 /// summarised by invariants.
@@ -107,8 +108,10 @@ impl Outcome {
             Risk::DataAccess => (site, Risk::Access),
             _ => (site, risk),
         };
-        let open: BTreeSet<_> = other.unproved.iter().map(kind).collect();
-        self.unproved.retain(|item| open.contains(&kind(item)));
+        let mut open = Vec::from_iter(other.unproved.iter().map(kind));
+        sort::ascending(&mut open);
+        self.unproved
+            .retain(|item| open.binary_search(&kind(item)).is_ok());
     }
 }
 
@@ -131,7 +134,7 @@ pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Outco
             opaque_comparisons = is_first.then_some(comparisons);
             continue;
         }
-        unproved.sort_unstable();
+        sort::ascending(&mut unproved);
         unproved.dedup();
         return Outcome {
             unproved,

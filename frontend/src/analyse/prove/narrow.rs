@@ -3,7 +3,7 @@
 //! Most nodes are sums that differ only by a constant or a factor. Here those go into the bounds,
 //! so that each sum is computed once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::tape::{Node, Operation, gcd};
 
@@ -37,26 +37,29 @@ enum Formula {
     Apply([u32; 2], Operation),
 }
 
-/// A sum of multiples of registers, and an offset.
+/// A sum of multiples of registers, which are in order, and an offset.
 #[derive(Clone, Default)]
-struct Sum(BTreeMap<Register, i128>, i128);
+struct Sum(Vec<(Register, i128)>, i128);
 
 impl Sum {
     fn of(register: Register) -> Self {
-        Sum([(register, 1)].into(), 0)
+        Sum(vec![(register, 1)], 0)
     }
 
     fn plus(mut self, other: &Sum, scale: i128) -> Option<Self> {
-        for (&register, factor) in &other.0 {
-            let own = self.0.entry(register).or_default();
-            *own = own.checked_add(factor.checked_mul(scale)?)?;
+        for &(register, factor) in &other.0 {
+            let factor = factor.checked_mul(scale)?;
+            match self.0.binary_search_by_key(&register, |(own, _)| *own) {
+                Ok(at) => self.0[at].1 = self.0[at].1.checked_add(factor)?,
+                Err(at) => self.0.insert(at, (register, factor)),
+            }
         }
-        self.0.retain(|_, factor| *factor != 0);
+        self.0.retain(|(_, factor)| *factor != 0);
         self.1 = self.1.checked_add(other.1.checked_mul(scale)?)?;
         let is_small = self
             .0
-            .values()
-            .all(|it| it.unsigned_abs() <= GREATEST_FACTOR);
+            .iter()
+            .all(|(_, factor)| factor.unsigned_abs() <= GREATEST_FACTOR);
         (is_small && self.1.unsigned_abs() <= GREATEST_OFFSET).then_some(self)
     }
 }
@@ -84,9 +87,7 @@ impl Builder {
     /// A register that holds `sum`.
     fn compute(&mut self, Sum(terms, offset): &Sum) -> Option<Register> {
         let offset = i64::try_from(*offset).ok()?;
-        let mut terms = terms
-            .iter()
-            .map(|(&at, &factor)| (at as u32, factor as i64));
+        let mut terms = terms.iter().map(|&(at, factor)| (at as u32, factor as i64));
         let Some(mut so_far) = terms.next() else {
             return Some(self.step(Formula::Constant(offset)));
         };
@@ -119,12 +120,13 @@ impl Builder {
     }
 
     fn bound(&mut self, Sum(terms, offset): &Sum, (least, greatest): (i128, i128)) -> Option<()> {
-        let Some(first) = terms.values().next() else {
+        let Some((_, first)) = terms.first() else {
             return (least..=greatest).contains(offset).then_some(());
         };
         let divisor = terms
-            .values()
-            .fold(0, |it, factor| gcd(it, factor.unsigned_abs())) as i128;
+            .iter()
+            .fold(0, |it, (_, factor)| gcd(it, factor.unsigned_abs()))
+            as i128;
         let (least, greatest) = (
             least.saturating_sub(*offset),
             greatest.saturating_sub(*offset),
@@ -137,7 +139,7 @@ impl Builder {
         let greatest = greatest.div_euclid(divisor);
         let terms = terms
             .iter()
-            .map(|(&at, factor)| (at, factor / divisor * first.signum()));
+            .map(|&(at, factor)| (at, factor / divisor * first.signum()));
         let mut register = self.compute(&Sum(terms.collect(), 0))?;
         if register < self.inputs {
             register = self.step(Formula::Sum([register as u32; 2], [1, 0], 0));
@@ -161,12 +163,12 @@ impl NarrowTape {
         for &(node, bounds) in derived {
             let sum = match node {
                 Node::Input(..) => return None,
-                Node::Constant(value) => Sum(BTreeMap::new(), value),
+                Node::Constant(value) => Sum(Vec::new(), value),
                 Node::Affine {
                     base,
                     scale,
                     offset,
-                } => Sum(BTreeMap::new(), offset).plus(&sums[base], scale)?,
+                } => Sum(Vec::new(), offset).plus(&sums[base], scale)?,
                 Node::Apply(operation, a, b) => builder.apply(operation, [&sums[a], &sums[b]])?,
             };
             if bounds != (i128::MIN, i128::MAX) {

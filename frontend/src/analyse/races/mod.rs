@@ -8,13 +8,12 @@ mod check;
 mod open;
 mod race;
 
-use std::collections::BTreeSet;
-
 pub use check::RaceCheck;
 pub use open::RaceProver;
 pub use race::{Location, Race, RacingAccess};
 
 use super::Analysis;
+use super::decide::sorted;
 use super::launch::Input;
 use super::lower::Purpose;
 use super::reach::Scan;
@@ -114,8 +113,8 @@ impl Analysis {
     }
 
     /// Every expression that reaches memory which is not plainly private or constant.
-    fn shared_accesses(&self, unit: &Unit) -> BTreeSet<ExprId> {
-        let mut sites = BTreeSet::new();
+    fn shared_accesses(&self, unit: &Unit) -> Vec<ExprId> {
+        let mut sites = Vec::new();
         let mut visit = |node| {
             let Node::Expr(id) = node else { return };
             let is_shared = match &unit[id].kind {
@@ -130,7 +129,7 @@ impl Analysis {
         for function in &self.reach.functions {
             unit.walk(unit[*function].statements(), &mut visit);
         }
-        sites
+        sorted(sites.into_iter())
     }
 }
 

@@ -86,7 +86,7 @@ impl Analysis {
                 }
                 open
             });
-            (conditions, open.unwrap_or(all).into_iter().collect())
+            (conditions, open.unwrap_or(all))
         })
     }
 }

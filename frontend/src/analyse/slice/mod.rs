@@ -20,6 +20,7 @@ use super::launch::Input;
 use crate::ir::{
     BinaryOp, BuiltinId, CompareOp, ExprId, Query, Rounding, Sample, Scalar, VariableId,
 };
+use crate::sort;
 
 /// A value that is defined once, before all its uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -400,7 +401,7 @@ pub fn changed_by(steps: &[Step]) -> Vec<Var> {
             vars.push(*var);
         }
     });
-    vars.sort_unstable();
+    sort::ascending(&mut vars);
     vars.dedup();
     vars
 }

@@ -17,6 +17,7 @@ use crate::analyse::launch::Launch;
 use crate::analyse::prove::Subject;
 use crate::analyse::races::{Memory, Race, RacingAccess};
 use crate::analyse::slice::WindowKind;
+use crate::sort;
 
 /// How many of the events that overlap a write, on either side of it in order, are held against it.
 const NEIGHBOURS: usize = 48;
@@ -161,7 +162,7 @@ impl<'a> RaceSearch<'a> {
                 it.event.interval,
             )
         };
-        self.seen.sort_by_key(key);
+        sort::by_key(&mut self.seen, key);
         // A loop may repeat an access many times. The first few stand for all.
         let mut repeats = 0;
         self.seen.dedup_by(|later, earlier| {

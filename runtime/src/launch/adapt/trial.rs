@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use clasp_frontend::sort;
+
 use crate::Result;
 use crate::driver::Event;
 
@@ -83,7 +85,7 @@ fn ratio(general: &[Duration], variant: &[Duration]) -> Option<f64> {
     let mut ratios = Vec::from_iter(pairs.map(|(variant, general)| {
         variant.div_duration_f64(*general.max(&Duration::from_nanos(1)))
     }));
-    ratios.sort_by(f64::total_cmp);
+    sort::by(&mut ratios, f64::total_cmp);
     let (least, greatest) = (ratios.first()?, ratios.last()?);
     let is_clear = *least > CLEAR_RATIO || greatest * CLEAR_RATIO < 1.0;
     let is_enough = ratios.len() >= MOST_PAIRS || (ratios.len() >= FEWEST_PAIRS && is_clear);

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use clasp_backend::Facts;
 
+use clasp_frontend::sort;
+
 use super::builder::ReleasedLater;
 use super::stored::Stored;
 use super::subject::Subject;
@@ -358,7 +360,7 @@ impl List {
             return Err(same.id);
         }
         if self.variants.len() == MOST_VARIANTS {
-            self.variants.sort_by_key(|variant| variant.last_needed);
+            sort::by_key(&mut self.variants, |variant| variant.last_needed);
             self.variants.remove(0);
         }
         let id = unique_id();

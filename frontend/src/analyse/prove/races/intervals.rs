@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use crate::analyse::prove::atoms::{Atoms, Budget};
 use crate::analyse::prove::linear::{Atom, Linear};
+use crate::sort;
 
 /// More histories than this, or more marks on the way to them, are not told apart.
 const MAX_HISTORIES: usize = 24;
@@ -182,7 +183,7 @@ impl Marks {
                 }
             }
         }
-        turns.sort_by_key(|(head, ..)| head.rounds);
+        sort::by_key(&mut turns, |(head, ..)| head.rounds);
         let Some(&(outermost, edge, ahead)) = turns.first() else {
             return Some(relation);
         };

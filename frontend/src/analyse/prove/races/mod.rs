@@ -8,7 +8,7 @@ mod intervals;
 mod pair;
 mod solve;
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use self::intervals::{GLOBAL, History, IMAGE, LOCAL, Marks, Relation};
 pub(super) use self::intervals::{Head, Since};
@@ -50,7 +50,7 @@ pub(super) struct Logged<'a> {
 #[derive(Default)]
 pub struct Conflicts {
     /// The accesses that may race, in order.
-    pub sites: BTreeSet<ExprId>,
+    pub sites: HashSet<ExprId>,
     /// The global ids of work-items that are likely to, two by two.
     pub suspects: Vec<[u64; 3]>,
 }
