@@ -12,6 +12,8 @@ pub enum Routine {
     MadHi,
     MadSat,
     TrailingZeros,
+    /// What `sub_group_ballot_bit_count` gives.
+    CountVotes,
     /// `(value, zero)`: the value, of which the compiler knows nothing if it does not know the zero.
     Opaque,
     /// A condition, with the hint that it seldom holds.

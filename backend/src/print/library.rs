@@ -28,6 +28,7 @@ impl Printer<'_> {
             MadHi => self.for_type("mad_hi", library!("mad_hi"), arguments),
             MadSat => self.for_type("mad_sat", library!("mad_sat"), arguments),
             TrailingZeros => self.for_type("ctz", library!("ctz"), arguments),
+            CountVotes => self.plain("count_votes", &[library!("count_votes")]),
             Opaque => self.for_type("opaque", library!("opaque"), arguments),
             Rarely => self.plain("rarely", &[library!("rarely")]),
             PickAxis => self.plain("pick_axis", &[library!("pick_axis")]),

@@ -163,6 +163,14 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "loses_stores_to_lanes",
+        body: "int8 v = in[0]; v[in[l] & 7] = 1; out[l] = v[in[1] & 7] + v.s3;",
+        items: 8,
+        input: &[7, 1, 2, 3, 4, 5, 6, 7],
+        expected: &[14, 8, 14, 8, 14, 14, 14, 14],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "narrows_global_offset",
         body: "out[0] = get_global_offset(0) < 65536; out[1] = get_global_id(0);",
         offset: 100_000,

@@ -47,6 +47,12 @@ pub struct Quirks {
     /// It cuts `get_global_id` to 32 bits where that is only compared.
     /// Intel's CPU driver 2026. Test: `ids::an_id_past_31_bits_is_compared_whole`.
     pub narrows_global_id: bool,
+    /// It loses `v[i] = x` if all lanes of `v` were equal before.
+    /// Intel's CPU driver 2026. Test: `memory::a_store_to_a_lane_that_is_chosen_at_run_time_is_kept`.
+    pub loses_stores_to_lanes: bool,
+    /// It aborts if a kernel's only functions of a sub-group are rotations or `sub_group_ballot_bit_count`.
+    /// Intel's CPU driver 2026. Test: `sub_groups::`.
+    pub aborts_on_rotations: bool,
     /// It crashes on a copy of a struct whose address is cast from a pointer to bytes.
     /// Rusticl 22. Test: `memory::a_copy_of_a_struct_keeps_what_is_then_overwritten`.
     pub crashes_on_copies_from_casts: bool,
@@ -126,6 +132,8 @@ impl Quirks {
         stores_fourth_half: true,
         aligns_vectors_of_halves: false,
         narrows_global_id: false,
+        loses_stores_to_lanes: false,
+        aborts_on_rotations: false,
         crashes_on_copies_from_casts: false,
         confines_indices_to_rows: true,
         crashes_on_constant_arrays: false,
@@ -165,6 +173,8 @@ impl Quirks {
     pub const INTEL_CPU: Self = Self {
         exploits_moved_null: true,
         narrows_global_id: true,
+        loses_stores_to_lanes: true,
+        aborts_on_rotations: true,
         crashes_vectorising_sanitizer: true,
         confines_indices_to_rows: false,
         ..Self::UNKNOWN

@@ -255,3 +255,13 @@ fn each_work_item_changes_its_own_copy_of_an_argument() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_store_to_a_lane_that_is_chosen_at_run_time_is_kept() -> Result<()> {
+    let body = "int i = get_global_id(0);
+        int8 v = in[0];
+        v[in[i] & 7] = 1;
+        out[i] = v[in[1] & 7] + v.s3;";
+    let expected = [14, 8, 14, 8, 14, 14, 14, 14];
+    gives_on(Grid::new(8), "", body, &[7, 1, 2, 3, 4, 5, 6, 7], &expected)
+}

@@ -9,6 +9,7 @@ mod memory;
 mod poison;
 mod proofs;
 mod statements;
+mod sub_groups;
 mod termination;
 
 use clasp::{Device, Error, Grid, Program, ProgramOptions, Queue, Result, Violation};

@@ -5,13 +5,14 @@ mod dead_stores;
 mod halves;
 mod ids;
 mod rows;
+mod sub_groups;
 mod unaligned;
 
-use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Type};
+use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Space, Type};
 
 use crate::Job;
 use crate::lir::{
-    Block, Callee, Expr, ExprKind, Loop, Module, Role, Root, Routine, Stmt, StmtKind, walk,
+    Block, Callee, Expr, ExprKind, Lanes, Loop, Module, Role, Root, Routine, Stmt, StmtKind, walk,
 };
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
@@ -31,6 +32,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     }
     if quirks.narrows_global_id {
         ids::run(module, job);
+    }
+    if quirks.aborts_on_rotations {
+        sub_groups::run(module);
     }
     module.rewrite_exprs(&mut |module, mut expr| {
         let ExprKind::Builtin(builtin, arguments) = &mut expr.kind else {
@@ -64,6 +68,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             StmtKind::Loop(repeat) if quirks.stalls_on_branches && is_worth_unrolling(repeat) => {
                 unroll(stmt, out)
             }
+            StmtKind::Store(..) if quirks.loses_stores_to_lanes => store_lane(module, stmt, out),
             _ => out.push(stmt),
         }
     });
@@ -147,6 +152,28 @@ fn store_three_halves(module: &mut Module, stmt: &mut Stmt) {
             .take()
             .offset(index.take().binary(BinaryOp::Multiply, module.size(4)));
     }
+}
+
+/// Makes `v[i] = x` change a copy of `v` through a pointer to its lanes, and store that.
+fn store_lane(module: &mut Module, mut stmt: Stmt, out: &mut Block) {
+    if let StmtKind::Store(place, value) = &mut stmt.kind
+        && let Lanes::At(index, width) = place.lanes.clone()
+        && let Type::Scalar(scalar) = module.types[place.ty.ty]
+    {
+        let to_lanes = module.pointer(Qualified::new(place.ty.ty, Space::Private));
+        (place.lanes, place.ty.ty) = (Lanes::All, module.number(scalar, width));
+        let copy = module.temporary(place.ty.ty);
+        let lane = module.address(copy).convert(to_lanes).offset(index);
+        let store = StmtKind::Store(module.deref(lane), value.take());
+        let steps = [StmtKind::Load(copy, place.clone()), store];
+        *value = module.read(copy);
+        // They depend on the same checks as the store.
+        out.extend(steps.map(|kind| Stmt {
+            kind,
+            ..stmt.clone()
+        }));
+    }
+    out.push(stmt);
 }
 
 /// Whether a loop is so short that the driver would unroll it, but for its checks.

@@ -53,3 +53,14 @@ kernel void k(global struct S *y) { y[0] = y[1]; }
 // check: plain_k(__global int *u_y, struct u_P c_given) … struct clasp_words
 struct __attribute__((packed)) P { char tag; short value; };
 kernel void k(global int *y, struct P p) { *y = p.value; }
+
+// case: a lane is stored through a pointer
+// with: intel
+// check: t1 = u_v; ((__private int *)&t1)[u_i] = 1; u_v = t1;
+kernel void k(global int4 *y, int4 v, int i) { v[i] = 1; *y = v; }
+
+// case: a rotation becomes a shuffle
+// with: intel CL3.0
+// check: sub_group_shuffle(u_a, … get_max_sub_group_size() - 1u
+// not: sub_group_rotate
+kernel void k(global int *y, int a) { *y = sub_group_rotate(a, 1); }
