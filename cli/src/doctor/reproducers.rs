@@ -163,6 +163,14 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "miscomputes_early_exits",
+        body: "uint sum = (uint)get_global_id(0) + (uint)(INT_MAX - 3 + get_num_groups(0));
+            if ((int)sum < 0) out[l & 7] = 1;",
+        items: 8,
+        expected: &[0, 0, 0, 1, 1, 1, 1, 1],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "loses_stores_to_lanes",
         body: "int8 v = in[0]; v[in[l] & 7] = 1; out[l] = v[in[1] & 7] + v.s3;",
         items: 8,

@@ -47,6 +47,9 @@ pub struct Quirks {
     /// It cuts `get_global_id` to 32 bits where that is only compared.
     /// Intel's CPU driver 2026. Test: `ids::an_id_past_31_bits_is_compared_whole`.
     pub narrows_global_id: bool,
+    /// Where a kernel starts by comparing an id with a large number, it runs work-items that fail the test or do not exist.
+    /// Intel's CPU driver 2026. Test: `ids::a_first_test_of_an_id_holds_for_any_bound`.
+    pub miscomputes_early_exits: bool,
     /// It loses `v[i] = x` if all lanes of `v` were equal before.
     /// Intel's CPU driver 2026. Test: `memory::a_store_to_a_lane_that_is_chosen_at_run_time_is_kept`.
     pub loses_stores_to_lanes: bool,
@@ -132,6 +135,7 @@ impl Quirks {
         stores_fourth_half: true,
         aligns_vectors_of_halves: false,
         narrows_global_id: false,
+        miscomputes_early_exits: false,
         loses_stores_to_lanes: false,
         aborts_on_rotations: false,
         crashes_on_copies_from_casts: false,
@@ -173,6 +177,7 @@ impl Quirks {
     pub const INTEL_CPU: Self = Self {
         exploits_moved_null: true,
         narrows_global_id: true,
+        miscomputes_early_exits: true,
         loses_stores_to_lanes: true,
         aborts_on_rotations: true,
         crashes_vectorising_sanitizer: true,

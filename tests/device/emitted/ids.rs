@@ -1,6 +1,6 @@
 //! The work-item functions give what the launch asked for.
 
-use clasp::{Grid, Result};
+use clasp::{Grid, Program, Queue, Result};
 
 use super::{gives_on, run};
 
@@ -37,6 +37,37 @@ fn an_id_past_31_bits_is_compared_whole() -> Result<()> {
     let body = "if (get_global_id(0) == 3000000000ul + in[0]) out[0] = 1;";
     let grid = Grid::new(100).local(64).offset(3_000_000_000_usize);
     gives_on(grid, "", body, &[99], &[1])
+}
+
+#[test]
+fn a_first_test_of_an_id_holds_for_any_bound() -> Result<()> {
+    type Test = fn(u64, u64) -> bool;
+    let tests: [(_, Test); 7] = [
+        ("i < n", |i, n| i < n),
+        ("(int)i > (int)n", |i, n| i as i32 > n as i32),
+        ("i > n", |i, n| i > n),
+        ("get_local_id(0) == n", |i, n| i % 4 == n),
+        ("(long)i < (long)n", |i, n| (i as i64) < n as i64),
+        ("(long)(i + n) < 0", |i, n| (i.wrapping_add(n) as i64) < 0),
+        ("(int)((uint)i + (uint)n) < 0", |i, n| {
+            (i.wrapping_add(n) as i32) < 0
+        }),
+    ];
+    let queue = Queue::new()?;
+    for (test, holds) in tests {
+        let source = format!(
+            "kernel void k(global int *y, ulong n) {{ size_t i = get_global_id(0); if ({test}) y[i] = 1; }}"
+        );
+        let program = Program::from_source(&queue, &source)?;
+        for n in [3, (1 << 31) - 3, 1 << 63, u64::MAX - 2, u64::MAX] {
+            let mut y = queue.zeros::<i32>(8)?;
+            let call = program.kernel("k")?.arg("y", &mut y);
+            call.arg("n", n).launch(&queue, Grid::new(8).local(4))?;
+            let expected = Vec::from_iter((0..8).map(|i| i32::from(holds(i, n))));
+            assert_eq!(queue.download(&y)?, expected, "{test} for {n:#x}");
+        }
+    }
+    Ok(())
 }
 
 #[test]

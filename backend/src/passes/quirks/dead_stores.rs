@@ -3,7 +3,7 @@
 //! The driver does not count such a copy as a read, so it drops a store that comes before the copy
 //! and is repeated after it. It looks only within straight code, so a branch stops that.
 
-use crate::lir::{Module, Routine, Stmt, StmtKind};
+use crate::lir::{Module, StmtKind};
 use clasp_frontend::ir::{Type, TypeId};
 
 pub fn run(module: &mut Module) {
@@ -14,9 +14,9 @@ pub fn run(module: &mut Module) {
         match &mut stmt.kind {
             // The routines of fat pointers store to their own variables again in each round.
             StmtKind::Loop(repeat) if copies || !module.fat_pointers.is_empty() => {
-                repeat.head.push(branch(module));
+                repeat.head.push(super::branch_never_taken(module));
             }
-            _ if copies => out.push(branch(module)),
+            _ if copies => out.push(super::branch_never_taken(module)),
             _ => {}
         }
         out.push(stmt);
@@ -28,12 +28,4 @@ fn is_copied(module: &Module, ty: TypeId) -> bool {
     let is_part_of = |fat: TypeId| module.types.contains(fat, |part| part == module.types[ty]);
     matches!(module.types[ty], Type::Record(_))
         && !module.fat_pointers.iter().any(|&(_, fat)| is_part_of(fat))
-}
-
-/// A branch that is never taken.
-fn branch(module: &mut Module) -> Stmt {
-    let never = super::run_time_zero(module);
-    let number = module.unique();
-    let arguments = vec![module.uint(number), module.uint(number)];
-    Stmt::when(never, [Routine::Escape.run(None, arguments)])
 }

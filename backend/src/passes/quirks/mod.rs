@@ -2,6 +2,7 @@
 //! [`Quirks`](clasp_frontend::options::Quirks) describes each.
 
 mod dead_stores;
+mod early_exits;
 mod halves;
 mod ids;
 mod rows;
@@ -32,6 +33,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     }
     if quirks.narrows_global_id {
         ids::run(module, job);
+    }
+    if quirks.miscomputes_early_exits {
+        early_exits::run(module, job);
     }
     if quirks.aborts_on_rotations {
         sub_groups::run(module);
@@ -89,9 +93,17 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     }
 }
 
-/// A zero that Rusticl does not fold. Unlike [`Module::unknown_zero`], it needs no variable.
+/// A zero that Rusticl and Intel's driver do not fold. Unlike [`Module::unknown_zero`], it needs no variable.
 fn run_time_zero(module: &mut Module) -> Expr {
     (module.dimensions()).binary(BinaryOp::ShiftRight, module.uint(2))
+}
+
+/// A branch with an effect, which no compiler removes or moves code across.
+fn branch_never_taken(module: &mut Module) -> Stmt {
+    let never = run_time_zero(module);
+    let number = module.unique();
+    let arguments = vec![module.uint(number), module.uint(number)];
+    Stmt::when(never, [Routine::Escape.run(None, arguments)])
 }
 
 /// Keeps the initializer of an array from being a constant, which clang would copy as a whole.

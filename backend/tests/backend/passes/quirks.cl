@@ -1,13 +1,17 @@
-// case: Intel's driver is not asked for a global id
+// case: Intel's driver is asked only for global ids that are small
 // with: intel
-// check: get_group_id(0u) * get_local_size(0u) + get_local_id(0u)
-// not: get_global_id
+// check: plain_k( … get_global_id(0u) + … masked_k( … get_group_id(0u) * get_local_size(0u) + get_local_id(0u)
 kernel void k(global ulong *y) { *y = get_global_id(0); }
 
-// case: but for one that is small, and that the source cuts to 32 bits
+// case: an effect follows the first tests of an id that Intel's driver gets right
 // with: intel
-// check: plain_k( … (int)(get_global_id(0u) + … masked_k( … (int)(get_group_id(0u) * get_local_size(0u)
-kernel void k(global int *y) { *y = get_global_id(0); }
+// check: plain_k( … return; … if (u_j > u_m) { if (get_work_dim() >> 2u) … if (u_i == u_n)
+kernel void k(global int *y, ulong n, int m) {
+    size_t i = get_global_id(0);
+    if (i >= n || i < 1) return;
+    int j = get_global_id(1);
+    if (j > m) { if (i == n) y[j] = 1; }
+}
 
 // case: three halves are stored as three
 // with: pocl3

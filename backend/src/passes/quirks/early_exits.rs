@@ -1,0 +1,155 @@
+//! Keeps a driver from turning a test of a work-item's id into wrong bounds of its loop over a group.
+//!
+//! It does that to the tests at the very start of a kernel, up to the first effect. Where its
+//! arithmetic overflows, it runs work-items that fail the test or do not exist. A kernel can be
+//! three times as fast for it, so the tests that it gets right stay first, and an effect follows them.
+
+use std::collections::HashMap;
+
+use clasp_frontend::ir::{BinaryOp, BuiltinId, CompareOp, Effect, Scalar, UnaryOp};
+
+use crate::Job;
+use crate::lir::{Block, Expr, ExprKind, Module, State, Stmt, StmtKind, VarId};
+
+pub fn run(module: &mut Module, job: &Job<'_>) {
+    module.edit(&mut |module, _, function| {
+        if !function.is_entry() {
+            return;
+        }
+        let effect = super::branch_never_taken(module);
+        match super::ids::are_small(function, job) {
+            true => Values::new(module).insert_after_exits(effect, &mut function.body),
+            false => function.body.insert(0, effect),
+        }
+    });
+}
+
+/// How a value depends on the work-item.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Value {
+    Uniform,
+    /// It is the global or the local id, as this type.
+    Id(Scalar),
+    Other,
+}
+
+struct Values<'a> {
+    module: &'a Module,
+    /// A variable that is not here is a parameter, or has not been set.
+    variables: HashMap<VarId, Value>,
+}
+
+impl<'a> Values<'a> {
+    fn new(module: &'a Module) -> Self {
+        let variables = HashMap::new();
+        Values { module, variables }
+    }
+
+    fn insert_after_exits(&mut self, effect: Stmt, block: &mut Block) {
+        for at in 0..block.len() {
+            let is_last = at + 1 == block.len();
+            match &mut block[at].kind {
+                StmtKind::Declare(var, Some(value)) | StmtKind::Assign(var, value)
+                    if !self.clamps(value) =>
+                {
+                    self.variables.insert(*var, self.of(value));
+                }
+                StmtKind::If(test, then, otherwise) if otherwise.is_empty() => {
+                    let leaves = matches!(
+                        then[..],
+                        [Stmt {
+                            kind: StmtKind::Return(_),
+                            ..
+                        }]
+                    );
+                    match (leaves || is_last) && self.is_handled(test, !leaves) {
+                        true if leaves => {}
+                        true => return self.insert_after_exits(effect, then),
+                        false => return block.insert(at, effect),
+                    }
+                }
+                _ => return block.insert(at, effect),
+            }
+        }
+    }
+
+    fn of(&self, expr: &Expr) -> Value {
+        use BuiltinId::*;
+        let is_wide = |scalar: Scalar| !scalar.is_float() && scalar.size() >= 4;
+        let id = match self.module.types.lanes(expr.ty) {
+            Some((scalar, 1)) if is_wide(scalar) => Value::Id(scalar),
+            _ => Value::Other,
+        };
+        match &expr.kind {
+            ExprKind::Builtin(builtin, _) if matches!(builtin.id, get_global_id | get_local_id) => {
+                return id;
+            }
+            ExprKind::Builtin(builtin, _) if builtin.effect != Effect::Pure => {
+                return match builtin.id {
+                    get_global_size | get_local_size | get_num_groups | get_work_dim => {
+                        Value::Uniform
+                    }
+                    _ => Value::Other,
+                };
+            }
+            ExprKind::Convert(operand) if matches!(self.of(operand), Value::Id(_)) => return id,
+            // This entry point runs no grid that has an offset.
+            ExprKind::Binary(BinaryOp::Add, _, sides) if self.is_offset(&sides[1]) => {
+                return self.of(&sides[0]);
+            }
+            _ => {}
+        }
+        let variable = expr.place().and_then(|place| place.variable());
+        let mut value = variable.and_then(|var| self.variables.get(&var).copied());
+        if expr.register().is_none() && value.is_some_and(|it| it != Value::Uniform) {
+            return Value::Other;
+        }
+        expr.operands(&mut |operand| {
+            if self.of(operand) != Value::Uniform {
+                value = Some(Value::Other);
+            }
+        });
+        value.unwrap_or(Value::Uniform)
+    }
+
+    fn is_offset(&self, expr: &Expr) -> bool {
+        let offsets = (0..3).filter_map(|axis| self.module.find_state(State::GlobalOffset(axis)));
+        offsets.map(Some).any(|offset| offset == expr.register())
+    }
+
+    /// Whether it may be the `min` or `max` of an id, of which the driver also makes a bound.
+    fn clamps(&self, expr: &Expr) -> bool {
+        self.of(expr) == Value::Other
+            && expr.contains(&|part| match &part.kind {
+                ExprKind::Builtin(builtin, _) => builtin.effect == Effect::Pure,
+                kind => matches!(kind, ExprKind::Select(_)),
+            })
+    }
+
+    /// Whether the driver is right for any arguments, if a work-item goes on where `test` is `goes_on`.
+    fn is_handled(&self, test: &Expr, goes_on: bool) -> bool {
+        use CompareOp::{Greater, GreaterEqual, Less, LessEqual};
+        match &test.kind {
+            _ if self.of(test) == Value::Uniform => true,
+            ExprKind::Unary(UnaryOp::Not, _, operand) => self.is_handled(operand, !goes_on),
+            ExprKind::Logical(_, sides) => sides.iter().all(|it| self.is_handled(it, goes_on)),
+            ExprKind::Compare(op, sides) => {
+                let (id, bound, is_first) = match sides.each_ref().map(|it| self.of(it)) {
+                    [Value::Id(id), Value::Uniform] => (id, &sides[1], true),
+                    [Value::Uniform, Value::Id(id)] => (id, &sides[0], false),
+                    _ => return false,
+                };
+                let is_upper = match op {
+                    Less | LessEqual => is_first == goes_on,
+                    Greater | GreaterEqual => is_first != goes_on,
+                    _ => false,
+                };
+                let literal = bound.without_conversions().literal();
+                id.size() == 4
+                    || (is_upper && !id.is_signed())
+                    || literal.is_some_and(|it| (0..=i32::MAX.into()).contains(&it))
+            }
+            _ => false,
+        }
+    }
+}
