@@ -101,8 +101,8 @@ pub fn sanitized(
             ..Job::new(source, &kernels, Some(checks))
         };
         let mut module = pipeline::run(&job, last)?;
-        let plan = module.plan.take().unwrap_or_default();
-        Ok((Text::of(&module, &job, last), plan))
+        let text = Text::of(&module, &job, last);
+        Ok((text, module.plan.take().unwrap_or_default()))
     })
 }
 

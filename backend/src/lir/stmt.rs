@@ -1,6 +1,6 @@
 //! Statements.
 
-use clasp_frontend::ir::{Builtin, Effect, ExprId, Limit};
+use clasp_frontend::ir::{Builtin, BuiltinId, Effect, ExprId, Limit};
 use clasp_frontend::source::Span;
 
 use super::{Check, Expr, FuncId, Place, Routine, VarId};
@@ -194,6 +194,18 @@ impl Stmt {
             }
             _ => false,
         })
+    }
+
+    /// Whether it only orders the work-item's own accesses.
+    pub fn is_fence(&self) -> bool {
+        use BuiltinId::{atomic_work_item_fence, mem_fence, read_mem_fence, write_mem_fence};
+        let fences = [
+            mem_fence,
+            read_mem_fence,
+            write_mem_fence,
+            atomic_work_item_fence,
+        ];
+        self.builtin().is_some_and(|it| fences.contains(&it.id))
     }
 
     /// The variable that it sets, or stores to a part of.

@@ -8,8 +8,6 @@ use super::expr::literal;
 use super::types::{number, qualifier};
 use crate::fault::Tag;
 use crate::lir::{Check, Expr, Probe, Routine};
-use crate::passes::sanitize::WIDE_ATOMICS;
-use crate::shadow;
 
 macro_rules! library {
     ($file:literal) => {
@@ -75,12 +73,14 @@ impl Printer<'_> {
     }
 
     fn probe(&mut self, probe: Probe) -> String {
-        let swap = match self.module.extensions.iter().any(|it| it == WIDE_ATOMICS) {
-            true => library!("sanitizer/swap"),
-            false => library!("sanitizer/swap_halves"),
+        let plan = self.module.plan.as_ref().expect("probes come with a plan");
+        let word = match plan.has_wide_atomics {
+            true => library!("sanitizer/word"),
+            false => library!("sanitizer/word_narrow"),
         };
         let (barrier, copy) = (library!("sanitizer/barrier"), library!("sanitizer/copy"));
-        self.plain("", &[&shadow::definitions(), library!("sanitizer/watch")]);
+        let watch = library!("sanitizer/watch");
+        self.plain("", &[&plan.definitions(), watch, word]);
         if matches!(probe, Probe::FlagLocal | Probe::FlagPrivate) {
             for space in [Space::Global, Space::Private] {
                 self.for_space("", library!("sanitizer/unset"), space);
@@ -92,15 +92,15 @@ impl Printer<'_> {
             Probe::Item => ("item", &[]),
             Probe::Items => ("items", &[]),
             Probe::Find => ("find", &[]),
-            Probe::Touch => ("touch", &[swap, copy, library!("sanitizer/race")]),
+            Probe::Touch => ("touch", &[copy, library!("sanitizer/race")]),
             Probe::FlagLocal => ("flag_local", &[library!("sanitizer/flags")]),
             Probe::FlagPrivate => ("flag_private", &[library!("sanitizer/flags")]),
-            Probe::Pass => ("pass", &[swap, barrier]),
-            Probe::PassSubGroup => ("pass_sub_group", &[swap, barrier]),
-            Probe::Arrive => ("arrive", &[swap, barrier]),
-            Probe::Call => ("call", &[swap, barrier]),
-            Probe::Release => ("release", &[swap, barrier]),
-            Probe::Acquire => ("acquire", &[swap, barrier]),
+            Probe::Pass => ("pass", &[barrier]),
+            Probe::PassSubGroup => ("pass_sub_group", &[barrier]),
+            Probe::Arrive => ("arrive", &[barrier]),
+            Probe::Call => ("call", &[barrier]),
+            Probe::Release => ("release", &[barrier]),
+            Probe::Acquire => ("acquire", &[barrier]),
             Probe::StartCopy => ("start_copy", &[copy]),
             Probe::Await => ("await", &[copy]),
             Probe::CheckAwaited => ("check_awaited", &[copy]),

@@ -116,15 +116,11 @@ impl Shadow {
         let (own, fields) = (self.site(plan, words[0])?, &self.fields);
         let start = |site: Site| i128::from(site.object.map_or(0, |it| self.starts[&it]));
         let [one, other] = words.map(|word| {
-            // Without atomics of 64 bits, the other's word may be caught half written.
-            let site = self.site(plan, word);
-            let site = (site
-                .filter(|it| it.object.is_some_and(|it| self.starts.contains_key(&it))))
-            .unwrap_or(own);
+            let site = self.site(plan, word)?;
             let acts = word as u32;
             let access = RacingAccess {
                 work_item: self.work_item(word, field(word, fields.item)),
-                site: site.expr.or(own.expr)?,
+                site: site.expr?,
                 object: site.object,
                 offset: i128::from(offset) + start(own) - start(site),
                 writes: acts & (act::STORES | act::ATOMIC) != 0,
@@ -133,10 +129,13 @@ impl Shadow {
             let items: u64 = self.axes.iter().map(|axis| axis.local).product();
             Some((access, acts, field(word, fields.item) == items))
         });
-        // The one that stores comes first, and of two that do, the one that does not read.
+        // The one that stores comes first, and of two that do, the one that does not read. Which
+        // of them found the other makes no difference.
         let mut both = [other?, one?];
         sort::by_key(&mut both, |(access, acts, _)| {
-            (!access.writes, access.is_atomic, acts & act::READS)
+            let [x, y, z] = access.work_item;
+            let role = (!access.writes, access.is_atomic, acts & act::READS);
+            (role, [z, y, x])
         });
         let [(first, _, first_copies), (mut second, acts, second_copies)] = both;
         let differ = |mask| (words[0] ^ words[1]) & mask != 0;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use clasp_frontend::analyse::{Input, Launch};
 use clasp_frontend::ir::{Space, VariableId};
 
-use super::{KINDS, Length, Plan, ROW_BYTES, SITE_SHIFT, SPARE_GRANULES, Shadowed};
+use super::{KINDS, Length, Plan, RECORD_BYTES, ROW_BYTES, SITE_SHIFT, SPARE_GRANULES, Shadowed};
 use crate::FAULT_BYTES;
 
 /// The fewest bits that the clock and the digest may share.
@@ -120,7 +120,9 @@ impl Shadow {
             }
         });
         let groups: u64 = axes.iter().map(|axis| axis.groups).product();
-        let fields = Fields::new(plan, axes.iter().map(|axis| axis.local).product(), groups)?;
+        let items = axes.iter().map(|axis| axis.local).product();
+        let fields = Fields::new(plan, items, groups)?;
+        let word = plan.word_bytes();
         let views: Vec<_> = (plan.objects.iter())
             .map(|object| View::new(object, launch))
             .collect();
@@ -133,8 +135,7 @@ impl Shadow {
             ((length >> object.shift) + SPARE_GRANULES).saturating_mul(copies)
         };
 
-        // A row is looked up by the field of a word, which may be any number that fits.
-        let rows = u64::from(plan.has_rows) * groups.next_power_of_two();
+        let rows = u64::from(plan.has_rows) * groups;
         let mut bytes = Bytes(0);
         bytes.take(KINDS * FAULT_BYTES as u64 + rows * ROW_BYTES);
         let flags: Vec<_> = (plan.objects.iter().zip(&views))
@@ -150,22 +151,27 @@ impl Shadow {
                     continue;
                 }
                 let (first, end) = view.span_among(&views);
-                let mut take = || bytes.take(granules(object, end - first).saturating_mul(8));
+                let mut take = || bytes.take(granules(object, end - first).saturating_mul(word));
                 let start = match view.allocation {
                     Some(shared) => *allocations.entry(shared).or_insert_with(take),
                     None => take(),
                 };
                 let skipped = (view.start >> object.shift) - (first >> object.shift);
-                cells[index] = start.saturating_add(8 * skipped);
+                cells[index] = start.saturating_add(word * skipped);
             }
             bytes.0 - first_cell
         });
         let to_earlier = bytes.take(with_earlier) - first_cell;
-        // A peer is read only once it has been written.
-        let cleared = bytes.take(all);
+        let peers = bytes.take(all);
+        let has_spares = !plan.has_wide_atomics && (all > 0 || plan.has_rows);
+        let spares = bytes.take(u64::from(has_spares) * groups * items * RECORD_BYTES);
+        // Most kernels read a peer only once it has been written, but its handle must start as zero.
+        let clears_peers = !plan.has_wide_atomics || plan.has_sub_group_barriers;
+        let cleared = if clears_peers { spares } else { peers };
 
         let mut words = vec![fields.clock, fields.item, fields.group, fields.digest];
-        words.extend([fields.interval, to_earlier, cleared - first_cell]);
+        words.extend([fields.interval, to_earlier, peers - first_cell]);
+        words.push(spares / RECORD_BYTES);
         for ((view, cells), flags) in views.iter().zip(cells).zip(flags) {
             words.extend([view.length, cells, flags]);
         }

@@ -9,8 +9,9 @@
 //! | the peer | one of those others, at that distance, so that a report can name it |
 //! | the earlier | an access that a barrier has ordered within its group, but not for other groups |
 //!
-//! Only the first is changed atomically. Whichever of two accesses comes second finds the other
-//! there, so the order of a run does not matter.
+//! The first changes only by compare-and-swap. Whichever of two accesses comes second finds the other
+//! there, so the order of a run does not matter. No word is ever seen half written: a device without
+//! atomics of 64 bits keeps each in a *record*, as `library/sanitizer/word_narrow.cl` describes.
 
 mod finding;
 mod layout;
@@ -54,6 +55,10 @@ pub struct Plan {
     pub(super) counts_releases: bool,
     /// Whether each group needs a row of words.
     pub(super) has_rows: bool,
+    /// Whether the device can change a word in one step.
+    pub(super) has_wide_atomics: bool,
+    /// Whether the routines may use `mem_fence`.
+    pub(super) has_fences: bool,
     /// The private memory that the sanitizer adds to a work-item.
     pub private_bytes: u64,
 }
@@ -105,6 +110,8 @@ pub(super) mod how {
     /// Fences and atomics may order it after an access of another group.
     pub const HANDS_OVER: u32 = 4;
     pub const IS_COPY: u32 = 8;
+    /// The kernel has barriers of sub-groups.
+    pub const HAS_SUB_GROUPS: u32 = 16;
 }
 
 /// The kinds of finding. The first one that a launch has is reported, since it may cause the others.
@@ -123,7 +130,11 @@ const KINDS: u64 = Kind::Repetition as u64 + 1;
 /// What a finding starts with, in place of the site of a guard's fault.
 const FOUND: u32 = u32::MAX;
 
-const ROW_BYTES: u64 = 24;
+const ROW_BYTES: u64 = 32;
+
+/// The size of a record, and the greatest number that a handle has room for.
+const RECORD_BYTES: u64 = 16;
+const LAST_RECORD: u32 = (1 << 28) - 1;
 
 /// An object that starts within a granule reaches into one more, and may end within another.
 const SPARE_GRANULES: u64 = 2;
@@ -132,17 +143,43 @@ const SPARE_GRANULES: u64 = 2;
 pub(super) const PENDING_COPIES: u32 = 32;
 
 /// The words of a launch that come before the three of each object.
-pub(super) const LEADING_WORDS: u16 = 7;
+pub(super) const LEADING_WORDS: u16 = 8;
 
 impl Plan {
     /// How many numbers a launch passes.
     pub fn words(&self) -> u16 {
         LEADING_WORDS + 3 * self.objects.len() as u16
     }
+
+    pub(super) fn word_bytes(&self) -> u64 {
+        if self.has_wide_atomics {
+            8
+        } else {
+            RECORD_BYTES
+        }
+    }
+
+    /// What `library/sanitizer` leaves to be defined.
+    pub(super) fn definitions(&self) -> String {
+        let fence = match self.has_fences {
+            true => "mem_fence(CLK_GLOBAL_MEM_FENCE)",
+            false => "",
+        };
+        let (constants, bytes) = (definitions(), self.word_bytes());
+        format!("{constants}#define CLASP_WORD_BYTES {bytes}\n#define clasp_keep_order() {fence}\n")
+    }
+
+    /// The largest shadow that the text can address.
+    pub fn most_bytes(&self) -> u64 {
+        match self.has_wide_atomics {
+            true => u64::MAX,
+            false => RECORD_BYTES * (u64::from(LAST_RECORD) + 1),
+        }
+    }
 }
 
 /// The constants as `library/sanitizer` names them.
-pub(super) fn definitions() -> String {
+fn definitions() -> String {
     let named = [
         ("READS", act::READS),
         ("ATOMIC", act::ATOMIC),
@@ -159,6 +196,7 @@ pub(super) fn definitions() -> String {
         ("KEEPS_EARLIER", how::KEEPS_EARLIER),
         ("HANDS_OVER", how::HANDS_OVER),
         ("IS_COPY", how::IS_COPY),
+        ("HAS_SUB_GROUPS", how::HAS_SUB_GROUPS),
         ("DIVERGENCE", Kind::Divergence as u32),
         ("RACE", Kind::Race as u32),
         ("UNAWAITED", Kind::Unawaited as u32),
@@ -168,10 +206,10 @@ pub(super) fn definitions() -> String {
         ("FINDING_BYTES", FAULT_BYTES as u32),
         ("FOUND", FOUND),
         ("ROW_BYTES", ROW_BYTES as u32),
-        // The words of a row.
-        ("ARRIVAL", 0),
-        ("RELEASED", 1),
-        ("ACQUIRED", 2),
+        // Where a row has its times, after a word of either size.
+        ("RELEASED", RECORD_BYTES as u32),
+        ("ACQUIRED", RECORD_BYTES as u32 + 4),
+        ("LAST_RECORD", LAST_RECORD),
         ("SPARE_GRANULES", SPARE_GRANULES as u32),
         ("PENDING_COPIES", PENDING_COPIES),
     ];

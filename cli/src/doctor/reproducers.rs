@@ -268,6 +268,13 @@ pub const REPRODUCERS: &[Reproducer] = &[
         expected: &[140_000],
         ..DEFAULT
     },
+    Reproducer {
+        name: "waits_at_fences",
+        body: "for (int i = 0; i < l; i++) { out[63 - l]++; mem_fence(CLK_GLOBAL_MEM_FENCE); }",
+        items: 64,
+        expected: &[63, 62],
+        ..DEFAULT
+    },
 ];
 
 impl Reproducer {

@@ -80,6 +80,9 @@ pub struct Quirks {
     /// It ends the loops of a vector of work-items, with no error, once they have run so many rounds.
     /// llvmpipe 22. Test: `termination::a_long_loop_runs_to_its_end_or_is_an_error`.
     pub most_loop_rounds: Option<u32>,
+    /// It takes `mem_fence` for a barrier, and drops the work-items that pass more of them than others.
+    /// llvmpipe 22. Test: `barriers::work_items_may_pass_different_numbers_of_fences`.
+    pub waits_at_fences: bool,
     /// It cannot run what its compiler leaves after inlining a function that returns a struct.
     /// Oclgrind 21. Test: `segments` of `clasp-algorithms`.
     pub fails_on_inlined_results: bool,
@@ -146,6 +149,7 @@ impl Quirks {
         faults_on_packed_structs: false,
         rounds_addresses_down: false,
         most_loop_rounds: None,
+        waits_at_fences: false,
         fails_on_inlined_results: false,
         stalls_on_branches: false,
         reads_ids_slowly: false,
@@ -206,6 +210,7 @@ impl Quirks {
     pub const LLVMPIPE: Self = Self {
         rounds_addresses_down: true,
         most_loop_rounds: Some(65_535),
+        waits_at_fences: true,
         ..Self::RUSTICL
     };
 

@@ -32,6 +32,16 @@ fn check(body: &str, expected: [i32; 8]) -> Result<()> {
 const FIRST_TWO: [i32; 8] = [1, 1, 0, 0, 0, 0, 0, 0];
 
 #[test]
+fn work_items_may_pass_different_numbers_of_fences() -> Result<()> {
+    check(
+        "int sum = 0;
+         for (int i = 0; i < l; i++) { sum += two; mem_fence(CLK_GLOBAL_MEM_FENCE); }
+         if (l > 61) out[63 - l] = sum;",
+        [126, 124, 0, 0, 0, 0, 0, 0],
+    )
+}
+
+#[test]
 fn a_jump_after_a_conditional_barrier_is_each_work_items_own() -> Result<()> {
     for body in [
         "if (yes) { WAIT; if (l > 1) return; } out[l] = 1;",

@@ -1,6 +1,6 @@
 //! Races that only a run shows.
 
-use clasp::{Grid, ProgramOptions, Queue, Result, kernel};
+use clasp::{Error, Grid, Program, ProgramOptions, Queue, Result, kernel};
 
 use super::Case;
 
@@ -121,6 +121,39 @@ fn stores_race_only_if_their_values_differ() -> Result<()> {
         &["`y[0]`", "reads it"],
     ])
     .map(drop)
+}
+
+#[test]
+fn groups_that_run_at_once_raise_no_false_alarm_and_name_the_right_partner() -> Result<()> {
+    // All groups store the same values, and in step with each other, since each is long at it.
+    let source = "kernel void k(global const int *x, global int *y) {
+        int i = get_global_id(0), n = x[0];
+        for (int at = get_local_id(0); at < n; at += 16) y[at] = at + 1;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        if (i == x[1]) y[n - 1] = 0;
+    }";
+    let queue = Queue::new()?.sanitized()?;
+    let program = Program::from_source(&queue, source)?;
+    let (mut y, grid) = (queue.zeros::<i32>(4096)?, Grid::new(256).local(16));
+    for round in 0..40 {
+        let writer = if round % 2 == 0 { -1 } else { 5 * round };
+        let x = queue.upload(&[4096, writer])?;
+        let call = program.kernel("k")?.arg("x", &x).arg("y", &mut y);
+        { call }.launch(&queue, grid)?;
+        match queue.finish() {
+            Ok(()) => assert_eq!(writer, -1),
+            Err(Error::Violation(race)) => {
+                let (other, _) = race.other().expect("a race has two");
+                let mut both = [race.work_item()[0], other[0]].map(|id| id as i32);
+                both.sort_by_key(|&id| id != writer);
+                assert_eq!((both[0], both[1] % 16), (writer, 15), "{race}");
+                assert_ne!(both[1] / 16, writer / 16, "{race}");
+                y = queue.zeros(4096)?;
+            }
+            Err(other) => return Err(other),
+        }
+    }
+    Ok(())
 }
 
 #[test]

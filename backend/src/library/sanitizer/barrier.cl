@@ -24,7 +24,7 @@ clasp_inline void clasp_arrive(struct clasp_watch *watch, uint site, int ends) {
     ushort count = ++watch->arrivals, place = ends ? 0 : 2 * (watch->calls + site) + 1;
     watch->last_arrival = ends ? watch->last_arrival : site;
     ulong mine = count | (ulong)place << 16 | watch->last_arrival << 32 | clasp_item() << 48;
-    ulong last = clasp_swap(clasp_row(watch, watch->group) + CLASP_ARRIVAL, mine);
+    ulong last = clasp_swap(watch, clasp_row(watch, watch->group), mine);
     if ((ushort)(count - last) != 1 && (uint)last != (uint)mine)
         clasp_keep(watch->shadow, CLASP_DIVERGENCE, watch->self | site << CLASP_SITE_SHIFT, last, mine, 0);
 }
@@ -37,16 +37,16 @@ clasp_inline void clasp_call(struct clasp_watch *watch, uint step) {
 // The group's row gets the time before which accesses are released. If releases `tick`, the work-item's later accesses
 // come after that time; otherwise the whole interval counts.
 clasp_inline void clasp_release(struct clasp_watch *watch, int ticks) {
-    volatile __global ulong *released = clasp_row(watch, watch->group) + CLASP_RELEASED;
     ulong end = watch->clock | (watch->interval - 1);
     ulong next = ticks && end < watch->clock_mask ? watch->clock + clasp_unit(watch->clock_mask) : end + 1;
     watch->clock = next < end ? next : watch->clock;
-    for (ulong old = *released; old < next;) old = clasp_swap_if(released, old, next);
+    atomic_max(clasp_time_in_row(watch, watch->group, CLASP_RELEASED), clasp_ticks(watch, next));
 }
 
 // The row gets the time from which the rest of the group has acquired too: after its next barrier, or at once.
+// That is kept plus 1, so that 0 means never.
 clasp_inline void clasp_acquire(struct clasp_watch *watch, int needs_barrier) {
-    volatile __global ulong *acquired = clasp_row(watch, watch->group) + CLASP_ACQUIRED;
+    volatile __global uint *acquired = clasp_time_in_row(watch, watch->group, CLASP_ACQUIRED);
     watch->has_acquired = 1;
-    if (!*acquired) *acquired = needs_barrier ? (watch->clock | (watch->interval - 1)) + 1 : 1;
+    if (!*acquired) *acquired = 1 + (needs_barrier ? clasp_ticks(watch, (watch->clock | (watch->interval - 1)) + 1) : 0);
 }

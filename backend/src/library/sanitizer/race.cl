@@ -26,25 +26,27 @@ clasp_inline int clasp_agree(struct clasp_watch *watch, ulong mine, ulong other)
 // Whether this work-item has acquired, and the other's access was an atomic too or has since been released.
 clasp_inline int clasp_is_handed_over(struct clasp_watch *watch, ulong other, uint how) {
     if (!(how & CLASP_HANDS_OVER)) return 0;
-    ulong since = clasp_row(watch, watch->group)[CLASP_ACQUIRED];
-    if (!watch->has_acquired && (!since || since > (max(watch->local_fenced, watch->global_fenced) | 1))) return 0;
+    uint since = *clasp_time_in_row(watch, watch->group, CLASP_ACQUIRED) - 1;
+    if (!watch->has_acquired && since > clasp_ticks(watch, max(watch->local_fenced, watch->global_fenced))) return 0;
     // Kernels seldom put a fence after a read, since they have its value by then.
     ulong time = other & watch->clock_mask & ((other & CLASP_ACTS) == CLASP_READS ? -watch->interval : ~0ul);
-    return (other & CLASP_ACTS) == CLASP_ATOMIC || time < clasp_row(watch, clasp_field(other, watch->group_mask))[CLASP_RELEASED];
+    return (other & CLASP_ACTS) == CLASP_ATOMIC
+        || clasp_ticks(watch, time) < *clasp_time_in_row(watch, clasp_field(other, watch->group_mask), CLASP_RELEASED);
 }
 
 // Where a cell keeps its peer at this distance. The farthest one goes to the earlier word, which it has no more use
 // for, so that a nearer one that is written late cannot replace it.
-clasp_inline volatile __global ulong *clasp_peer(struct clasp_watch *watch, ulong cell, uint distance, uint how) {
+clasp_inline ulong clasp_peer(struct clasp_watch *watch, ulong cell, uint distance, uint how) {
     int is_apart = (how & CLASP_KEEPS_EARLIER) && distance == (how & CLASP_IS_LOCAL ? CLASP_GROUP : CLASP_GRID);
-    return clasp_at(cell + (is_apart ? watch->to_earlier : watch->to_peer));
+    return cell + (is_apart ? watch->to_earlier : watch->to_peer);
 }
 
 // The fast path for a read of local memory after a barrier, or beside other reads. Tells whether the read was one.
 clasp_inline int clasp_join_readers(struct clasp_watch *watch, ulong cell, ulong mine) {
+#if CLASP_WORD_BYTES == 8
     ulong old = *clasp_at(cell), alike = CLASP_ACTS | watch->clock_mask, shared = CLASP_GROUP << CLASP_SPREAD_SHIFT;
     if ((old & watch->clock_mask) < watch->local_fenced) {
-        ulong seen = clasp_swap_if(clasp_at(cell), old, mine);
+        ulong seen = atom_cmpxchg(clasp_at(cell), old, mine);
         old = seen == old ? mine : seen;
     }
     int is_done = ((old ^ mine) & alike) == 0;
@@ -54,52 +56,68 @@ clasp_inline int clasp_join_readers(struct clasp_watch *watch, ulong cell, ulong
         *peer = mine;
         ulong last = *peer;
         if (last == mine || ((last ^ mine) & alike))
-            is_done = (clasp_swap_if(clasp_at(cell), old, old | shared) | shared) == (old | shared);
+            is_done = (atom_cmpxchg(clasp_at(cell), old, old | shared) | shared) == (old | shared);
     }
     return is_done;
+#else
+    return 0;
+#endif
+}
+
+// Whether nothing orders an access before the present one, and the two may not happen at once.
+clasp_inline int clasp_clash(struct clasp_watch *watch, ulong mine, ulong other, uint how) {
+    return other && !clasp_agree(watch, mine, other) && clasp_distance(watch, mine, other) > clasp_ordered(watch, other, how);
+}
+
+// A peer in the sub-group shares its word with one in the rest of the group, which it must not replace.
+clasp_inline void clasp_name_near_peer(struct clasp_watch *watch, ulong peer, ulong mine, uint how) {
+    ulong old;
+    // If either step fails, another work-item has just named itself.
+    if (!clasp_load(watch, peer, &old)) return;
+    if (!clasp_agree(watch, mine, old) || clasp_distance(watch, mine, old) != CLASP_GROUP || clasp_ordered(watch, old, how) == CLASP_GROUP)
+        clasp_swap_if(watch, peer, &old, mine);
 }
 
 // Holds one access against what a cell knows, and adds it to that.
 void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint how, ulong offset) {
-    volatile __global ulong *earlier = clasp_at(cell + watch->to_earlier);
-    ulong old = *clasp_at(cell), rival = 0;
+    ulong earlier = cell + watch->to_earlier, old = clasp_guess(watch, cell), rival = 0;
     for (;;) {
         ulong next = mine;
         if (old) {
             uint distance = clasp_distance(watch, mine, old), ordered = clasp_ordered(watch, old, how);
             uint spread = old >> CLASP_SPREAD_SHIFT & 3;
-            int agrees = clasp_agree(watch, mine, old);
-            if (max(distance, spread) > ordered) {
-                if (!agrees) {
-                    rival = distance > ordered ? old : *clasp_peer(watch, cell, spread, how);
-                } else if ((how & CLASP_KEEPS_EARLIER) && distance > ordered) {
-                    ulong older = *earlier;
-                    if (!clasp_agree(watch, mine, older) && clasp_distance(watch, mine, older) > clasp_ordered(watch, older, how))
-                        rival = older;
+            int agrees = clasp_agree(watch, mine, old), is_open = max(distance, spread) > ordered;
+            if (is_open) {
+                if (!agrees && distance > ordered) {
+                    rival = old;
+                } else if (!agrees || ((how & CLASP_KEEPS_EARLIER) && distance > ordered)) {
+                    // A work-item that has fallen behind may have written these words, so they are judged afresh.
+                    clasp_keep_order();
+                    ulong other;
+                    if (!clasp_load(watch, agrees ? earlier : clasp_peer(watch, cell, spread, how), &other)) continue;
+                    rival = clasp_clash(watch, mine, other, how) ? other : 0;
                 }
                 if (rival && !clasp_is_handed_over(watch, rival, how)) break;
                 rival = 0;
-                if (!agrees) {
-                    if (how & CLASP_KEEPS_EARLIER) *earlier = old;
-                } else if (distance > spread) {
-                    *clasp_peer(watch, cell, distance, how) = mine;
-                    next = old + ((distance - spread) << CLASP_SPREAD_SHIFT);
-                } else {
-                    break;
-                }
             } else if (ordered == 0) {
                 // The work-item's own accesses add up, under the name of the one that does most.
                 if (agrees) break;
                 next = (mine & CLASP_ACTS) > (old & CLASP_ACTS) ? mine : old;
                 next |= ((mine | old) & CLASP_ACTS) | (mine & old & CLASP_STORES ? CLASP_VARIES : 0);
                 if (next == old) break;
-            } else if (!agrees && (how & CLASP_KEEPS_EARLIER)) {
-                *earlier = old;
+            }
+            int joins = is_open && agrees;
+            if (joins && distance <= spread) break;
+            if (joins) next = old + ((distance - spread) << CLASP_SPREAD_SHIFT);
+            if (joins || ((how & CLASP_KEEPS_EARLIER) && !agrees && (is_open || ordered))) {
+                ulong word = joins ? clasp_peer(watch, cell, distance, how) : earlier;
+                if ((how & CLASP_HAS_SUB_GROUPS) && joins && distance == CLASP_SUB_GROUP) clasp_name_near_peer(watch, word, mine, how);
+                else clasp_store(watch, word, joins ? mine : old);
+                // Whoever sees the cell change must find that word ready.
+                clasp_keep_order();
             }
         }
-        ulong seen = clasp_swap_if(clasp_at(cell), old, next);
-        if (seen == old) break;
-        old = seen;
+        if (clasp_swap_if(watch, cell, &old, next)) break;
     }
     if (rival) clasp_keep(watch->shadow, CLASP_RACE, mine, rival, offset, watch->last_barrier);
 }
@@ -114,7 +132,7 @@ clasp_inline void clasp_touch(struct clasp_watch *watch, ulong4 object, ulong ad
         if ((what & CLASP_ACTS) == CLASP_STORES)
             for (uint byte = 0; byte < 1u << shift; byte++) bits |= (ulong)(uchar)value[at + byte] << 8 * byte;
         // The golden ratio sends values that are close to digests that are far apart.
-        ulong digest = bits * 0x9e3779b97f4a7c15ul & watch->digest_mask, cell = object.z + 8 * ((address + at) >> shift);
+        ulong digest = bits * 0x9e3779b97f4a7c15ul & watch->digest_mask, cell = object.z + CLASP_WORD_BYTES * ((address + at) >> shift);
         int is_plain_read = (what & CLASP_ACTS) == CLASP_READS && how == CLASP_IS_LOCAL && !watch->pending;
         if (!is_plain_read || !clasp_join_readers(watch, cell, mine))
             clasp_touch_cell(watch, cell, mine | digest, how, address + at - object.x);

@@ -12,7 +12,7 @@ clasp_inline ulong clasp_items(void) {
 }
 
 clasp_inline void clasp_start(struct clasp_watch *watch, ulong shadow, ulong clock_mask, ulong item_mask, ulong group_mask,
-                              ulong digest_mask, ulong interval, ulong to_earlier, ulong to_peer) {
+                              ulong digest_mask, ulong interval, ulong to_earlier, ulong to_peer, ulong first_spare) {
     watch->shadow = shadow;
     watch->clock_mask = clock_mask;
     watch->item_mask = item_mask;
@@ -24,12 +24,13 @@ clasp_inline void clasp_start(struct clasp_watch *watch, ulong shadow, ulong clo
     watch->group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
     watch->self = watch->group * clasp_unit(group_mask) | clasp_item() * clasp_unit(item_mask);
     watch->copier = watch->group * clasp_unit(group_mask) | clasp_items() * clasp_unit(item_mask);
+    watch->spare = first_spare + watch->group * clasp_items() + clasp_item();
 }
 
 // An object as its address, its length, and where the cell and the flag of address 0 would be.
 clasp_inline ulong4 clasp_object(struct clasp_watch *watch, ulong base, ulong length, ulong cells, ulong flags, uint shift, int is_local) {
     ulong first = (is_local ? watch->group * ((length >> shift) + CLASP_SPARE_GRANULES) : 0) - (base >> shift);
-    return (ulong4)(base, length, watch->shadow + cells + 8 * first, watch->shadow + flags + first);
+    return (ulong4)(base, length, watch->shadow + cells + CLASP_WORD_BYTES * first, watch->shadow + flags + first);
 }
 
 // An access that is out of bounds is left to the guards.
@@ -37,9 +38,16 @@ clasp_inline int clasp_holds(ulong4 object, ulong address, uint size) {
     return (size <= object.y) & (address - object.x <= object.y - size);
 }
 
-// The words that belong to a group as a whole.
-clasp_inline volatile __global ulong *clasp_row(struct clasp_watch *watch, ulong group) {
-    return clasp_at(watch->shadow + CLASP_FINDINGS * CLASP_FINDING_BYTES + group * CLASP_ROW_BYTES);
+// What belongs to a group as a whole: a word for the latest arrival at a barrier, and two times.
+clasp_inline ulong clasp_row(struct clasp_watch *watch, ulong group) {
+    return watch->shadow + CLASP_FINDINGS * CLASP_FINDING_BYTES + group * CLASP_ROW_BYTES;
+}
+
+#define clasp_time_in_row(watch, group, which) ((volatile __global uint *)(size_t)(clasp_row(watch, group) + (which)))
+
+// A time as a number, which fits in 32 bits.
+clasp_inline uint clasp_ticks(struct clasp_watch *watch, ulong time) {
+    return time >> (63 - clz(clasp_unit(watch->clock_mask | watch->interval)));
 }
 
 // Keeps the first finding of each kind.

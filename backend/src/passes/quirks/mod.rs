@@ -69,6 +69,8 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             });
         }
         match &stmt.kind {
+            // That driver keeps accesses in order without them.
+            StmtKind::Call(_) if quirks.waits_at_fences && stmt.is_fence() => {}
             StmtKind::Loop(repeat) if quirks.stalls_on_branches && is_worth_unrolling(repeat) => {
                 unroll(stmt, out)
             }

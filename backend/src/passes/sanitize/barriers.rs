@@ -51,9 +51,8 @@ fn vendors_barrier(stmt: &Stmt) -> Option<u32> {
     of_amd.or(has_instruction(stmt, &["bar.warp.sync"]).then_some(32))
 }
 
-fn is_fence(stmt: &Stmt) -> bool {
-    use BuiltinId::{atomic_work_item_fence, mem_fence, write_mem_fence};
-    calls(stmt, &[mem_fence, write_mem_fence, atomic_work_item_fence])
+fn fences_writes(stmt: &Stmt) -> bool {
+    stmt.is_fence() && !calls(stmt, &[BuiltinId::read_mem_fence])
 }
 
 impl Synchronisation {
@@ -88,6 +87,7 @@ impl Synchronisation {
         (u32::from(is_local) * how::IS_LOCAL)
             | (u32::from(keeps_earlier) * how::KEEPS_EARLIER)
             | (u32::from(self.hands_over) * how::HANDS_OVER)
+            | (u32::from(self.has_sub_group_barriers) * how::HAS_SUB_GROUPS)
     }
 
     /// Leaves out what the `objects` do not need, and notes the rest in the plan.
@@ -131,7 +131,7 @@ impl Sanitizer<'_> {
             .get(1)
             .map(|it| &it.without_conversions().kind);
         let is_wide = matches!(scope, Some(ExprKind::Named(name)) if name.contains("_device"));
-        ((is_fence(stmt) || has_order) && !is_weak) || (is_group_barrier(stmt) && is_wide)
+        ((fences_writes(stmt) || has_order) && !is_weak) || (is_group_barrier(stmt) && is_wide)
     }
 
     fn acquires(&self, stmt: &Stmt) -> bool {
@@ -182,7 +182,7 @@ impl Sanitizer<'_> {
         }
         let is_of_sub_group = calls(&stmt, &[BuiltinId::sub_group_barrier]);
         let mut flags = None;
-        if (is_group_barrier(&stmt) || is_of_sub_group || is_fence(&stmt))
+        if (is_group_barrier(&stmt) || is_of_sub_group || fences_writes(&stmt))
             && let StmtKind::Call(call) = &mut stmt.kind
         {
             // The shadow of local memory is global, so it needs both fences.

@@ -41,14 +41,14 @@ use barriers::Synchronisation;
 use objects::Objects;
 
 /// The extension with which a word of the shadow changes in one step.
-pub const WIDE_ATOMICS: &str = "cl_khr_int64_base_atomics";
+const WIDE_ATOMICS: &str = "cl_khr_int64_base_atomics";
 
 /// With so many registers each, NVIDIA's GPUs run groups of 1,024 work-items.
 pub const REGISTER_LIMIT: &str = "-cl-nv-maxrregcount=64";
 
 /// What a work-item keeps for the routines in `library/sanitizer`, all as `ulong`s.
 const WATCH_MEMBERS: &str = "shadow clock_mask item_mask group_mask digest_mask interval \
-    to_earlier to_peer group self copier clock local_fenced global_fenced local_sub_fenced \
+    to_earlier to_peer spare group self copier clock local_fenced global_fenced local_sub_fenced \
     global_sub_fenced sub_group_first sub_group_size last_barrier last_arrival arrivals calls \
     copies pending has_acquired";
 
@@ -101,7 +101,8 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         return;
     };
     module.extensions.retain(|name| name != WIDE_ATOMICS);
-    if job.source.options.target.supports(WIDE_ATOMICS) {
+    let has_wide_atomics = job.source.options.target.supports(WIDE_ATOMICS);
+    if has_wide_atomics {
         module.extensions.push(WIDE_ATOMICS.to_owned());
     }
     if job.quirks.needs_register_limit {
@@ -133,6 +134,8 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     };
     sanitizer.instrument();
     let mut plan = sanitizer.plan;
+    plan.has_wide_atomics = has_wide_atomics;
+    plan.has_fences = !job.quirks.waits_at_fences;
     let added = module.vars[first_var..].iter();
     let kept = added.filter(|var| var.home != Home::Temporary);
     plan.private_bytes = kept.map(|var| module.types.layout(var.ty.ty).size).sum();

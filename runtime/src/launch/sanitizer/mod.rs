@@ -132,7 +132,8 @@ impl Sanitizer {
                 format!("kernel `{kernel}` has {problem}; {REMEDY}"),
             )
         })?;
-        let (given, limit) = (shadow.bytes, queue.device().info().max_allocation);
+        let given = shadow.bytes;
+        let limit = queue.device().info().max_allocation.min(plan.most_bytes());
         let Some(bytes) = usize::try_from(given).ok().filter(|_| given <= limit) else {
             return Err(Error::KernelLimit {
                 kernel: kernel.to_owned(),
