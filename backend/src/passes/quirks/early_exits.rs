@@ -2,7 +2,8 @@
 //!
 //! It does that to the tests at the very start of a kernel, up to the first effect. Where its
 //! arithmetic overflows, it runs work-items that fail the test or do not exist. A kernel can be
-//! three times as fast for it, so the tests that it gets right stay first, and an effect follows them.
+//! three times as fast for it, so the tests that it gets right stay first, and an effect
+//! goes before any other.
 
 use std::collections::HashMap;
 
@@ -48,11 +49,17 @@ impl<'a> Values<'a> {
     fn insert_after_exits(&mut self, effect: Stmt, block: &mut Block) {
         for at in 0..block.len() {
             let is_last = at + 1 == block.len();
+            let mut clamps = false;
+            block[at].walk_exprs(&mut |expr| clamps |= self.clamps(expr));
+            let target = block[at].target();
             match &mut block[at].kind {
-                StmtKind::Declare(var, Some(value)) | StmtKind::Assign(var, value)
-                    if !self.clamps(value) =>
-                {
+                _ if clamps => return block.insert(at, effect),
+                StmtKind::Declare(var, Some(value)) | StmtKind::Assign(var, value) => {
                     self.variables.insert(*var, self.of(value));
+                }
+                // The effect costs a short kernel 5%, so straight code goes without it.
+                StmtKind::Load(..) | StmtKind::Store(..) => {
+                    self.variables.extend(target.map(|var| (var, Value::Other)));
                 }
                 StmtKind::If(test, then, otherwise) if otherwise.is_empty() => {
                     let leaves = matches!(
@@ -119,11 +126,11 @@ impl<'a> Values<'a> {
 
     /// Whether it may be the `min` or `max` of an id, of which the driver also makes a bound.
     fn clamps(&self, expr: &Expr) -> bool {
-        self.of(expr) == Value::Other
-            && expr.contains(&|part| match &part.kind {
-                ExprKind::Builtin(builtin, _) => builtin.effect == Effect::Pure,
-                kind => matches!(kind, ExprKind::Select(_)),
-            })
+        let chooses = match &expr.kind {
+            ExprKind::Builtin(builtin, _) => matches!(builtin.id, BuiltinId::min | BuiltinId::max),
+            kind => matches!(kind, ExprKind::Select(_)),
+        };
+        chooses && self.of(expr) == Value::Other
     }
 
     /// Whether the driver is right for any arguments, if a work-item goes on where `test` is `goes_on`.
