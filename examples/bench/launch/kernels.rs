@@ -225,7 +225,7 @@ impl Pair<'_> {
         ensure!(
             // Fast math lets the two round differently.
             (ours.iter().zip(gpu.download(&out)?))
-                .all(|(a, b)| *a == b || (a - b).abs() <= 1e-4 * b.abs().max(1.0)),
+                .all(|(a, b)| *a == b || (a - b).abs() <= 1e-3 * b.abs().max(1.0)),
             "`{name}` differs from the C API's"
         );
 

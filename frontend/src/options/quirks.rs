@@ -30,8 +30,11 @@ pub struct Quirks {
     /// PoCL 3 to 7. Test: `barriers::a_value_that_was_tested_is_the_same_after_a_barrier`.
     pub shares_uniform_loads: bool,
     /// `exp`, `modf`, `rint` and their kin give poison for a constant that is a NaN or large.
-    /// PoCL 3 to 7, and Intel's CPU driver 2026 under fast math. Test: `poison::a_function_of_a_constant_nan_has_a_value`.
+    /// PoCL 3 to 7; on Intel's CPU driver 2026, `convert_uint_sat`. Test: `poison::a_function_of_a_constant_nan_has_a_value`.
     pub folds_floats_to_poison: bool,
+    /// Its transcendental functions are calls into a library, so they give no poison, and it would only be slower for hidden arguments.
+    /// Intel's CPU driver 2026. Benchmark: `safety`, `prices`.
+    pub calls_math_library: bool,
     /// It takes a null pointer that was moved for poison, even where nothing follows it.
     /// PoCL 3 to 7. Test: `poison::moving_a_null_pointer_does_not_delete_a_bounds_test`.
     pub exploits_moved_null: bool,
@@ -133,6 +136,7 @@ impl Quirks {
         shares_struct_arguments: false,
         shares_uniform_loads: true,
         folds_floats_to_poison: true,
+        calls_math_library: false,
         exploits_moved_null: false,
         overflows_in_mad_sat: true,
         stores_fourth_half: true,
@@ -180,6 +184,7 @@ impl Quirks {
     /// Intel's CPU driver, which runs work-items in the lanes of vectors.
     pub const INTEL_CPU: Self = Self {
         exploits_moved_null: true,
+        calls_math_library: true,
         narrows_global_id: true,
         miscomputes_early_exits: true,
         loses_stores_to_lanes: true,

@@ -118,9 +118,11 @@ fn a_function_of_a_constant_nan_has_a_value() -> Result<()> {
         "modf(NAN, &whole)",
         "exp2((float2)NAN).y",
     ];
-    calls
-        .into_iter()
-        .try_for_each(|call| keeps_the_test("", "float whole;", &format!("(int){call}")))
+    for call in calls {
+        keeps_the_test("", "float whole;", &format!("(int){call}"))?;
+    }
+    let body = "uint j = in[0]; out[j < 4 ? j : 4 + ((uint)NAN & 1)] = 1;";
+    gives("", body, &[6], &[0, 0, 0, 0, 1, 0, 0, 0])
 }
 
 #[test]

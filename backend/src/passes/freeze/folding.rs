@@ -9,9 +9,11 @@ use clasp_frontend::ir::{Builtin, BuiltinId, Effect, UnaryOp};
 
 use crate::lir::{Callee, Expr, ExprKind, Module, Routine, StmtKind};
 
-pub fn run(module: &mut Module) {
+pub fn run(module: &mut Module, calls_math_library: bool) {
     module.rewrite_exprs(&mut |module, mut expr| {
-        if let ExprKind::Builtin(builtin, arguments) = &mut expr.kind {
+        if let ExprKind::Builtin(builtin, arguments) = &mut expr.kind
+            && !(calls_math_library && is_transcendental(builtin))
+        {
             make_opaque(module, builtin, arguments);
         }
         expr
@@ -68,6 +70,13 @@ fn is_plain(builtin: &Builtin) -> bool {
             _ => true,
         },
     }
+}
+
+fn is_transcendental(builtin: &Builtin) -> bool {
+    const NAMES: &str = "exp exp2 exp10 expm1 log log2 log10 log1p pow powr cbrt erf erfc \
+        sin cos tan asin acos atan atan2 sinh cosh tanh";
+    let name = builtin.id.name().trim_start_matches("native_");
+    NAMES.split(' ').any(|known| known == name)
 }
 
 /// Whether `value` is a literal that is neither tiny nor large.

@@ -17,7 +17,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     padding::run(module);
     results(module);
     if job.quirks.folds_floats_to_poison {
-        folding::run(module);
+        folding::run(module, job.quirks.calls_math_library);
     }
 }
 

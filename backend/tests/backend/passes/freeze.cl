@@ -27,6 +27,11 @@ kernel void k(global int *y, int a) { y[sub_group_shuffle(a, 1u) & 1] = sub_grou
 // check: exp(clasp_opaque_float(NAN, c_zero)) + pow(clasp_opaque_float(u_f, c_zero), 2.0f) + sqrt(u_f)
 kernel void k(global float *y, float f) { *y = exp(NAN) + pow(f, 2.0f) + sqrt(f); }
 
+// case: Intel's needs it for a conversion, but not for exp
+// with: intel
+// check: convert_uint_sat(clasp_opaque_float(exp(u_f), c_zero))
+kernel void k(global uint *y, float f) { *y = exp(f); }
+
 // case: NVIDIA's needs no such care
 // with: nvidia
 // keeps
