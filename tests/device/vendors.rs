@@ -159,3 +159,22 @@ fn a_kernel_that_the_device_cannot_build_leaves_its_siblings() -> Result<()> {
     ));
     Ok(())
 }
+
+#[test]
+#[ignore = "not for every driver"]
+fn ptx_on_floats_does_not_abort_the_build_for_another_device() -> Result<()> {
+    let queue = Queue::new()?;
+    let is_foreign = !queue.device().info().supports("cl_nv_compiler_options");
+    require(is_foreign, "it runs PTX");
+    let source = r#"
+        kernel void wanted(global float *y) { y[0] = 1; }
+        kernel void for_nvidia(global float *y) { asm("ex2.approx.f32 %0, %0;" : "+f"(y[0])); }
+    "#;
+    let program = Program::from_source(&queue, source)?;
+    let mut y = queue.zeros::<f32>(1)?;
+    let mut launch = |name| program.kernel(name)?.arg("y", &mut y).launch(&queue, 1);
+    launch("wanted")?;
+    let error = launch("for_nvidia").unwrap_err().to_string();
+    assert!(error.contains("constraint `f`"), "{error}");
+    Ok(())
+}

@@ -226,6 +226,11 @@ impl<'a> FlowBuilder<'a> {
                         self.link(&self.inputs(argument), module.node(to));
                     }
                     inputs = vec![Node::Result(callee)];
+                    // The stores of the callee happen only where the call does.
+                    let lends = |argument: &Expr| module.types.holds_private_pointer(argument.ty);
+                    if self.has_control && call.arguments.iter().any(lends) {
+                        self.link(&[reached], Node::PrivateMemory);
+                    }
                 }
                 let is_private = |argument: &Expr| {
                     (module.types.pointee(argument.ty)).is_some_and(|to| may_be_private(to.space))

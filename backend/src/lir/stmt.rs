@@ -208,6 +208,15 @@ impl Stmt {
         self.builtin().is_some_and(|it| fences.contains(&it.id))
     }
 
+    /// Whether work-items may pass values to each other by means of it.
+    pub fn is_communication(&self) -> bool {
+        use Effect::{Atomic, Fence, SubGroup, WorkGroup};
+        let mut found = (self.builtin())
+            .is_some_and(|builtin| matches!(builtin.effect, Atomic | Fence | SubGroup | WorkGroup));
+        self.places(&mut |place| found |= place.ty.is_volatile);
+        found
+    }
+
     /// The variable that it sets, or stores to a part of.
     pub fn target(&self) -> Option<VarId> {
         match &self.kind {

@@ -216,3 +216,14 @@ pub fn contains(block: &[Stmt], test: &dyn Fn(&Stmt) -> bool) -> bool {
         found
     })
 }
+
+/// Calls `visit` on the `case`s of the `switch` with this body.
+pub fn cases<'a>(body: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
+    for stmt in body {
+        match stmt.kind {
+            StmtKind::Case(_) => visit(stmt),
+            StmtKind::Switch(..) => {}
+            _ => stmt.blocks(&mut |inner| cases(inner, visit)),
+        }
+    }
+}

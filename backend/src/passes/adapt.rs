@@ -33,7 +33,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         Some(value) => module.size(value).convert(expr.ty),
         None => expr,
     });
-    let communicates = (module.functions.iter()).any(|it| contains(&it.body, &is_communication));
+    // `restrict` would let a compiler move accesses across such a statement.
+    let communicates =
+        (module.functions.iter()).any(|it| contains(&it.body, &Stmt::is_communication));
     let integers = integer_arguments(unit, kernel.kernel);
 
     module.edit(&mut |module, _, function| {
@@ -115,16 +117,6 @@ fn answer(facts: &Facts, expr: &Expr) -> Option<u64> {
         Effect::Query(Query::GlobalSize) => facts.get(Input::GlobalSize(axis)),
         _ => None,
     }
-}
-
-/// Whether work-items may pass values through memory by means of `stmt`. `restrict` would let a
-/// compiler move accesses across it.
-fn is_communication(stmt: &Stmt) -> bool {
-    use Effect::{Atomic, Fence, SubGroup, WorkGroup};
-    let mut found = (stmt.builtin())
-        .is_some_and(|builtin| matches!(builtin.effect, Atomic | Fence | SubGroup | WorkGroup));
-    stmt.places(&mut |place| found |= place.ty.is_volatile);
-    found
 }
 
 struct Entry<'a> {

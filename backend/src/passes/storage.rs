@@ -18,17 +18,20 @@ use crate::lir::{
 const MOST_BYTES_IN_REGISTERS: u64 = 1024;
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
+    let lifts_pointer = job.is_twin() && lifts_pointer(module);
     module.edit(&mut |module, _, function| {
         if matches!(function.role, Role::External { .. }) {
             return;
         }
-        for var in skippable(&function.body) {
+        let skippable = skippable(&function.body);
+        for &var in &skippable {
             if module[var].home == Home::Block && can_be_zero(&module.types, module[var].ty.ty) {
                 module[var].home = Home::Function;
             }
         }
         if job.is_twin() {
-            outlive_pointers(module, function);
+            outlive_pointers(module, function, lifts_pointer);
+            restart_lifted(module, function, skippable);
         }
         let has_result = module.types[function.result] != Type::Void;
         if has_result
@@ -98,33 +101,65 @@ fn skippable(body: &Block) -> Vec<VarId> {
     found
 }
 
-fn outlive_pointers(module: &mut Module, function: &mut Function) {
-    let types = &module.types;
-    let leaves_function = !function.is_entry()
+/// Whether a pointer to a variable of `function` can reach its caller.
+fn hands_out_pointers(module: &Module, function: &Function) -> bool {
+    let (types, mut parameters) = (&module.types, function.parameters.iter());
+    !function.is_entry()
         && (types.holds_private_pointer(function.result)
-            || function
-                .parameters
-                .iter()
-                .any(|&var| can_store_pointer(types, module[var].ty.ty)));
-    let leaves_block = contains(&function.body, &|stmt| match &stmt.kind {
-        StmtKind::Assign(_, value) | StmtKind::Store(_, value) => {
-            types.holds_private_pointer(value.ty)
-        }
-        StmtKind::Call(call) => call
-            .arguments
-            .iter()
-            .any(|value| can_store_pointer(types, value.ty)),
-        _ => false,
-    });
-    let mut pointed_to = Vec::new();
+            || parameters.any(|&var| can_store_pointer(types, module[var].ty.ty)))
+}
+
+/// Whether a lifted variable can hold a pointer. Any function may then leave one there, whatever
+/// its own parameters and result are.
+fn lifts_pointer(module: &Module) -> bool {
+    let holds_pointer = |var: VarId| module.types.holds_private_pointer(module[var].ty.ty);
+    module.functions.iter().any(|function| {
+        hands_out_pointers(module, function)
+            && pointed_to(module, function).into_iter().any(holds_pointer)
+    })
+}
+
+/// The private variables whose address `function` takes.
+fn pointed_to(module: &Module, function: &Function) -> Vec<VarId> {
+    let mut found = Vec::new();
     function.walk(&mut |stmt| {
         stmt.walk_exprs(&mut |expr| {
             if let ExprKind::Address(place) = &expr.kind {
-                pointed_to.extend(place.variable().filter(|&var| module[var].is_private()));
+                found.extend(place.variable().filter(|&var| module[var].is_private()));
             }
         });
     });
-    for var in pointed_to {
+    found
+}
+
+/// A lifted variable keeps its value from call to call, but the analysis takes one whose
+/// declaration is skipped for zero.
+fn restart_lifted(module: &Module, function: &mut Function, mut skippable: Vec<VarId>) {
+    skippable.retain(|&var| module[var].home == Home::Kernel);
+    skippable.sort_unstable();
+    skippable.dedup();
+    let unset = skippable
+        .into_iter()
+        .map(|var| StmtKind::Declare(var, None).into());
+    function.body.splice(..0, unset);
+}
+
+fn outlive_pointers(module: &mut Module, function: &mut Function, lifts_pointer: bool) {
+    let types = &module.types;
+    let leaves_function =
+        hands_out_pointers(module, function) || (lifts_pointer && !function.is_entry());
+    let leaves_block = lifts_pointer
+        || contains(&function.body, &|stmt| match &stmt.kind {
+            StmtKind::Assign(_, value) | StmtKind::Store(_, value) => {
+                types.holds_private_pointer(value.ty)
+            }
+            StmtKind::Call(call) => call
+                .arguments
+                .iter()
+                .any(|value| can_store_pointer(types, value.ty)),
+            _ => false,
+        });
+    for var in pointed_to(module, function) {
         match module[var].home {
             Home::Parameter if leaves_function => {
                 let given = module.register("given", module[var].ty.ty, Home::Parameter);

@@ -49,7 +49,7 @@ impl Checker<'_> {
         self.cast_value(value, ty, span).map(Operand::Value)
     }
 
-    fn cast_value(&mut self, value: ExprId, ty: TypeId, span: Span) -> Checked<ExprId> {
+    fn cast_value(&mut self, mut value: ExprId, ty: TypeId, span: Span) -> Checked<ExprId> {
         let is_integer =
             matches!(self.unit.types.lanes(ty), Some((scalar, 1)) if !scalar.is_float());
         match (self.unit.type_of(value), self.unit.types[ty]) {
@@ -60,7 +60,12 @@ impl Checker<'_> {
                 Type::Scalar(_) | Type::Enum(_) | Type::Vector(..),
             ) => {}
             (_, Type::Pointer(_)) if self.is_integer(value) || self.is_null(value) => {}
-            (Type::Pointer(_), _) if is_integer => {}
+            (Type::Pointer(_), _) if is_integer => {
+                // A twin lays out structs that hold pointers otherwise, so this is folded here.
+                if let Some(offset @ 1..) = self.offset_from_null(value) {
+                    value = self.int(offset, self.unit.types.size_t, span);
+                }
+            }
             (Type::Scalar(_), Type::Event) if self.is_null(value) => {}
             (_, Type::Sampler) if self.is_sampler_constant(value) => {}
             (Type::Pointer(from), Type::Pointer(to)) => {

@@ -142,7 +142,7 @@ impl Checker<'_> {
     }
 
     /// The address in `&((T *)0)->member`, the old way to write `offsetof`.
-    fn offset_from_null(&self, pointer: ExprId) -> Option<i128> {
+    pub(super) fn offset_from_null(&self, pointer: ExprId) -> Option<i128> {
         match &self.unit[pointer].kind {
             ExprKind::Null => Some(0),
             ExprKind::Convert(inner) if self.is_pointer(*inner) => self.offset_from_null(*inner),
@@ -198,6 +198,12 @@ impl Checker<'_> {
             ExprKind::Load(place) => {
                 let is_fixed = place.ty.space == Space::Constant || place.ty.is_const;
                 match variable(place) {
+                    // Only some drivers fold this, and a twin could not tell the pointer's bounds.
+                    whole
+                        if self.is_pointer(expr) && (whole.is_none() || !place.path.is_empty()) =>
+                    {
+                        true
+                    }
                     // This also ends cycles: a variable gets its initializer only after this check.
                     _ if self
                         .origin(place)
@@ -212,6 +218,10 @@ impl Checker<'_> {
                     _ => !is_fixed && !matches!(place.root, Root::Value(_) | Root::Literal(..)),
                 }
             }
+            ExprKind::Address(Place {
+                root: Root::Value(_) | Root::Literal(..),
+                ..
+            }) => true,
             ExprKind::Address(place) => variable(place)
                 .is_some_and(|it| it.scope != Scope::Program && it.ty.space != Space::Constant),
             ExprKind::Builtin(builtin, _) => !builtin.id.is_constant(),

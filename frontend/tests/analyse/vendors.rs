@@ -64,6 +64,7 @@ fn assembly_that_may_do_more_is_refused() {
         (r#""add.u64 %0, %0, 64;" : "+l"(y)"#, "not a number"),
         (r#""v_mov_b32 %0, 1\n s_endpgm" : "=v"(r)"#, "s_endpgm"),
         (r#""v_mov_b32 v1, 1" ::"#, "neither"),
+        (r#""" : "=r"(*(bool *)&r) : "0"((uchar)a)"#, "`bool`"),
     ] {
         let refusal = kernel(&with_assembly(statement)).analysis.reach.refusal;
         assert!(
@@ -105,6 +106,25 @@ fn assembly_is_safe_only_for_its_own_vendor() {
             .is_none()
     };
     assert!(is_safe("nvidia") && !is_safe("intel"));
+}
+
+#[test]
+fn empty_assembly_is_safe_everywhere_only_with_plain_registers() {
+    let is_safe = |statement, name| {
+        let kernel = kernel_with(&with_assembly(statement), &for_vendor(name));
+        kernel.analysis.reach.refusal.is_none()
+    };
+    for statement in [r#""" : "+r"(r)"#, r#""" : "=r"(r) : "0"(a) : "memory""#] {
+        assert!(is_safe(statement, "intel"), "{statement}");
+    }
+    for statement in [
+        r#""" : "+d"(r), "+d"(s)"#,
+        r#""" : "+r"(*(global uint4 *)y)"#,
+        r#""" : "=r"(r) : "0"(1.0f)"#,
+    ] {
+        assert!(is_safe(statement, "nvidia"), "{statement}");
+        assert!(!is_safe(statement, "intel"), "{statement}");
+    }
 }
 
 #[test]

@@ -76,9 +76,10 @@ impl Inputs {
     }
 
     /// The by-value parameters, with their bytes.
-    pub fn scalars(&self) -> [(&'static str, Vec<u8>); 8] {
+    pub fn scalars(&self) -> [(&'static str, Vec<u8>); 9] {
         let second = self.items.offset.as_ref().map_or(0, |offset| offset[0]) as u64 + 1;
         let [n, m, k] = self.small.map(|value| value.to_ne_bytes().to_vec());
+        let given = [&k[..], &m].concat();
         [
             ("n", n),
             ("m", m),
@@ -88,6 +89,7 @@ impl Inputs {
             ("wide", self.wide.to_ne_bytes().into()),
             ("real", self.real.to_ne_bytes().into()),
             ("second", second.to_ne_bytes().into()),
+            ("given", given),
         ]
     }
 

@@ -265,3 +265,24 @@ fn a_store_to_a_lane_that_is_chosen_at_run_time_is_kept() -> Result<()> {
     let expected = [14, 8, 14, 8, 14, 14, 14, 14];
     gives_on(Grid::new(8), "", body, &[7, 1, 2, 3, 4, 5, 6, 7], &expected)
 }
+
+#[test]
+fn a_pointer_left_in_a_dead_variable_still_leads_to_its_own_array() -> Result<()> {
+    // Neither the result nor a parameter of `leave` shows that a pointer to `own` outlives it.
+    let prelude = "int **dead(void) { int *kept; return &kept; }
+        __attribute__((noinline)) int leave(int at) { int own[64] = {0}; *dead() = own; return own[at & 63]; }
+        __attribute__((noinline)) void spoil(int **old, global int *out, int at) {
+            global int *rows[4] = {out, out, out, out};
+            for (int i = 0; i < 64; i++) (*old)[i] = 8;
+            rows[at & 3][0] = (*old)[at & 63];
+        }";
+    let body = "int **old = dead(); out[1] = leave(in[0]); spoil(old, out, in[0]);";
+    gives_guarded(prelude, body, &[0], &[8, 0])
+}
+
+#[test]
+fn the_offset_of_a_member_is_the_same_where_pointers_are_fat() -> Result<()> {
+    let prelude = "typedef struct { int *to; int rest[4]; } Record;";
+    let body = "out[0] = (size_t)&((Record *)0)->rest[1] - sizeof(int *);";
+    gives(prelude, body, &[0], &[4])
+}

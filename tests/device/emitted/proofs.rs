@@ -237,3 +237,36 @@ fn a_load_that_a_guard_may_drop_for_part_of_a_group_is_not_uniform() -> Result<(
     assert!(run.fault.is_some());
     Ok(())
 }
+
+#[test]
+fn a_skipped_declaration_keeps_no_pointer_from_an_earlier_call() -> Result<()> {
+    // `keep` could take a pointer to `kept` out of the call, so the twin has one `kept` for all calls.
+    let prelude = "void set(int **to, int *value) { *to = value; }
+        void visit(int **keep, int *at, int skips) {
+            if (skips) goto use;
+            int *kept;
+            set(&kept, at);
+            return;
+            use: if (kept) *kept = 9;
+        }";
+    let body = "int at[1] = {0}, other[1], *unused;
+        visit(&unused, at, 0);
+        visit(&unused, other, 1);
+        out[at[0]] = 7;";
+    super::gives_guarded(prelude, body, &[0], &[7])
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn an_initializer_does_not_see_the_value_of_an_earlier_round() -> Result<()> {
+    super::require_optimiser()?;
+    let body = "for (int round = 0; round < 2; round++) {
+            uint at[1] = {at[0]}, first = at[0];
+            if (first < 8) { barrier(CLK_LOCAL_MEM_FENCE); out[first] = 1; }
+            at[0] = get_local_id(0);
+        }";
+    let (options, grid) = (ProgramOptions::new().allow("races"), clasp::Grid::new(12));
+    let run = super::run_with(&options, "", body, &[0], grid.local(12))?;
+    assert_eq!(run.out, [1, 0, 0, 0, 0, 0, 0, 0]);
+    Ok(())
+}

@@ -10,6 +10,14 @@ fn ends(grid: Grid, body: &str, argument: &str) -> Result<()> {
     let prelude = "size_t find(__global const int *x, size_t at, int key) {
         while (x[at] != key) at++;
         return at;
+    }
+    void finish(int *is_done) { *is_done = 1; }
+    uint gcd(uint a, uint b) { while (a != b) if (a > b) a -= b; else b -= a; return a; }
+    uint at_most_3(__global const int *x) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        uint at = x[3];
+        while (at > 3) at--;
+        return at;
     }";
     let run = run(prelude, body, &[3, 1, 2, 8], grid)?;
     assert_eq!(run.fault.expect(body).argument(), Some(argument), "{body}");
@@ -23,6 +31,7 @@ fn a_search_that_runs_past_the_end_is_reported() -> Result<()> {
         "size_t at = in[0]; again: if (in[at++] != 7) goto again; out[0] = at;",
         "for (int key = 7; find(in, in[1], key) != 1; key++) out[0]++;",
         "for (int at = 0; at < 4; at += in[in[3]]) out[0]++;",
+        "int is_done = 0; for (uint at = 0; !is_done; out[0]++) if (in[at++] == 7) finish(&is_done);",
     ] {
         ends(Grid::new(1), body, "in")?;
     }
@@ -35,10 +44,56 @@ fn so_is_a_wait_for_a_write_that_was_dropped() -> Result<()> {
         "while (out[in[3]] < 5) out[in[3]]++;",
         "while (atomic_inc(out + in[3]) < 5) {}",
         "for (__global int *p = out + in[3]; out[0] < 5; ) p[0] = 5;",
+        "struct { __global int *to; } view = {out}; while (view.to[0] < 5) out[in[3]] = 5;",
     ] {
         ends(Grid::new(1), body, "out")?;
     }
     Ok(())
+}
+
+#[test]
+fn so_is_a_count_to_a_bound_that_a_fault_moves_away() -> Result<()> {
+    for body in [
+        "size_t end = 1; for (size_t i = 0; i < end; i++) if (!in[in[3]]) out[0] = end++;",
+        "size_t end = 3; for (size_t i = 0; i < end; i++) out[0] = end = in[in[3]] - 1;",
+    ] {
+        ends(Grid::new(1), body, "in")?;
+    }
+    Ok(())
+}
+
+/// A work-item that leaves a loop early breaks what was proved of all that follows.
+#[test]
+fn a_work_item_that_has_stopped_enters_no_loop_and_writes_nothing() -> Result<()> {
+    for body in [
+        // The skipped read gives zero, for which the helper never ends.
+        "size_t at = find(in, in[1], 7); if (gcd(in[0], 6) == 99) barrier(CLK_LOCAL_MEM_FENCE);",
+        // The first loop is left after 1,023 rounds, with `at` just past the end.
+        "uint at = 1032; int i = 0;
+        while (at > 3) at -= 1 + (in[in[3]] & 1);
+        int n = in[2];
+        if (at) goto inside;
+        for (; i < n; i++) { inside: out[at] = 1; }",
+    ] {
+        ends(Grid::new(1), body, "in")?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_fault_cuts_no_loop_short_that_it_cannot_change() -> Result<()> {
+    let body = "int start = in[in[3]]; out[at_most_3(in)] = 1; while (in[start] == 7) start++;";
+    ends(Grid::new(1), body, "in")
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_count_ends_whose_bound_another_work_item_has_failed_to_set() -> Result<()> {
+    require_optimiser()?;
+    let body = "volatile __global int *shared = out;
+        if (get_global_id(0) == 0) shared[in[3]] = 1;
+        else for (size_t i = 0, end = shared[0] - 1; i < end; i++) shared[1] = i;";
+    ends(Grid::new(2).local(1), body, "out")
 }
 
 #[test]

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::cases;
-use crate::lir::{Stmt, StmtKind, walk};
+use crate::lir::{Stmt, StmtKind, cases, walk};
 
 /// Whether a `goto` or a `switch` in `body` may lead into the middle of a cycle.
 pub fn is_irreducible(body: &[Stmt]) -> bool {

@@ -158,17 +158,6 @@ fn exits(block: &[Stmt], visit: &mut dyn FnMut(&Stmt)) {
     within(block, false, visit);
 }
 
-/// Calls `visit` on the `case`s of the `switch` with this body.
-fn cases<'a>(body: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
-    for stmt in body {
-        match stmt.kind {
-            StmtKind::Case(_) => visit(stmt),
-            StmtKind::Switch(..) => {}
-            _ => stmt.blocks(&mut |inner| cases(inner, visit)),
-        }
-    }
-}
-
 /// Whether `stmt` is `if (…) return;`.
 fn is_early_exit(stmt: &Stmt) -> bool {
     matches!(&stmt.kind, StmtKind::If(_, then, otherwise)

@@ -10,10 +10,10 @@ use std::{mem, slice};
 use clasp_frontend::ir::{CompareOp, Scalar, Type};
 
 use super::fences::fence;
-use super::{BarrierPlan, cases, exits};
+use super::{BarrierPlan, exits};
 use crate::lir::{
     Block, Callee, Expr, Function, Home, Label, Loop, Module, Routine, State, Stmt, StmtId,
-    StmtKind, VarId, rewrite, walk,
+    StmtKind, VarId, cases, rewrite, walk,
 };
 
 /// The stop at the end of the function. A stop's number is one more than its label's.

@@ -150,7 +150,10 @@ impl<'a> Flatten<'a> {
 
     fn is_assignment(&self, node: Node<'_>) -> bool {
         use ir::ExprKind::{Assign, Update};
-        matches!(node, Node::Expr(expr) if matches!(self.unit[expr].kind, Assign(..) | Update(_)))
+        match node {
+            Node::Expr(expr) => matches!(self.unit[expr].kind, Assign(..) | Update(_)),
+            Node::Stmt(stmt) => matches!(stmt.kind, ir::StmtKind::Assembly(_)),
+        }
     }
 
     /// An expression that gives the present value of `value`, whatever is assigned later.

@@ -99,7 +99,9 @@ impl<'a> Flatten<'a> {
         let var = self.var(id);
         let initializer = variable.initializer.as_ref();
         if initializer.is_some_and(|value| self.names(value, id)) {
+            // It is unset while its initializer runs, and does not keep the value of an earlier round.
             self.module[var].home = Home::Function;
+            self.push(StmtKind::Declare(var, None));
         }
         let value = initializer.map(|value| self.initializer(variable.ty.ty, value));
         self.push(StmtKind::Declare(var, value));

@@ -42,3 +42,7 @@ kernel void k(global int *y) {
 int used(void) { return 1; }
 int unused(void) { return 2; }
 kernel void k(global int *y) { *y = used(); }
+
+// case: an operand is read before a later one's assembly changes it
+// check: = u_i; … __asm__(
+kernel void k(global int *y, int i) { y[i + ({ __asm__("" : "=r"(i) : "0"(9)); 0; })] = 1; }

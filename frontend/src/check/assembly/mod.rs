@@ -4,7 +4,7 @@ mod gcn;
 mod ptx;
 
 use super::{Checked, Checker};
-use crate::ir::{Assembly, ExprId, ExprKind};
+use crate::ir::{Assembly, ExprId, ExprKind, Scalar};
 use crate::lex::{Symbol, literal};
 use crate::options::Vendor;
 use crate::parse::ast;
@@ -66,6 +66,7 @@ fn unknown_operand(text: &str) -> String {
 
 impl Checker<'_> {
     pub(super) fn assembly(&mut self, assembly: &ast::Assembly) -> Checked<Box<Assembly>> {
+        self.reject_foreign_floats(assembly)?;
         let mut outputs = Vec::new();
         for output in &assembly.outputs {
             let operand = self.operand(&output.value)?;
@@ -94,6 +95,23 @@ impl Checker<'_> {
         }))
     }
 
+    /// On x86 the letter names the x87's stack. LLVM then aborts the process while it builds the
+    /// program, so it is not enough to refuse the launch.
+    fn reject_foreign_floats(&mut self, assembly: &ast::Assembly) -> Checked<()> {
+        let is_float = |operand: &&ast::AssemblyOperand| {
+            (self.spelled(&operand.constraint)).is_ok_and(|letters| letters.contains('f'))
+        };
+        let mut operands = assembly.outputs.iter().chain(&assembly.inputs);
+        match operands.find(is_float) {
+            Some(operand) if !Vendor::Nvidia.may_make(&self.options.target) => Err(self.advise(
+                operand.value.span,
+                "the constraint `f` is for NVIDIA's devices",
+                "put this statement under `#ifdef cl_nv_compiler_options`",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     fn keeps_to_registers(&self, assembly: &ast::Assembly, values: &[ExprId]) -> Verdict {
         let template = self.spelled(&assembly.template)?;
         let start = template.trim_start().get(..2);
@@ -106,6 +124,8 @@ impl Checker<'_> {
             names: Vec::new(),
             is_set: Vec::new(),
         };
+        // Other letters mean other registers to other processors.
+        let mut is_portable = template.trim().is_empty();
         let all = assembly.outputs.iter().chain(&assembly.inputs);
         for (position, (operand, value)) in all.zip(values).enumerate() {
             let constraint = self.spelled(&operand.constraint)?;
@@ -118,9 +138,18 @@ impl Checker<'_> {
                     "has the constraint `{constraint}`, which may be memory"
                 ));
             }
-            if self.lanes_of(*value).is_none() {
+            let Some((scalar, lanes)) = self.lanes_of(*value) else {
                 return Err("has an operand that is not a number".into());
+            };
+            if is_output && scalar == Scalar::Bool {
+                return Err(
+                    "has an output that is a `bool`, which may then be neither 0 nor 1".into(),
+                );
             }
+            let is_like = |output: &ExprId| self.unit[*output].ty == self.unit[*value].ty;
+            is_portable &= lanes == 1
+                && scalar != Scalar::Half
+                && (class == "r" || tied.and_then(|at| values.get(at)).is_some_and(is_like));
             operands.names.push(operand.name.map(|it| self.text(it)));
             if is_output {
                 operands
@@ -138,7 +167,8 @@ impl Checker<'_> {
             return Err(format!("may leave its output `%{unset}` without a value"));
         }
         // Another assembler could make anything of the same text.
-        match template.trim().is_empty() || vendor.may_make(&self.options.target) {
+        let suits = |vendor: Vendor| vendor.may_make(&self.options.target);
+        match is_portable || suits(vendor) || (template.trim().is_empty() && suits(Vendor::Amd)) {
             true => Ok(()),
             false => Err(format!("is written for the target `{vendor}`")),
         }

@@ -14,3 +14,6 @@ kernel void memory(global const float *in, constant int *table, global float *ou
 }
 
 constant int itself = itself + 1;
+
+constant struct { constant int *first; } holder = {0};
+constant int *constant copied = holder.first;

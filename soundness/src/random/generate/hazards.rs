@@ -3,7 +3,7 @@
 //! Only a kernel's `sink` shows what comes of these, and it is never compared. They are left out
 //! under `REFERENCE`, so that the run as written stays defined.
 
-use super::Generator;
+use super::{Generator, traps};
 
 const FLOATS: &[&str] = &[
     "NAN",
@@ -81,6 +81,9 @@ impl Generator {
             this.line("int found(__constant int *p, int key) { again: if (*p++ != key) goto again; return 1; }");
             this.line("int *escaped(int a) { int t[2] = {a, a}; int *p = t; return p; }");
             this.line("enum Small { NO, YES };");
+            if this.kernel.is_reckless {
+                this.kernel.source += traps::HELPERS;
+            }
             if this.kernel.has_bool_vectors {
                 this.line("typedef bool Bits __attribute__((ext_vector_type(4)));");
             }
@@ -116,6 +119,10 @@ impl Generator {
                 for _ in 0..this.rng.u8(..3) {
                     this.foreign_lane();
                 }
+                if this.kernel.is_reckless && this.rng.bool() {
+                    let trap = this.trap_in_group();
+                    this.line(&format!("    {{ {trap} }}"));
+                }
             }
             if this.kernel.is_heavy {
                 let calls = (0..this.rng.u8(1..=6))
@@ -136,6 +143,7 @@ impl Generator {
         self.without_reference(|this| {
             let text = match this.rng.u8(..16) {
                 0 => this.print(),
+                11..15 if this.kernel.is_reckless => this.trap(),
                 2..10 if this.kernel.is_reckless => {
                     let (setup, value) = this.pick(RECKLESS);
                     format!("{setup} {}", this.baited(value))

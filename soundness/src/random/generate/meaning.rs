@@ -2,9 +2,10 @@
 
 use super::Generator;
 
-/// Declarations that the statements use.
+/// Declarations that the statements use. No padding follows an array, since Oclgrind takes a copy of
+/// that for an access past the array's end.
 pub const HELPERS: &str = "\
-typedef struct { Range range; short pair[2]; int4 quad; } Nest;
+typedef struct { short pair[2]; Range range; int4 quad; } Nest;
 typedef struct __attribute__((packed)) { char tag; int value; short2 pair; } Tight;
 typedef struct { char low; short middle; char high; } Narrow;
 typedef union { uint word; uchar bytes[4]; ushort2 halves; } Word;
@@ -14,12 +15,13 @@ int bumped(int *counter) { return ++*counter; }
 
 /// In each, `A`, `B` and `C` stand for any `int`s.
 const STATEMENTS: &[&str] = &[
-    "Nest a = {{A, B}, {1, C}, (int4)(A, 2, B, 4)}, b = swapped(a); a.quad.x = 9; sum += b.range.first - b.quad.w + a.pair[1];",
+    "Nest a = {{1, C}, {A, B}, (int4)(A, 2, B, 4)}, b = swapped(a); a.quad.x = 9; sum += b.range.first - b.quad.w + a.pair[1];",
     "Nest a = {.quad = C, .range.count = A}; a = swapped(swapped(a)); sum += swapped(a).range.first + a.quad.z + a.pair[B & 1];",
     "Tight t[2] = {{A, B, (short2)(C)}}; t[1] = t[0]; t[A & 1].value += 3; t[1].pair.y--; sum += t[1].value + t[1].pair.y + t[0].tag;",
     "Narrow t[3] = {{A, B, C}, {1, 2, 3}}, u = t[A & 1]; t[2 - (B & 1)] = u; sum += t[2].middle + t[1].high + u.low;",
     "char t[3] = {1, 2, 3}; uchar2 u[2] = {(uchar2)(4), (uchar2)(5, 6)}; t[A & 1] = B; u[B & 1].y = C; sum += t[C & 1] + u[A & 1].y;",
     "Range r = {A, B}; sum += ((int *)&r)[C & 1];",
+    "sum += (size_t)&((Span *)0)->length + (size_t)&((Nest *)0)->pair[1];",
     "Word w = {A}; w.bytes[B & 3] = C; w.halves.y ^= 1; sum += w.word;",
     "int4 v = (int4)(A, B, C, 1); v.zx = v.xy; v.odd += v.even; v.hi.y++; sum += v.x + 3 * v.y + 5 * v.z + 7 * v.w;",
     "int8 v = A; v[B & 7] = C; v.s1357 -= v.lo; sum += v[C & 7] + v.s3;",

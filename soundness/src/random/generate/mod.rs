@@ -11,6 +11,7 @@ mod meaning;
 mod memory;
 mod proofs;
 mod stmt;
+mod traps;
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -207,8 +208,8 @@ impl Generator {
     fn entry(&mut self) {
         self.scope = Scope {
             small: names("x x x n m k"),
-            others: names("big bits wide i j"),
-            mutable: names("i j"),
+            others: names("big bits wide i j given.first given.count"),
+            mutable: names("i j given.count"),
             arrays: vec![
                 array("out", "__global", None, true),
                 array("out", "__global", None, true),
@@ -226,7 +227,7 @@ impl Generator {
         };
         self.line(&format!(
             "__kernel void random(__global int *out, __global Item *items, __global const int *in, \
-             __constant int *table, __global int *sink,\n        int n, int m, int k, int big, uint bits, long wide, float real, ulong second{scratch}) {{"
+             __constant int *table, __global int *sink,\n        int n, int m, int k, int big, uint bits, long wide, float real, ulong second, Range given{scratch}) {{"
         ));
         let id = self.id();
         self.line(&format!(
@@ -264,6 +265,11 @@ impl Generator {
             self.line(&format!(
                 "    out += {room} * {item}, items += {room} * {item};"
             ));
+        }
+        if self.one_in(4) {
+            // Each work-item has its own copy of an argument.
+            let change = self.pick(&["given.first++;", "bumped(&given.first);"]);
+            self.line(&format!("    {change}"));
         }
         self.opening_hazards();
         // A small kernel is optimised further, and more of its launches run.
