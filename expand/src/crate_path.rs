@@ -15,7 +15,8 @@ pub fn find() -> syn::Path {
     let directory = manifest_dir();
     let manifests = (directory.ancestors())
         .filter_map(|directory| std::fs::read_to_string(directory.join("Cargo.toml")).ok());
-    let name = renamed(manifests).and_then(|name| syn::parse_str(&name.replace('-', "_")).ok());
+    let name = renamed(&Vec::from_iter(manifests))
+        .and_then(|name| syn::parse_str(&name.replace('-', "_")).ok());
     let name = name.unwrap_or_else(|| Ident::new("clasp", Span::call_site()));
     parse_quote!(::#name)
 }
@@ -29,8 +30,13 @@ pub fn option(option: &ParseNestedMeta<'_>) -> syn::Result<syn::Path> {
 }
 
 /// The name of the dependency on clasp, given the manifests from the user's own upwards.
-fn renamed(mut manifests: impl Iterator<Item = String>) -> Option<String> {
-    let own = entries(&manifests.next()?);
+fn renamed(manifests: &[String]) -> Option<String> {
+    // Only a rename has the name as a value. Looking for that is far quicker than reading the keys.
+    let may_rename = |text: &String| text.contains("\"clasp\"") || text.contains("'clasp'");
+    let (own, above) = manifests
+        .split_first()
+        .filter(|_| manifests.iter().any(may_rename))?;
+    let own = entries(own);
     let is_used = |name: &str| {
         let is_own = |path: &[String]| path[0] != "workspace" && dependency(path) == Some(name);
         own.iter().any(|(path, _)| is_own(path))
@@ -39,7 +45,7 @@ fn renamed(mut manifests: impl Iterator<Item = String>) -> Option<String> {
         return None;
     }
     // An inherited dependency is renamed in the manifest of the workspace.
-    let mut all = (own.iter().cloned()).chain(manifests.flat_map(|text| entries(&text)));
+    let mut all = (own.iter().cloned()).chain(above.iter().flat_map(|text| entries(text)));
     all.find_map(|(path, value)| {
         let name = dependency(&path)?;
         let is_clasp = match path.last()?.as_str() {
@@ -83,7 +89,9 @@ fn entries(manifest: &str) -> Vec<(Vec<String>, String)> {
 #[cfg(test)]
 mod tests {
     fn renamed(manifests: &[&str]) -> Option<String> {
-        super::renamed(manifests.iter().map(|&text| text.to_owned()))
+        super::renamed(&Vec::from_iter(
+            manifests.iter().map(|&text| text.to_owned()),
+        ))
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! `#[derive(Element)]`.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, Error, Field, Generics, Member, Path, Result, parse_quote};
 
@@ -31,8 +31,12 @@ pub fn derive(mut item: DeriveInput) -> Result<TokenStream> {
             Some(ident) => (Member::from(ident.clone()), ident.unraw().to_string()),
             None => (Member::from(index), index.to_string()),
         };
-        let offset = quote!(::core::mem::offset_of!(Self, #member));
-        field_shape(&clasp, &name, &offset, &field.ty)
+        let ty = &field.ty;
+        quote!(#clasp::__private::Field {
+            name: #name,
+            offset: ::core::mem::offset_of!(Self, #member),
+            shape: <#ty as #clasp::Element>::SHAPE,
+        },)
     });
     let name = item.ident.unraw().to_string();
     let shape = quote!(of::<Self>(#name, #clasp::__private::Parts::Fields(&[#(#fields)*])));
@@ -40,7 +44,7 @@ pub fn derive(mut item: DeriveInput) -> Result<TokenStream> {
 }
 
 /// `impl Element`, whose `shape` is a call of a constructor of `Shape`. It is sound if that holds
-/// the [`field_shape`] of every field.
+/// the shape of every field, which only an element has.
 pub fn implementation(
     clasp: &Path,
     ident: &Ident,
@@ -54,20 +58,6 @@ pub fn implementation(
             const SHAPE: &'static #clasp::__private::Shape = &#clasp::__private::Shape::#shape;
         }
     }
-}
-
-/// One entry in a list of fields. It compiles only if `ty` is an element.
-pub fn field_shape(
-    clasp: &Path,
-    name: &str,
-    offset: &dyn ToTokens,
-    ty: &dyn ToTokens,
-) -> TokenStream {
-    quote!(#clasp::__private::Field {
-        name: #name,
-        offset: #offset,
-        shape: <#ty as #clasp::Element>::SHAPE,
-    },)
 }
 
 fn has_c_layout(item: &DeriveInput) -> bool {

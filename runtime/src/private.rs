@@ -9,7 +9,7 @@ pub use crate::element::placed::Packable;
 pub use crate::element::shape::{Field, Parts, Shape};
 pub use crate::element::zeroed;
 pub use crate::launch::Loan;
-pub use crate::program::embedded::{Declared, EmbeddedText, Source};
+pub use crate::program::embedded::{Declared, EmbeddedOption, EmbeddedText, Source};
 pub use crate::{__clasp_pod as pod, __clasp_resume as resume};
 
 /// The last link of the chain of macros that collects the imports of an item. It puts the item's
@@ -20,6 +20,12 @@ macro_rules! __clasp_resume {
     ({$($attribute:tt)*} {$($item:tt)*} $($exports:tt)*) => {
         $($attribute)* #[__clasp_exports($($exports)*)] $($item)*
     };
+}
+
+/// Gives the marker of a chain of imports a `FOUND`, which its own hides once the chain has ended.
+pub trait NotFound {
+    /// Whether every import was found.
+    const FOUND: bool = false;
 }
 
 /// Implements traits of `bytemuck` for an element that has no padding between or after its fields.

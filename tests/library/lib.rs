@@ -60,3 +60,9 @@ macro_rules! fold_with {
         mod $name {}
     };
 }
+
+// In the macro's own crate, rustc's lints see the tokens of `$crate::gpu`.
+#[gpu::kernel { #define COMBINE(a, b) min(a, b) }]
+mod least {}
+
+fold_with!(fold_least, i32, least);

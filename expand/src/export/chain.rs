@@ -45,8 +45,8 @@ pub fn start(
     quote! {
         enum #marker {}
         const _: () = {
-            trait Otherwise { const FOUND: ::core::primitive::bool = false; }
-            impl Otherwise for #marker {}
+            use #clasp::__private::NotFound as __ClaspNotFound;
+            impl __ClaspNotFound for #marker {}
             #clasp::__private::require(#marker::FOUND, #NOT_FOUND);
         };
         #first! { #([#macros])* [#clasp::__private::resume] {#[#attribute]} {#item} #marker }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io;
+use std::path::Path;
 
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::source::{self, Content, Disk, Files, SourceText, Sources};
@@ -166,6 +167,7 @@ fn file_input(path: &LitStr, files: &Disk) -> syn::Result<SourceText<'static>> {
             input.content = Content::Bytes(bytes.into_owned().into());
             return Ok(input);
         }
+        Ok(None) if Path::new(name).has_root() => format!("there is no file `{name}`"),
         Ok(None) => format!(
             "there is no file `{name}`; paths start at the crate's `Cargo.toml`, in {}",
             manifest_dir().display()

@@ -109,7 +109,7 @@ fn structure(
         definition.layout.size as usize,
         definition.layout.align as usize,
     );
-    let shape = quote!(of_c::<#name>(#text, [#size, #align], &const { [#(#shapes),*] }));
+    let shape = quote!(of_c::<#name>(#text, [#size, #align], &[#(#shapes),*]));
     if item.derives("Element") {
         return quote!(#clasp::__private::Shape::#shape;);
     }

@@ -132,19 +132,6 @@ fn rejection(device: &Device, diagnostics: &[Diagnostic], sources: &Sources) -> 
     }
 }
 
-fn invalid(error: InvalidOption) -> Error {
+pub(crate) fn invalid(error: InvalidOption) -> Error {
     Error::setting(error.to_string())
-}
-
-/// Parses the language version, the compiler flags, and what is allowed.
-pub(crate) fn options(standard: &str, flags: &str, allowed: &[impl AsRef<str>]) -> Result<Options> {
-    let allowed = allowed
-        .iter()
-        .map(|name| name.as_ref().parse().map_err(invalid));
-    Ok(Options {
-        standard: standard.parse().map_err(invalid)?,
-        flags: flags.parse().map_err(invalid)?,
-        allowed: allowed.collect::<Result<_>>()?,
-        ..Options::default()
-    })
 }

@@ -41,6 +41,18 @@ pub struct Field {
     pub shape: &'static Shape,
 }
 
+impl Field {
+    /// A field of the type `T`. Written out, it would make each `cargo check` evaluate that shape.
+    pub const fn of<T: super::Element>(name: &'static str, offset: usize) -> Self {
+        let shape = T::SHAPE;
+        Field {
+            name,
+            offset,
+            shape,
+        }
+    }
+}
+
 impl Shape {
     /// The shape of `T`, which consists of `parts`.
     pub const fn of<T>(name: &'static str, parts: Parts) -> Self {
@@ -57,6 +69,7 @@ impl Shape {
     ///
     /// It follows the rule of `repr(C)`: each `offset_of!` would be a constant of its own, and
     /// together they would add a tenth to what a kernel costs `cargo check`.
+    #[track_caller]
     pub const fn of_c<T>(
         name: &'static str,
         [size, align]: [usize; 2],

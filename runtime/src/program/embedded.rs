@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::ptr;
 use std::sync::Arc;
 
-use clasp_frontend::options::{Constant, Define};
+use clasp_frontend::options::{Constant, Define, InvalidOption, Options};
 use clasp_frontend::{binding, source};
 
 use super::Prepared;
@@ -26,18 +26,23 @@ pub struct Source {
     pub inputs: &'static [EmbeddedText],
     /// Every file that it could include, by path.
     pub includes: &'static [(&'static str, &'static [u8])],
-    pub include_dirs: &'static [&'static str],
-    pub defines: &'static [(&'static str, &'static str)],
-    pub standard: &'static str,
-    /// The `target`, or empty.
-    pub vendor: &'static str,
-    pub flags: &'static str,
-    pub allowed: &'static [&'static str],
-    pub writable: &'static [&'static str],
-    /// The names of the macros whose values each call gives.
-    pub specialized: &'static [&'static str],
+    /// Only those that differ from the defaults, since each costs the user's `cargo check`.
+    pub options: &'static [EmbeddedOption],
     /// The kernels that have launchers. Calls name one by its position here.
     pub kernels: &'static [Declared],
+}
+
+/// One option of a [`Source`].
+pub enum EmbeddedOption {
+    Standard(&'static str),
+    Target(&'static str),
+    Flags(&'static str),
+    IncludeDir(&'static str),
+    Define(&'static str, &'static str),
+    Allow(&'static str),
+    Writable(&'static str),
+    /// A macro that has the next of the values which each call gives.
+    Specialize(&'static str),
 }
 
 /// One top-level text of a [`Source`].
@@ -161,18 +166,30 @@ impl Source {
         built::build(device, &checked, found.collect())
     }
 
+    fn read_options(&self, constants: &[Constant]) -> Result<Options, InvalidOption> {
+        let (mut options, mut constants) = (Options::default(), constants.iter());
+        for option in self.options {
+            match *option {
+                EmbeddedOption::Standard(name) => options.standard = name.parse()?,
+                EmbeddedOption::Target(name) => options.vendor = Some(name.parse()?),
+                EmbeddedOption::Flags(flags) => options.flags = flags.parse()?,
+                EmbeddedOption::IncludeDir(path) => options.include_dirs.push(path.into()),
+                EmbeddedOption::Define(name, value) => {
+                    options.defines.push(Define::new(name, value))
+                }
+                EmbeddedOption::Allow(name) => options.allowed.push(name.parse()?),
+                EmbeddedOption::Writable(name) => options.writable.push(name.into()),
+                EmbeddedOption::Specialize(name) => {
+                    let value = constants.next().and_then(|value| value.define(name));
+                    options.defines.extend(value);
+                }
+            }
+        }
+        Ok(options)
+    }
+
     fn check(&self, device: &Device, constants: &[Constant]) -> Result<Checked> {
-        let mut options = compile::options(self.standard, self.flags, self.allowed)?;
-        let defined = self
-            .defines
-            .iter()
-            .map(|&(name, value)| Define::new(name, value));
-        let specialized = self.specialized.iter().zip(constants);
-        let specialized = specialized.filter_map(|(name, value)| value.define(name));
-        options.defines = defined.chain(specialized).collect();
-        options.vendor = self.vendor.parse().ok();
-        options.writable = self.writable.iter().map(|&name| name.into()).collect();
-        options.include_dirs = self.include_dirs.iter().map(|&dir| dir.into()).collect();
+        let options = self.read_options(constants).map_err(compile::invalid)?;
         let inputs = self.inputs.iter().map(|input| match *input {
             EmbeddedText::Text {
                 name,

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use clasp_frontend::options::{Define, Options, Standard, Writable};
 
-use crate::{Result, compile};
+use crate::Result;
+use crate::compile::invalid;
 
 /// For a [`Program`](crate::Program), what the options of `#[kernel]` are for a launcher.
 ///
@@ -99,11 +100,18 @@ impl ProgramOptions {
     }
 
     pub(super) fn for_front_end(&self) -> Result<Options> {
+        let allowed = self
+            .allowed
+            .iter()
+            .map(|name| name.parse().map_err(invalid));
         Ok(Options {
+            standard: self.standard.parse().map_err(invalid)?,
+            flags: self.flags.parse().map_err(invalid)?,
+            allowed: allowed.collect::<Result<_>>()?,
             defines: self.defines.clone(),
             include_dirs: self.include_dirs.clone(),
             writable: self.writable.clone(),
-            ..compile::options(&self.standard, &self.flags, &self.allowed)?
+            ..Options::default()
         })
     }
 }

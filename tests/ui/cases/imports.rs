@@ -111,6 +111,14 @@ mod everything {}
 #[kernel(generic(T = [f32, i32]))]
 mod other_parameters {}
 
+/// What `#[shared]` of another version of clasp would define for an item.
+macro_rules! OF_ANOTHER_VERSION {
+    ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { $($rest)* "5:0.0.1" } };
+}
+
+#[kernel(import(OF_ANOTHER_VERSION))]
+mod two_versions {}
+
 fn main() {
     let _ = generic::F { x: 1_u8 };
     let _: &dyn clasp::Launch = &refused::F { p: 0 };

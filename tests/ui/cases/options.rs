@@ -66,6 +66,22 @@ struct BadValues;
 #[kernel("kernel void f(int FAST) {}", specialize(FAST: bool = false))]
 struct ValueNamedAsAParameter;
 
+#[kernel("kernel void f() {}")]
+struct ConstParameter<const N: usize>;
+
+#[kernel("kernel void f() {}")]
+#[kernel = "name"]
+struct NoList;
+
+#[kernel("kernel void f() {}" name = "f", 16, workgroup(64))]
+struct NoOptions;
+
+#[kernel("kernel void f() {}")]
+mod without_braces;
+
+#[kernel(path = "/no/such/file.cl")]
+struct MissingFile;
+
 fn main() {
     // This adds no error.
     WithFields { n: 1 }.launch(&clasp::Queue::new().unwrap(), 1);

@@ -106,6 +106,30 @@ struct HalfPacked(u8, u64);
 #[shared]
 enum NoVariants {}
 
+#[shared]
+const ARRAY_AS_NUMBER: u32 = [1, 2];
+
+mod other_values {
+    #[allow(non_camel_case_types)]
+    struct i8;
+
+    impl i8 {
+        const MAX: i32 = 1;
+    }
+
+    #[clasp::shared]
+    enum Level {
+        Highest = i8::MAX,
+    }
+}
+
+#[shared]
+struct HiddenCondition {
+    #[cfg_attr(all(), cfg(any()))]
+    never: u32,
+    always: u32,
+}
+
 fn main() {
     let _ = clasp::Queue::new().unwrap().zeros::<Mode>(1);
 }

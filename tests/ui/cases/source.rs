@@ -70,4 +70,12 @@ fn uses(queue: Queue) -> clasp::Result<()> {
     parameters_that_a_host_cannot_pass::Sizes { n: 1, flag: true }.launch(&queue, 1)
 }
 
+respan::without_positions! {
+    #[kernel {
+        #define FIRST 1
+        kernel void f(global int *x) { *x = SECOND; }
+    }]
+    struct WithoutLines;
+}
+
 fn main() {}

@@ -6,12 +6,12 @@ use clasp_frontend::binding::{Body, Definition, Element, Member, Repr};
 use clasp_frontend::ir::Scalar;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::Generics;
 use syn::spanned::Spanned;
+use syn::{Generics, Path};
 
 use super::types::{Choice, Types};
 use super::{Context, ident};
-use crate::element::{field_shape, implementation};
+use crate::element::implementation;
 
 pub fn expand(context: &Context<'_>, types: &Types<'_>) -> TokenStream {
     let mut tokens = TokenStream::new();
@@ -148,7 +148,7 @@ impl Definitions<'_> {
             let (name, ty) = (ident(&member.name), self.field_type(member, repr));
             let doc = format!("At offset {}.", member.offset);
             fields.extend(quote!(#[doc = #doc] pub #name: #ty,));
-            shapes.extend(field_shape(clasp, &member.name, &field_offset(member), &ty));
+            shapes.extend(field_shape(clasp, &member.name, field_offset(member), &ty));
         }
         let repr: TokenStream = repr.to_string().parse().expect("a `Repr` prints as Rust");
         // Rust has no empty union.
@@ -196,7 +196,7 @@ impl Definitions<'_> {
 
             impl #name { #(#constants)* }
         };
-        let shape = field_shape(&self.context.clasp, "0", &0_usize, &number);
+        let shape = field_shape(&self.context.clasp, "0", 0, &number);
         (declaration, shape)
     }
 
@@ -274,6 +274,11 @@ impl Definitions<'_> {
             }
         }
     }
+}
+
+/// One entry in a list of fields. It compiles only if `ty` is an element.
+fn field_shape(clasp: &Path, name: &str, offset: usize, ty: &TokenStream) -> TokenStream {
+    quote!(#clasp::__private::Field::of::<#ty>(#name, #offset),)
 }
 
 /// A `Placed` field starts at the gap before its member.

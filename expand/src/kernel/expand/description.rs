@@ -1,10 +1,11 @@
 //! The static description of a source, from which the runtime builds its program.
 
+use clasp_frontend::options::{Define, Standard};
 use clasp_frontend::source::{Content, SourceText};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::Context;
+use super::{Context, ident};
 use crate::kernel::check::{self, Kernel};
 use crate::package::manifest_dir;
 
@@ -15,15 +16,6 @@ pub fn source_ident(instance: usize) -> Ident {
 
 pub fn expand(context: &Context<'_>) -> TokenStream {
     let clasp = &context.clasp;
-    let options = &context.arguments.options;
-    let (standard, flags) = (options.standard.to_string(), options.flags.to_string());
-    let allowed: Vec<String> = options.allowed.iter().map(ToString::to_string).collect();
-    let writable: Vec<String> = options.writable.iter().map(ToString::to_string).collect();
-    let vendor = options.vendor.map_or("", |vendor| vendor.name());
-    let include_dirs = &options.include_dirs;
-    let specialized = context.arguments.specializations.iter();
-    let specialized: Vec<String> = specialized.map(|value| value.c_name()).collect();
-
     // `env!` and `include_bytes!` make cargo rebuild the crate when what they read changes.
     let variables = &context.arguments.variables;
     let mut items = quote!(#(const _: &::core::primitive::str = ::core::env!(#variables);)*);
@@ -46,26 +38,54 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
     }
     for (index, instance) in context.instances.iter().enumerate() {
         let ident = source_ident(index);
-        let names = instance.defines.iter().map(|define| &define.name);
-        let values = instance.defines.iter().map(|define| &define.value);
+        let options = options(context, &instance.defines);
         let kernels = (instance.kernels.iter()).map(|kernel| declared(clasp, kernel));
         items.extend(quote! {
             static #ident: #clasp::__private::Source = #clasp::__private::Source {
                 inputs: #inputs,
                 includes: #includes,
-                include_dirs: &[#(#include_dirs),*],
-                defines: &[#((#names, #values)),*],
-                standard: #standard,
-                vendor: #vendor,
-                flags: #flags,
-                allowed: &[#(#allowed),*],
-                writable: &[#(#writable),*],
-                specialized: &[#(#specialized),*],
+                options: &[#options],
                 kernels: &[#(#kernels),*],
             };
         });
     }
     items
+}
+
+/// The options that differ from the defaults, for the instance that has these `defines`.
+fn options(context: &Context<'_>, defines: &[Define]) -> TokenStream {
+    let (clasp, options) = (&context.clasp, &context.arguments.options);
+    let mut list = TokenStream::new();
+    let mut add = |kind: &str, texts: &[&str]| {
+        let kind = ident(kind);
+        list.extend(quote!(#clasp::__private::EmbeddedOption::#kind(#(#texts),*),));
+    };
+    if options.standard != Standard::default() {
+        add("Standard", &[&options.standard.to_string()]);
+    }
+    if let Some(vendor) = options.vendor {
+        add("Target", &[vendor.name()]);
+    }
+    let flags = options.flags.to_string();
+    if !flags.is_empty() {
+        add("Flags", &[&flags]);
+    }
+    for path in &options.include_dirs {
+        add("IncludeDir", &[path]);
+    }
+    for define in defines {
+        add("Define", &[&define.name, &define.value]);
+    }
+    for allow in &options.allowed {
+        add("Allow", &[&allow.to_string()]);
+    }
+    for writable in &options.writable {
+        add("Writable", &[&writable.to_string()]);
+    }
+    for value in &context.arguments.specializations {
+        add("Specialize", &[&value.c_name()]);
+    }
+    list
 }
 
 fn declared(clasp: &syn::Path, kernel: &Kernel) -> TokenStream {

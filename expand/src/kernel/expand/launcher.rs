@@ -73,14 +73,14 @@ pub fn expand(
     (launcher.declaration(), launcher.implementation(constants))
 }
 
-/// Functions with the names of the methods' parameters. They hide any constant or static of such a
-/// name, which Rust would take for a pattern, and a parameter may in turn hide a function.
+/// Imports a function under the name of each of the methods' parameters. It hides any constant or
+/// static of that name, which Rust would take for a pattern, and a parameter may in turn hide it.
 pub fn parameter_names(context: &Context<'_>) -> TokenStream {
     let names = ["queue", "grid"]
         .map(ident)
         .into_iter()
         .chain(value_names(context));
-    quote!(#(fn #names() {})*)
+    quote!(use ::core::mem::{#(drop as #names),*};)
 }
 
 /// The parameters of `prepare_with`.

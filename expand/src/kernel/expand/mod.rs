@@ -56,7 +56,9 @@ pub fn launchers(context: &Context<'_>, errors: &mut Errors) -> Option<TokenStre
     let fields: Vec<Fields> = errors.ok(fields.collect())?;
     let mut public = definitions::expand(context, &types);
     let mut private = description::expand(context);
-    private.extend(launcher::parameter_names(context));
+    if !fields.is_empty() {
+        private.extend(launcher::parameter_names(context));
+    }
     for (index, fields) in fields.iter().enumerate() {
         let (declaration, methods) = launcher::expand(context, fields, &constants, index);
         public.extend(declaration);
@@ -69,7 +71,8 @@ pub fn launchers(context: &Context<'_>, errors: &mut Errors) -> Option<TokenStre
     }
     let warnings = instances.iter().flat_map(|instance| &instance.warnings);
     private.extend(warnings.map(Warning::expand));
-    let items = quote!(#public const _: () = { #private };);
+    let private = (!private.is_empty()).then(|| quote!(const _: () = { #private };));
+    let items = quote!(#public #private);
     let Kind::Module(content) = &item.kind else {
         return Some(items);
     };
