@@ -67,19 +67,8 @@ pub fn argmax<T: Number>(queue: &Queue, x: &Slice<T>) -> Result<Option<usize>> {
 }
 
 fn first<T: Number>(queue: &Queue, x: &Slice<T>, direction: Direction) -> Result<Option<T>> {
-    let order = Order::of::<T>(direction);
-    let Order {
-        flip,
-        flip_negative,
-    } = order;
-    let found = least_key(
-        queue,
-        x.len(),
-        &*x.cast()?,
-        flip,
-        flip_negative,
-        infinity::<T>(),
-    )?;
+    let (order, bits, top) = (Order::of::<T>(direction), &*x.cast()?, infinity::<T>());
+    let found = least_key(queue, x.len(), bits, order.flip, order.flip_negative, top)?;
     let key = found.total.read(queue)?.to_bits();
     Ok((!x.is_empty()).then(|| T::from_bits(order.bits(key))))
 }
@@ -89,18 +78,8 @@ fn index_of_first<T: Number>(
     x: &Slice<T>,
     direction: Direction,
 ) -> Result<Option<usize>> {
-    let Order {
-        flip,
-        flip_negative,
-    } = Order::of::<T>(direction);
-    let found = least_key_and_index(
-        queue,
-        x.len(),
-        &*x.cast()?,
-        flip,
-        flip_negative,
-        infinity::<T>(),
-    )?;
+    let (order, bits, top) = (Order::of::<T>(direction), &*x.cast()?, infinity::<T>());
+    let found = least_key_and_index(queue, x.len(), bits, order.flip, order.flip_negative, top)?;
     let index = found.total.read(queue)?.y();
     Ok((!x.is_empty()).then_some(index as usize))
 }

@@ -60,27 +60,8 @@ pub fn gather<T: Element>(
     indices: &Slice<u32>,
     y: &mut Slice<T>,
 ) -> Result<()> {
-    fn by_words<B: Bits, T>(
-        queue: &Queue,
-        x: &Slice<T>,
-        indices: &Slice<u32>,
-        y: &mut Slice<T>,
-    ) -> Result<()> {
-        let (words, x, y) = (words::<B, T>(), &*x.cast::<B>()?, &mut *y.cast_mut()?);
-        kernels::Gather {
-            words,
-            x,
-            indices,
-            y,
-        }
-        .launch(queue, indices.len())
-    }
     Error::check_lengths("gather", ("`indices`", indices.len()), ("`y`", y.len()))?;
-    for_width!(
-        word_size(x).min(word_size(y)),
-        by_words::<B, T>(queue, x, indices, y),
-        unreachable!()
-    )
+    Move::Gather.run(queue, x, indices, y)
 }
 
 /// Sets `y[indices[i]]` to `x[i]`, and leaves the rest of `y` as it is. The indices must differ:
@@ -95,29 +76,55 @@ pub fn scatter<T: Element>(
     indices: &Slice<u32>,
     y: &mut Slice<T>,
 ) -> Result<()> {
-    fn by_words<B: Bits, T>(
+    Error::check_lengths("scatter", ("`x`", x.len()), ("`indices`", indices.len()))?;
+    Move::Scatter.run(queue, x, indices, y)
+}
+
+enum Move {
+    Gather,
+    Scatter,
+}
+
+impl Move {
+    fn run<T>(
+        self,
         queue: &Queue,
         x: &Slice<T>,
         indices: &Slice<u32>,
         y: &mut Slice<T>,
     ) -> Result<()> {
-        let (words, x, y) = (words::<B, T>(), &*x.cast::<B>()?, &mut *y.cast_mut()?);
-        kernels::Scatter {
+        let width = word_size(x).min(word_size(y));
+        for_width!(
+            width,
+            by_words::<B, T>(self, queue, x, indices, y),
+            unreachable!()
+        )
+    }
+}
+
+fn by_words<B: Bits, T>(
+    way: Move,
+    queue: &Queue,
+    x: &Slice<T>,
+    indices: &Slice<u32>,
+    y: &mut Slice<T>,
+) -> Result<()> {
+    let words = (size_of::<T>() / size_of::<B>()) as u64;
+    let (x, y) = (&*x.cast::<B>()?, &mut *y.cast_mut()?);
+    match way {
+        Move::Gather => kernels::Gather {
             words,
             x,
             indices,
             y,
         }
-        .launch(queue, indices.len())
+        .launch(queue, indices.len()),
+        Move::Scatter => kernels::Scatter {
+            words,
+            x,
+            indices,
+            y,
+        }
+        .launch(queue, indices.len()),
     }
-    Error::check_lengths("scatter", ("`x`", x.len()), ("`indices`", indices.len()))?;
-    for_width!(
-        word_size(x).min(word_size(y)),
-        by_words::<B, T>(queue, x, indices, y),
-        unreachable!()
-    )
-}
-
-fn words<B, T>() -> u64 {
-    (size_of::<T>() / size_of::<B>()) as u64
 }

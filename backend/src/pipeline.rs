@@ -104,7 +104,7 @@ pub(super) fn run(job: &Job<'_>, last: Pass) -> Result<Module, Diagnostic> {
         let module = &mut module;
         match pass {
             Pass::Flatten => {}
-            Pass::Strip => passes::strip::run(module),
+            Pass::Strip => passes::strip::run(module, job),
             Pass::Define => passes::define::run(module, job),
             Pass::Format => passes::format::run(module),
             Pass::Alias => passes::alias::run(module, job),

@@ -12,6 +12,7 @@ mod piglit;
 mod races;
 mod random;
 mod rounding;
+mod tally;
 
 use std::path::Path;
 

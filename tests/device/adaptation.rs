@@ -1,43 +1,21 @@
 //! Variants that are built ahead: they run just where their facts hold, and change no bit.
 
-use std::fmt::Debug;
-use std::sync::{Arc, Mutex};
+use std::cell::RefCell;
 
 use clasp::{Buffer, Error, Grid, Program, Queue, Result, kernel};
-use tracing::field::Field;
-use tracing::span::{Attributes, Id, Record};
-use tracing::{Event, Metadata, Subscriber};
+use tracing::Level;
 
-/// Notes the variants that this thread launches.
-struct Launched(Arc<Mutex<Vec<String>>>);
-
-impl Subscriber for Launched {
-    fn event(&self, event: &Event<'_>) {
-        event.record(&mut |field: &Field, value: &dyn Debug| {
-            if field.name() == "variant" && *event.metadata().level() == tracing::Level::TRACE {
-                self.0.lock().unwrap().push(format!("{value:?}"));
-            }
-        });
-    }
-
-    fn enabled(&self, _: &Metadata<'_>) -> bool {
-        true
-    }
-
-    fn new_span(&self, _: &Attributes<'_>) -> Id {
-        Id::from_u64(1)
-    }
-
-    fn record(&self, _: &Id, _: &Record<'_>) {}
-    fn record_follows_from(&self, _: &Id, _: &Id) {}
-    fn enter(&self, _: &Id) {}
-    fn exit(&self, _: &Id) {}
-}
-
+/// The variants that this thread launches in `work`.
 fn variants_in(work: impl FnOnce() -> Result<()>) -> Result<Vec<String>> {
-    let names = Arc::<Mutex<Vec<String>>>::default();
-    tracing::subscriber::with_default(Launched(names.clone()), work)?;
-    Ok(names.lock().unwrap().clone())
+    thread_local!(static LAUNCHED: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) });
+    crate::listener::listen(|level, field, value| {
+        if field == "variant" && level == Level::TRACE {
+            LAUNCHED.with_borrow_mut(|names| names.push(format!("{value:?}")));
+        }
+    });
+    LAUNCHED.take();
+    work()?;
+    Ok(LAUNCHED.take())
 }
 
 /// How many variants a launch runs whose facts hold. The sanitizer has its own text.

@@ -10,6 +10,8 @@ mod group_sizes;
 mod images;
 mod launch;
 mod layouts;
+#[path = "../listener.rs"]
+mod listener;
 mod loops;
 mod model;
 mod names;

@@ -1,20 +1,18 @@
 //! Collects the messages of clasp's `tracing` events.
 
-use std::fmt::Debug;
-use std::sync::{Mutex, Once};
+use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
-
-use tracing::field::Field;
-use tracing::span::{Attributes, Id, Record};
-use tracing::{Event, Metadata, Subscriber};
 
 static MESSAGES: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 /// The messages of all threads while `work` runs.
 pub fn during(work: impl FnOnce() -> clasp::Result<()>) -> clasp::Result<Vec<String>> {
-    static START: Once = Once::new();
-    START.call_once(|| tracing::subscriber::set_global_default(Collector).unwrap());
+    crate::listener::listen(|_, field, value| {
+        if field == "message" {
+            MESSAGES.lock().unwrap().push(format!("{value:?}"));
+        }
+    });
     MESSAGES.lock().unwrap().clear();
     work()?;
     Ok(MESSAGES.lock().unwrap().clone())
@@ -27,29 +25,4 @@ pub fn wait_for(message: &str, deadline: Duration) {
         assert!(start.elapsed() < deadline, "nothing gave `{message}`");
         thread::sleep(Duration::from_millis(1));
     }
-}
-
-struct Collector;
-
-impl Subscriber for Collector {
-    fn event(&self, event: &Event<'_>) {
-        event.record(&mut |field: &Field, value: &dyn Debug| {
-            if field.name() == "message" {
-                MESSAGES.lock().unwrap().push(format!("{value:?}"));
-            }
-        });
-    }
-
-    fn enabled(&self, _: &Metadata<'_>) -> bool {
-        true
-    }
-
-    fn new_span(&self, _: &Attributes<'_>) -> Id {
-        Id::from_u64(1)
-    }
-
-    fn record(&self, _: &Id, _: &Record<'_>) {}
-    fn record_follows_from(&self, _: &Id, _: &Id) {}
-    fn enter(&self, _: &Id) {}
-    fn exit(&self, _: &Id) {}
 }

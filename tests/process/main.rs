@@ -14,6 +14,8 @@ mod fork;
 mod injection;
 mod launches;
 mod layer;
+#[path = "../listener.rs"]
+mod listener;
 mod locale;
 mod migration;
 mod overlap;

@@ -2,14 +2,18 @@
 //!
 //! Where one is false, the compiler may delete the bounds tests on the way there.
 
-use clasp_frontend::ir::Effect;
+use clasp_frontend::ir::{BuiltinId, Effect, Scalar};
 
-use crate::lir::{Module, StmtKind};
+use crate::Job;
+use crate::lir::{Expr, ExprKind, Module, StmtKind};
 
 /// A driver obeys a loop pragma with a greater count too, and its build then never ends.
 const MOST_COPIES: u64 = 4096;
 
-pub fn run(module: &mut Module) {
+pub fn run(module: &mut Module, job: &Job<'_>) {
+    if job.quirks.relaxes_to_native && module.flags.contains(&"-cl-fast-relaxed-math") {
+        module.rewrite_exprs(&mut use_native);
+    }
     // Each of these two says that no value is ever a NaN or infinite. The rest of fast math only
     // changes how results are rounded.
     module.flags.retain(|&flag| flag != "-cl-finite-math-only");
@@ -49,6 +53,30 @@ pub fn run(module: &mut Module) {
             out.push(stmt);
         }
     });
+}
+
+/// Calls the function that the driver would choose under fast math, which it is not told of.
+fn use_native(module: &mut Module, mut expr: Expr) -> Expr {
+    use BuiltinId::*;
+    if let ExprKind::Builtin(builtin, arguments) = &mut expr.kind
+        && let Some((Scalar::Float, _)) = module.types.lanes(expr.ty)
+    {
+        let native = match builtin.id {
+            exp => native_exp,
+            exp2 => native_exp2,
+            exp10 => native_exp10,
+            log => native_log,
+            log2 => native_log2,
+            log10 => native_log10,
+            powr => native_powr,
+            rsqrt => native_rsqrt,
+            sin => native_sin,
+            cos => native_cos,
+            _ => return expr,
+        };
+        *builtin = module.overload(native, arguments);
+    }
+    expr
 }
 
 /// The product of the decimal numbers in a loop pragma.

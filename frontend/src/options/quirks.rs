@@ -35,6 +35,9 @@ pub struct Quirks {
     /// Its transcendental functions are calls into a library, so they give no poison, and it would only be slower for hidden arguments.
     /// Intel's CPU driver 2026. Benchmark: `safety`, `prices`.
     pub calls_math_library: bool,
+    /// It takes `native_exp` for `exp`, and so on, only under the flag that also promises that no value is a NaN.
+    /// Intel's CPU driver 2026. Benchmark: `safety`, `prices`.
+    pub relaxes_to_native: bool,
     /// It takes a null pointer that was moved for poison, even where nothing follows it.
     /// PoCL 3 to 7. Test: `poison::moving_a_null_pointer_does_not_delete_a_bounds_test`.
     pub exploits_moved_null: bool,
@@ -137,6 +140,7 @@ impl Quirks {
         shares_uniform_loads: true,
         folds_floats_to_poison: true,
         calls_math_library: false,
+        relaxes_to_native: false,
         exploits_moved_null: false,
         overflows_in_mad_sat: true,
         stores_fourth_half: true,
@@ -185,6 +189,7 @@ impl Quirks {
     pub const INTEL_CPU: Self = Self {
         exploits_moved_null: true,
         calls_math_library: true,
+        relaxes_to_native: true,
         narrows_global_id: true,
         miscomputes_early_exits: true,
         loses_stores_to_lanes: true,

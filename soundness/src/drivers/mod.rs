@@ -8,11 +8,10 @@ pub mod mutate;
 pub mod record;
 pub mod replay;
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::{env, fmt, fs};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -21,41 +20,13 @@ use self::record::Record;
 use self::replay::{COMPARED, FINDING, LAUNCH, OUTCOME};
 use crate::random::Kernel;
 use crate::random::trial::Outcome;
+use crate::tally::Tally;
 
 /// The command that replays one kernel.
 pub const CHILD: &str = "replay-child";
 
 /// The processor time after which a launch is taken to be endless.
 pub const SECONDS: u64 = 60;
-
-#[derive(Default)]
-struct Tally {
-    outcomes: BTreeMap<Outcome, usize>,
-    compared: usize,
-    findings: Vec<String>,
-}
-
-impl Tally {
-    fn merged(mut self, other: Self) -> Self {
-        for (outcome, count) in other.outcomes {
-            *self.outcomes.entry(outcome).or_default() += count;
-        }
-        self.compared += other.compared;
-        self.findings.extend(other.findings);
-        self
-    }
-}
-
-impl fmt::Display for Tally {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let launches: usize = self.outcomes.values().sum();
-        write!(
-            f,
-            "{launches} launches, {} with their values compared; {:?}",
-            self.compared, self.outcomes
-        )
-    }
-}
 
 /// Replays a file on the default device.
 pub fn run(file: &Path, seconds: u64) -> Result<()> {

@@ -1,11 +1,10 @@
 //! Reads the log of a child: which launches were valid as written, and what `launch` made of them.
 
-use std::collections::BTreeMap;
-use std::fmt;
 use std::process::ExitStatus;
 
 use super::trial::Outcome;
 use crate::oclgrind::{has_bad_access, has_divergence};
+use crate::tally::Tally;
 
 /// The marks that a child prints, each at the start of a line: before a launch as written, with
 /// its description; before the same launch through clasp; and after that, with [`Outcome`].
@@ -29,35 +28,6 @@ pub const EXCUSED: &str = "the fault is excused";
 /// The views are not aligned as the buffers of the launch as written are, and that matters.
 pub const SKEWED: &str = "the views are skewed";
 
-#[derive(Default)]
-pub struct Tally {
-    outcomes: BTreeMap<Outcome, usize>,
-    valid: usize,
-    pub findings: Vec<String>,
-}
-
-impl Tally {
-    pub fn merged(mut self, other: Tally) -> Tally {
-        for (outcome, count) in other.outcomes {
-            *self.outcomes.entry(outcome).or_default() += count;
-        }
-        self.valid += other.valid;
-        self.findings.extend(other.findings);
-        self
-    }
-}
-
-impl fmt::Display for Tally {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let launches: usize = self.outcomes.values().sum();
-        write!(
-            f,
-            "{launches} launches, {} valid as written; {:?}",
-            self.valid, self.outcomes
-        )
-    }
-}
-
 pub fn read(log: &str, status: ExitStatus) -> Tally {
     let mut tally = Tally::default();
     let mut last_kernel = "";
@@ -71,7 +41,7 @@ pub fn read(log: &str, status: ExitStatus) -> Tally {
         };
 
         *tally.outcomes.entry(outcome).or_default() += 1;
-        tally.valid += usize::from(!has_bad_access(as_written) && !has_divergence(as_written));
+        tally.compared += usize::from(!has_bad_access(as_written) && !has_divergence(as_written));
         // One finding for each kernel is enough.
         let kernel = description.split(',').next().unwrap_or_default();
         if let Some(finding) = finding(as_written, through_clasp, outcome, said)

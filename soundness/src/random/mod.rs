@@ -14,8 +14,8 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use crate::oclgrind;
+use crate::tally::Tally;
 pub use generate::Kernel;
-use judge::Tally;
 pub use simulated::{bad_child, child};
 
 /// The command that tries some kernels under Oclgrind.

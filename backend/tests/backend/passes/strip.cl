@@ -27,3 +27,8 @@ kernel void k(global int *y) {
     #pragma unroll 100000000
     for (int i = 0; i < y[0]; i++) y[1] += y[2];
 }
+
+// case: Intel's driver is told which functions it would take under fast math
+// with: intel -cl-fast-relaxed-math
+// check: (double)native_exp(u_f) + exp(u_d)
+kernel void k(global double *y, float f, double d) { *y = exp(f) + exp(d); }

@@ -178,12 +178,10 @@ impl Kernel {
         grid: &Grid,
         arguments: &[&dyn Argument],
     ) -> Result<Verdict> {
-        driver::check_process()?;
-        let state = &mut *self.state(device)?;
-        let arguments = Loan::pretended(arguments);
-        if !self.bind(state, device, grid, &arguments, Safety::Checked)? {
+        let Some(mut state) = self.rehearse(device, grid, arguments)? else {
             return Ok(Verdict::Proved);
-        }
+        };
+        let state = &mut *state;
         let verdict = match self.decide(&mut state.prover, &state.inputs)? {
             Decision::Proved => Verdict::Proved,
             Decision::Guarded { unproved, .. } => Verdict::Guarded {
@@ -201,19 +199,27 @@ impl Kernel {
         grid: &Grid,
         arguments: &[&dyn Argument],
     ) -> Result<Races> {
-        driver::check_process()?;
-        let state = &mut *self.state(device)?;
         let Analysed {
             source, analysis, ..
         } = &*self.analysed;
-        let arguments = Loan::pretended(arguments);
-        let sites = match self.bind(state, device, grid, &arguments, Safety::Checked)? {
-            true => analysis.races(&source.unit, &state.inputs),
-            false => Vec::new(),
-        };
+        let state = self.rehearse(device, grid, arguments)?;
+        let sites = state.map_or(Vec::new(), |it| analysis.races(&source.unit, &it.inputs));
         Ok(Races {
             lines: self.analysed.lines(&sites),
         })
+    }
+
+    /// Binds a launch that is not to run. `None` if the grid is empty.
+    fn rehearse(
+        &self,
+        device: &Device,
+        grid: &Grid,
+        arguments: &[&dyn Argument],
+    ) -> Result<Option<MutexGuard<'_, State>>> {
+        driver::check_process()?;
+        let (mut state, arguments) = (self.state(device)?, Loan::pretended(arguments));
+        let has_items = self.bind(&mut state, device, grid, &arguments, Safety::Checked)?;
+        Ok(has_items.then_some(state))
     }
 
     /// Builds twins for every launch to come.
