@@ -119,6 +119,12 @@ macro_rules! OF_ANOTHER_VERSION {
 #[kernel(import(OF_ANOTHER_VERSION))]
 mod two_versions {}
 
+#[kernel { kernel void f(global const Ball *b) {} }]
+struct TypeNotImported;
+
+#[kernel { kernel void f(global uint *x) { *x = BINS; } }]
+struct ConstantNotImported;
+
 fn main() {
     let _ = generic::F { x: 1_u8 };
     let _: &dyn clasp::Launch = &refused::F { p: 0 };

@@ -1,6 +1,7 @@
 //! Runs the front end, once for each combination of generic types.
 
 mod select;
+mod unimported;
 
 use std::collections::BTreeSet;
 
@@ -288,6 +289,14 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
+    fn help_to_import(&self, error: &Diagnostic, sources: &Sources) -> Option<String> {
+        let name = sources.text(error.span);
+        let is_unknown = error.message == format!("`{name}` is not declared")
+            || error.message == format!("there is no type `{name}`");
+        let is_imported = self.source.imports.parts().any(|part| part.name == name);
+        (is_unknown && !is_imported).then(|| unimported::help(self.item, name))?
+    }
+
     fn report(
         &mut self,
         diagnostics: &[Diagnostic],
@@ -302,6 +311,7 @@ impl<'a> Checker<'a, '_> {
             let mut diagnostic = diagnostic.clone();
             diagnostic.help = self
                 .help_on(sources.text(diagnostic.span))
+                .or_else(|| self.help_to_import(&diagnostic, sources))
                 .or(diagnostic.help);
             diagnostic.message += &with_types(types);
             self.errors.push(self.source.error(&diagnostic, sources));
