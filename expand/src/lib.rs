@@ -10,6 +10,7 @@ mod errors;
 mod export;
 mod kernel;
 mod package;
+mod rust_text;
 mod shared;
 #[cfg(feature = "standalone")]
 pub mod standalone;

@@ -66,3 +66,20 @@ macro_rules! fold_with {
 mod least {}
 
 fold_with!(fold_least, i32, least);
+
+/// Two launchers share a struct, with a `##` between them that only edition 2024 reserves.
+mod pasting {
+    #[gpu::kernel {
+        #define OF(name) of_ ## name
+        struct Pair { int a, b; };
+        kernel void OF(pair)(struct Pair pair) {}
+    }]
+    struct First;
+
+    #[gpu::kernel {
+        #define OF(name) of_ ## name
+        struct Pair { int a, b; };
+        kernel void OF(pair)(struct Pair pair) {}
+    }]
+    struct Second;
+}

@@ -1,6 +1,8 @@
 //! Where an item stands in its file.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
+
+use crate::rust_text;
 
 /// The position of an item's keyword.
 #[derive(Clone, PartialEq, Eq)]
@@ -33,7 +35,7 @@ impl Position {
         let between = &text[a.min(b)..a.max(b)];
         // The file may have changed since the compiler read it.
         let starts_item = ["struct", "enum", "mod"].map(|keyword| between.starts_with(keyword));
-        starts_item.contains(&true) && between.parse::<TokenStream>().is_ok()
+        starts_item.contains(&true) && rust_text::is_balanced(between)
     }
 
     fn offset(&self, text: &str) -> Option<usize> {
