@@ -70,7 +70,7 @@ impl Cache {
     }
 
     /// Stores what `value` gives. That may be costly, so it runs only if the folder takes files.
-    pub fn put(&self, key: &Key, value: impl FnOnce() -> io::Result<Vec<u8>>) {
+    pub fn put(&self, key: &Key, value: &dyn Fn() -> io::Result<Vec<u8>>) {
         static DRAFTS: AtomicU64 = AtomicU64::new(0);
         let path = self.path(key);
         let (process, number) = (std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));

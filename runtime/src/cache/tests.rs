@@ -36,7 +36,7 @@ fn the_least_recently_used_entry_makes_room() -> io::Result<()> {
     let cache = cache_in(&folder, 2500);
     let keys = ["used again", "unused", "new"].map(|name| Key::of([name]));
     for (key, hours) in keys.iter().zip([2, 1]) {
-        cache.put(key, || Ok(vec![0; 1000]));
+        cache.put(key, &|| Ok(vec![0; 1000]));
         let file = File::options().write(true).open(cache.path(key))?;
         file.set_modified(SystemTime::now() - Duration::from_secs(3600 * hours))?;
     }
@@ -44,7 +44,7 @@ fn the_least_recently_used_entry_makes_room() -> io::Result<()> {
     fs::write(&foreign, [0; 5000])?;
 
     assert!(cache.get(&keys[0]).is_some());
-    cache.put(&keys[2], || Ok(vec![0; 1000]));
+    cache.put(&keys[2], &|| Ok(vec![0; 1000]));
     assert_eq!(
         keys.map(|key| cache.get(&key).is_some()),
         [true, false, true]
@@ -57,7 +57,10 @@ fn the_least_recently_used_entry_makes_room() -> io::Result<()> {
 fn a_full_disk_leaves_no_entry_or_draft() -> io::Result<()> {
     let folder = tempfile::tempdir()?;
     let cache = cache_in(&folder, 2500);
-    cache.put(&Key::of(["key"]), || Err(io::ErrorKind::StorageFull.into()));
+    cache.put(
+        &Key::of(["key"]),
+        &|| Err(io::ErrorKind::StorageFull.into()),
+    );
     assert_eq!(fs::read_dir(&cache.folder)?.count(), 0);
     Ok(())
 }
@@ -68,7 +71,7 @@ fn entries_are_private_and_others_are_not_trusted() -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
     let folder = tempfile::tempdir()?;
     let (cache, key) = (cache_in(&folder, 2500), Key::of(["key"]));
-    cache.put(&key, || Ok(vec![1]));
+    cache.put(&key, &|| Ok(vec![1]));
     assert_eq!(cache.folder.metadata()?.permissions().mode() & 0o777, 0o700);
     assert_eq!(
         cache.path(&key).metadata()?.permissions().mode() & 0o777,

@@ -73,7 +73,7 @@ impl Checked {
         let time = start.elapsed();
         tracing::info!(source, device = device_name, ?time, "built a program");
         if let Some((cache, key)) = cache.filter(|_| is_worth_caching) {
-            cache.put(&key, || {
+            cache.put(&key, &|| {
                 program.binary(device.handle()).map_err(io::Error::other)
             });
         }

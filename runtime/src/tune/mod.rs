@@ -179,7 +179,7 @@ fn recall_or_run(mut race: Race<'_>, is_checked: bool) -> Result<usize> {
     }
     let index = recalled.map_or_else(|| race.run(), Ok)?;
     if let (Some(cache), None) = (cache, recalled) {
-        cache.put(&entry, || Ok(names[index].clone().into_bytes()));
+        cache.put(&entry, &|| Ok(names[index].clone().into_bytes()));
     }
     let recalled = recalled.is_some();
     tracing::debug!(key, winner = names[index], recalled, "tuned");

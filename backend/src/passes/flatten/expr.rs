@@ -125,7 +125,7 @@ impl<'a> Flatten<'a> {
 
     fn array<const N: usize>(&mut self, ids: [ExprId; N]) -> Box<[Expr; N]> {
         let values = self.operands(&ids).into_boxed_slice();
-        values.try_into().expect("each operand has a value")
+        (values.try_into()).unwrap_or_else(|_| unreachable!("each operand has a value"))
     }
 
     pub(super) fn operands(&mut self, ids: &[ExprId]) -> Vec<Expr> {

@@ -51,7 +51,9 @@ impl Stored {
         let text = latest
             .iter()
             .map(|(ratio, words)| format!("{ratio:.3} {words}\n"));
-        cache.put(&self.key, || Ok(String::from_iter(text).into_bytes()));
+        cache.put(&self.key, &|| {
+            Ok(String::from_iter(text.clone()).into_bytes())
+        });
     }
 }
 
