@@ -89,7 +89,7 @@ pub enum Probe {
     Pass,
     PassSubGroup,
     Arrive,
-    Call,
+    MoveContext,
     Release,
     Acquire,
     StartCopy,

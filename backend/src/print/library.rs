@@ -98,7 +98,7 @@ impl Printer<'_> {
             Probe::Pass => ("pass", &[barrier]),
             Probe::PassSubGroup => ("pass_sub_group", &[barrier]),
             Probe::Arrive => ("arrive", &[barrier]),
-            Probe::Call => ("call", &[barrier]),
+            Probe::MoveContext => ("move_context", &[barrier]),
             Probe::Release => ("release", &[barrier]),
             Probe::Acquire => ("acquire", &[barrier]),
             Probe::StartCopy => ("start_copy", &[copy]),

@@ -112,6 +112,8 @@ pub(super) mod how {
     pub const IS_COPY: u32 = 8;
     /// The kernel has barriers of sub-groups.
     pub const HAS_SUB_GROUPS: u32 = 16;
+    /// It has asynchronous copies.
+    pub const HAS_COPIES: u32 = 32;
 }
 
 /// The kinds of finding. The first one that a launch has is reported, since it may cause the others.
@@ -197,6 +199,7 @@ fn definitions() -> String {
         ("HANDS_OVER", how::HANDS_OVER),
         ("IS_COPY", how::IS_COPY),
         ("HAS_SUB_GROUPS", how::HAS_SUB_GROUPS),
+        ("HAS_COPIES", how::HAS_COPIES),
         ("DIVERGENCE", Kind::Divergence as u32),
         ("RACE", Kind::Race as u32),
         ("UNAWAITED", Kind::Unawaited as u32),

@@ -28,6 +28,25 @@ fn a_barrier_that_part_of_a_group_misses_is_reported() -> Result<()> {
 }
 
 #[test]
+fn a_barrier_that_is_met_in_different_rounds_is_reported() -> Result<()> {
+    let case = Case::with(
+        "void wait(void) { SYNC; }",
+        "for (int own = 0; own < x[l]; own++) y[i]++;
+         for (int round = 0; round < 2; round++) if (round == (slip == 1 && l == 3)) SYNC;
+         for (int round = 0; round < 2; round++) if (round == (slip == 2 && l == 3)) wait();
+         int more = slip == 3 && l == 3;
+         for (int a = 0; a < 2; a++) for (int b = 0; b < (a == more ? 1 : 2); b++) SYNC;
+         for (int round = 0;; round++) { if (round == 2 + l) break; if (round < 2) SYNC; }
+         SYNC;",
+        ProgramOptions::new(),
+    )?;
+    let round = "in another call or round";
+    let y = case.slips(&[&[round, "k.cl:3"], &[round, "k.cl:1"], &[round, "k.cl:6"]])?;
+    assert_eq!(y[..3], [0, 1, 2]);
+    Ok(())
+}
+
+#[test]
 fn local_memory_is_unset_in_each_group_until_it_is_written() -> Result<()> {
     let case = Case::new(
         "if (slip != 1 || i != 19) t[l] = i;
@@ -126,6 +145,27 @@ fn a_copy_races_with_every_work_item_until_its_own_event_is_awaited() -> Result<
         &["before it had waited for an asynchronous copy (k.cl:12)"],
     ])?;
     assert_eq!([y[1], y[8], y[17]], [3, 108, 3]);
+    Ok(())
+}
+
+#[test]
+fn copies_race_with_each_other_only_as_plain_accesses_would() -> Result<()> {
+    let case = Case::new(
+        "event_t done = async_work_group_copy(t, x + (slip == 1 ? i - l : 0), 16, 0);
+         if (slip != 2) wait_group_events(1, &done);
+         y[100 + i] = slip == 2 ? 0 : t[l];
+         done = async_work_group_strided_copy(y, t, 16, 2, done);
+         if (slip == 3) { SYNC; t[l] = 0; }
+         wait_group_events(1, &done);
+         if (i == 20) y[2] = slip == 4 ? 7 : t[1];",
+    )?;
+    let y = case.slips(&[
+        &["race", "`y["],
+        &["asynchronous copy on `t[", "k.cl:2", "k.cl:5"],
+        &["writes that (k.cl:6)", "reads it (k.cl:5)"],
+        &["`y[2]`", "k.cl:5", "k.cl:8"],
+    ])?;
+    assert_eq!(y[..5], [0, 0, 1, 0, 2]);
     Ok(())
 }
 

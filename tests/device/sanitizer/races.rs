@@ -315,11 +315,6 @@ fn generic_pointers_are_followed() -> Result<()> {
         .info()
         .supports("__opencl_c_generic_address_space");
     crate::require(has_them, "it has no generic pointers");
-    let is_pocl = queue.device().info().platform == "Portable Computing Language";
-    crate::require(
-        !is_pocl,
-        "the sanitizer misses the race in local memory there",
-    );
     let case = Case::with(
         "void bump(int *to) { *to += 1; }",
         "int own;

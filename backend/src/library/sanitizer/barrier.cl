@@ -21,7 +21,7 @@ clasp_inline void clasp_pass_sub_group(struct clasp_watch *watch, uint flags, ui
 // Whoever arrived last, at a barrier or at the kernel's end, must be at the same place or at the barrier before.
 // An arrival has a count, a place that is 0 for the end, the site of the latest barrier and the work-item, in 16 bits each.
 clasp_inline void clasp_arrive(struct clasp_watch *watch, uint site, int ends) {
-    ushort count = ++watch->arrivals, place = ends ? 0 : 2 * (watch->calls + site) + 1;
+    ushort count = ++watch->arrivals, place = ends ? 0 : 2 * (watch->context + site) + 1;
     watch->last_arrival = ends ? watch->last_arrival : site;
     ulong mine = count | (ulong)place << 16 | watch->last_arrival << 32 | clasp_item() << 48;
     ulong last = clasp_swap(watch, clasp_row(watch, watch->group), mine);
@@ -29,9 +29,9 @@ clasp_inline void clasp_arrive(struct clasp_watch *watch, uint site, int ends) {
         clasp_keep(watch->shadow, CLASP_DIVERGENCE, watch->self | site << CLASP_SITE_SHIFT, last, mine, 0);
 }
 
-// A helper's barrier is another one for each call of the helper.
-clasp_inline void clasp_call(struct clasp_watch *watch, uint step) {
-    watch->calls += step;
+// A barrier is another one in each round of the loops around it, and for each call of its helper.
+clasp_inline void clasp_move_context(struct clasp_watch *watch, uint step) {
+    watch->context += step;
 }
 
 // The group's row gets the time before which accesses are released. If releases `tick`, the work-item's later accesses

@@ -7,7 +7,7 @@ clasp_inline ulong clasp_pending_bit(struct clasp_watch *watch, ulong event) {
 // Gives the event of a copy that is to join `event`. When the numbers run out, there is none.
 clasp_inline ulong clasp_start_copy(struct clasp_watch *watch, uint *sites, uint site, ulong event) {
     if (clasp_pending_bit(watch, event)) return event;
-    if ((watch->copies + 1) * clasp_unit(watch->digest_mask) == 0) return 0;
+    if ((watch->copies + 1) * clasp_unit(watch->clock_mask) > watch->clock_mask) return 0;
     watch->pending = (uint)(watch->pending << 1 | 1);
     sites[++watch->copies % CLASP_PENDING_COPIES] = site;
     return watch->copies;

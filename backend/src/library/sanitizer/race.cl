@@ -1,8 +1,14 @@
 // A field of a word, as a number.
 #define clasp_field(word, mask) (((word) & (mask)) >> (63 - clz(clasp_unit(mask))))
 
-clasp_inline uint clasp_distance(struct clasp_watch *watch, ulong mine, ulong other) {
+// The word of an asynchronous copy names one work-item more than the group has, and has its event in place of a time.
+clasp_inline int clasp_is_copy(struct clasp_watch *watch, ulong word, uint how) {
+    return (how & CLASP_HAS_COPIES) && ((word ^ watch->copier) & watch->item_mask) == 0;
+}
+
+clasp_inline uint clasp_distance(struct clasp_watch *watch, ulong mine, ulong other, uint how) {
     if ((mine ^ other) & watch->group_mask) return CLASP_GRID;
+    if (how & CLASP_IS_COPY) return CLASP_GROUP;
     if (((mine ^ other) & watch->item_mask) == 0) return 0;
     return (other & watch->item_mask) - watch->sub_group_first < watch->sub_group_size ? CLASP_SUB_GROUP : CLASP_GROUP;
 }
@@ -10,8 +16,7 @@ clasp_inline uint clasp_distance(struct clasp_watch *watch, ulong mine, ulong ot
 // The greatest distance over which barriers have ordered an access before the present.
 clasp_inline uint clasp_ordered(struct clasp_watch *watch, ulong other, uint how) {
     ulong time = other & watch->clock_mask;
-    if (watch->pending && (other & (watch->group_mask | watch->item_mask)) == watch->copier
-        && clasp_pending_bit(watch, clasp_field(other, watch->digest_mask))) return 0;
+    if (clasp_is_copy(watch, other, how)) return clasp_pending_bit(watch, clasp_field(other, watch->clock_mask)) ? 0 : CLASP_GROUP;
     if (time < (how & CLASP_IS_LOCAL ? watch->local_fenced : watch->global_fenced)) return CLASP_GROUP;
     return time < (how & CLASP_IS_LOCAL ? watch->local_sub_fenced : watch->global_sub_fenced) ? CLASP_SUB_GROUP : 0;
 }
@@ -30,6 +35,7 @@ clasp_inline int clasp_is_handed_over(struct clasp_watch *watch, ulong other, ui
     if (!watch->has_acquired && since > clasp_ticks(watch, max(watch->local_fenced, watch->global_fenced))) return 0;
     // Kernels seldom put a fence after a read, since they have its value by then.
     ulong time = other & watch->clock_mask & ((other & CLASP_ACTS) == CLASP_READS ? -watch->interval : ~0ul);
+    time = clasp_is_copy(watch, other, how) ? 0 : time;
     return (other & CLASP_ACTS) == CLASP_ATOMIC
         || clasp_ticks(watch, time) < *clasp_time_in_row(watch, clasp_field(other, watch->group_mask), CLASP_RELEASED);
 }
@@ -42,14 +48,15 @@ clasp_inline ulong clasp_peer(struct clasp_watch *watch, ulong cell, uint distan
 }
 
 // The fast path for a read of local memory after a barrier, or beside other reads. Tells whether the read was one.
-clasp_inline int clasp_join_readers(struct clasp_watch *watch, ulong cell, ulong mine) {
+clasp_inline int clasp_join_readers(struct clasp_watch *watch, ulong cell, ulong mine, uint how) {
 #if CLASP_WORD_BYTES == 8
     ulong old = *clasp_at(cell), alike = CLASP_ACTS | watch->clock_mask, shared = CLASP_GROUP << CLASP_SPREAD_SHIFT;
+    if (clasp_is_copy(watch, old, how)) return 0;
     if ((old & watch->clock_mask) < watch->local_fenced) {
         ulong seen = atom_cmpxchg(clasp_at(cell), old, mine);
         old = seen == old ? mine : seen;
     }
-    int is_done = ((old ^ mine) & alike) == 0;
+    int is_done = ((old ^ mine) & alike) == 0 && !clasp_is_copy(watch, old, how);
     if (is_done && !(old & shared) && ((old ^ mine) & watch->item_mask)) {
         // Atomics on one word take turns, so of many readers only the last to name itself changes the cell.
         volatile __global ulong *peer = clasp_at(cell + watch->to_peer);
@@ -66,7 +73,7 @@ clasp_inline int clasp_join_readers(struct clasp_watch *watch, ulong cell, ulong
 
 // Whether nothing orders an access before the present one, and the two may not happen at once.
 clasp_inline int clasp_clash(struct clasp_watch *watch, ulong mine, ulong other, uint how) {
-    return other && !clasp_agree(watch, mine, other) && clasp_distance(watch, mine, other) > clasp_ordered(watch, other, how);
+    return other && !clasp_agree(watch, mine, other) && clasp_distance(watch, mine, other, how) > clasp_ordered(watch, other, how);
 }
 
 // A peer in the sub-group shares its word with one in the rest of the group, which it must not replace.
@@ -74,7 +81,7 @@ clasp_inline void clasp_name_near_peer(struct clasp_watch *watch, ulong peer, ul
     ulong old;
     // If either step fails, another work-item has just named itself.
     if (!clasp_load(watch, peer, &old)) return;
-    if (!clasp_agree(watch, mine, old) || clasp_distance(watch, mine, old) != CLASP_GROUP || clasp_ordered(watch, old, how) == CLASP_GROUP)
+    if (!clasp_agree(watch, mine, old) || clasp_distance(watch, mine, old, how) != CLASP_GROUP || clasp_ordered(watch, old, how) == CLASP_GROUP)
         clasp_swap_if(watch, peer, &old, mine);
 }
 
@@ -84,7 +91,7 @@ void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint ho
     for (;;) {
         ulong next = mine;
         if (old) {
-            uint distance = clasp_distance(watch, mine, old), ordered = clasp_ordered(watch, old, how);
+            uint distance = clasp_distance(watch, mine, old, how), ordered = clasp_ordered(watch, old, how);
             uint spread = old >> CLASP_SPREAD_SHIFT & 3;
             int agrees = clasp_agree(watch, mine, old), is_open = max(distance, spread) > ordered;
             if (is_open) {
@@ -106,7 +113,8 @@ void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint ho
                 next |= ((mine | old) & CLASP_ACTS) | (mine & old & CLASP_STORES ? CLASP_VARIES : 0);
                 if (next == old) break;
             }
-            int joins = is_open && agrees;
+            // A copy outlasts the barriers of its group, so it takes the place of the accesses there that it agrees with.
+            int joins = is_open && agrees && !((how & CLASP_IS_COPY) && max(distance, spread) == CLASP_GROUP);
             if (joins && distance <= spread) break;
             if (joins) next = old + ((distance - spread) << CLASP_SPREAD_SHIFT);
             if (joins || ((how & CLASP_KEEPS_EARLIER) && !agrees && (is_open || ordered))) {
@@ -126,15 +134,15 @@ void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint ho
 clasp_inline void clasp_touch(struct clasp_watch *watch, ulong4 object, ulong address, uint size, uint shift, uint what, uint how,
                               const char *value, ulong event) {
     if (!clasp_holds(object, address, size)) return;
-    ulong mine = what | watch->clock | (how & CLASP_IS_COPY ? watch->copier | event * clasp_unit(watch->digest_mask) : watch->self);
+    ulong mine = what | (how & CLASP_IS_COPY ? watch->copier | event * clasp_unit(watch->clock_mask) : watch->self | watch->clock);
     for (uint at = 0; at < size; at += 1u << shift) {
         ulong bits = 0;
         if ((what & CLASP_ACTS) == CLASP_STORES)
             for (uint byte = 0; byte < 1u << shift; byte++) bits |= (ulong)(uchar)value[at + byte] << 8 * byte;
         // The golden ratio sends values that are close to digests that are far apart.
         ulong digest = bits * 0x9e3779b97f4a7c15ul & watch->digest_mask, cell = object.z + CLASP_WORD_BYTES * ((address + at) >> shift);
-        int is_plain_read = (what & CLASP_ACTS) == CLASP_READS && how == CLASP_IS_LOCAL && !watch->pending;
-        if (!is_plain_read || !clasp_join_readers(watch, cell, mine))
+        int is_plain_read = (what & CLASP_ACTS) == CLASP_READS && (how & ~CLASP_HAS_COPIES) == CLASP_IS_LOCAL;
+        if (!is_plain_read || !clasp_join_readers(watch, cell, mine, how))
             clasp_touch_cell(watch, cell, mine | digest, how, address + at - object.x);
     }
 }

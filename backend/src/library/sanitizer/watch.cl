@@ -30,7 +30,8 @@ clasp_inline void clasp_start(struct clasp_watch *watch, ulong shadow, ulong clo
 // An object as its address, its length, and where the cell and the flag of address 0 would be.
 clasp_inline ulong4 clasp_object(struct clasp_watch *watch, ulong base, ulong length, ulong cells, ulong flags, uint shift, int is_local) {
     ulong first = (is_local ? watch->group * ((length >> shift) + CLASP_SPARE_GRANULES) : 0) - (base >> shift);
-    return (ulong4)(base, length, watch->shadow + cells + CLASP_WORD_BYTES * first, watch->shadow + flags + first);
+    // PoCL moves local variables, but overlooks their addresses in a constant vector. So this one gets a zero that it cannot fold.
+    return (ulong4)(base + (length >> 63), length, watch->shadow + cells + CLASP_WORD_BYTES * first, watch->shadow + flags + first);
 }
 
 // An access that is out of bounds is left to the guards.

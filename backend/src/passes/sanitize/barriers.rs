@@ -1,6 +1,7 @@
 //! What orders the accesses of work-items: barriers, and fences beside atomics.
 
 use std::collections::HashSet;
+use std::{mem, slice};
 
 use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Scalar, Type};
 use clasp_frontend::lint::Lint;
@@ -8,7 +9,8 @@ use clasp_frontend::lint::Lint;
 use super::Sanitizer;
 use super::objects::Objects;
 use crate::lir::{
-    Block, CallGraph, Callee, Expr, ExprKind, FuncId, Probe, Routine, Stmt, StmtKind,
+    Block, CallGraph, Callee, Expr, ExprKind, FuncId, Home, Probe, Routine, Stmt, StmtKind,
+    contains,
 };
 use crate::shadow::how;
 
@@ -17,6 +19,7 @@ use crate::shadow::how;
 pub struct Synchronisation {
     has_barriers: bool,
     has_sub_group_barriers: bool,
+    has_copies: bool,
     /// Whether it both releases memory and reads atomics.
     hands_over: bool,
     /// Whether work-items can tell each other of a handover by other means than a barrier of the
@@ -72,6 +75,7 @@ impl Synchronisation {
                 acquires |= sanitizer.acquires(stmt);
             });
         }
+        sync.has_copies = sanitizer.has_copies;
         sync.hands_over = releases && acquires;
         if module.may_diverge && sanitizer.checks(Lint::DivergentBarrier) {
             let waits = |stmt: &Stmt| has_effect(stmt, Effect::WorkGroup);
@@ -88,6 +92,7 @@ impl Synchronisation {
             | (u32::from(keeps_earlier) * how::KEEPS_EARLIER)
             | (u32::from(self.hands_over) * how::HANDS_OVER)
             | (u32::from(self.has_sub_group_barriers) * how::HAS_SUB_GROUPS)
+            | (u32::from(self.has_copies) * how::HAS_COPIES)
     }
 
     /// Leaves out what the `objects` do not need, and notes the rest in the plan.
@@ -143,6 +148,59 @@ impl Sanitizer<'_> {
         self.probe(Probe::Arrive, None, arguments)
     }
 
+    /// Makes the calls and the rounds of loops that lead to a barrier a part of each arrival there.
+    /// `rounds` stands for those of the loops around `block`.
+    pub(super) fn tell_arrivals_apart(
+        &mut self,
+        sync: &Synchronisation,
+        block: &mut Block,
+        rounds: Option<&Expr>,
+    ) {
+        let is_call = |stmt: &Stmt| stmt.function().is_some_and(|id| sync.waiting.contains(&id));
+        let waits = |stmt: &Stmt| is_call(stmt) || has_effect(stmt, Effect::WorkGroup);
+        if sync.waiting.is_empty() || !contains(block, &waits) {
+            return;
+        }
+        for mut stmt in mem::take(block) {
+            let mut context = rounds.cloned();
+            let mut add = |step: Expr| {
+                let sum = context.take().into_iter();
+                context = Some(sum.fold(step, |a, b| a.binary(BinaryOp::Add, b)));
+            };
+            if is_call(&stmt) {
+                add(self.step(&stmt));
+            } else if matches!(stmt.kind, StmtKind::Loop(_))
+                && contains(slice::from_ref(&stmt), &waits)
+            {
+                let step = self.step(&stmt);
+                let counter = self.module.register("rounds", step.ty, Home::Function);
+                add(self.module.read(counter));
+                block.push(StmtKind::Assign(counter, self.module.uint(0)).into());
+                if let StmtKind::Loop(repeat) = &mut stmt.kind {
+                    let next = self.module.read(counter).binary(BinaryOp::Add, step);
+                    repeat.step.push(StmtKind::Assign(counter, next).into());
+                }
+            }
+            stmt.blocks_mut(&mut |inner| self.tell_arrivals_apart(sync, inner, context.as_ref()));
+            // The context is moved back at once, so that no jump can pass over that.
+            match context.filter(|_| waits(&stmt)) {
+                Some(step) => {
+                    let back = self.module.uint(0).binary(BinaryOp::Subtract, step.clone());
+                    let [enter, leave] =
+                        [step, back].map(|it| self.probe(Probe::MoveContext, None, vec![it]));
+                    block.extend([enter, stmt, leave]);
+                }
+                None => block.push(stmt),
+            }
+        }
+    }
+
+    /// An odd number for `stmt`. The multiplier keeps the sums of different ones apart.
+    fn step(&mut self, stmt: &Stmt) -> Expr {
+        let site = self.site(Some(stmt), None);
+        self.module.uint(site.wrapping_mul(0x9e37_79b9) >> 16 | 1)
+    }
+
     /// A barrier that orders all memory.
     pub(super) fn barrier(&mut self) -> Stmt {
         let arguments = vec![self.both_fences()];
@@ -162,15 +220,6 @@ impl Sanitizer<'_> {
 
     /// Adds `stmt`, with what follows its part in ordering work-items.
     pub(super) fn synchronise(&mut self, sync: &Synchronisation, mut stmt: Stmt, out: &mut Block) {
-        if stmt.function().is_some_and(|id| sync.waiting.contains(&id)) {
-            // Any odd multiplier keeps the sums of different calls apart.
-            let step = self.site(Some(&stmt), None).wrapping_mul(40503);
-            let [enter, leave] = [step, step.wrapping_neg()].map(|step| {
-                let step = self.module.uint(step);
-                self.probe(Probe::Call, None, vec![step])
-            });
-            return out.extend([enter, stmt, leave]);
-        }
         for (probe, applies) in [
             (Probe::Release, self.releases(&stmt)),
             (Probe::Acquire, self.acquires(&stmt)),

@@ -11,6 +11,7 @@ use clasp_frontend::ir::{
 use clasp_frontend::lint::Lint;
 
 use super::Sanitizer;
+use super::access::Act;
 use super::barriers::Synchronisation;
 use super::objects::Objects;
 use crate::lir::{
@@ -123,31 +124,8 @@ impl Sanitizer<'_> {
         let arguments = vec![self.first_of(sites), self.module.uint(site), joined];
         out.push(self.probe(Probe::StartCopy, Some(number), arguments));
 
-        // The work-items share the checks among them.
-        let (index, event) = (self.module.temporary(size_t), self.module.read(number));
-        let (mut body, mut elements) = (Vec::new(), self.module.size(0));
-        let extents = stmt.builtin().into_iter().flat_map(|it| &it.accesses);
-        for (mut access, of) in self.accesses(&stmt).into_iter().zip(extents) {
-            let Extent::Counted { count, stride } = of.extent else {
-                continue;
-            };
-            let stride = stride.map_or(self.module.size(1), |at| call.arguments[at].clone());
-            let element = self.module.types.pointee(access.pointer.ty);
-            let size = self
-                .module
-                .types
-                .layout(element.expect("it is a pointer").ty)
-                .size;
-            let position = self.module.read(index).binary(BinaryOp::Multiply, stride);
-            self.advance(&mut access, position, size);
-            self.check_access(objects, &stmt, &access, Some(&event), &mut body);
-            elements = call.arguments[count].clone();
-        }
-        let [first, step] =
-            [Probe::Item, Probe::Items].map(|it| Routine::Probe(it).call(Vec::new(), size_t));
-        let most = self.module.size(MOST_ELEMENTS);
-        let end = (self.module).builtin(BuiltinId::min, vec![elements, most], size_t);
-        out.extend(self.count(index, [first, end, step], body));
+        let event = self.module.read(number);
+        let checks = self.check_elements(objects, &stmt, &call.arguments, &event);
 
         let (started, kept) = (self.module.temporary(real), self.scratch(real));
         let result = call.to.replace(started);
@@ -165,7 +143,50 @@ impl Sanitizer<'_> {
             StmtKind::Store(self.module.place(kept), self.module.read(started)).into(),
             Stmt::call(None, Callee::Builtin(Box::new(wait)), arguments).proved(),
         ]);
+        // They come last, so that a copy that is out of bounds is reported as a whole.
+        out.extend(checks);
         out.extend(result.map(|result| StmtKind::Assign(result, event).into()));
+    }
+
+    /// The checks of all that a copy reads and writes, which the work-items share among them.
+    fn check_elements(
+        &mut self,
+        objects: &Objects,
+        stmt: &Stmt,
+        arguments: &[Expr],
+        event: &Expr,
+    ) -> [Stmt; 2] {
+        let size_t = self.module.size_t();
+        let index = self.module.temporary(size_t);
+        let element = self.module.types.pointee(arguments[0].ty);
+        let element = element.expect("it is a pointer").ty;
+        let value = self.module.temporary(element);
+        let (mut body, mut elements) = (Vec::new(), self.module.size(0));
+        let extents = stmt.builtin().into_iter().flat_map(|it| &it.accesses);
+        for (mut access, of) in self.accesses(stmt).into_iter().zip(extents) {
+            let Extent::Counted { count, stride } = of.extent else {
+                continue;
+            };
+            let stride = stride.map_or(self.module.size(1), |at| arguments[at].clone());
+            let position = self.module.read(index).binary(BinaryOp::Multiply, stride);
+            if of.writes {
+                access.act = Act::Store(self.module.read(value));
+            } else {
+                let source = access.pointer.clone().offset(position.clone());
+                let mut load = Stmt::from(StmtKind::Load(value, self.module.deref(source)));
+                load.site = stmt.site;
+                body.insert(0, load);
+            }
+            let size = self.module.types.layout(element).size;
+            self.advance(&mut access, position, size);
+            self.check_access(objects, stmt, &access, Some(event), &mut body);
+            elements = arguments[count].clone();
+        }
+        let [first, step] =
+            [Probe::Item, Probe::Items].map(|it| Routine::Probe(it).call(Vec::new(), size_t));
+        let most = self.module.size(MOST_ELEMENTS);
+        let end = (self.module).builtin(BuiltinId::min, vec![elements, most], size_t);
+        self.count(index, [first, end, step], body)
     }
 
     /// A wait is also a barrier, since afterwards each work-item sees all that was copied.

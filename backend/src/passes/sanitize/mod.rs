@@ -49,7 +49,7 @@ pub const REGISTER_LIMIT: &str = "-cl-nv-maxrregcount=64";
 /// What a work-item keeps for the routines in `library/sanitizer`, all as `ulong`s.
 const WATCH_MEMBERS: &str = "shadow clock_mask item_mask group_mask digest_mask interval \
     to_earlier to_peer spare group self copier clock local_fenced global_fenced local_sub_fenced \
-    global_sub_fenced sub_group_first sub_group_size last_barrier last_arrival arrivals calls \
+    global_sub_fenced sub_group_first sub_group_size last_barrier last_arrival arrivals context \
     copies pending has_acquired";
 
 /// What the proofs of a kernel do not cover once it is sanitized.
@@ -185,6 +185,7 @@ impl Sanitizer<'_> {
         self.edit(&mut |this, function| {
             this.check_halvings(&halvings, function);
             this.check_registers(function);
+            this.tell_arrivals_apart(&sync, &mut function.body, None);
             this.scratch.clear();
             rewrite(&mut function.body, &mut |mut stmt, out| {
                 // Drivers take minutes over a loop that is unrolled with a check at every access.
