@@ -33,8 +33,8 @@ impl Linter<'_> {
             self.warn(
                 Lint::FastMath,
                 self.unit[test].span,
-                format!("`{flag}` lets the driver drop this test for a NaN or an infinity"),
-                "remove the flag; `-cl-mad-enable` and the `native_` functions keep such tests",
+                format!("this tests for a NaN or an infinity, but `{flag}` promises that there is none"),
+                "remove the flag; `-cl-mad-enable` and the `native_` functions make no such promise",
             );
         }
     }
@@ -118,18 +118,30 @@ impl Linter<'_> {
             return;
         }
         let (mut attempt, mut does_more) = (None, false);
+        let (mut assigned, mut addressing) = (Vec::new(), Vec::new());
         self.walk_rounds(repeat, &mut |node| {
             let Node::Expr(id) = node else { return };
             match &self.unit[id].kind {
                 ExprKind::Builtin(builtin, arguments) if builtin.effect == Effect::Atomic => {
                     let is_fixed = arguments[1..].iter().all(|it| self.constant(*it).is_some());
                     does_more |= !(swaps(builtin.id) && is_fixed) || attempt.replace(id).is_some();
+                    self.unit.walk_expr(arguments[0], &mut |node| {
+                        if let Node::Expr(part) = node {
+                            addressing
+                                .extend(self.unit[part].kind.place().and_then(|it| self.owner(it)));
+                        }
+                    });
                 }
-                ExprKind::Assign(place, _) => does_more |= self.owner(place).is_none(),
+                ExprKind::Assign(place, _) => match self.owner(place) {
+                    Some(variable) => assigned.push(variable),
+                    None => does_more = true,
+                },
                 ExprKind::Update(_) | ExprKind::Call(..) => does_more = true,
                 _ => {}
             }
         });
+        // One that tries another place in each round probes a hash table.
+        does_more |= assigned.iter().any(|it| addressing.contains(it));
         if let (Some(attempt), false) = (attempt, does_more) {
             self.warn(
                 Lint::SpinLock,

@@ -218,6 +218,94 @@ fn lanes_and_members_that_are_only_carried_along_are_not_raced_on() {
 }
 
 #[test]
+fn a_value_that_is_discarded_without_a_branch_is_not_raced_on() {
+    // Each is right as it is, and races if `KEEP` is 1.
+    for body in [
+        "p[i].x = select(0.0f, p[i + 1].x, KEEP);",
+        "y[i] = select(0, y[i + 1], KEEP);",
+        "y[i] = select((int2)0, (int2)y[i + 1], (int2)(-KEEP)).y;",
+        "v[i].w = length(select((float4)0, v[i + 1], (int4)(-1, -1, -1, -KEEP)));",
+        "v[i].w = length(select((float4)0, v[i + 1], (uint4)(-1, -1, -1, 1 - 2 * KEEP)));",
+        "v[i].w = length((int4)(-1, -1, -1, -KEEP) ? v[i + 1] : (float4)0);",
+        "y[i] = bitselect(1, y[i + 1], -KEEP);",
+        "y[i] = 1 + (y[i + 1] & -KEEP);",
+        "int near = clamp(y[i + 1], 0, 9); y[i] = KEEP ? near : 1;",
+        "d = p[i + 1].x; d = d < 0 ? -d : d; p[i].x = KEEP ? d : 1;",
+        "p[i].x = KEEP * p[i + 1].x;",
+        "p[i].x = mad(p[i + 1].x, (float)KEEP, 2.0f);",
+        "p[i].x = mix(p[i + 1].x, 2.0f, 1.0f - KEEP);",
+        "v[i].w = dot(v[i + 1], (float4)(1, 1, 1, KEEP));",
+        "v[i].w = length(shuffle(v[i + 1], (uint2)(4, 2 + KEEP)));",
+        "v[i].w = length(shuffle2((float4)0, v[i + 1], (uint2)(3, 6 + KEEP)));",
+        "v[i].w = length(cross(KEEP ? v[i + 1].wyzx : v[i + 1], v[i]));",
+        "int4 cell = convert_int4(v[i + 1]); v[i].w = KEEP ? cell.w : cell.x;",
+        "int4 is_near = v[i + 1] < 1.0f; v[i].w = KEEP ? is_near.w : is_near.x;",
+        "long2 bits = as_long2(v[i + 1]); v[i].w = KEEP ? bits.y : bits.x;",
+        "int4 ones = popcount(vload4(i + 1, y)); y[4 * i + 3] = KEEP ? ones.w : ones.x;",
+        "vstore4(vload4(i + 64, y), l, t); SYNC; y[4 * i + 3] = t[4 * l + 2 + KEEP];",
+        // The upper half only adds zero to what the lower half reads.
+        "t[l] = x[i]; SYNC; t[l] += l < 32 ? t[l + 32] : KEEP;",
+        "((global char *)y)[i] += i % 2 ? ((global char *)y)[i + 1] : KEEP;",
+        "float m = i % 2; p[i].x += m * p[i + 1].x + KEEP;",
+        // Each round stores the same value again.
+        "for (int r = 0; r < 9; r++) { if (l == 0) t[0] = n + KEEP * r; SYNC; y[i] += t[0]; }",
+        "for (int r = 0; r < 9; r++) { t[l] = x[KEEP * r]; SYNC; y[i] += t[63 - l]; }",
+    ] {
+        all_over_particles_are(Open, &[&body.replace("KEEP", "0")]);
+        all_over_particles_are(Sure, &[&body.replace("KEEP", "1")]);
+    }
+}
+
+#[test]
+fn a_pivot_that_stays_as_it_is_may_be_stored_again() {
+    let step = |update: &str| {
+        format!(
+            "global float *f = (global float *)y; int at = i, row = i / 32 * 32 + 5, column = 5 * 32 + i % 32; {update};"
+        )
+    };
+    for update in [
+        "y[at] = min(y[at], y[row] + y[column])",
+        "f[at] = fmin(f[at], f[row] + f[column])",
+        "f[at] = f[at] < f[row] + f[column] ? f[at] : f[row] + f[column]",
+        "y[at] |= y[row] & y[column]",
+    ] {
+        all_are(Open, &[&step(update)]);
+    }
+    for update in [
+        "f[at] -= f[row] * f[column]",
+        "f[at] = fmin(f[at], f[at + 1])",
+        "y[0] = y[0] > x[i] ? y[0] : x[i]",
+    ] {
+        all_are(Sure, &[&step(update)]);
+    }
+}
+
+#[test]
+fn what_a_vendors_barrier_orders_is_left_to_the_sanitizer() {
+    for (vendor, barrier) in [
+        (
+            "nvidia",
+            r#"asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");"#,
+        ),
+        ("amd", "__builtin_amdgcn_wave_barrier();"),
+    ] {
+        let mut options = Options::default();
+        options.aim_at(vendor.parse().unwrap());
+        for (between, expected) in [(barrier, Open), ("", Sure)] {
+            let source = format!(
+                "kernel void k(global int *y) {{
+                    local int t[32];
+                    int l = get_local_id(0);
+                    t[l] = l; {between} y[get_global_id(0)] = t[31 - l];
+                }}"
+            );
+            let mut kernel = kernel_with(&source, &options).over(&[64], &[32]);
+            assert_eq!(kernel.raced(&[64]), expected, "{between}");
+        }
+    }
+}
+
+#[test]
 fn vectors_race_lane_by_lane() {
     all_over_particles_are(
         Sure,

@@ -23,6 +23,7 @@ impl Lowering<'_> {
         let result = match builtin.effect {
             Effect::Pure => match builtin.accesses[..] {
                 [] => (self.integer_function(ty, builtin, arguments, &values))
+                    .or_else(|| self.function_by_lanes(ty, builtin, arguments, &values))
                     .unwrap_or_else(|| self.float_function(ty, builtin, arguments, &values)),
                 [
                     ir::Access {

@@ -203,7 +203,10 @@ impl<'a> Lowering<'a> {
     fn opaque_truth(&mut self, ty: TypeId, operands: &[Temp]) -> Value {
         let lanes = self.unit.types.lanes(ty).map_or(1, |(_, lanes)| lanes);
         let ones = (0..lanes)
-            .map(|_| self.temp(Scalar::Bool, Op::Opaque(operands.to_vec())))
+            .map(|lane| {
+                let own = operands.iter().map(|it| self.lane_of(*it, lane)).collect();
+                self.temp(Scalar::Bool, Op::Opaque(own))
+            })
             .collect();
         self.truth_values(ty, ones)
     }
@@ -338,7 +341,8 @@ impl<'a> Lowering<'a> {
         otherwise: &[Temp],
     ) -> Value {
         if self.integer(ty).is_none() || condition.len() != negative.len() {
-            return self.opaque(ty, &[condition, negative, otherwise].concat());
+            return (self.select_float_lanes(ty, condition, [negative, otherwise]))
+                .unwrap_or_else(|| self.opaque(ty, &[condition, negative, otherwise].concat()));
         }
         (0..condition.len())
             .map(|lane| {

@@ -3,7 +3,7 @@
 use super::cells::TOKEN;
 use super::{Lowering, Purpose, Value};
 use crate::analyse::launch::Input;
-use crate::analyse::slice::{FloatOp, Op, Temp};
+use crate::analyse::slice::{FloatOp, Op, Real, Temp};
 use crate::ir::{BinaryOp, Builtin, BuiltinId, ExprId, Rounding, Scalar, TypeId};
 
 impl Lowering<'_> {
@@ -46,8 +46,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn float_operator(&mut self, ty: TypeId, op: BinaryOp, operands: &[Temp]) -> Value {
-        let op = (!self.unit.has_loose_floats).then_some(FloatOp::Binary(op));
-        self.float(ty, op, operands)
+        let is_exact = !self.unit.has_loose_floats;
+        let value = self.float(ty, is_exact.then_some(FloatOp::Binary(op)), operands);
+        if let (Purpose::Races, Some(lanes)) = (self.purpose, self.unit.types.lanes(ty)) {
+            self.note_real(value[0], Real::Binary(op), lanes);
+        }
+        value
     }
 
     /// A conversion of numbers in which either side is floating-point.

@@ -9,6 +9,7 @@ mod float;
 mod inlining;
 mod integer;
 mod jumps;
+mod lanes;
 mod lending;
 mod place;
 mod private;
@@ -99,7 +100,8 @@ pub fn lower(
     lowering.promote();
     if purpose == Purpose::Races {
         let Lowered { slice, values, .. } = &mut lowering.out;
-        slice.reals = touch::reals(unit, values, slice.temps.len());
+        slice.reals.resize(slice.temps.len(), None);
+        touch::note_reals(unit, values, &mut slice.reals);
         touch::note_lanes(unit, values, &mut slice.lanes);
     }
     lowering.out

@@ -2,7 +2,9 @@
 
 use super::Lowering;
 use crate::analyse::slice::{self, Step, Var};
-use crate::ir::{Assembly, BinaryOp, ExprKind, Loop, Node, Root, Scalar, Stmt, StmtKind, Unit};
+use crate::ir::{
+    Assembly, BinaryOp, ExprId, ExprKind, Loop, Node, Root, Scalar, Stmt, StmtKind, Unit,
+};
 
 impl<'a> Lowering<'a> {
     pub(super) fn scoped(&mut self, build: impl FnOnce(&mut Self)) {
@@ -75,6 +77,10 @@ impl<'a> Lowering<'a> {
         let unit = self.unit;
         if assembly.hazard.is_some() {
             return self.abandon();
+        }
+        if assembly.template.contains(".sync") {
+            // Such a barrier is never reported, so any expression can stand for it.
+            self.vendors_barrier(ExprId(0));
         }
         let mut targets = Vec::new();
         for (constraint, output) in &assembly.outputs {

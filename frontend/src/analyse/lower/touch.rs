@@ -76,6 +76,14 @@ impl Lowering<'_> {
         (self.steps).push(Step::Check(site, Check::Touch(Box::new(touch))));
     }
 
+    /// Notes a vendor's own way to make a sub-group wait. Only the sanitizer judges what that orders.
+    pub(super) fn vendors_barrier(&mut self, site: ExprId) {
+        if self.purpose == Purpose::Races {
+            let barrier = Check::Barrier { whole_group: false };
+            self.steps.push(Step::Check(site, barrier));
+        }
+    }
+
     /// Notes a load or a store of a place, whose root has the type `whole` and lies at `root`.
     pub(super) fn touch_place(
         &mut self,
@@ -166,8 +174,13 @@ impl Lowering<'_> {
         if self.purpose != Purpose::Races || (is_pure && builtin.accesses.is_empty()) {
             return;
         }
-        self.steps
-            .push(Step::Check(site, Check::Use(values.concat())));
+        if builtin.id == BuiltinId::__builtin_amdgcn_wave_barrier {
+            self.vendors_barrier(site);
+        }
+        // What `vstore` is given goes to memory as an assignment's value does.
+        if builtin.id != BuiltinId::vstoreN || self.outlined.is_some() {
+            (self.steps).push(Step::Check(site, Check::Use(values.concat())));
+        }
         for access in &builtin.accesses {
             let touch = self.builtin_touch(site, builtin, access, (arguments, values), result);
             self.touch(site, touch);
@@ -336,21 +349,23 @@ pub fn note_lanes(unit: &Unit, values: &[(ExprId, Temp)], lanes: &mut HashMap<us
     }
 }
 
-/// By temporary, what the floating-point ones compute. `values` are the cells of the expressions.
-pub fn reals(unit: &Unit, values: &[(ExprId, Temp)], temps: usize) -> Vec<Option<(Real, Scalar)>> {
-    let mut reals = vec![None; temps];
+/// Adds the floating-point numbers that no operator of two gives. `values` are the cells of the
+/// expressions.
+pub fn note_reals(unit: &Unit, values: &[(ExprId, Temp)], reals: &mut [Option<(Real, Scalar)>]) {
     // An expression comes before those that only pass its value on.
-    for (expr, temp) in values.iter().rev() {
+    let mut is_noted = Vec::from_iter(reals.iter().map(Option::is_some));
+    for (expr, temp) in values {
+        if std::mem::replace(&mut is_noted[temp.0], true) {
+            continue;
+        }
         let expr = &unit[*expr];
         let real = match &expr.kind {
             ExprKind::Float(text) => literal::float(text).ok().map(|it| Real::Literal(it.0)),
             ExprKind::Convert(_) => Some(Real::First),
             ExprKind::Unary(UnaryOp::Negate, _) => Some(Real::Negated),
-            ExprKind::Binary(op, ..) => Some(Real::Binary(*op)),
             _ => None,
         };
         let ty = unit.types.lanes(expr.ty).map(|(scalar, _)| scalar);
-        reals[temp.0] = real.zip(ty.filter(|ty| matches!(ty, Scalar::Float | Scalar::Double)));
+        reals[temp.0] = real.zip(ty.filter(|ty| ty.is_float()));
     }
-    reals
 }

@@ -59,7 +59,7 @@ pub enum Real {
     Binary(BinaryOp),
 }
 
-/// Which lanes of its operands each lane of a floating-point cell comes from.
+/// Which lanes of its operands each lane of a cell comes from.
 #[derive(Debug)]
 pub enum Lanes {
     /// It has so many, and each comes from the same lane of every operand.
@@ -69,6 +69,8 @@ pub enum Lanes {
     Picked(Vec<u8>),
     /// It has so many. Those listed come from the second operand, and the rest from the first.
     Replaced(u8, Vec<u8>),
+    /// It is one number: that of the further operands which the first one counts to.
+    Chosen,
 }
 
 impl Touch {

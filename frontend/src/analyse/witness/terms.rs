@@ -16,6 +16,8 @@ pub struct Term {
     pub source: Option<usize>,
     /// The event that has read it, if it is unchanged since.
     pub copy_of: Option<usize>,
+    /// Whether data may well make it one of its operands, as with `min` or `|`.
+    pub may_be_operand: bool,
 }
 
 #[derive(Clone)]
@@ -91,7 +93,15 @@ impl<'a> Terms<'a> {
         let (Op::Opaque(operands), Some(lanes)) = (op, self.slice.lanes.get(&temp.0)) else {
             let mut operands = Vec::new();
             op.for_each_operand(|operand| operands.push(self.get(operand, None)));
-            return Value::One(self.apply(temp, &operands));
+            let kept = match (op, &operands[..]) {
+                (Op::Binary(op, ..), &[a, b]) => identity(*op, self.slice.temps[temp.0], a, b),
+                // Arithmetic on a small integer widens it, and narrows the result.
+                (Op::Convert(_), &[a]) => Some(a),
+                _ => None,
+            };
+            let mut term = kept.unwrap_or_else(|| self.apply(temp, &operands));
+            term.may_be_operand |= matches!(op, Op::Binary(BinaryOp::Or | BinaryOp::And, ..));
+            return Value::One(term);
         };
         let operand = |position: usize| &self.temps[operands[position].0];
         match *lanes {
@@ -111,6 +121,20 @@ impl<'a> Terms<'a> {
                     (0..*width).map(move |lane| operand(position).lane(lane.into()))
                 }))
             }
+            Lanes::Chosen => match operand(0).lane(0) {
+                Term {
+                    real: Some(index), ..
+                } => operand(1 + index as usize).clone(),
+                // Data decides, so no choice is sure to be used.
+                index => {
+                    let all = Vec::from_iter(operands.iter().map(|it| self.get(*it, None)));
+                    Value::One(Term {
+                        source: index.source,
+                        may_be_operand: true,
+                        ..self.merge(&all)
+                    })
+                }
+            },
             Lanes::Each(count) => {
                 // An integer vector has a cell for each lane.
                 let is_converted = matches!(self.slice.reals[temp.0], Some((Real::First, _)))
@@ -133,7 +157,13 @@ impl<'a> Terms<'a> {
     /// The result of the operation behind `temp`. Its digest leaves out which operation that is, so
     /// that two copies of one expression agree.
     fn apply(&mut self, temp: Temp, operands: &[Term]) -> Term {
-        let real = self.slice.reals[temp.0].and_then(|(real, ty)| evaluate(real, ty, operands));
+        let operation = self.slice.reals[temp.0];
+        if let (Some((Real::Binary(op), ty)), &[a, b]) = (operation, operands)
+            && let Some(kept) = identity(op, ty, a, b)
+        {
+            return kept;
+        }
+        let real = operation.and_then(|(real, ty)| evaluate(real, ty, operands));
         let term = self.merge(operands);
         let digest = match real {
             Some(real) => real.to_bits(),
@@ -148,7 +178,7 @@ impl<'a> Terms<'a> {
     }
 
     /// A number that depends on all of `terms`.
-    fn merge(&mut self, terms: &[Term]) -> Term {
+    pub fn merge(&mut self, terms: &[Term]) -> Term {
         terms.iter().fold(Term::default(), |all, term| Term {
             digest: mix(all.digest, term.digest),
             source: match (all.source, term.source) {
@@ -192,6 +222,7 @@ impl<'a> Terms<'a> {
             real: None,
             source: Some(self.add(Source::Read(event))),
             copy_of: Some(event),
+            may_be_operand: false,
         }
     }
 
@@ -199,8 +230,8 @@ impl<'a> Terms<'a> {
         self.vars[var.0] = self.temps[temp.0].clone();
     }
 
-    /// Notes an assignment that may or may not have run. `context` is a digest of what decides that.
-    pub fn may_set(&mut self, var: Var, temp: Temp, context: u64) {
+    /// Notes an assignment that may or may not have run. `context` is what decides that.
+    pub fn may_set(&mut self, var: Var, temp: Temp, context: Term) {
         let (old, new) = (self.vars[var.0].clone(), self.temps[temp.0].clone());
         let count = old.terms().len().max(new.terms().len());
         self.vars[var.0] = Value::of((0..count).map(|lane| {
@@ -208,10 +239,9 @@ impl<'a> Terms<'a> {
             if old.copy_of.is_some() && old.copy_of == new.copy_of {
                 return old;
             }
-            let either = self.merge(&[old, new]);
             Term {
-                digest: mix(context, either.digest),
-                ..either
+                may_be_operand: true,
+                ..self.merge(&[context, old, new])
             }
         }));
     }
@@ -233,6 +263,25 @@ impl<'a> Terms<'a> {
     }
 }
 
+/// The operand that is the result too, as in `a + 0` and `a * 0`. Code without branches relies on those.
+fn identity(op: BinaryOp, ty: Scalar, a: Term, b: Term) -> Option<Term> {
+    use BinaryOp::*;
+    let is = |term: Term, value: f64| term.real == Some(value);
+    // An `f64` cannot tell the greatest `ulong` from its neighbours.
+    let is_full = |term| {
+        is(term, -1.0) || (ty.size() < 8 && !ty.is_signed() && is(term, ty.range().1 as f64))
+    };
+    let with = |a: Term, b: Term| match op {
+        Add | Subtract | Or | Xor | ShiftLeft | ShiftRight if is(b, 0.0) => Some(a),
+        Multiply | And if is(b, 0.0) => Some(b),
+        Multiply | Divide if is(b, 1.0) => Some(a),
+        And if is_full(b) => Some(a),
+        _ => None,
+    };
+    let commutes = matches!(op, Add | Multiply | And | Or | Xor);
+    with(a, b).or_else(|| with(b, a).filter(|_| commutes))
+}
+
 fn evaluate(real: Real, ty: Scalar, operands: &[Term]) -> Option<f64> {
     let operand = |position: usize| operands.get(position)?.real;
     let value = match real {
@@ -249,6 +298,10 @@ fn evaluate(real: Real, ty: Scalar, operands: &[Term]) -> Option<f64> {
     } else {
         value
     };
-    // A device may flush the smallest numbers to zero.
-    (value == 0.0 || (value as f32).is_normal()).then_some(value)
+    // A device may flush the smallest numbers to zero, and a `half` holds only the plainest exactly.
+    let is_sure = match ty {
+        Scalar::Half => value == 1.0,
+        _ => (value as f32).is_normal(),
+    };
+    (value == 0.0 || is_sure).then_some(value)
 }

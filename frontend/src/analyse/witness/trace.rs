@@ -64,6 +64,8 @@ pub struct Trace<'a> {
     may_wait: bool,
     terms: Terms<'a>,
     stored: HashMap<(Memory, i128), u64>,
+    /// How often each place has been read since the last barrier, and the last store to it.
+    reads: HashMap<(Memory, i128), u64>,
     private: HashMap<(usize, i128), Term>,
     /// The digest of all that has gone to places that are not known.
     elsewhere: u64,
@@ -110,6 +112,17 @@ fn may_end_on_data(repeat: &Loop, flow: &Flow) -> bool {
     found
 }
 
+/// Whether the steps do no more than to read, and to set variables.
+fn only_computes(steps: &[Step]) -> bool {
+    steps.iter().all(|step| match step {
+        Step::Let(..) | Step::Set(..) | Step::Forget(_) => true,
+        Step::If(_, then, otherwise) => only_computes(then) && only_computes(otherwise),
+        Step::Check(_, Check::Touch(touch)) => !touch.may_write(),
+        Step::Check(_, check) => matches!(check, Check::Memory(_) | Check::Move(_)),
+        _ => false,
+    })
+}
+
 impl<'a> Trace<'a> {
     pub fn new(subject: Subject<'a>, may_wait: bool) -> Self {
         Self {
@@ -118,6 +131,7 @@ impl<'a> Trace<'a> {
             terms: Terms::new(subject.slice),
             private: HashMap::new(),
             stored: HashMap::new(),
+            reads: HashMap::new(),
             elsewhere: 0,
             interval: 0,
             has_waited: false,
@@ -150,6 +164,7 @@ impl<'a> Trace<'a> {
 
     pub fn pass_barrier(&mut self, digest: u64) {
         self.interval = mix(self.interval, digest);
+        self.reads.clear();
         self.has_heard |= self.may_wait;
     }
 
@@ -168,19 +183,27 @@ impl<'a> Trace<'a> {
         self.pass_over(&repeat.body, rounds);
     }
 
-    /// A read is used only if its value can get to a condition or to memory.
+    /// A read is used only if its value can get to memory, or to a condition on more than a value.
     fn pass_over(&mut self, steps: &[Step], rounds: u64) {
-        let (mut context, mut has_barrier) = (rounds, false);
+        let mut has_barrier = false;
+        let mut context = Term {
+            digest: rounds,
+            ..Term::default()
+        };
         walk(steps, &mut |step| match step {
             Step::Let(temp, Op::Constant(value)) => {
                 self.terms.follow(*temp, &Op::Unknown, Some(*value))
             }
             Step::Let(temp, op) => self.terms.follow(*temp, op, None),
             Step::Set(var, temp) => self.terms.may_set(*var, *temp, context),
-            Step::If(condition, ..) => {
-                let term = self.terms.get(*condition, None);
-                context = mix(context, term.digest);
-                self.use_term(term);
+            Step::If(condition, then, otherwise) => {
+                let mut term = self.terms.get(*condition, None);
+                // A condition that only chooses a value, as in `min`, is used if that value is.
+                if !(only_computes(then) && only_computes(otherwise)) {
+                    self.use_term(term);
+                    term.source = None;
+                }
+                context = self.terms.merge(&[context, term]);
             }
             Step::Check(_, Check::Barrier { .. }) => has_barrier = true,
             Step::Check(_, Check::Call(_)) => self.pass_call(),
@@ -273,6 +296,7 @@ impl<'a> Trace<'a> {
             !(self.has_waited || may_be_flag) && (!self.has_heard || is_local(place.memory));
         match (touch.act, part.value) {
             (Act::Read, Some(value)) => {
+                *self.reads.entry(key).or_default() += 1;
                 event.digest = self.stored.get(&key).copied();
                 let digest =
                     (event.digest).unwrap_or(mix(place.window as u64, place.address as u64));
@@ -290,10 +314,18 @@ impl<'a> Trace<'a> {
                 let read = term.copy_of.map(|read| self.events[read]);
                 let before = self.stored.insert(key, term.digest);
                 // To store a whole struct or vector puts back the parts that were not changed.
-                event.writes = !read.is_some_and(|read| {
+                let puts_back = read.is_some_and(|read| {
                     (read.place.memory, read.place.address) == key
                         && (read.size, read.digest) == (part.size, before)
                 });
+                // Each round of a loop may store one value anew. Digests tell that only of plain ones.
+                let is_plain =
+                    term.real.is_some() || read.is_some_and(|it| !is_local(it.place.memory));
+                let repeats = is_plain && before == Some(term.digest);
+                // In `d[i][j] = min(d[i][j], d[i][k] + d[k][j])`, row and column `k` are their own
+                // input. They stay as they are if the data is as Floyd's algorithm needs it.
+                let is_pivot = self.reads.remove(&key).is_some_and(|count| count > 1);
+                event.writes = !(puts_back || repeats || (is_pivot && term.may_be_operand));
                 match read {
                     Some(read) if is_local(place.memory) && !is_local(read.place.memory) => {
                         event.copies = term.copy_of

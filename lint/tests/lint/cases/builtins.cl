@@ -51,6 +51,7 @@ kernel void locks(volatile global int *mutex, volatile global int *total, int n)
     while (atomic_xchg(mutex, 1)) {} // warns: spin_lock
     for (bool done = false; !done;)
         if (!atomic_xchg(mutex, 1)) { *total += 1; atomic_xchg(mutex, 0); done = true; }
+    for (int slot = n; atomic_cmpxchg(total + slot, 0, 1) != 0;) slot = (slot + 1) % 64;
     int old;
     do { old = *total; } while (atomic_cmpxchg(total, old, 2 * old) != old);
 }
