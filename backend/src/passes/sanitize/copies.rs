@@ -194,7 +194,7 @@ impl Sanitizer<'_> {
         let [count, events] = call
             .arguments
             .try_into()
-            .expect("a wait takes two arguments");
+            .unwrap_or_else(|_| unreachable!("a wait takes two arguments"));
         let (index, size_t) = (self.module.temporary(count.ty), self.module.size_t());
         let event = self.module.temporary(size_t);
         let place = self.module.deref(events.offset(self.module.read(index)));

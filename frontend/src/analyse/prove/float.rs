@@ -25,7 +25,7 @@ const INFINITY: i128 = f32::INFINITY.to_bits() as i128;
 /// Beyond this magnitude, or below its reciprocal, some devices divide by scaling first.
 const MAX_DIVISOR: f32 = 1e30;
 
-/// PoCL rounds by predecessor of an `int`, and has no result for a constant that this cannot hold.
+/// PoCL rounds by way of an `int`, and has no result for a constant that this cannot hold.
 const MAX_ROUNDED: f32 = 2e9;
 
 /// Far more than the 2.5 units in the last place by which a quotient may be off.

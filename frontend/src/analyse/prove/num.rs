@@ -1,6 +1,6 @@
 //! Integers that remember how they came from a launch's inputs.
 //!
-//! Arithmetic and comparisons on a [`Num`] go on the thread's [`Tape`]. The one predecessor around that is
+//! Arithmetic and comparisons on a [`Num`] go on the thread's [`Tape`]. The one way around that is
 //! [`Num::peek`], which may only choose among steps that are each sound whatever the value.
 
 use std::cell::RefCell;
