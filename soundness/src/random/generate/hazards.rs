@@ -107,6 +107,9 @@ impl Generator {
     pub fn opening_hazards(&mut self) {
         self.without_reference(|this| {
             this.line("    uint bait = 5 * n;");
+            if this.kernel.is_for_traps() {
+                return this.line(&format!("    {{ {} }}", this.only_trap()));
+            }
             if this.kernel.has_groups {
                 this.line("    __local int never[4], seldom[4];");
                 this.line("    if (big == 1234) seldom[1] = n;");

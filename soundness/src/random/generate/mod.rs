@@ -130,6 +130,11 @@ impl Kernel {
             (kernel.is_heavy, kernel.has_bool_vectors) = (false, false);
             kernel.is_reckless = has_groups && rng.bool();
         }
+        if kernel.is_for_traps() {
+            (kernel.is_heavy, kernel.has_bool_vectors) = (false, false);
+            (kernel.is_reckless, kernel.has_groups) = (true, traps::needs_group(seed));
+            kernel.group = [8, 1];
+        }
         let mut generator = Generator {
             gathers: rng.u8(..4) == 0,
             keeps_apart: rng.u8(..4) != 0,
@@ -149,7 +154,11 @@ impl Kernel {
     }
 
     pub fn is_for_proofs(&self) -> bool {
-        self.seed >= proofs::FIRST_SEED
+        (proofs::FIRST_SEED..traps::FIRST_SEED).contains(&self.seed)
+    }
+
+    fn is_for_traps(&self) -> bool {
+        self.seed >= traps::FIRST_SEED
     }
 
     /// Whether its functions are proved once for all their calls, as those of a large kernel are.
@@ -272,6 +281,9 @@ impl Generator {
             self.line(&format!("    {change}"));
         }
         self.opening_hazards();
+        if self.kernel.is_for_traps() {
+            return self.line("    out[x] += given.first;\n}");
+        }
         // A small kernel is optimised further, and more of its launches run.
         let is_dense = self.one_in(3);
         if is_dense {

@@ -2,7 +2,7 @@
 
 use super::{Generator, array};
 
-/// The kernels from this seed on have these in place of hazards.
+/// A million kernels from this seed on have these in place of hazards.
 pub const FIRST_SEED: u64 = 1_000_000;
 
 pub const PRELUDE: &str = "\
