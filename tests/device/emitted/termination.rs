@@ -1,8 +1,8 @@
 //! A bad read gives zero and a bad write is dropped, but neither makes a launch endless.
 
-use clasp::{Error, Grid, Result};
+use clasp::{Error, Grid, ProgramOptions, Result};
 
-use super::{require_optimiser, run};
+use super::{require_optimiser, run, run_with};
 
 /// Runs `body` on four numbers that are not zero, and expects a fault in `argument`.
 #[track_caller]
@@ -90,10 +90,14 @@ fn a_fault_cuts_no_loop_short_that_it_cannot_change() -> Result<()> {
 #[ignore = "not for every driver"]
 fn a_count_ends_whose_bound_another_work_item_has_failed_to_set() -> Result<()> {
     require_optimiser()?;
+    // The work-item that runs first faults, so none waits for one that has not started.
     let body = "volatile __global int *shared = out;
-        if (get_global_id(0) == 0) shared[in[3]] = 1;
+        if (!shared[2]) { shared[2] = 1; shared[in[3]] = 1; }
         else for (size_t i = 0, end = shared[0] - 1; i < end; i++) shared[1] = i;";
-    ends(Grid::new(2).local(1), body, "out")
+    let (options, grid) = (ProgramOptions::new().allow("races"), Grid::new(2).local(1));
+    let run = run_with(&options, "", body, &[3, 1, 2, 8], grid)?;
+    assert_eq!(run.fault.expect(body).argument(), Some("out"));
+    Ok(())
 }
 
 #[test]
