@@ -5,6 +5,7 @@ use clasp_frontend::ir::VariableId;
 use clasp_frontend::sort;
 use clasp_frontend::source::Span;
 
+use super::layout::Fields;
 use super::{FOUND, Kind, Plan, Shadow, Site, act};
 use crate::FAULT_BYTES;
 
@@ -115,29 +116,32 @@ impl Shadow {
     ) -> Option<Finding> {
         let (own, fields) = (self.site(plan, words[0])?, &self.fields);
         let start = |site: Site| i128::from(site.object.map_or(0, |it| self.starts[&it]));
-        let [one, other] = words.map(|word| {
-            let site = self.site(plan, word)?;
-            let acts = word as u32;
-            let access = RacingAccess {
+        let items: u64 = self.axes.iter().map(|axis| axis.local).product();
+        let access = |word: u64, site: Site, acts: u32| {
+            Some(RacingAccess {
                 work_item: self.work_item(word, field(word, fields.item)),
                 site: site.expr?,
                 object: site.object,
                 offset: i128::from(offset) + start(own) - start(site),
                 writes: acts & (act::STORES | act::ATOMIC) != 0,
                 is_atomic: acts & (act::STORES | act::ATOMIC) == act::ATOMIC,
-            };
-            let items: u64 = self.axes.iter().map(|axis| axis.local).product();
-            Some((access, acts, field(word, fields.item) == items))
-        });
+            })
+        };
         // The one that stores comes first, and of two that do, the one that does not read. Which
         // of them found the other makes no difference.
-        let mut both = [other?, one?];
-        sort::by_key(&mut both, |(access, acts, _)| {
-            let [x, y, z] = access.work_item;
-            let role = (!access.writes, access.is_atomic, acts & act::READS);
-            (role, [z, y, x])
+        let mut both = words;
+        sort::by_key(&mut both, |&word| {
+            let lacks = [act::STORES, act::ATOMIC].map(|it| word as u32 & it == 0);
+            let kind = if lacks[0] { 1 + u32::from(lacks[1]) } else { 0 };
+            let place = word & (fields.group | fields.item);
+            (kind, word as u32 & act::READS, place)
         });
-        let [(first, _, first_copies), (mut second, acts, second_copies)] = both;
+        let [first_copies, second_copies] = both.map(|word| field(word, fields.item) == items);
+        let first = access(both[0], self.site(plan, both[0])?, both[0] as u32)?;
+        let second = match both[1] as u32 & act::READS {
+            0 => access(both[1], self.site(plan, both[1])?, both[1] as u32)?,
+            _ => access(both[1], self.site_of_read(plan, both[1])?, act::READS)?,
+        };
         let differ = |mask| (words[0] ^ words[1]) & mask != 0;
         Some(match (first_copies, second_copies) {
             (true, false) => Finding::RaceWithCopy {
@@ -150,9 +154,6 @@ impl Shadow {
             },
             // The copies of two groups are told as accesses of their first work-items.
             _ => {
-                if acts & act::READS != 0 {
-                    (second.writes, second.is_atomic) = (false, false);
-                }
                 let is_in_one_group = !differ(fields.group);
                 let is_between = is_in_one_group && differ(fields.clock & !(fields.interval - 1));
                 Finding::Race {
@@ -168,6 +169,14 @@ impl Shadow {
 
     fn site(&self, plan: &Plan, word: u64) -> Option<Site> {
         numbered(plan, field(word, self.fields.site))
+    }
+
+    /// A word that sums up several accesses has this in place of a digest, if there is room.
+    fn site_of_read(&self, plan: &Plan, word: u64) -> Option<Site> {
+        let Fields { site, digest, .. } = self.fields;
+        let has_room = digest.count_ones() >= site.count_ones();
+        let noted = numbered(plan, field(word, digest)).filter(|_| has_room);
+        noted.or(self.site(plan, word))
     }
 
     /// The global id of the work-item with this linear id in the group of `word`.

@@ -118,7 +118,7 @@ fn stores_race_only_if_their_values_differ() -> Result<()> {
         &["5", "`y[7]`"],
         &["`y[17]`"],
         &["`y[0]`"],
-        &["`y[0]`", "reads it"],
+        &["`y[0]`", "writes it (k.cl:2)", "reads it (k.cl:6)"],
     ])
     .map(drop)
 }
@@ -175,6 +175,18 @@ fn atomics_race_only_with_plain_accesses() -> Result<()> {
          if (slip && i == 4) y[0] = 0;";
     assert_eq!(Case::new(swap)?.slips(&[&["`y[0]`"]])?[0], 31 * 16);
     Ok(())
+}
+
+#[test]
+fn a_report_has_the_line_of_the_read_among_a_work_items_accesses() -> Result<()> {
+    let case = Case::new(
+        "if (slip == 1 && i == 0) y[1] = y[0];
+         if (i == 0 || i == 15) { if (slip == 3) y[0] = 1; else atomic_inc(y); }
+         if (slip > 1 && i == 0) y[1] = y[0];",
+    )?;
+    let (before, after) = ("reads it (k.cl:2)", "reads it (k.cl:4)");
+    let reports = [[before, "k.cl:3"], [after, "k.cl:3"], [after, "k.cl:3"]];
+    case.slips(&reports.each_ref().map(|it| &it[..])).map(drop)
 }
 
 #[test]

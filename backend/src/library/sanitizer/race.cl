@@ -85,6 +85,17 @@ clasp_inline void clasp_name_near_peer(struct clasp_watch *watch, ulong peer, ul
         clasp_swap_if(watch, peer, &old, mine);
 }
 
+// A work-item's own accesses add up, under the name of the one that does most. The sum agrees with no other access, so
+// in place of a digest it has the site of the first read.
+clasp_inline ulong clasp_add_up(struct clasp_watch *watch, ulong mine, ulong old) {
+    ulong named = (mine & CLASP_ACTS) > (old & CLASP_ACTS) ? mine : old, read = old & CLASP_READS ? old : mine;
+    ulong acts = ((mine | old) & CLASP_ACTS) | (mine & old & CLASP_STORES ? CLASP_VARIES : 0);
+    ulong site = (read & (clasp_unit(watch->clock_mask | watch->item_mask) - 1)) >> CLASP_SITE_SHIFT;
+    int is_noted = (read & watch->digest_mask) != 0;
+    ulong noted = is_noted ? read & watch->digest_mask : site * clasp_unit(watch->digest_mask);
+    return (named & ~watch->digest_mask) | acts | (read & CLASP_READS ? noted : 0);
+}
+
 // Holds one access against what a cell knows, and adds it to that.
 void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint how, ulong offset) {
     ulong earlier = cell + watch->to_earlier, old = clasp_guess(watch, cell), rival = 0;
@@ -107,10 +118,8 @@ void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint ho
                 if (rival && !clasp_is_handed_over(watch, rival, how)) break;
                 rival = 0;
             } else if (ordered == 0) {
-                // The work-item's own accesses add up, under the name of the one that does most.
                 if (agrees) break;
-                next = (mine & CLASP_ACTS) > (old & CLASP_ACTS) ? mine : old;
-                next |= ((mine | old) & CLASP_ACTS) | (mine & old & CLASP_STORES ? CLASP_VARIES : 0);
+                next = clasp_add_up(watch, mine, old);
                 if (next == old) break;
             }
             // A copy outlasts the barriers of its group, so it takes the place of the accesses there that it agrees with.

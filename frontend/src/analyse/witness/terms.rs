@@ -96,7 +96,10 @@ impl<'a> Terms<'a> {
             let kept = match (op, &operands[..]) {
                 (Op::Binary(op, ..), &[a, b]) => identity(*op, self.slice.temps[temp.0], a, b),
                 // Arithmetic on a small integer widens it, and narrows the result.
-                (Op::Convert(_), &[a]) => Some(a),
+                (Op::Convert(_), &[a]) => Some(Term {
+                    real: a.real.filter(|real| *real == 0.0),
+                    ..a
+                }),
                 _ => None,
             };
             let mut term = kept.unwrap_or_else(|| self.apply(temp, &operands));
