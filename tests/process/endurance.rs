@@ -42,8 +42,9 @@ fn stays_flat(gpu: &Queue, launches: u32, mut launch: impl FnMut() -> Result<()>
     let before = held(gpu)?;
     (10_000..launches).try_for_each(|_| launch())?;
     let after = held(gpu)?;
+    // How many pages of fault records a queue has made, up to its bound, depends on the device's lag.
     assert!(
-        after.0 < before.0 + (256 << 10) && after.1 < before.1 + 16,
+        after.0 < before.0 + (256 << 10) && after.1 < before.1 + 32,
         "{before:?} grew to {after:?}"
     );
     Ok(())

@@ -1,10 +1,14 @@
 //! Processes that exit with a queue still alive.
 
 use std::mem::forget;
+use std::thread;
+use std::time::Duration;
 
+use clasp::ocl::ffi;
 use clasp::{Queue, kernel, ocl};
 
 use crate::child::Child;
+use crate::layer;
 
 #[kernel {
     __kernel void spin(uint rounds) {
@@ -15,9 +19,24 @@ use crate::child::Child;
 }]
 struct Spin;
 
+/// Makes each poll of an event wait for it, so that a busy machine cannot outlast the exit's patience.
+fn with_polls_that_wait() {
+    layer::standing_in(|call| {
+        if !call.asks("clGetEventInfo", ffi::CL_EVENT_COMMAND_EXECUTION_STATUS) {
+            return None;
+        }
+        // SAFETY: the driver has stored the status there.
+        while call.forward() == 0 && unsafe { call.read::<i32>(3) } > ffi::CL_COMPLETE {
+            thread::sleep(Duration::from_millis(1));
+        }
+        None
+    });
+}
+
 #[test]
 fn work_in_flight_ends_first() {
-    let output = Child::new().run(|| {
+    let output = layer::child().run(|| {
+        with_polls_that_wait();
         let gpu = Queue::new()?;
         Spin { rounds: 0 }.launch(&gpu, 1)?;
         gpu.finish()?;
@@ -44,17 +63,18 @@ fn work_that_never_ends_does_not_keep_the_process() {
 
 #[test]
 fn a_kernel_that_another_thread_left_compiling_ends_first() {
-    let child = Child::new()
+    let child = layer::child()
         .env("CLASP_CACHE", "off")
         .env("POCL_KERNEL_CACHE", "0");
     let output = child.run(|| {
+        with_polls_that_wait();
         let work = || {
             let gpu = Queue::new()?;
             Spin { rounds: 1 }.launch(&gpu, 1)?;
             forget(gpu);
             Ok(())
         };
-        std::thread::spawn(work).join().unwrap()
+        thread::spawn(work).join().unwrap()
     });
     if let Some(output) = output {
         assert!(String::from_utf8_lossy(&output.stdout).contains("ended at"));

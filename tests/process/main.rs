@@ -21,4 +21,5 @@ mod migration;
 mod overlap;
 mod profile;
 mod setup;
+mod tuning;
 mod vendors;

@@ -4,7 +4,6 @@ use std::time::SystemTime;
 use clasp::{Grid, Image2d, ImageFormat, Queue, Result, kernel, tune, tune_checked};
 
 use super::assert_fails;
-use crate::order::slow_rounds;
 
 #[kernel {
     __kernel void spin(uint rounds, __global const int *at, __global uint *x) {
@@ -21,17 +20,11 @@ fn new_key(name: &str) -> String {
 }
 
 #[test]
-fn the_fastest_candidate_that_works_wins_and_is_remembered() -> Result<()> {
+fn the_candidate_that_works_wins_and_is_remembered() -> Result<()> {
     let queue = Queue::new()?;
     let (good, bad, mut x) = (queue.upload(&[0])?, queue.upload(&[1])?, queue.zeros(1)?);
-    // Launches, local size, and whether it faults. The last is surely the slowest that works.
-    let candidates = [
-        (0, 1, false),
-        (1, 0, false),
-        (1, 1, true),
-        (1, 1, false),
-        (200, 1, false),
-    ];
+    // Launches, local size, and whether it faults.
+    let candidates = [(0, 1, false), (1, 0, false), (1, 1, true), (1, 1, false)];
     let mut tries = Vec::new();
     let key = new_key("spin");
     let winner = tune(&queue, &key, candidates, |(launches, local, faults)| {
@@ -45,9 +38,9 @@ fn the_fastest_candidate_that_works_wins_and_is_remembered() -> Result<()> {
         (0..launches).try_for_each(|_| spin.launch(&queue, Grid::new(1).local(local)))
     })?;
     assert_eq!(winner, (1, 1, false));
-    // Those that fail are tried once, and the hopeless ones three times.
+    // Those that fail are tried once, and the one that runs nothing three times.
     let count = |candidate| tries.iter().filter(|tried| **tried == candidate).count();
-    assert_eq!(candidates.map(count), [3, 1, 1, 6, 3]);
+    assert_eq!(candidates.map(count), [3, 1, 1, 6]);
     assert_eq!(
         tune(&queue, &key, candidates, |_| panic!("it is remembered"))?,
         winner
@@ -186,22 +179,6 @@ fn an_empty_grid_or_a_wrong_output_cannot_win() -> Result<()> {
         |x| Ok(queue.download(x)? == [4.0; 64]),
     )?;
     assert_eq!((winner, queue.download(&x)?), (64, vec![8.0; 64]));
-    Ok(())
-}
-
-#[test]
-fn work_on_another_queue_counts_toward_a_candidates_time() -> Result<()> {
-    let (queue, other) = (Queue::new()?, Queue::new()?);
-    let (at, mut x) = (queue.upload(&[0])?, queue.zeros(1)?);
-    let winner = tune(&queue, new_key("other"), [true, false], |is_slow| {
-        let (at, x) = (&at, &mut x);
-        let (rounds, queue) = match is_slow {
-            true => (slow_rounds(&other), &other),
-            false => (1, &queue),
-        };
-        Spin { rounds, at, x }.launch(queue, 1)
-    })?;
-    assert!(!winner);
     Ok(())
 }
 
