@@ -202,6 +202,10 @@ macro_rules! define_scan {
             }
 
             let len = $crate::__common_len!($name: $($($input: $element,)?)+ results: $result,)?;
+            $($(
+                let input = (concat!("`", stringify!($input), "`"), $input);
+                $crate::__private::check_apart_or_same::<$element, $result>(stringify!($name), input, ("`results`", results))?;
+            )?)+
             scan_(queue, len, ($($input,)+), (results,))
         }
     };

@@ -41,6 +41,7 @@ mod histogram;
 mod layout;
 pub mod library;
 mod number;
+mod overlap;
 mod prefixes;
 mod scalar;
 mod segments;
@@ -75,6 +76,7 @@ pub mod __private {
 
     pub use crate::custom::common_len;
     pub use crate::layout::{Tiling, countable};
+    pub use crate::overlap::check_apart_or_same;
     pub use crate::prefixes::Prefixes;
     pub use crate::select::output;
 }

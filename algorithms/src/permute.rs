@@ -3,6 +3,7 @@
 use clasp::{Element, Error, Queue, Result, Slice, kernel};
 
 use crate::number::Bits;
+use crate::overlap::check_apart;
 
 // An element is `words` values of `T`. The indices are data, so clasp guards these two accesses.
 #[kernel {
@@ -93,6 +94,12 @@ impl Move {
         indices: &Slice<u32>,
         y: &mut Slice<T>,
     ) -> Result<()> {
+        let operation = match self {
+            Move::Gather => "gather",
+            Move::Scatter => "scatter",
+        };
+        check_apart(operation, ("`x`", x), ("`y`", y))?;
+        check_apart(operation, ("`indices`", indices), ("`y`", y))?;
         let width = word_size(x).min(word_size(y));
         for_width!(
             width,

@@ -3,6 +3,7 @@
 use clasp::{Buffer, Element, Error, Queue, Result, Slice, kernel};
 
 use crate::layout::countable;
+use crate::overlap::check_apart_or_same;
 use crate::select::output;
 use crate::{Number, select, summands};
 
@@ -76,7 +77,8 @@ pub mod heads {}
 /// ```
 ///
 /// # Errors
-/// [`Error::LengthMismatch`] if the lengths differ, and [`Error::Invalid`] from 2³² elements on.
+/// [`Error::LengthMismatch`] if the lengths differ, and [`Error::Invalid`] from 2³² elements on, or
+/// if `y` overlaps an input in part.
 pub fn segmented_inclusive_scan<T: Number>(
     queue: &Queue,
     x: &Slice<T>,
@@ -120,6 +122,8 @@ fn scan<T: Number>(
 ) -> Result<()> {
     Error::check_lengths(operation, ("`x`", x.len()), ("`heads`", heads.len()))?;
     Error::check_lengths(operation, ("`x`", x.len()), ("`y`", y.len()))?;
+    check_apart_or_same(operation, ("`x`", x), ("`y`", y))?;
+    check_apart_or_same(operation, ("`heads`", heads), ("`y`", y))?;
     let room = countable(operation, x.len())?;
     summands::reading(queue, x, |x| {
         summands::writing(queue, y, |y| {

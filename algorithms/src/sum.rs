@@ -2,6 +2,7 @@
 
 use clasp::{Error, Queue, Result, Slice};
 
+use crate::overlap::check_apart_or_same;
 use crate::{Number, Scalar, summands};
 
 __scan! {
@@ -92,24 +93,25 @@ fn dot_of_summands<T: Number>(
 /// ```
 ///
 /// # Errors
-/// [`Error::LengthMismatch`] if the lengths differ.
+/// [`Error::LengthMismatch`] if the lengths differ, and [`Error::Invalid`] if the two overlap in part.
 pub fn inclusive_scan<T: Number>(queue: &Queue, x: &Slice<T>, y: &mut Slice<T>) -> Result<()> {
-    Error::check_lengths("inclusive_scan", ("`x`", x.len()), ("`y`", y.len()))?;
-    scan(queue, x, y, true)
+    scan("inclusive_scan", queue, x, y, true)
 }
 
 /// Like [`inclusive_scan`], but `y[i]` is the sum of `x[..i]`.
 pub fn exclusive_scan<T: Number>(queue: &Queue, x: &Slice<T>, y: &mut Slice<T>) -> Result<()> {
-    Error::check_lengths("exclusive_scan", ("`x`", x.len()), ("`y`", y.len()))?;
-    scan(queue, x, y, false)
+    scan("exclusive_scan", queue, x, y, false)
 }
 
 fn scan<T: Number>(
+    operation: &'static str,
     queue: &Queue,
     x: &Slice<T>,
     y: &mut Slice<T>,
     is_inclusive: bool,
 ) -> Result<()> {
+    Error::check_lengths(operation, ("`x`", x.len()), ("`y`", y.len()))?;
+    check_apart_or_same(operation, ("`x`", x), ("`y`", y))?;
     summands::reading(queue, x, |x| {
         summands::writing(queue, y, |y| {
             run_sums(queue, x.len(), (x,), (y, is_inclusive.into()))

@@ -4,6 +4,7 @@ use clasp::{Element, Error, Queue, Result, Slice, kernel};
 
 use crate::layout::{GROUP, Layout, Tiling, tile_bytes};
 use crate::number::{Direction, Kind, Number, Order, Representation};
+use crate::overlap::check_apart;
 use crate::permute::word_size;
 use crate::select::indices;
 use crate::{exclusive_scan, gather};
@@ -95,6 +96,7 @@ fn sort_pairs<K: Number, V: Element>(
         ("`values`", values.len()),
     )?;
     check_len(operation, keys.len())?;
+    check_apart(operation, ("`keys`", keys), ("`values`", values))?;
     if size_of::<V>() >= 4 && word_size(values) == size_of::<V>() {
         return radix_sort(queue, keys, &mut values.cast_mut()?, direction);
     }

@@ -34,6 +34,38 @@ fn lengths_that_disagree_are_both_named() -> Result<()> {
 }
 
 #[test]
+fn views_that_overlap_otherwise_than_in_place_are_named() -> Result<()> {
+    define_scan! {
+        fn running(step: u32, x: &Slice<u8>) -> u32 { return x * step; }
+        combine(a, b) { return a + b; }
+        identity { return 0; }
+    }
+    let gpu = &Queue::new()?;
+    let (mut all, other) = (gpu.upload(&[1_u32; 5])?, gpu.zeros::<u32>(4)?);
+    let [mut first, mut second, bytes] = all.alias_mut();
+    let (mut x, mut y) = (first.slice_mut(..4)?, second.slice_mut(1..)?);
+    let (bytes, heads) = (bytes.cast::<u8>()?, gpu.zeros(4)?);
+    let bytes = bytes.slice(4..8)?;
+    let results = [
+        inclusive_scan(gpu, &x, &mut y),
+        exclusive_scan(gpu, &y, &mut x),
+        segmented_inclusive_scan(gpu, &x, &heads, &mut y),
+        segmented_exclusive_scan(gpu, &other, &bytes, &mut y),
+        running(gpu, 1, &bytes, &mut y),
+        gather(gpu, &x, &other, &mut y),
+        scatter(gpu, &other, &x, &mut y),
+        sort_by_key(gpu, &mut x, &mut y),
+    ];
+    for result in results {
+        let error = result.unwrap_err();
+        assert!(matches!(error, Error::Invalid { .. }), "{error}");
+        assert!(error.to_string().contains("` overlaps `"), "{error}");
+    }
+    assert_eq!(gpu.download(&all)?, [1; 5]);
+    Ok(())
+}
+
+#[test]
 fn an_index_out_of_range_spoils_all_that_follows_from_it() -> Result<()> {
     let gpu = &Queue::new()?;
     let (x, mut y) = (gpu.upload(&[4_u32, 5])?, gpu.zeros(2)?);

@@ -185,6 +185,18 @@ impl<T> Slice<T> {
         [self.alias(); N].map(ViewMut::new)
     }
 
+    /// Whether the two share any byte.
+    ///
+    /// ```
+    /// let x = clasp::Queue::new()?.zeros::<u8>(4)?;
+    /// let (left, right) = x.split_at(2)?;
+    /// assert!(left.overlaps(&x) && !left.overlaps(&right));
+    /// # Ok::<(), clasp::Error>(())
+    /// ```
+    pub fn overlaps<U>(&self, other: &Slice<U>) -> bool {
+        self.region().overlaps(other.region())
+    }
+
     fn alias(&self) -> Region<'_> {
         Region {
             sharing: Sharing::Aliased,
