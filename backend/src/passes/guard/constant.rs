@@ -12,42 +12,42 @@ use crate::lir::{Expr, ExprKind, Place, Root, VarId};
 /// A pointer's base, offset, length, tag, skew and alignment.
 type Fields = [Expr; 6];
 
-/// Those of the pointer variables so far.
-type Known = HashMap<VarId, Fields>;
-
 impl Guard<'_> {
     pub(super) fn globals(&mut self, globals: &mut [(VarId, Expr)]) {
-        let mut known = Known::new();
+        // No constant expression can take a fat pointer apart, so each use of a pointer variable
+        // becomes its value as it was written.
+        let mut pointers = HashMap::<VarId, Expr>::new();
         for (var, value) in globals {
-            if let Some(to) = self.module.types.pointee(value.ty) {
-                let fields = self.fields(value, to.space, &known);
-                known.insert(*var, fields);
+            value.rewrite(&mut |expr| {
+                let written = expr.register().and_then(|var| pointers.get(&var));
+                written.cloned().unwrap_or(expr)
+            });
+            if self.module.types.pointee(value.ty).is_some() {
+                pointers.insert(*var, value.clone());
             }
-            self.constant(value, &known);
+            self.constant(value);
         }
     }
 
-    fn constant(&mut self, value: &mut Expr, known: &Known) {
+    fn constant(&mut self, value: &mut Expr) {
         let ty = self.ty(value.ty);
         if let Some(to) = self.module.types.pointee(value.ty) {
-            let [base, window @ ..] = self.fields(value, to.space, known);
+            let [base, window @ ..] = self.fields(value, to.space);
             let parts = |parts: Vec<Expr>| ExprKind::Parts((0..).zip(parts).collect());
             let window = Expr::new(parts(window.into()), self.window(Expr::zero(ty)).ty.ty);
             value.kind = parts(vec![base, window]);
         } else if let ExprKind::Parts(parts) = &mut value.kind {
-            parts
-                .iter_mut()
-                .for_each(|(_, part)| self.constant(part, known));
+            parts.iter_mut().for_each(|(_, part)| self.constant(part));
         }
         value.ty = ty;
     }
 
-    fn fields(&mut self, pointer: &Expr, space: Space, known: &Known) -> Fields {
+    fn fields(&mut self, pointer: &Expr, space: Space) -> Fields {
         match &pointer.kind {
-            ExprKind::Address(place) => self.constant_address(place, known),
-            ExprKind::Convert(operand) => self.fields(operand, space, known),
+            ExprKind::Address(place) => self.constant_address(place),
+            ExprKind::Convert(operand) => self.fields(operand, space),
             ExprKind::Offset(op, both) => {
-                let mut fields = self.fields(&both[0], space, known);
+                let mut fields = self.fields(&both[0], space);
                 let to = self
                     .module
                     .types
@@ -60,16 +60,12 @@ impl Guard<'_> {
                 fields
             }
             ExprKind::Select(all) => {
-                let [mut then, mut otherwise] =
-                    [1, 2].map(|side| self.fields(&all[side], space, known));
+                let [mut then, mut otherwise] = [1, 2].map(|side| self.fields(&all[side], space));
                 std::array::from_fn(|at| {
                     all[0].clone().select(then[at].take(), otherwise[at].take())
                 })
             }
-            _ => match pointer.register().and_then(|var| known.get(&var)) {
-                Some(fields) => fields.clone(),
-                None => self.null(space),
-            },
+            _ => self.null(space),
         }
     }
 
@@ -78,12 +74,12 @@ impl Guard<'_> {
         [self.module.bytes(space), size_t, size_t, uint, uint, uint].map(Expr::zero)
     }
 
-    fn constant_address(&mut self, place: &Place, known: &Known) -> Fields {
+    fn constant_address(&mut self, place: &Place) -> Fields {
         use BinaryOp::{Add, Or, Subtract};
         let (space, zero) = (place.ty.space, self.module.size(0));
         let [mut base, mut offset, mut length, mut tag, mut skew, align] =
             match (&place.root, self.whole(&place.root)) {
-                (Root::Deref { pointer, .. }, _) => self.fields(pointer, space, known),
+                (Root::Deref { pointer, .. }, _) => self.fields(pointer, space),
                 (
                     _,
                     Some(Object {
