@@ -13,7 +13,8 @@ use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Space, 
 
 use crate::Job;
 use crate::lir::{
-    Block, Callee, Expr, ExprKind, Lanes, Loop, Module, Role, Root, Routine, Stmt, StmtKind, walk,
+    Block, Callee, Expr, ExprKind, Lanes, Loop, Module, Place, Role, Root, Routine, Stmt, StmtKind,
+    walk,
 };
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
@@ -168,17 +169,31 @@ fn store_three_halves(module: &mut Module, stmt: &mut Stmt) {
     }
 }
 
-/// Makes `v[i] = x` change a copy of `v` through a pointer to its lanes, and store that.
+/// Makes `v[i] = x` a store through a pointer to the lanes of `v`, or of a copy if it is private.
 fn store_lane(module: &mut Module, mut stmt: Stmt, out: &mut Block) {
     if let StmtKind::Store(place, value) = &mut stmt.kind
         && let Lanes::At(index, width) = place.lanes.clone()
         && let Type::Scalar(scalar) = module.types[place.ty.ty]
     {
-        let to_lanes = module.pointer(Qualified::new(place.ty.ty, Space::Private));
+        let lane_type = place.ty;
         (place.lanes, place.ty.ty) = (Lanes::All, module.number(scalar, width));
+        let lane_of = |module: &mut Module, vector: Place| {
+            let [to_vector, to_lanes] = [vector.ty.ty, lane_type.ty]
+                .map(|ty| module.pointer(Qualified { ty, ..vector.ty }));
+            let address = Expr::new(ExprKind::Address(Box::new(vector)), to_vector);
+            module.deref(address.convert(to_lanes).offset(index))
+        };
+        // To write back a copy would undo what other work-items store to the other lanes.
+        if place.ty.space != Space::Private {
+            *place = lane_of(module, place.clone());
+            if let Root::Deref { align, .. } = &mut place.root {
+                // The vector may be in a packed struct.
+                *align = Some(1);
+            }
+            return out.push(stmt);
+        }
         let copy = module.temporary(place.ty.ty);
-        let lane = module.address(copy).convert(to_lanes).offset(index);
-        let store = StmtKind::Store(module.deref(lane), value.take());
+        let store = StmtKind::Store(lane_of(module, module.place(copy)), value.take());
         let steps = [StmtKind::Load(copy, place.clone()), store];
         *value = module.read(copy);
         // They depend on the same checks as the store.

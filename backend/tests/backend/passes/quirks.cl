@@ -63,6 +63,11 @@ kernel void k(global int *y, struct P p) { *y = p.value; }
 // check: t1 = u_v; ((__private int *)&t1)[u_i] = 1; u_v = t1;
 kernel void k(global int4 *y, int4 v, int i) { v[i] = 1; *y = v; }
 
+// case: a lane in shared memory is stored alone
+// with: intel
+// check: ((__global int *)&*u_y + u_i))->value = 1;
+kernel void k(global int4 *y, int i) { (*y)[i] = 1; }
+
 // case: a rotation becomes a shuffle
 // with: intel CL3.0
 // check: sub_group_shuffle(u_a, … get_max_sub_group_size() - 1u
