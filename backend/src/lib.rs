@@ -68,12 +68,21 @@ pub fn plain(source: Source<'_>, kernels: &[&Analysis]) -> Result<Text, Diagnost
 }
 
 /// One program with the [`Variant::Guarded`] entry points of `kernels`, none of which is refused.
+/// It also serves launches whose arguments overlap if it `is_aliased`, or checks everything.
 pub fn guarded(
     source: Source<'_>,
     kernels: &[&Analysis],
     checks: &Checks,
+    is_aliased: bool,
 ) -> Result<Text, Diagnostic> {
-    after(Pass::Verify, source, kernels, Some(checks))
+    with_large_stack(|| {
+        let job = Job {
+            is_aliased,
+            ..Job::new(source, kernels, Some(checks))
+        };
+        let module = pipeline::run(&job, Pass::Verify)?;
+        Ok(Text::of(&module, &job, Pass::Verify))
+    })
 }
 
 /// One program with the [`Variant::Sanitized`] entry point of `kernel`, which is not refused, as
@@ -97,6 +106,7 @@ pub fn sanitized(
         };
         let job = Job {
             watch: Some(watch),
+            is_aliased: watch.is_aliased,
             trusts_analysis: !unproved.control,
             ..Job::new(source, &kernels, Some(checks))
         };
@@ -120,6 +130,7 @@ pub fn adapted(
         let kernels = [kernel];
         let job = Job {
             adapted: Some((entry, facts)),
+            is_aliased: !facts.are_apart,
             ..Job::new(source, &kernels, checks)
         };
         let module = pipeline::run(&job, Pass::Verify)?;
@@ -162,6 +173,8 @@ struct Job<'a> {
     checks: Option<&'a Checks>,
     /// What to watch for races, if the twin is sanitized.
     watch: Option<&'a Watch>,
+    /// Whether an argument that is written may overlap another.
+    is_aliased: bool,
     /// False if the text runs code with effects that the analysis has not seen.
     trusts_analysis: bool,
     /// The one entry point to keep, and what to tell the driver of its launches.
@@ -184,6 +197,7 @@ impl<'a> Job<'a> {
             kernels,
             checks,
             watch: None,
+            is_aliased: false,
             trusts_analysis: true,
             adapted: None,
             callers,

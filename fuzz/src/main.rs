@@ -65,7 +65,7 @@ fn run(bytes: &[u8]) {
         if analysis.reach.refusal.is_some() {
             continue;
         }
-        backend::guarded(source, &[&analysis], &Checks::All).expect("the twin verifies");
+        backend::guarded(source, &[&analysis], &Checks::All, false).expect("the twin verifies");
         backend::sanitized(Pass::Verify, source, &analysis, &Checks::All, &Watch::ALL)
             .expect("the sanitized twin verifies");
     }

@@ -23,6 +23,8 @@ pub struct Reach {
     pub has_sub_groups: bool,
     /// Whether it has a loop, or a jump or an asynchronous copy that could make one.
     pub has_loop: bool,
+    /// Whether it calls `to_global`, `to_local` or `to_private`.
+    pub tests_address_spaces: bool,
     /// How many dimensions a grid needs for the ids that it reads, and where it reads the last.
     pub dimensions: Option<(u32, Span)>,
     /// The memory that a work-item's variables take, each counted once.
@@ -199,6 +201,7 @@ impl<'a> Scan<'a> {
                 }
                 self.reach.has_loop |=
                     (builtin.accesses.iter()).any(|it| matches!(it.extent, Extent::Counted { .. }));
+                self.reach.tests_address_spaces |= builtin.effect == Effect::ToSpace;
                 self.reach.has_sub_groups |= SubGroupQuery::of(builtin.id).is_some()
                     || (builtin.accesses.iter())
                         .any(|it| matches!(it.extent, Extent::Block { .. }));

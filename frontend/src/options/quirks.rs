@@ -62,6 +62,9 @@ pub struct Quirks {
     /// It aborts if a kernel's only functions of a sub-group are rotations or `sub_group_ballot_bit_count`.
     /// Intel's CPU driver 2026. Test: `sub_groups::`.
     pub aborts_on_rotations: bool,
+    /// `to_global` and its kin never give null, whatever space a pointer leads into.
+    /// PoCL 7, Intel's CPU driver 2026. Test: `memory::a_generic_pointer_is_in_one_address_space`.
+    pub confuses_address_spaces: bool,
     /// It crashes on a copy of a struct whose address is cast from a pointer to bytes.
     /// Rusticl 22. Test: `memory::a_copy_of_a_struct_keeps_what_is_then_overwritten`.
     pub crashes_on_copies_from_casts: bool,
@@ -149,6 +152,7 @@ impl Quirks {
         miscomputes_early_exits: false,
         loses_stores_to_lanes: false,
         aborts_on_rotations: false,
+        confuses_address_spaces: false,
         crashes_on_copies_from_casts: false,
         confines_indices_to_rows: true,
         crashes_on_constant_arrays: false,
@@ -194,6 +198,7 @@ impl Quirks {
         miscomputes_early_exits: true,
         loses_stores_to_lanes: true,
         aborts_on_rotations: true,
+        confuses_address_spaces: true,
         crashes_vectorising_sanitizer: true,
         confines_indices_to_rows: false,
         ..Self::UNKNOWN
@@ -233,6 +238,7 @@ impl Quirks {
             privatises_locals: true,
             aligns_vectors_of_halves: true,
             shares_struct_arguments: true,
+            confuses_address_spaces: true,
             exploits_moved_null: true,
             confines_indices_to_rows: false,
             is_slowed_by_views: true,

@@ -20,9 +20,16 @@ pub(super) const MOST_TAILORED: usize = 4;
 /// The programs, which all the threads that launch a kernel share.
 #[derive(Default)]
 pub(crate) struct Twins {
-    built: Vec<(Arc<Checks>, Program)>,
+    built: Vec<Twin>,
     /// Whether the user has asked that no launch wait for a build.
     is_complete: bool,
+}
+
+struct Twin {
+    checks: Arc<Checks>,
+    /// Whether its loops allow for a fault that reaches them through an overlapping argument.
+    is_aliased: bool,
+    program: Program,
 }
 
 /// The entry points of those twins that one launching thread at a time has used, by their numbers.
@@ -37,12 +44,15 @@ impl TwinEntries {
         device: &Device,
         kernel: &Analysed,
         checks: &Checks,
+        is_aliased: bool,
     ) -> Result<usize> {
         let mut twins = lock(twins);
-        let twin = twins.covering(device, kernel, checks)?;
+        let is_aliased = is_aliased && kernel.analysis.reach.has_loop;
+        let twin = twins.covering(device, kernel, checks, is_aliased)?;
         self.0.resize_with(twins.built.len(), || None);
         if self.0[twin].is_none() {
-            self.0[twin] = Some(kernel.entry(device, &twins.built[twin].1, Variant::Guarded)?);
+            self.0[twin] =
+                Some(kernel.entry(device, &twins.built[twin].program, Variant::Guarded)?);
         }
         Ok(twin)
     }
@@ -54,19 +64,28 @@ impl TwinEntries {
 
 impl Twins {
     pub fn checks(&self, twin: usize) -> Arc<Checks> {
-        self.built[twin].0.clone()
+        self.built[twin].checks.clone()
     }
 
-    fn covering(&mut self, device: &Device, kernel: &Analysed, checks: &Checks) -> Result<usize> {
+    fn covering(
+        &mut self,
+        device: &Device,
+        kernel: &Analysed,
+        checks: &Checks,
+        is_aliased: bool,
+    ) -> Result<usize> {
+        // A twin that checks every read expects a fault to change any of them.
+        let is_aliased = is_aliased || *checks == Checks::All;
         let may_tailor = !self.is_complete && self.built.len() < MOST_TAILORED;
-        let found = match self.built.iter().position(|(has, _)| **has == *checks) {
-            None if !may_tailor => self.cheapest_covering(checks),
+        let is_exact = |twin: &Twin| *twin.checks == *checks && twin.is_aliased == is_aliased;
+        let found = match self.built.iter().position(is_exact) {
+            None if !may_tailor => self.cheapest_covering(checks, is_aliased),
             exact => exact,
         };
         match found {
             Some(twin) => Ok(twin),
-            None if may_tailor => self.build(device, kernel, checks.clone()),
-            None => self.build(device, kernel, Checks::All),
+            None if may_tailor => self.build(device, kernel, checks.clone(), is_aliased),
+            None => self.build(device, kernel, Checks::All, true),
         }
     }
 
@@ -80,34 +99,53 @@ impl Twins {
         let unprovable = sites.filter(|site| site.guarded_because.is_some());
         let unprovable: Vec<_> = unprovable.map(|site| site.site).collect();
         if !unprovable.is_empty() {
-            self.covering(device, kernel, &Checks::Only(unprovable))?;
+            self.covering(device, kernel, &Checks::Only(unprovable), false)?;
         }
-        self.covering(device, kernel, &Checks::All)?;
+        self.covering(device, kernel, &Checks::All, true)?;
         self.is_complete = true;
         Ok(())
     }
 
-    fn cheapest_covering(&self, checks: &Checks) -> Option<usize> {
-        let covering = (0..self.built.len()).filter(|&index| self.built[index].0.covers(checks));
-        covering.min_by_key(|&index| match &*self.built[index].0 {
+    fn cheapest_covering(&self, checks: &Checks, is_aliased: bool) -> Option<usize> {
+        let covers = |twin: &Twin| twin.checks.covers(checks) && (twin.is_aliased || !is_aliased);
+        let covering = (0..self.built.len()).filter(|&index| covers(&self.built[index]));
+        covering.min_by_key(|&index| match &*self.built[index].checks {
             Checks::Only(sites) => sites.len(),
             Checks::All => usize::MAX,
         })
     }
 
     #[cold]
-    fn build(&mut self, device: &Device, kernel: &Analysed, checks: Checks) -> Result<usize> {
-        let text = || backend::guarded(kernel.source.for_backend(), &[&kernel.analysis], &checks);
+    fn build(
+        &mut self,
+        device: &Device,
+        kernel: &Analysed,
+        checks: Checks,
+        is_aliased: bool,
+    ) -> Result<usize> {
+        let source = kernel.source.for_backend();
+        let text = || backend::guarded(source, &[&kernel.analysis], &checks, is_aliased);
         let program = with_large_stack(|| kernel.source.build(device, text()))?;
         tracing::debug!(kernel = kernel.name(), "built a guarded twin");
-        self.built.push((Arc::new(checks), program));
+        self.built.push(Twin {
+            checks: Arc::new(checks),
+            is_aliased,
+            program,
+        });
         Ok(self.built.len() - 1)
     }
 }
 
+/// Whether the driver may run `kernel` rightly only as the twin with every check.
+pub(crate) fn needs_every_check(kernel: &Analysed) -> bool {
+    // A fat pointer knows its own address space.
+    let is_confused = kernel.source.target().quirks.confuses_address_spaces;
+    (is_confused && kernel.analysis.reach.tests_address_spaces) || may_run_out_of_rounds(kernel)
+}
+
 /// Whether the driver may cut the loops of `kernel` short. Proofs rest on the conditions that end
 /// loops, so such a kernel needs every check. Its twin also reports the cut.
-pub(crate) fn may_run_out_of_rounds(kernel: &Analysed) -> bool {
+fn may_run_out_of_rounds(kernel: &Analysed) -> bool {
     let (most, analysis) = (
         kernel.source.target().quirks.most_loop_rounds,
         &kernel.analysis,

@@ -1,6 +1,6 @@
 //! Pointers, casts and layouts mean what they do in the source.
 
-use clasp::{Device, Grid, Result};
+use clasp::{Device, Grid, ProgramOptions, Result};
 
 use super::{gives, gives_guarded, gives_on};
 
@@ -39,7 +39,29 @@ fn a_constant_table_holds_pointers() -> Result<()> {
         "out[0] = rows[in[0]][2]; out[1] = !rows[2];",
         &[1],
         &[5, 1],
-    )
+    )?;
+    let prelude = "__constant int table[] = {1, 2, 3, 4};
+        __constant int *__constant end = table + 4, *__constant last = end - 1;
+        __constant int count = end - table, facts[] = {end != 0, last == end};
+        __constant int *__constant chosen = last < end ? last : table;";
+    let body = "out[0] = count; out[1] = facts[0]; out[2] = facts[1]; out[3] = chosen[-in[0]];";
+    gives_guarded(prelude, body, &[1], &[4, 1, 0, 3])
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_generic_pointer_is_in_one_address_space() -> Result<()> {
+    let has_generic = (Device::best()?.info()).supports("__opencl_c_generic_address_space");
+    crate::require(has_generic, "it has no generic address space");
+    let prelude = "int spaces(const int *p) {
+        return (to_global(p) != 0) + 2 * (to_local(p) != 0) + 4 * (to_private(p) != 0);
+    }";
+    let body = "__local int shared; int own;
+        out[0] = spaces(in); out[1] = spaces(&shared); out[2] = spaces(&own);";
+    let options = ProgramOptions::new().std("CL3.0");
+    let run = super::run_with(&options, prelude, body, &[0], Grid::new(1))?;
+    assert_eq!(run.out[..3], [1, 2, 4]);
+    Ok(())
 }
 
 #[test]
@@ -264,6 +286,16 @@ fn a_store_to_a_lane_that_is_chosen_at_run_time_is_kept() -> Result<()> {
         out[i] = v[in[1] & 7] + v.s3;";
     let expected = [14, 8, 14, 8, 14, 14, 14, 14];
     gives_on(Grid::new(8), "", body, &[7, 1, 2, 3, 4, 5, 6, 7], &expected)
+}
+
+#[test]
+fn a_lane_of_a_vector_in_shared_memory_may_be_chosen_at_run_time() -> Result<()> {
+    let body = "__local struct { char tag; int4 v; } s;
+        __global int4 *v = (__global int4 *)out;
+        s.v = *v = in[0];
+        s.v[in[1] & 3] = 4;
+        (*v)[in[2] & 3] = s.v.y + s.v.z;";
+    gives("", body, &[7, 1, 2], &[7, 7, 11, 7])
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A bad read gives zero and a bad write is dropped, but neither makes a launch endless.
 
-use clasp::{Error, Grid, ProgramOptions, Result};
+use clasp::{Error, Grid, Program, ProgramOptions, Queue, Result};
 
 use super::{require_optimiser, run, run_with};
 
@@ -48,6 +48,35 @@ fn so_is_a_wait_for_a_write_that_was_dropped() -> Result<()> {
     ] {
         ends(Grid::new(1), body, "out")?;
     }
+    Ok(())
+}
+
+#[test]
+fn so_is_a_wait_for_a_write_that_was_dropped_in_place() -> Result<()> {
+    let queue = Queue::new()?;
+    let source = "__kernel void count(__global int *to, volatile __global const int *from) {
+        int at = from[1];
+        while (from[0] < 5) to[at] = 5;
+    }";
+    let program = Program::from_source(&queue, source)?;
+    // The twin of this launch need not end the loop, and so must not serve the next.
+    let (mut to, from) = (queue.upload(&[0, 0])?, queue.upload(&[5, 2])?);
+    (program
+        .kernel("count")?
+        .arg("to", &mut to)
+        .arg("from", &from))
+    .launch(&queue, 1)?;
+    let mut both = queue.upload(&[0, 2])?;
+    let (from, mut to) = both.in_place();
+    (program
+        .kernel("count")?
+        .arg("to", &mut to)
+        .arg("from", &from))
+    .launch(&queue, 1)?;
+    let Err(Error::Violation(fault)) = queue.finish() else {
+        panic!("the write is out of bounds");
+    };
+    assert_eq!(fault.argument(), Some("to"));
     Ok(())
 }
 

@@ -166,19 +166,18 @@ fn may_move(module: &Module, repeat: &Loop, bound: &Expr, changed: &HashSet<Node
         || contains(&repeat.step, &sets_operand)
 }
 
-/// The parameters of entry points through which a kernel may write.
+/// The parameters of entry points whose memory a kernel may write, perhaps through another.
 fn written_parameters(module: &Module, job: &Job<'_>) -> Vec<Node> {
     let mut written = Vec::new();
     for function in &module.functions {
         if let Role::Entry(index) = function.role {
-            let uses = function
-                .parameters
-                .iter()
-                .zip(&job.kernels[index].parameters);
-            written.extend(
-                uses.filter(|(_, usage)| usage.may_write)
-                    .map(|(&var, _)| module.node(var)),
-            );
+            let (unit, kernel) = (job.source.unit, job.kernels[index]);
+            let sources = (unit[kernel.kernel].parameters.iter()).zip(&kernel.parameters);
+            for (&var, (&source, usage)) in function.parameters.iter().zip(sources) {
+                if usage.may_write || (job.is_aliased && !unit[source].is_restrict) {
+                    written.push(module.node(var));
+                }
+            }
         }
     }
     written

@@ -16,7 +16,7 @@ use super::inputs::{Change, Inputs};
 use super::reporter::Reporter;
 use super::sanitizer::Sanitizer;
 use super::signature::Signature;
-use super::twins::{TwinEntries, Twins, is_guarding_all, may_run_out_of_rounds};
+use super::twins::{TwinEntries, Twins, is_guarding_all, needs_every_check};
 use crate::driver::program::Program;
 use crate::driver::{self, EnqueueArgs};
 use crate::fault::{FaultDecoder, FaultRecord};
@@ -373,7 +373,7 @@ impl Kernel {
         let twin = loop {
             let checks = match safety {
                 Safety::Checked => match self.decide(&mut state.prover, &state.inputs)? {
-                    _ if is_guarding_all()? || may_run_out_of_rounds(&self.analysed) => Checks::All,
+                    _ if is_guarding_all()? || needs_every_check(&self.analysed) => Checks::All,
                     Decision::Guarded { checks, .. } => checks.clone(),
                     Decision::Proved => Checks::Only(Vec::new()),
                 },
@@ -477,7 +477,7 @@ impl Kernel {
     fn guards_all(&self, safety: Safety) -> Result<bool> {
         Ok(
             (is_guarding_all()? && self.analysed.analysis.reach.refusal.is_none())
-                || (safety == Safety::Checked && may_run_out_of_rounds(&self.analysed)),
+                || (safety == Safety::Checked && needs_every_check(&self.analysed)),
         )
     }
 
@@ -500,9 +500,8 @@ impl Kernel {
                 Decision::Guarded { checks, .. } => checks,
                 Decision::Proved => return Ok(None),
             };
-            let twin = state
-                .twins
-                .covering(&self.twins, device, &self.analysed, checks)?;
+            let (twins, is_aliased) = (&mut state.twins, state.inputs.is_aliased);
+            let twin = twins.covering(&self.twins, device, &self.analysed, checks, is_aliased)?;
             let entry = state.twins.get(twin);
             if state.inputs.geometry.group_items() <= entry.most_items {
                 if entry.has_sub_groups_of(device, &state.inputs) {
