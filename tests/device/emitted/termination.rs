@@ -130,6 +130,18 @@ fn a_count_ends_whose_bound_another_work_item_has_failed_to_set() -> Result<()> 
 }
 
 #[test]
+fn a_group_skips_a_huge_count_that_one_faulting_work_item_has_shared() -> Result<()> {
+    let body = "__local uint length;
+        int l = get_local_id(0);
+        if (l == 0) length = in[in[0] + 1] - in[in[0]];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        uint hash = 0;
+        for (uint i = 0, end = length; i < end; i++) hash = hash * hash + i;
+        if (hash == 7) out[l & 7] = 1;";
+    ends(Grid::new(64).local(64), body, "in")
+}
+
+#[test]
 fn a_search_that_finds_its_key_late_is_not_cut_short() -> Result<()> {
     let mut input = vec![1; 5000];
     input.push(7);

@@ -11,7 +11,7 @@ use crate::lir::{
 };
 
 /// A loop that counts to a literal below this is over soon enough, whatever else ends it.
-const MOST_FIXED_ROUNDS: i128 = 1 << 16;
+pub const MOST_FIXED_ROUNDS: i128 = 1 << 16;
 
 /// When a loop must poll.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub struct FaultEffects {
     /// What can change once a work-item has stopped.
     pub after_stop: HashSet<Node>,
     /// Whether work-items have a way to hand values to each other.
-    communicates: bool,
+    pub communicates: bool,
     /// The functions that may stop, and those that may wait.
     pub stopping: HashSet<FuncId>,
     pub waiting: HashSet<FuncId>,
@@ -141,7 +141,8 @@ impl FaultEffects {
             Polls::Never
         } else if contains(&repeat.body, &leaves) || may_move(module, repeat, bound, changed) {
             Polls::InRounds
-        } else if is_narrow || !self.communicates {
+        } else if !self.communicates || (is_narrow && repeat.head.is_empty()) {
+            // With no head, the count is known before the loop.
             Polls::AtStart
         } else {
             Polls::InRounds
@@ -184,7 +185,7 @@ fn written_parameters(module: &Module, job: &Job<'_>) -> Vec<Node> {
 }
 
 /// The counter of a loop that steps by one towards a bound which it cannot pass, and that bound.
-fn counter_and_bound<'a>(module: &Module, repeat: &'a Loop) -> Option<(VarId, &'a Expr)> {
+pub fn counter_and_bound<'a>(module: &Module, repeat: &'a Loop) -> Option<(VarId, &'a Expr)> {
     let ExprKind::Compare(comparison, sides) = &repeat.test.as_ref()?.kind else {
         return None;
     };

@@ -10,9 +10,9 @@ mod effects;
 use std::collections::HashSet;
 use std::mem;
 
-use clasp_frontend::ir::{BinaryOp, Scalar, Type};
+use clasp_frontend::ir::{BinaryOp, CompareOp, Scalar, Type};
 
-use self::effects::{FaultEffects, Polls};
+use self::effects::{FaultEffects, MOST_FIXED_ROUNDS, Polls, counter_and_bound};
 use super::guard::{fault_site, only_if};
 use crate::lir::{
     Block, Expr, FuncId, Function, Home, Label, Loop, Module, Node, Place, Routine, State, Stmt,
@@ -165,6 +165,25 @@ impl<'a> Stop<'a> {
         out.push(Stmt::when(is_due, polling));
     }
 
+    /// Whether another work-item's fault may have made a counted loop long. Only a long one pays
+    /// for the atomic read.
+    fn alarm_if_long(&mut self, repeat: &Loop, out: &mut Block) -> Expr {
+        let module = &mut *self.module;
+        let (counter, bound) = counter_and_bound(module, repeat).expect("the loop is counted");
+        let most = module.uint(MOST_FIXED_ROUNDS as u32);
+        let (uint, counter) = (most.ty, module.read(counter));
+        let rises = module.compare(counter.clone(), CompareOp::Less, bound.clone());
+        let [from, to] = [counter, bound.clone()].map(|end| end.convert(uint));
+        let up = to.clone().binary(BinaryOp::Subtract, from.clone());
+        let rounds = rises.select(up, from.binary(BinaryOp::Subtract, to));
+        let is_long = module.compare(rounds, CompareOp::Greater, most);
+        let (alarm, record) = (module.temporary(uint), fault::record(module));
+        let read = Routine::IsAlarmed.run(Some(alarm), vec![module.read(record)]);
+        let clear = StmtKind::Assign(alarm, module.uint(0));
+        out.extend([clear.into(), Stmt::when(is_long, [read])]);
+        module.read(alarm)
+    }
+
     fn polls(&self, stmt: &Stmt) -> (Polls, Cause) {
         let polls = |changed| self.effects.polls(self.module, stmt, changed);
         match polls(&self.effects.after_fault) {
@@ -254,8 +273,12 @@ impl<'a> Stop<'a> {
                 self.poll(cause, StmtKind::Break, &mut head);
                 repeat.head.splice(..0, head);
             }
-            (Polls::AtStart, _) => {
-                let (has_failed, span) = (self.has_failed(cause, out), stmt.span);
+            (Polls::AtStart, StmtKind::Loop(repeat)) => {
+                let (mut has_failed, span) = (self.has_failed(cause, out), stmt.span);
+                if cause == Cause::Fault && self.effects.communicates {
+                    let alarm = self.alarm_if_long(repeat, out);
+                    has_failed = has_failed.binary(BinaryOp::Or, alarm);
+                }
                 stmt = Stmt::from(StmtKind::If(has_failed, vec![self.stop()], vec![stmt])).at(span);
             }
             _ => {}
