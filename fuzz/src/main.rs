@@ -52,13 +52,15 @@ fn run(bytes: &[u8]) {
         return;
     };
 
+    let kernels = Vec::from_iter(unit.kernels());
+    clasp_lint::warnings(unit, sources, &options, &kernels, &compilation.diagnostics);
     Bindings::of_all_kernels(unit).to_string();
     let source = backend::Source {
         unit,
         sources,
         options: &options,
     };
-    for kernel in unit.kernels() {
+    for kernel in kernels {
         let analysis = Analysis::new(unit, kernel, &[]);
         analysis.survey(unit);
         backend::plain(source, &[&analysis]).expect("the plain text verifies");
