@@ -2,7 +2,7 @@
 //! unknown condition controls is skipped, since it is not sure to run.
 
 use super::accelerate::Slopes;
-use super::trace::{Event, Place, Target, Trace};
+use super::trace::{Destination, Event, Place, Trace};
 use super::{Grid, Pace};
 use crate::analyse::launch::{ALLOCATION_ALIGN, Input, Launch};
 use crate::analyse::prove::{Subject, widen};
@@ -159,9 +159,11 @@ impl<'a> Item<'a> {
 
     /// Adds a simple step to the trace, once it has run.
     fn record(&mut self, step: &Step) {
-        let target = match step {
-            Step::Check(_, Check::Touch(touch)) => self.target(touch).unwrap_or(Target::Other),
-            _ => Target::Other,
+        let destination = match step {
+            Step::Check(_, Check::Touch(touch)) => {
+                self.destination(touch).unwrap_or(Destination::Other)
+            }
+            _ => Destination::Other,
         };
         let Some(trace) = &mut self.trace else { return };
         match step {
@@ -170,7 +172,7 @@ impl<'a> Item<'a> {
             Step::Forget(var) => trace.forget(*var),
             Step::Check(site, Check::Barrier { .. }) => trace.pass_barrier(site.0.into()),
             Step::Check(site, Check::Touch(touch)) => {
-                trace.touch(*site, touch, target, &self.temps)
+                trace.touch(*site, touch, destination, &self.temps)
             }
             Step::Check(_, Check::Call(_)) => trace.pass_call(),
             Step::Check(_, Check::Use(values)) => values.iter().for_each(|it| trace.use_temp(*it)),
@@ -179,11 +181,11 @@ impl<'a> Item<'a> {
     }
 
     /// Where an access goes, if that is known and the memory can change.
-    fn target(&self, touch: &Touch) -> Option<Target> {
+    fn destination(&self, touch: &Touch) -> Option<Destination> {
         let (region, mut offset) = self.locate(touch.pointer)?;
         let window = &self.subject.slice.windows[region.object];
         if window.kind == WindowKind::Private {
-            return Some(Target::Private(region.object, offset));
+            return Some(Destination::Private(region.object, offset));
         }
         let (memory, start) = Memory::of(window, |input| self.launch.get(input))?;
         if let Footprint::Pixel(coordinates) = &touch.footprint {
@@ -191,7 +193,7 @@ impl<'a> Item<'a> {
                 coordinates.iter().map(|it| self.value(*it)).collect();
             offset = RacingAccess::pixel(&coordinates?);
         }
-        Some(Target::Shared(Place {
+        Some(Destination::Shared(Place {
             window: region.object,
             memory,
             address: offset + start.map_or(0, |start| i128::from(self.launch.get(start))),

@@ -33,7 +33,7 @@ pub struct Event {
 
 /// Where an access goes.
 #[derive(Clone, Copy)]
-pub enum Target {
+pub enum Destination {
     Shared(Place),
     /// An offset in a window of private memory.
     Private(usize, i128),
@@ -223,21 +223,27 @@ impl<'a> Trace<'a> {
     }
 
     /// Notes an access.
-    pub fn touch(&mut self, site: ExprId, touch: &Touch, target: Target, known: &[Option<i128>]) {
+    pub fn touch(
+        &mut self,
+        site: ExprId,
+        touch: &Touch,
+        destination: Destination,
+        known: &[Option<i128>],
+    ) {
         for operand in touch.operands() {
             self.use_temp(operand);
         }
         for part in &touch.parts {
             let shift = i128::from(part.offset);
-            match target {
-                Target::Shared(mut place) => {
+            match destination {
+                Destination::Shared(mut place) => {
                     (place.address, place.offset) = (place.address + shift, place.offset + shift);
                     self.touch_shared(site, touch, part, place, known);
                 }
-                Target::Private(window, offset) => {
+                Destination::Private(window, offset) => {
                     self.touch_private(touch.act, part, (window, offset + shift))
                 }
-                Target::Other => self.touch_elsewhere(touch.act, part),
+                Destination::Other => self.touch_elsewhere(touch.act, part),
             }
         }
     }
