@@ -237,3 +237,22 @@ fn a_value_that_was_tested_is_the_same_after_a_barrier() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn a_loop_after_a_barrier_may_change_nothing_that_it_tests() -> Result<()> {
+    for repeat in [
+        "while (at > 5 && !out[at]) rounds++;",
+        "while (at > 5) { if (out[at]) break; rounds++; }",
+    ] {
+        // PoCL aborts only if the first test is also made before the barrier.
+        let body = format!(
+            "uint at = in[0] & 7;
+            int is_far = at > 5, rounds = in[0];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            {repeat}
+            out[get_local_id(0)] = rounds;"
+        );
+        gives_on(Grid::new(4).local(4), "", &body, &[2], &[2; 4])?;
+    }
+    Ok(())
+}

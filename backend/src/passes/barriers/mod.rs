@@ -12,6 +12,7 @@
 //! through every barrier, and skips the code between them that is not on its way.
 
 mod copies;
+mod endless;
 mod fences;
 mod irreducible;
 mod predicate;
@@ -47,6 +48,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         copies::run(module);
     }
     let plan = BarrierPlan::new(module, job);
+    let near_barriers = CallGraph::new(module).with_callees(plan.waiting.iter().copied());
     module.edit(&mut |module, id, function| {
         if plan.predicated.contains(&id) {
             predicate::run(module, &plan, function);
@@ -58,6 +60,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                     call.arguments.push(Expr::zero(module.scalar(Scalar::UInt)));
                 }
             });
+        }
+        if plan.needs_fences && near_barriers.contains(&id) {
+            endless::run(module, &plan, &mut function.body);
         }
         let has_divergent_loop =
             job.quirks.adds_barriers_to_any_loop || plan.with_divergent_loops.contains(&id);

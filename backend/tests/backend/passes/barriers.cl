@@ -4,6 +4,11 @@
 // not: c_skip
 kernel void k(int n) { for (int i = 0; i < n; i++) barrier(CLK_LOCAL_MEM_FENCE); }
 
+// case: a loop that changes nothing which it tests gets a way out that the optimiser keeps
+// with: pocl3
+// check: for (; … if (… c_kept = 0u… break; … u_s = … clasp_fence(
+kernel void k(global int *y) { int s = 0; barrier(CLK_LOCAL_MEM_FENCE); while (!y[0]) s++; y[1] = s; }
+
 // case: what follows a whole group's return is its else
 // with: pocl3
 // check: if (u_n) { } else { clasp_fence(
