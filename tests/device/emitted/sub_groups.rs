@@ -34,6 +34,8 @@ fn a_kernel_may_do_nothing_but_rotate() -> Result<()> {
 #[test]
 #[ignore = "not for every driver"]
 fn a_kernel_may_do_nothing_but_count_the_bits_of_a_ballot() -> Result<()> {
+    let is_pocl = Device::best()?.info().platform == "Portable Computing Language";
+    crate::require(!is_pocl, "it lacks that function");
     let count = "sub_group_ballot_bit_count((uint4)(l, 0, 0, 0))";
     assert_eq!(
         values("cl_khr_subgroup_ballot", count)?,

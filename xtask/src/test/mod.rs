@@ -156,15 +156,21 @@ fn add_random_kernels<'a>(
     intel: Option<&'a Driver>,
 ) {
     // Oclgrind does not optimise, so only a real driver shows what comes of undefined behaviour.
-    steps.add("random kernels between canaries", move || {
-        let launches = shell::target_dir().join("launches.jsonl");
-        let mut record = Command::new(soundness);
-        let mut log = shell::log(record.arg("record").arg(&launches).args(["0", "12", "30"]))?;
-        for driver in [default].into_iter().chain(pocl).chain(intel) {
-            log += &shell::log(driver.command(soundness).arg("replay").arg(&launches))?;
-        }
-        Ok(log)
-    });
+    // From seed 2,000,000 on, each kernel has one construct that is apt to break a guard.
+    for (seed, kernels, launches, pocl) in [("0", "12", "30", pocl), ("2000000", "15", "10", None)]
+    {
+        let name = format!("random kernels from seed {seed} between canaries");
+        steps.add(&name, move || {
+            let file = shell::target_dir().join(format!("launches-{seed}.jsonl"));
+            let mut record = Command::new(soundness);
+            record.arg("record").arg(&file);
+            let mut log = shell::log(record.args([seed, kernels, launches]))?;
+            for driver in [default].into_iter().chain(pocl).chain(intel) {
+                log += &shell::log(driver.command(soundness).arg("replay").arg(&file))?;
+            }
+            Ok(log)
+        });
+    }
     // PoCL takes several times as long to build them with the sanitizer's checks.
     let driver = intel.unwrap_or(default);
     let name = format!("random kernels with and without races on {}", driver.name);
