@@ -20,7 +20,7 @@ pub enum Node {
     Reached(StmtId),
     /// Where the `goto`s of a function lead.
     Jumps(FuncId),
-    /// The expressions that [`Flow::of_pointers`] was asked about.
+    /// The expressions that [`Flow::with_marks`] or [`Flow::of_pointers`] was asked about.
     Marked,
 }
 
@@ -40,6 +40,11 @@ impl Flow {
         Self::new(module, true, None)
     }
 
+    /// The same, and what depends on the expressions that pass `is_marked`.
+    pub fn with_marks(module: &Module, is_marked: &dyn Fn(&Expr) -> bool) -> Self {
+        Self::new(module, true, Some(is_marked))
+    }
+
     /// Which pointers are made from which, and from the expressions that pass `is_marked`.
     pub fn of_pointers(module: &Module, is_marked: &dyn Fn(&Expr) -> bool) -> Self {
         Self::new(module, false, Some(is_marked))
@@ -52,6 +57,7 @@ impl Flow {
                 module,
                 function: FuncId(index),
                 has_control,
+                only_pointers: is_marked.is_some() && !has_control,
                 is_marked,
                 edges: &mut edges,
                 open: Vec::new(),
@@ -146,7 +152,7 @@ struct FlowBuilder<'a> {
     module: &'a Module,
     function: FuncId,
     has_control: bool,
-    /// Given if only pointers are followed.
+    only_pointers: bool,
     is_marked: Option<&'a dyn Fn(&Expr) -> bool>,
     edges: &'a mut Vec<(Node, Node)>,
     /// The enclosing branches and loops, outermost first.
@@ -161,7 +167,7 @@ impl<'a> FlowBuilder<'a> {
     }
 
     fn ignores(&self, ty: TypeId) -> bool {
-        self.is_marked.is_some() && !self.module.types.holds_pointer(ty)
+        self.only_pointers && !self.module.types.holds_pointer(ty)
     }
 
     fn inputs(&self, expr: &Expr) -> Vec<Node> {
@@ -236,7 +242,7 @@ impl<'a> FlowBuilder<'a> {
                     (module.types.pointee(argument.ty)).is_some_and(|to| may_be_private(to.space))
                 };
                 if stmt.builtin().is_some()
-                    && self.is_marked.is_none()
+                    && !self.only_pointers
                     && call.arguments.iter().any(is_private)
                 {
                     self.link(&[&inputs[..], &[reached]].concat(), Node::PrivateMemory);

@@ -179,6 +179,14 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "mixes_private_arrays",
+        body: "int own[2] = {l, 5}; own[l > 3] = 9; out[l] = own[in[l] & 1];",
+        items: 8,
+        input: &[0, 1, 2, 3, 4, 5, 6, 7],
+        expected: &[9, 5, 9, 5, 4, 9, 6, 9],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "narrows_global_offset",
         body: "out[0] = get_global_offset(0) < 65536; out[1] = get_global_id(0);",
         offset: 100_000,

@@ -59,6 +59,9 @@ pub struct Quirks {
     /// It loses `v[i] = x` if all lanes of `v` were equal before.
     /// Intel's CPU driver 2026. Test: `memory::a_store_to_a_lane_that_is_chosen_at_run_time_is_kept`.
     pub loses_stores_to_lanes: bool,
+    /// A store to a private array at one of two addresses, as in `a[x > 0] = 1`, goes to the wrong place.
+    /// Intel's CPU driver 2026. Test: `memory::a_private_address_may_be_one_of_two`.
+    pub mixes_private_arrays: bool,
     /// It aborts if a kernel's only functions of a sub-group are rotations or `sub_group_ballot_bit_count`.
     /// Intel's CPU driver 2026. Test: `sub_groups::`.
     pub aborts_on_rotations: bool,
@@ -151,6 +154,7 @@ impl Quirks {
         narrows_global_id: false,
         miscomputes_early_exits: false,
         loses_stores_to_lanes: false,
+        mixes_private_arrays: false,
         aborts_on_rotations: false,
         confuses_address_spaces: false,
         crashes_on_copies_from_casts: false,
@@ -197,6 +201,7 @@ impl Quirks {
         narrows_global_id: true,
         miscomputes_early_exits: true,
         loses_stores_to_lanes: true,
+        mixes_private_arrays: true,
         aborts_on_rotations: true,
         confuses_address_spaces: true,
         crashes_vectorising_sanitizer: true,

@@ -318,3 +318,20 @@ fn the_offset_of_a_member_is_the_same_where_pointers_are_fat() -> Result<()> {
     let body = "out[0] = (size_t)&((Record *)0)->rest[1] - sizeof(int *);";
     gives(prelude, body, &[0], &[4])
 }
+
+#[test]
+fn a_private_address_may_be_one_of_two() -> Result<()> {
+    let prelude = "void set(int *to) { *to = 9; }";
+    for store in [
+        "a[in[i] > 3] = 9",
+        "int k = 0; if (get_global_id(0) > 3) k = 1; a[k] = 9",
+        "set(get_global_id(0) > 3 ? a + 1 : a)",
+        "int b[2] = {i, 5}, *to = i > 3 ? b : a; to[in[0] & 1] = 9; a[1] = i > 3 ? b[in[i] > 9] : 5",
+    ] {
+        let body =
+            format!("int i = get_global_id(0), a[2] = {{i, 5}}; {store}; out[i] = a[in[i] & 1];");
+        let (input, expected) = ([0, 1, 2, 3, 4, 5, 6, 7], [9, 5, 9, 5, 4, 9, 6, 9]);
+        gives_on(Grid::new(8).local(8), prelude, &body, &input, &expected)?;
+    }
+    Ok(())
+}

@@ -5,6 +5,7 @@ mod dead_stores;
 mod early_exits;
 mod halves;
 mod ids;
+mod private_arrays;
 mod rows;
 mod sub_groups;
 mod unaligned;
@@ -22,6 +23,10 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     // A twin reaches all memory through pointers to bytes.
     if quirks.confines_indices_to_rows && !job.is_twin() {
         rows::run(module);
+    }
+    // This needs the numbers of the statements, so it comes before any is added.
+    if quirks.mixes_private_arrays {
+        private_arrays::run(module);
     }
     if quirks.fails_on_inlined_results {
         for function in &mut module.functions {
@@ -140,11 +145,15 @@ fn cast_through_integer(module: &mut Module, mut expr: Expr) -> Expr {
         && from.ty != to.ty
         && from.space == to.space
     {
-        let size_t = module.size_t();
-        let zero = run_time_zero(module);
-        **pointer = (pointer.take().convert(size_t)).binary(BinaryOp::Add, zero.convert(size_t));
+        **pointer = as_unknown_integer(module, pointer.take());
     }
     expr
+}
+
+/// The address in `pointer`, as a number that the compiler cannot trace back to it.
+fn as_unknown_integer(module: &mut Module, pointer: Expr) -> Expr {
+    let (size_t, zero) = (module.size_t(), run_time_zero(module));
+    (pointer.convert(size_t)).binary(BinaryOp::Add, zero.convert(size_t))
 }
 
 /// Makes `vstorea_half3(value, index, p)` into `vstore_half3(value, 0, p + 4 * index)`.

@@ -73,3 +73,14 @@ kernel void k(global int4 *y, int i) { (*y)[i] = 1; }
 // check: sub_group_shuffle(u_a, … get_max_sub_group_size() - 1u
 // not: sub_group_rotate
 kernel void k(global int *y, int a) { *y = sub_group_rotate(a, 1); }
+
+// case: a private address is hidden if it differs between work-items
+// with: intel
+// check: plain_k( … u_a[u_k] = u_n; … (ulong)(u_a + … + (ulong)(get_work_dim() >> 2u)) = 9;
+kernel void k(global int *y, int n) {
+    int i = get_global_id(0), a[4];
+    if (i >= n) return;
+    for (int k = 0; k < 4; k++) a[k] = n;
+    a[i > 3] = 9;
+    y[i] = a[0];
+}
