@@ -57,7 +57,6 @@ impl Flow {
                 module,
                 function: FuncId(index),
                 has_control,
-                only_pointers: is_marked.is_some() && !has_control,
                 is_marked,
                 edges: &mut edges,
                 open: Vec::new(),
@@ -152,7 +151,6 @@ struct FlowBuilder<'a> {
     module: &'a Module,
     function: FuncId,
     has_control: bool,
-    only_pointers: bool,
     is_marked: Option<&'a dyn Fn(&Expr) -> bool>,
     edges: &'a mut Vec<(Node, Node)>,
     /// The enclosing branches and loops, outermost first.
@@ -166,8 +164,13 @@ impl<'a> FlowBuilder<'a> {
         self.edges.extend(from.iter().map(|&from| (from, to)));
     }
 
+    /// Whether it builds for [`Flow::of_pointers`].
+    fn follows_only_pointers(&self) -> bool {
+        self.is_marked.is_some() && !self.has_control
+    }
+
     fn ignores(&self, ty: TypeId) -> bool {
-        self.only_pointers && !self.module.types.holds_pointer(ty)
+        self.follows_only_pointers() && !self.module.types.holds_pointer(ty)
     }
 
     fn inputs(&self, expr: &Expr) -> Vec<Node> {
@@ -242,7 +245,7 @@ impl<'a> FlowBuilder<'a> {
                     (module.types.pointee(argument.ty)).is_some_and(|to| may_be_private(to.space))
                 };
                 if stmt.builtin().is_some()
-                    && !self.only_pointers
+                    && !self.follows_only_pointers()
                     && call.arguments.iter().any(is_private)
                 {
                     self.link(&[&inputs[..], &[reached]].concat(), Node::PrivateMemory);

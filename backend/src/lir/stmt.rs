@@ -196,6 +196,12 @@ impl Stmt {
         })
     }
 
+    /// Whether it is `if (…) return;`.
+    pub fn is_early_exit(&self) -> bool {
+        matches!(&self.kind, StmtKind::If(_, then, otherwise)
+            if otherwise.is_empty() && matches!(&then[..], [only] if matches!(only.kind, StmtKind::Return(None))))
+    }
+
     /// Whether it only orders the work-item's own accesses.
     pub fn is_fence(&self) -> bool {
         use BuiltinId::{atomic_work_item_fence, mem_fence, read_mem_fence, write_mem_fence};

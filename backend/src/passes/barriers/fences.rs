@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{BarrierPlan, is_early_exit};
+use super::BarrierPlan;
 use crate::lir::{Block, Module, Routine, Stmt, StmtKind};
 
 /// A barrier that no optimiser moves a branch across, or merges with another.
@@ -16,7 +16,7 @@ pub(super) fn run(module: &mut Module, plan: &BarrierPlan, block: &mut Block) {
     while let Some(mut stmt) = rest.next() {
         let is_fenced = plan.fenced.contains(&stmt.id);
         if let (true, StmtKind::If(_, then, otherwise)) =
-            (is_fenced && is_early_exit(&stmt), &mut stmt.kind)
+            (is_fenced && stmt.is_early_exit(), &mut stmt.kind)
         {
             (*then, *otherwise) = (Vec::new(), rest.by_ref().collect());
         }

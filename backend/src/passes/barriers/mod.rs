@@ -162,9 +162,3 @@ fn exits(block: &[Stmt], visit: &mut dyn FnMut(&Stmt)) {
     }
     within(block, false, visit);
 }
-
-/// Whether `stmt` is `if (…) return;`.
-fn is_early_exit(stmt: &Stmt) -> bool {
-    matches!(&stmt.kind, StmtKind::If(_, then, otherwise)
-        if otherwise.is_empty() && matches!(&then[..], [only] if matches!(only.kind, StmtKind::Return(None))))
-}

@@ -7,7 +7,7 @@ use std::slice;
 
 use clasp_frontend::ir::{Effect, Type};
 
-use super::{BarrierPlan, exits, is_early_exit};
+use super::{BarrierPlan, exits};
 use crate::lir::{Expr, ExprKind, Loop, Module, Stmt, StmtKind, contains};
 
 /// Each fenced branch doubles the code that PoCL makes of what follows it; predication does not.
@@ -62,7 +62,7 @@ impl FlawSearch<'_> {
         let mut flaw = Flaw::None;
         for (index, stmt) in body.iter().enumerate() {
             let rest = &body[index + 1..];
-            if is_early_exit(stmt)
+            if stmt.is_early_exit()
                 && self.is_whole
                 && self.plan.waits(rest)
                 && self.fences(stmt, &[rest])

@@ -2,8 +2,8 @@
 //!
 //! It does that to the tests at the very start of a kernel, up to the first effect. Where its
 //! arithmetic overflows, it runs work-items that fail the test or do not exist. A kernel can be
-//! three times as fast for it, so the tests that it gets right stay first, and an effect
-//! goes before any other.
+//! three times as fast for it, so the tests that it gets right stay first, and an effect goes before
+//! any other.
 
 use std::collections::HashMap;
 
@@ -51,7 +51,7 @@ impl<'a> Values<'a> {
             let is_last = at + 1 == block.len();
             let mut clamps = false;
             block[at].walk_exprs(&mut |expr| clamps |= self.clamps(expr));
-            let target = block[at].target();
+            let (target, leaves) = (block[at].target(), block[at].is_early_exit());
             match &mut block[at].kind {
                 _ if clamps => return block.insert(at, effect),
                 StmtKind::Declare(var, Some(value)) | StmtKind::Assign(var, value) => {
@@ -62,13 +62,6 @@ impl<'a> Values<'a> {
                     self.variables.extend(target.map(|var| (var, Value::Other)));
                 }
                 StmtKind::If(test, then, otherwise) if otherwise.is_empty() => {
-                    let leaves = matches!(
-                        then[..],
-                        [Stmt {
-                            kind: StmtKind::Return(_),
-                            ..
-                        }]
-                    );
                     match (leaves || is_last) && self.is_handled(test, !leaves) {
                         true if leaves => {}
                         true => return self.insert_after_exits(effect, then),
