@@ -61,6 +61,8 @@ pipeline! {
     Guard "guard" true,
     /// Ends the loops that a fault could make endless.
     Stop "stop" true,
+    /// Turns the checks in a short loop into side exits.
+    Exits "exits" false,
     /// Makes the entry points, with their hidden parameters.
     Entry "entry" false,
     /// Tells the driver what the launches of a hot kernel have in common.
@@ -115,6 +117,7 @@ pub(super) fn run(job: &Job<'_>, last: Pass) -> Result<Module, Diagnostic> {
             Pass::Hoist => passes::hoist::run(module, job),
             Pass::Guard => passes::guard::run(module, job),
             Pass::Stop => passes::stop::run(module, job),
+            Pass::Exits => passes::exits::run(module, job),
             Pass::Entry => passes::entry::run(module, job),
             Pass::Adapt => passes::adapt::run(module, job),
             Pass::Barriers => passes::barriers::run(module, job),

@@ -99,12 +99,15 @@ pub enum Probe {
     CheckFlat,
 }
 
-/// The checks. Each takes the note of the first fault, whether to note it without a branch, its
-/// site, and then what is listed here.
+/// The checks. Each but `Index` takes the note of the first fault, whether to note it without a
+/// branch, its site, and then what is listed here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
     /// `(window, first, size, align, access)`: bytes that a fat pointer leads to.
     Window,
+    /// `(window, index, stride, first, size, align, access)`: the same once the pointer is moved.
+    /// It notes nothing, and may fail where `Window` would pass.
+    Index,
     /// `(index, lanes)`.
     Lane,
     /// `(tag, access)`, and a coordinate and an extent for each of three axes.

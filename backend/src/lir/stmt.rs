@@ -89,6 +89,8 @@ pub struct Loop {
     pub hints: Vec<String>,
     /// Whether no fault can keep it from ending.
     pub survives_faults: bool,
+    /// Whether it runs only where the test before a faster copy has failed.
+    pub is_slow_path: bool,
 }
 
 /// An `asm` statement. Strings are as written, quotes included.

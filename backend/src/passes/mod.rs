@@ -5,6 +5,7 @@ pub mod alias;
 pub mod barriers;
 pub mod define;
 pub mod entry;
+pub mod exits;
 pub mod flatten;
 pub mod format;
 pub mod freeze;

@@ -65,6 +65,7 @@ impl Printer<'_> {
         self.for_faults("", library!("note"));
         let name = match check {
             Check::Window => self.plain("check", &[library!("check")]),
+            Check::Index => self.plain("check_index", &[library!("check_index")]),
             Check::Lane => self.plain("check_lane", &[library!("check_lane")]),
             Check::Pixel => self.plain("check_pixel", &[library!("check_pixel")]),
             Check::Assertion => self.plain("check_assertion", &[library!("check_assertion")]),

@@ -107,4 +107,4 @@ macro_rules! passes {
     )*};
 }
 
-passes!(flatten strip define format alias freeze rounding sanitize storage hoist guard stop entry barriers share link quirks);
+passes!(flatten strip define format alias freeze rounding sanitize storage hoist guard stop exits entry barriers share link quirks);

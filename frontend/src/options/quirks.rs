@@ -101,6 +101,9 @@ pub struct Quirks {
     /// Loads overlap only in straight code, and a loop is unrolled only if its test is last.
     /// NVIDIA 580. Benchmark: `safety`, `spmv`.
     pub stalls_on_branches: bool,
+    /// A short loop is faster if a check that fails leaves it, and does not note the fault there.
+    /// PoCL 3 to 7, Intel's CPU driver 2026. Benchmark: `safety`, `spmv`.
+    pub gains_from_side_exits: bool,
     /// Reading all three group ids slows a short kernel by a tenth.
     /// NVIDIA 580. Benchmark: `safety`, the prime grid.
     pub reads_ids_slowly: bool,
@@ -168,6 +171,7 @@ impl Quirks {
         waits_at_fences: false,
         fails_on_inlined_results: false,
         stalls_on_branches: false,
+        gains_from_side_exits: false,
         reads_ids_slowly: false,
         needs_register_limit: false,
         crashes_vectorising_sanitizer: false,
@@ -205,6 +209,7 @@ impl Quirks {
         aborts_on_rotations: true,
         confuses_address_spaces: true,
         crashes_vectorising_sanitizer: true,
+        gains_from_side_exits: true,
         confines_indices_to_rows: false,
         ..Self::UNKNOWN
     };
@@ -212,6 +217,8 @@ impl Quirks {
     /// Oclgrind, which interprets what clang gives it.
     pub const OCLGRIND: Self = Self {
         fails_on_inlined_results: true,
+        // It gains nothing, but then watches the text that the CPU drivers get.
+        gains_from_side_exits: true,
         overflows_in_mad_sat: false,
         fusion: Some(Fusion::WithinExpressions),
         ..Self::UNKNOWN
@@ -247,6 +254,7 @@ impl Quirks {
             exploits_moved_null: true,
             confines_indices_to_rows: false,
             is_slowed_by_views: true,
+            gains_from_side_exits: true,
             reaches_host_memory: true,
             fusion: Some(Fusion::WithinExpressions),
             ..Self::UNKNOWN

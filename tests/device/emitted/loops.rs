@@ -1,4 +1,4 @@
-//! A test before a loop gives the same results and the same fault as a check in each round.
+//! A test before a loop, or a side exit from it, gives the same results and the same fault as a check in each round.
 
 use clasp::{Error, Program, Queue, Result};
 
@@ -20,10 +20,21 @@ const LOOPS: &[&str] = &[
     "for (int i = 0, j = a; i < b; i++) { HERE y[j] = i; if (i & 1) continue; j += 3; }",
     "for (int i = a; i < 20; i++) { HERE if (i == b) break; y[i] = 1; }",
     "int own[6] = {0}; for (char i = a; i < b; i++) { HERE own[i] = x[i]; } y[0] = own[5];",
+    "int s = 0; for (int i = 0; i < b; i++) { HERE s += x[x[i] + a] * (i + 1); } y[0] = s;",
+    "for (int i = 0; i < b; i++) { HERE y[x[i] + a] += i; }",
+    "for (int i = 0; i < b; i++) { HERE int j = x[i] - 3; if (j & 1) y[i] = (x + a)[j]; }",
+    "for (int i = 0; i < b; i++) { HERE y[i] = (x + a)[(char)(2 - x[i])]; }",
+    "for (int i = 0; i < b; i++) { HERE y[i] = (x + a)[(uint)(4 - x[i])]; }",
+    "for (int i = 0; i < b; i++) { HERE y[i] = x[a + ((long)(x[i] / 5) << 32)]; }",
+    "for (int i = 0; i < b; i++) { HERE y[i] = vload3(x[i], x + a).z; }",
+    "for (int i = 0; i < b; i++) { HERE y[i] = ((global int2 *)(x + a))[x[i]].y; }",
+    "for (int i = 0; i < b; i++) { HERE y[i] = *(global int *)((global char *)x + x[i] * a); }",
+    "for (int i = 0, j = a; i < b; i++) { HERE j += x[i]; y[j] += 1; }",
+    "for (int i = 0; i < b; i++) { HERE y[0]++; atomic_inc(y + (x[i] + a)); }",
 ];
 
 #[test]
-fn a_test_before_a_loop_changes_no_result_and_no_fault() -> Result<()> {
+fn a_faster_copy_of_a_loop_changes_no_result_and_no_fault() -> Result<()> {
     let queue = Queue::new()?;
     let x = queue.upload(&Vec::from_iter(0..16))?;
     let mut outcomes = Vec::new();

@@ -124,6 +124,7 @@ impl<'a> Flatten<'a> {
             tests_last: source.tests_last,
             hints,
             survives_faults: false,
+            is_slow_path: false,
         };
         let is_uniform = source.condition.is_none_or(|test| self.is_uniform(test));
         self.push(StmtKind::Loop(Box::new(repeat))).is_uniform = is_uniform;

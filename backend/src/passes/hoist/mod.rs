@@ -13,6 +13,7 @@ use std::collections::HashSet;
 use clasp_frontend::ir::Effect;
 
 use self::round::Round;
+pub use self::round::targets;
 use crate::Job;
 use crate::lir::{
     Block, CallGraph, Expr, ExprKind, FuncId, Loop, Module, Stmt, StmtKind, contains, walk,
@@ -31,14 +32,15 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     let (Some(checks), None) = (job.checks, job.watch) else {
         return;
     };
-    let convergent = CallGraph::new(module).reaching(module, &is_convergent);
+    let convergent = convergent_functions(module);
     let mut budget = MAX_COPIED_STATEMENTS;
-    module.rewrite(&mut |module, stmt, out| {
-        if let StmtKind::Loop(repeat) = &stmt.kind
+    module.rewrite(&mut |module, mut stmt, out| {
+        if let StmtKind::Loop(repeat) = &mut stmt.kind
             && let Some(size) = size_if_copyable(repeat, &convergent).filter(|it| *it <= budget)
             && let Some(version) = Round::version(module, checks, repeat)
         {
             budget -= size;
+            repeat.is_slow_path = true;
             let fast = Stmt {
                 kind: StmtKind::Loop(Box::new(version.fast)),
                 ..stmt.clone()
@@ -57,6 +59,11 @@ struct Version {
     before: Block,
     is_safe: Expr,
     fast: Loop,
+}
+
+/// The functions that have a statement which work-items must run together, also in what they call.
+pub fn convergent_functions(module: &Module) -> HashSet<FuncId> {
+    CallGraph::new(module).reaching(module, &is_convergent)
 }
 
 /// Whether it matters which work-items run a statement together. They may choose different copies.
@@ -79,7 +86,7 @@ fn is_convergent(stmt: &Stmt) -> bool {
 }
 
 /// The statements of an innermost loop that is entered only at its start and is worth a copy.
-fn size_if_copyable(repeat: &Loop, convergent: &HashSet<FuncId>) -> Option<usize> {
+pub fn size_if_copyable(repeat: &Loop, convergent: &HashSet<FuncId>) -> Option<usize> {
     let ExprKind::Compare(_, sides) = &repeat.test.as_ref()?.kind else {
         return None;
     };

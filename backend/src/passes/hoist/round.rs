@@ -331,7 +331,7 @@ impl Round<'_> {
 }
 
 /// The variables that the statements declare or change.
-fn targets<const N: usize>(blocks: [&Block; N]) -> HashSet<VarId> {
+pub fn targets<const N: usize>(blocks: [&Block; N]) -> HashSet<VarId> {
     let mut found = HashSet::new();
     for block in blocks {
         walk(block, &mut |stmt| found.extend(stmt.target()));

@@ -215,7 +215,8 @@ impl Generator {
         self.line(&format!("}} {tail}"));
     }
 
-    /// A loop over a range that data chooses, whose checks the back end can make before it.
+    /// A loop over a range that data chooses, whose checks the back end can make before it, or
+    /// turn into side exits.
     fn sweep(&mut self) {
         let [c, p] = ["c", "walker"].map(|stem| self.fresh(stem));
         let [first, last] = [(); 2].map(|()| match self.rng.bool() {
@@ -233,12 +234,14 @@ impl Generator {
         self.line(&format!("for ({head}) {{"));
         for _ in 0..self.rng.u8(1..4) {
             let (factor, shift) = (self.small(), self.small());
-            let index = match self.rng.u8(..6) {
+            let index = match self.rng.u8(..8) {
                 0 => format!("{c} * {factor} + {shift}"),
                 1 => format!("{shift} + 4 - {c}"),
                 2 => format!("(uchar)(254 + {c})"),
                 3 => format!("in[{shift}] + {c}"),
                 4 => format!("({c} & 7) << 1"),
+                5 => format!("in[{c} & 7]"),
+                6 => format!("({ty})({c} * {c}) - {shift}"),
                 _ => c.clone(),
             };
             let line = match self.rng.u8(..8) {

@@ -1,0 +1,42 @@
+// case: a check of an index leaves a copy of the loop, and the loop takes over
+// with: twin pocl3
+// check: #pragma unroll 2 for ( … clasp_check_index(u_x.window, (uint)t … c_left = 1; break;
+// check: if (clasp_rarely(c_left)) { for ( … clasp_check(
+kernel void k(global const int *at, global int *x, int n) { for (int i = 0; i < n; i++) x[at[i]] = i; }
+
+// case: so does one under a condition, and a loop's own pragma stays
+// with: twin intel
+// check: #pragma unroll 8 for ( … if (u_j >= 0) { … clasp_check_index(u_x.window, (uint)u_j
+// not: unroll 2
+kernel void k(global const int *at, global int *x, int n) {
+    #pragma unroll 8
+    for (int i = 0; i < n; i++) { int j = at[i]; if (j >= 0) x[j] = i; }
+}
+
+// case: a round cannot start again once it has stored something
+// with: twin pocl3
+// keeps
+kernel void k(global int *at, global int *x, int n) { for (int i = 0; i < n; i++) x[at[i]++] = i; }
+
+// case: or changed what the round before left
+// with: twin pocl3
+// keeps
+kernel void k(global const int *at, global int *x, int n) { for (int i = 0, j = 0; i < n; i++) { j += at[i]; x[j] = i; } }
+
+// case: or set a variable on a way that a second try might not take
+// with: twin pocl3
+// keeps
+kernel void k(global const int *at, global int *x, int n) {
+    int j = 0;
+    for (int i = 0; i < n; i++) if (at[i] > 0) { j = i * i; x[j] = i; }
+}
+
+// case: a volatile load is not repeated
+// with: twin pocl3
+// keeps
+kernel void k(volatile global int *at, global int *x, int n) { for (int i = 0; i < n; i++) x[at[i]] = i; }
+
+// case: a GPU keeps its straight code
+// with: twin nvidia
+// keeps
+kernel void k(global const int *at, global int *x, int n) { for (int i = 0; i < n; i++) x[at[i]] = i; }
