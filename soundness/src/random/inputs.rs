@@ -126,7 +126,7 @@ impl Inputs {
             program,
             "random",
             &mut arguments,
-            &self.unpadded_items(kernel),
+            &self.items_as_written(kernel),
         )?;
         Ok([OUT, ITEMS].map(|buffer| arguments[buffer].words().map(u32::cast_signed).collect()))
     }
@@ -144,12 +144,17 @@ impl Inputs {
         buffers.chain(scalars).chain(scratch).collect()
     }
 
-    /// The C API does not pad, and groups of one run in the same order as the padded ones.
-    fn unpadded_items(&self, kernel: &Kernel) -> Items {
-        let mut items = self.items.clone();
+    /// The same work-items, for the C API under Oclgrind.
+    fn items_as_written(&self, kernel: &Kernel) -> Items {
+        let mut items = self.items.in_three_dimensions();
+        // The C API does not pad, and groups of one run in the same order as the padded ones.
         if !kernel.has_groups {
-            items.local = Some(vec![1; items.global.len()]);
+            items.local = Some(vec![1; 3]);
         }
+        // Oclgrind derives an earlier access's group from its linear id, wrongly for an offset or a
+        // second axis, and drops the race if that gives the current group. An offset along the
+        // axis that no kernel reads puts each id beyond all groups.
+        items.offset.get_or_insert(vec![0; 3])[2] = 1 << 20;
         items
     }
 }
