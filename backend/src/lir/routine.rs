@@ -16,6 +16,8 @@ pub enum Routine {
     CountVotes,
     /// `(value, zero)`: the value, of which the compiler knows nothing if it does not know the zero.
     Opaque,
+    /// A zero that PoCL folds only after it has made its loops over the group.
+    LateZero,
     /// A condition, with the hint that it seldom holds.
     Rarely,
     /// `(axis, x, y, z, beyond)`: the value for that axis.

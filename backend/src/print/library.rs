@@ -28,6 +28,7 @@ impl Printer<'_> {
             TrailingZeros => self.for_type("ctz", library!("ctz"), arguments),
             CountVotes => self.plain("count_votes", &[library!("count_votes")]),
             Opaque => self.for_type("opaque", library!("opaque"), arguments),
+            LateZero => self.plain("late_zero", &[library!("late_zero")]),
             Rarely => self.plain("rarely", &[library!("rarely")]),
             PickAxis => self.plain("pick_axis", &[library!("pick_axis")]),
             Sampler => self.plain("sampler", &[library!("sampler")]),

@@ -12,7 +12,8 @@ use std::mem;
 
 use clasp_frontend::ir::{BinaryOp, CompareOp, Scalar, Type};
 
-use self::effects::{FaultEffects, MOST_FIXED_ROUNDS, Polls, counter_and_bound};
+pub(super) use self::effects::counter_and_bound;
+use self::effects::{FaultEffects, MOST_FIXED_ROUNDS, Polls};
 use super::guard::{fault_site, only_if};
 use crate::lir::{
     Block, Expr, FuncId, Function, Home, Label, Loop, Module, Node, Place, Routine, State, Stmt,

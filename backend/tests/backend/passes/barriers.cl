@@ -6,7 +6,7 @@ kernel void k(int n) { for (int i = 0; i < n; i++) barrier(CLK_LOCAL_MEM_FENCE);
 
 // case: a loop that changes nothing which it tests gets a way out that the optimiser keeps
 // with: pocl3
-// check: for (; … if (… c_kept = 0u… break; … u_s = … clasp_fence(
+// check: for (; … if (c_rounds… & clasp_late_zero()) … break; … u_s = … clasp_fence(
 kernel void k(global int *y) { int s = 0; barrier(CLK_LOCAL_MEM_FENCE); while (!y[0]) s++; y[1] = s; }
 
 // case: what follows a whole group's return is its else
@@ -50,3 +50,8 @@ kernel void k(global int *x, local int *t) { event_t e = async_work_group_copy(t
 // with: intel
 // keeps
 kernel void k(global int *x, local int *t) { event_t e = async_work_group_copy(t, x, 4, 0); wait_group_events(1, &e); }
+
+// case: a loop that plainly counts to its end needs no way out
+// with: pocl3
+// not: clasp_late_zero
+kernel void k(global int *y, int n) { barrier(CLK_LOCAL_MEM_FENCE); for (int i = 0; i < n; i++) y[0] += i; }
