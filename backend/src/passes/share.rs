@@ -2,7 +2,8 @@
 //!
 //! A compiler that sees no store to a `__local` variable takes what is read there for poison. One
 //! that takes a kernel to be free of races may keep, across a barrier, one copy of a loaded value
-//! for the whole group, so that a work-item uses another value than it has tested.
+//! for the whole group, so that a work-item uses another value than it has tested. So does one
+//! that loads the value again after the barrier.
 
 use std::collections::HashSet;
 
@@ -10,13 +11,17 @@ use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Space};
 
 use crate::Job;
 use crate::lir::{
-    CallGraph, Expr, FuncId, Module, Node, Place, Root, Routine, Stmt, StmtKind, walk_mut,
+    CallGraph, Expr, FuncId, Module, Node, Place, Root, Routine, Stmt, StmtKind, rewrite, walk_mut,
 };
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     let calls = CallGraph::new(module);
-    if job.quirks.shares_uniform_loads {
-        vary_loads(module, &calls);
+    let affected = near_barriers(module, &calls);
+    if job.quirks.shares_uniform_loads && !affected.is_empty() {
+        vary_loads(module, &affected);
+    }
+    if job.quirks.repeats_loads {
+        keep_loaded_values(module, &affected);
     }
     for id in (0..module.functions.len()).map(FuncId) {
         if !module[id].is_entry() {
@@ -42,17 +47,55 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     }
 }
 
-/// In kernels with a barrier, makes the address of each load that decides anything seem to depend
-/// on the work-item. Neither `volatile` nor a `Freeze` would do: the value must not look uniform.
-fn vary_loads(module: &mut Module, calls: &CallGraph) {
+/// The functions of the kernels that have a barrier.
+fn near_barriers(module: &Module, calls: &CallGraph) -> HashSet<FuncId> {
     let waits = |stmt: &Stmt| {
         stmt.builtin()
             .is_some_and(|builtin| matches!(builtin.effect, Effect::WorkGroup | Effect::SubGroup))
     };
-    let affected: HashSet<_> = calls.with_callees(calls.reaching(module, &waits));
-    if affected.is_empty() {
-        return;
+    calls.with_callees(calls.reaching(module, &waits))
+}
+
+/// Gives each loaded value a second source, in a branch that goes away once the group's size is
+/// known. PoCL computes no value again that comes from a choice of paths.
+///
+/// `volatile` would cost half as much time again. An address that PoCL cannot compute again is not
+/// enough, since it may keep that address and repeat only the load.
+fn keep_loaded_values(module: &mut Module, affected: &HashSet<FuncId>) {
+    module.edit(&mut |module, id, function| {
+        if !affected.contains(&id) {
+            return;
+        }
+        rewrite(&mut function.body, &mut |stmt, out| {
+            let loaded = stmt.target().filter(|_| reads_memory(module, &stmt));
+            let span = stmt.span;
+            out.push(stmt);
+            if let Some(var) = loaded {
+                let size = module.query(BuiltinId::get_local_size, 0);
+                let other = StmtKind::Assign(var, module.read(var).frozen());
+                out.push(Stmt::when(module.not(size), [other.into()]).at(span));
+            }
+        });
+    });
+}
+
+/// A work-item's hidden state does not count as memory, since a compiler keeps it in registers.
+fn reads_memory(module: &Module, stmt: &Stmt) -> bool {
+    let is_state = |var| module.state.iter().any(|&(_, state)| state == var);
+    match (&stmt.kind, stmt.builtin()) {
+        (StmtKind::Load(_, place), _) => !place.variable().is_some_and(is_state),
+        (_, Some(builtin)) => {
+            matches!(builtin.effect, Effect::ReadImage(_))
+                || builtin.accesses.iter().any(|access| !access.writes)
+                    && builtin.effect == Effect::Pure
+        }
+        _ => false,
     }
+}
+
+/// Makes the address of each load that decides anything seem to depend on the work-item. Neither
+/// `volatile` nor a `Freeze` would do: the value must not look uniform.
+fn vary_loads(module: &mut Module, affected: &HashSet<FuncId>) {
     let decisive = module.decisive();
     module.edit(&mut |module, id, function| {
         walk_mut(&mut function.body, &mut |stmt| {

@@ -106,6 +106,17 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "repeats_loads",
+        body: "local int tile[4];
+            tile[l] = l; WAIT;
+            int own = tile[l]; WAIT;
+            tile[3 - l] = own; WAIT;
+            out[l] = tile[l];",
+        items: 4,
+        expected: &[3, 2, 1, 0],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "folds_floats_to_poison",
         body: "if (l < 2) out[l + 4] = 9; else out[l] = rint(1e30f) == 1e30f;",
         items: 4,

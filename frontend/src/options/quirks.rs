@@ -29,6 +29,9 @@ pub struct Quirks {
     /// although a race has given each work-item another value.
     /// PoCL 3 to 7. Test: `barriers::a_value_that_was_tested_is_the_same_after_a_barrier`.
     pub shares_uniform_loads: bool,
+    /// Rather than keep a loaded value across a barrier, it loads it again, although memory has changed.
+    /// PoCL 7. Test: `barriers::a_loaded_value_outlasts_a_store_and_a_barrier`.
+    pub repeats_loads: bool,
     /// `exp`, `modf`, `rint` and their kin give poison for a constant that is a NaN or large.
     /// PoCL 3 to 7; on Intel's CPU driver 2026, `convert_uint_sat`. Test: `poison::a_function_of_a_constant_nan_has_a_value`.
     pub folds_floats_to_poison: bool,
@@ -147,6 +150,7 @@ impl Quirks {
         privatises_locals: false,
         shares_struct_arguments: false,
         shares_uniform_loads: true,
+        repeats_loads: false,
         folds_floats_to_poison: true,
         calls_math_library: false,
         relaxes_to_native: false,
@@ -246,6 +250,7 @@ impl Quirks {
         Self {
             follows_first_work_item: true,
             adds_barriers_to_any_loop: version >= 7,
+            repeats_loads: version >= 7,
             breaks_at_divergent_copies: false,
             privatises_locals: true,
             aligns_vectors_of_halves: true,

@@ -239,10 +239,47 @@ fn a_value_that_was_tested_is_the_same_after_a_barrier() -> Result<()> {
 }
 
 #[test]
+fn a_loaded_value_outlasts_a_store_and_a_barrier() -> Result<()> {
+    for (body, expected) in [
+        (
+            "out[l] = l; ALL; int own = out[l]; ALL; out[3 - l] = own;",
+            [3, 2, 1, 0],
+        ),
+        (
+            "__local int first;
+            if (!l) first = in[0];
+            ALL; int sum = first + l; ALL;
+            if (!l) first = 0;
+            ALL; out[l] = sum + first;",
+            [2, 3, 4, 5],
+        ),
+        // The proof of this index rests on what the array held at the load.
+        (
+            "int kept[4] = {0};
+            kept[in[0] & 3] = l;
+            int at = kept[2];
+            kept[in[0] & 3] = -1;
+            ALL; out[at] = 1 + kept[l] * in[1];",
+            [1, 1, 1, 1],
+        ),
+    ] {
+        let prelude = "#define ALL barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
+        let body = format!("size_t l = get_local_id(0); {body}");
+        let options = ProgramOptions::new().allow("races");
+        let run = run_with(&options, prelude, &body, &[2, 0], Grid::new(4).local(4))?;
+        run.assert_gives(true, &expected, &body);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_loop_after_a_barrier_may_change_nothing_that_it_tests() -> Result<()> {
     for repeat in [
         "while (at > 5 && !out[at]) rounds++;",
         "while (at > 5) { if (out[at]) break; rounds++; }",
+        "for (uint i = 3; at > 5 && !out[at] && i >= 0; i--) {}",
+        "again: if (at > 5 && !out[at]) { rounds++; goto again; }",
+        "while (at > 5 && !in[at & 0]) { rounds++; barrier(CLK_LOCAL_MEM_FENCE); }",
     ] {
         // PoCL aborts only if the first test is also made before the barrier.
         let body = format!(

@@ -18,3 +18,8 @@ kernel void k(global uint *c, global int *y) { uint j = *c & 3; barrier(CLK_GLOB
 // with: pocl3
 // keeps
 kernel void k(global uint *c, global int *y) { y[*c & 3] = 1; }
+
+// case: on PoCL 7 a loaded value has a second source, so that it is not loaded again
+// with: pocl7
+// check: t1 = *u_y; if (!get_local_size(0u)) { t1 = (c_kept = t1,
+kernel void k(global int *y) { int v = *y; barrier(CLK_GLOBAL_MEM_FENCE); *y = v; }
