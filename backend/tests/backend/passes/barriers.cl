@@ -53,5 +53,6 @@ kernel void k(global int *x, local int *t) { event_t e = async_work_group_copy(t
 
 // case: a loop that plainly counts to its end needs no way out
 // with: pocl3
+// check: clasp_fence( … for (
 // not: clasp_late_zero
 kernel void k(global int *y, int n) { barrier(CLK_LOCAL_MEM_FENCE); for (int i = 0; i < n; i++) y[0] += i; }
