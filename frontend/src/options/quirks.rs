@@ -107,8 +107,8 @@ pub struct Quirks {
     /// A short loop is faster if a check that fails leaves it, and does not note the fault there.
     /// PoCL 3 to 7, Intel's CPU driver 2026. Benchmark: `safety`, `spmv`.
     pub gains_from_side_exits: bool,
-    /// Reading all three group ids slows a short kernel by a tenth.
-    /// NVIDIA 580. Benchmark: `safety`, the prime grid.
+    /// Reading all three group ids slows a short kernel by a tenth, and adding an offset to its own global id by 3%.
+    /// NVIDIA 580. Benchmark: `safety`, the prime grid and `share`.
     pub reads_ids_slowly: bool,
     /// Unless it is given a limit, it spends so many registers on the sanitizer that few work-items
     /// run at once, and the largest groups not at all.

@@ -9,17 +9,18 @@ use std::collections::HashMap;
 
 use clasp_frontend::ir::{BinaryOp, BuiltinId, CompareOp, Effect, Scalar, UnaryOp};
 
+use super::varying::Varying;
 use crate::Job;
-use crate::lir::{Block, Expr, ExprKind, Module, State, Stmt, StmtKind, VarId};
+use crate::lir::{Block, Expr, ExprKind, Module, State, Stmt, StmtKind, VarId, contains, walk};
 
-pub fn run(module: &mut Module, job: &Job<'_>) {
+pub fn run(module: &mut Module, job: &Job<'_>, varying: &Varying) {
     module.edit(&mut |module, _, function| {
         if !function.is_entry() {
             return;
         }
         let effect = super::branch_never_taken(module);
         match super::ids::are_small(function, job) {
-            true => Values::new(module).insert_after_exits(effect, &mut function.body),
+            true => Values::new(module, varying).insert_after_exits(effect, &mut function.body),
             false => function.body.insert(0, effect),
         }
     });
@@ -36,18 +37,30 @@ enum Value {
 
 struct Values<'a> {
     module: &'a Module,
+    varying: &'a Varying,
     /// A variable that is not here is a parameter, or has not been set.
     variables: HashMap<VarId, Value>,
 }
 
 impl<'a> Values<'a> {
-    fn new(module: &'a Module) -> Self {
-        let variables = HashMap::new();
-        Values { module, variables }
+    fn new(module: &'a Module, varying: &'a Varying) -> Self {
+        Values {
+            module,
+            varying,
+            variables: HashMap::new(),
+        }
     }
 
     fn insert_after_exits(&mut self, effect: Stmt, block: &mut Block) {
         for at in 0..block.len() {
+            // The effect costs a short kernel up to a tenth, so code that tests no id goes without it.
+            if self.is_uniform(&block[at]) {
+                let mut set = |var| _ = self.variables.insert(var, Value::Other);
+                walk(&block[at..=at], &mut |it| {
+                    it.target().into_iter().for_each(&mut set)
+                });
+                continue;
+            }
             let is_last = at + 1 == block.len();
             let mut clamps = false;
             block[at].walk_exprs(&mut |expr| clamps |= self.clamps(expr));
@@ -57,7 +70,6 @@ impl<'a> Values<'a> {
                 StmtKind::Declare(var, Some(value)) | StmtKind::Assign(var, value) => {
                     self.variables.insert(*var, self.of(value));
                 }
-                // The effect costs a short kernel 5%, so straight code goes without it.
                 StmtKind::Load(..) | StmtKind::Store(..) => {
                     self.variables.extend(target.map(|var| (var, Value::Other)));
                 }
@@ -71,6 +83,25 @@ impl<'a> Values<'a> {
                 _ => return block.insert(at, effect),
             }
         }
+    }
+
+    /// Whether it is a loop or a block in which all work-items make the same choices, so that no
+    /// optimiser can move a test of an id out of it.
+    fn is_uniform(&self, stmt: &Stmt) -> bool {
+        let may_differ = |stmt: &Stmt| {
+            let mut found = self.varying.parts_at(stmt)
+                || matches!(
+                    stmt.kind,
+                    StmtKind::Call(_) | StmtKind::Goto(_) | StmtKind::Label(_)
+                );
+            stmt.walk_exprs(&mut |expr| {
+                let is_test = matches!(expr.kind, ExprKind::Compare(..)) || chooses(expr);
+                found |= is_test && self.varying.has(self.module, expr);
+            });
+            found
+        };
+        matches!(stmt.kind, StmtKind::Loop(_) | StmtKind::Block(..))
+            && !contains(std::slice::from_ref(stmt), &may_differ)
     }
 
     fn of(&self, expr: &Expr) -> Value {
@@ -119,11 +150,7 @@ impl<'a> Values<'a> {
 
     /// Whether it may be the `min` or `max` of an id, of which the driver also makes a bound.
     fn clamps(&self, expr: &Expr) -> bool {
-        let chooses = match &expr.kind {
-            ExprKind::Builtin(builtin, _) => matches!(builtin.id, BuiltinId::min | BuiltinId::max),
-            kind => matches!(kind, ExprKind::Select(_)),
-        };
-        chooses && self.of(expr) == Value::Other
+        chooses(expr) && self.of(expr) == Value::Other
     }
 
     /// Whether the driver is right for any arguments, if a work-item goes on where `test` is `goes_on`.
@@ -151,5 +178,12 @@ impl<'a> Values<'a> {
             }
             _ => false,
         }
+    }
+}
+
+fn chooses(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Builtin(builtin, _) => matches!(builtin.id, BuiltinId::min | BuiltinId::max),
+        kind => matches!(kind, ExprKind::Select(_)),
     }
 }

@@ -1,4 +1,5 @@
-//! Computes global ids from group and local ids, for a driver that would cut them to 32 bits.
+//! Computes global ids from group and local ids, for a driver that would cut them to 32 bits, or whose
+//! own take longer since they add an offset that clasp never gives it.
 
 use clasp_frontend::ir::{BinaryOp, BuiltinId};
 
@@ -8,7 +9,7 @@ use crate::lir::{Expr, ExprKind, Function, Module, Role, walk_mut};
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     module.edit(&mut |module, _, function| {
-        // The driver vectorises accesses by its own ids, and else takes up to four times as long.
+        // Intel's driver vectorises accesses by its own ids, and else takes up to four times as long.
         if are_small(function, job) {
             return;
         }

@@ -9,6 +9,7 @@ mod private_arrays;
 mod rows;
 mod sub_groups;
 mod unaligned;
+mod varying;
 
 use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Space, Type};
 
@@ -25,8 +26,10 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         rows::run(module);
     }
     // This needs the numbers of the statements, so it comes before any is added.
-    if quirks.mixes_private_arrays {
-        private_arrays::run(module);
+    let varying = (quirks.mixes_private_arrays || quirks.miscomputes_early_exits)
+        .then(|| varying::Varying::new(module));
+    if let Some(varying) = varying.as_ref().filter(|_| quirks.mixes_private_arrays) {
+        private_arrays::run(module, varying);
     }
     if quirks.fails_on_inlined_results {
         for function in &mut module.functions {
@@ -37,11 +40,11 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             }
         }
     }
-    if quirks.narrows_global_id {
+    if quirks.narrows_global_id || quirks.reads_ids_slowly {
         ids::run(module, job);
     }
-    if quirks.miscomputes_early_exits {
-        early_exits::run(module, job);
+    if let Some(varying) = varying.filter(|_| quirks.miscomputes_early_exits) {
+        early_exits::run(module, job, &varying);
     }
     if quirks.aborts_on_rotations {
         sub_groups::run(module);

@@ -13,6 +13,20 @@ kernel void k(global int *y, ulong n, int m) {
     if (j > m) { if (i == n) y[j] = 1; }
 }
 
+// case: that effect follows a loop which tests no id, and precedes one which does
+// with: intel
+// check: plain_k( … u_k < u_n … if (get_work_dim() >> 2u) … u_m < u_n … masked_k(
+kernel void k(global int *y, int n) {
+    int i = get_global_id(0);
+    for (int k = 0; k < n; k++) y[i] += k;
+    for (int m = 0; m < n; m++) if (i == n) y[i] += m;
+}
+
+// case: NVIDIA's driver adds one offset to an id, not two
+// with: nvidia
+// check: get_group_id(0u) * get_local_size(0u) + get_local_id(0u) + c_offset
+kernel void k(global ulong *y) { y[get_local_id(0)] = get_global_id(0); }
+
 // case: three halves are stored as three
 // with: pocl3
 // check: vstore_half3_rtz(… (ulong)0, u_y + u_i * 4ul);
