@@ -164,11 +164,13 @@ impl Plan {
     /// What `library/sanitizer` leaves to be defined.
     pub(super) fn definitions(&self) -> String {
         let fence = match self.has_fences {
-            true => "mem_fence(CLK_GLOBAL_MEM_FENCE)",
-            false => "",
+            true => "fence(CLK_GLOBAL_MEM_FENCE)",
+            false => "(void)0",
         };
         let (constants, bytes) = (definitions(), self.word_bytes());
-        format!("{constants}#define CLASP_WORD_BYTES {bytes}\n#define clasp_keep_order() {fence}\n")
+        format!(
+            "{constants}#define CLASP_WORD_BYTES {bytes}\n#define clasp_keep_order(fence) {fence}\n"
+        )
     }
 
     /// The largest shadow that the text can address.

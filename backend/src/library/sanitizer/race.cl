@@ -96,6 +96,9 @@ clasp_inline ulong clasp_add_up(struct clasp_watch *watch, ulong mine, ulong old
     return (named & ~watch->digest_mask) | acts | (read & CLASP_READS ? noted : 0);
 }
 
+// On NVIDIA's GPUs, `mem_fence` reaches only the group. The other two reach the device, and are far slower.
+#define clasp_keep_order_of(fence, how) ((how) & CLASP_IS_LOCAL ? clasp_keep_order(mem_fence) : clasp_keep_order(fence))
+
 // Holds one access against what a cell knows, and adds it to that.
 void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint how, ulong offset) {
     ulong earlier = cell + watch->to_earlier, old = clasp_guess(watch, cell), rival = 0;
@@ -110,7 +113,7 @@ void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint ho
                     rival = old;
                 } else if (!agrees || ((how & CLASP_KEEPS_EARLIER) && distance > ordered)) {
                     // A work-item that has fallen behind may have written these words, so they are judged afresh.
-                    clasp_keep_order();
+                    clasp_keep_order_of(read_mem_fence, how);
                     ulong other;
                     if (!clasp_load(watch, agrees ? earlier : clasp_peer(watch, cell, spread, how), &other)) continue;
                     rival = clasp_clash(watch, mine, other, how) ? other : 0;
@@ -131,7 +134,7 @@ void clasp_touch_cell(struct clasp_watch *watch, ulong cell, ulong mine, uint ho
                 if ((how & CLASP_HAS_SUB_GROUPS) && joins && distance == CLASP_SUB_GROUP) clasp_name_near_peer(watch, word, mine, how);
                 else clasp_store(watch, word, joins ? mine : old);
                 // Whoever sees the cell change must find that word ready.
-                clasp_keep_order();
+                clasp_keep_order_of(write_mem_fence, how);
             }
         }
         if (clasp_swap_if(watch, cell, &old, next)) break;

@@ -19,11 +19,11 @@ clasp_inline uint clasp_translate(struct clasp_watch *watch, ulong word, uint nu
 clasp_inline int clasp_read(struct clasp_watch *watch, ulong word, uint handle, ulong *value) {
     volatile __global struct clasp_record *record = clasp_record(watch, clasp_translate(watch, word, handle));
     uint fills = record->fills;
-    clasp_keep_order();
+    clasp_keep_order(mem_fence);
     *value = record->value;
-    clasp_keep_order();
+    clasp_keep_order(mem_fence);
     int is_in_word = atomic_or(clasp_handle(word), 0u) == handle;
-    clasp_keep_order();
+    clasp_keep_order(mem_fence);
     return is_in_word & (record->fills == fills);
 }
 
@@ -31,9 +31,9 @@ clasp_inline int clasp_read(struct clasp_watch *watch, ulong word, uint handle, 
 clasp_inline uint clasp_fill_spare(struct clasp_watch *watch, ulong word, ulong value) {
     volatile __global struct clasp_record *record = clasp_record(watch, watch->spare);
     record->value = value;
-    clasp_keep_order();
+    clasp_keep_order(mem_fence);
     atomic_inc(&record->fills);
-    clasp_keep_order();
+    clasp_keep_order(mem_fence);
     return clasp_translate(watch, word, watch->spare);
 }
 
@@ -45,7 +45,7 @@ clasp_inline int clasp_load(struct clasp_watch *watch, ulong word, ulong *value)
 
 clasp_inline void clasp_store(struct clasp_watch *watch, ulong word, ulong next) {
     watch->spare = clasp_translate(watch, word, atomic_xchg(clasp_handle(word), clasp_fill_spare(watch, word, next)));
-    clasp_keep_order();
+    clasp_keep_order(mem_fence);
 }
 
 clasp_inline ulong clasp_swap(struct clasp_watch *watch, ulong word, ulong next) {
@@ -61,7 +61,7 @@ clasp_inline int clasp_swap_if(struct clasp_watch *watch, ulong word, ulong *old
     int is_read = clasp_read(watch, word, handle, &value);
     int is_done = is_read && value == *old
         && atomic_cmpxchg(clasp_handle(word), handle, changes | clasp_fill_spare(watch, word, next)) == handle;
-    clasp_keep_order();
+    clasp_keep_order(mem_fence);
     watch->spare = is_done ? clasp_translate(watch, word, handle) : watch->spare;
     *old = is_read ? value : *old;
     return is_done;
