@@ -20,17 +20,17 @@ fn pointers_are_stored_compared_and_subtracted() -> Result<()> {
     gives_guarded(prelude, body, &[2], &[2, 8, 2, 1, 2, 100])
 }
 
+fn require_none_of(devices: &[&str]) -> Result<()> {
+    let device = Device::best()?;
+    let is_unable = devices.iter().any(|name| device.name().contains(name));
+    crate::require(!is_unable, "it fails on the source as that is written");
+    Ok(())
+}
+
 #[test]
 #[ignore = "not for every driver"]
 fn a_constant_table_holds_pointers() -> Result<()> {
-    let device = Device::best()?;
-    let is_unable = ["Oclgrind", "llvmpipe"]
-        .iter()
-        .any(|name| device.name().contains(name));
-    crate::require(
-        !is_unable,
-        "it cannot load such a table, even as it is written",
-    );
+    require_none_of(&["Oclgrind", "llvmpipe"])?;
     let prelude = "
         __constant int digits[] = {3, 1, 4, 1, 5};
         __constant int *__constant rows[] = {digits, &digits[1] + 1, 0};";
@@ -39,7 +39,13 @@ fn a_constant_table_holds_pointers() -> Result<()> {
         "out[0] = rows[in[0]][2]; out[1] = !rows[2];",
         &[1],
         &[5, 1],
-    )?;
+    )
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_constant_may_be_made_from_constant_pointers() -> Result<()> {
+    require_none_of(&["Oclgrind", "llvmpipe", "NVIDIA"])?;
     let prelude = "__constant int table[] = {1, 2, 3, 4};
         __constant int *__constant end = table + 4, *__constant last = end - 1;
         __constant int count = end - table, facts[] = {end != 0, last == end};
