@@ -4,7 +4,6 @@ mod info;
 mod quirks;
 mod select;
 
-use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -16,6 +15,7 @@ use crate::driver::{
     self, CommandQueue, Context, DeviceId, Mem, RawQueue, RawSampler, SamplerMode,
 };
 use crate::memory::{PinnedMemory, Pool, Staging};
+use crate::program::embedded::Programs;
 use crate::sync::{lock, unique_id};
 use crate::{Error, Result};
 
@@ -39,8 +39,7 @@ pub(crate) struct DeviceState {
     info: DeviceInfo,
     quirks: Quirks,
     pub(crate) pool: Pool,
-    /// The programs built here, in a table whose type is a later stage's affair.
-    programs: OnceLock<Box<dyn Any + Send + Sync>>,
+    pub(crate) programs: Programs,
     /// The sanitizer's program that turns findings into faults, once a launch has needed it.
     pub(crate) collector: OnceLock<driver::program::Program>,
     pub(crate) pinned: PinnedMemory,
@@ -76,7 +75,7 @@ impl Device {
             staging: Staging::new(&info),
             info,
             quirks,
-            programs: OnceLock::new(),
+            programs: Programs::default(),
             collector: OnceLock::new(),
             samplers: Mutex::default(),
             keeps_times: OnceLock::new(),
@@ -139,12 +138,6 @@ impl Device {
     #[inline]
     pub(crate) fn state(&self) -> &DeviceState {
         &self.0
-    }
-
-    #[inline]
-    pub(crate) fn programs<T: Any + Default + Send + Sync>(&self) -> &T {
-        let table = self.0.programs.get_or_init(|| Box::new(T::default()));
-        table.downcast_ref().expect("the table has one type")
     }
 
     pub(crate) fn sampler(&self, mode: SamplerMode) -> Result<Arc<RawSampler>> {

@@ -2,19 +2,19 @@
 
 use std::sync::OnceLock;
 
-const BRANCH_BITS: u32 = 2;
+const BRANCH_BITS: u32 = 5;
 
-/// A trie over hashes with one value in each node.
-pub struct AppendOnlyMap<T>(OnceLock<Box<Node<T>>>);
+/// A trie over hashes with one value in each node. It is wide, so that most values are one step away.
+pub struct AppendOnlyMap<T>([OnceLock<Box<Node<T>>>; 1 << BRANCH_BITS]);
 
 struct Node<T> {
     value: T,
-    branches: [AppendOnlyMap<T>; 1 << BRANCH_BITS],
+    rest: AppendOnlyMap<T>,
 }
 
 impl<T> Default for AppendOnlyMap<T> {
     fn default() -> Self {
-        AppendOnlyMap(OnceLock::new())
+        AppendOnlyMap(Default::default())
     }
 }
 
@@ -29,15 +29,15 @@ impl<T> AppendOnlyMap<T> {
     ) -> &T {
         let mut map = self;
         loop {
-            let node = map.0.get_or_init(|| {
-                let (value, branches) = (make(), Default::default());
-                Box::new(Node { value, branches })
+            hash = hash.rotate_left(BRANCH_BITS);
+            let node = map.0[hash as usize % map.0.len()].get_or_init(|| {
+                let (value, rest) = (make(), Self::default());
+                Box::new(Node { value, rest })
             });
             if is_wanted(&node.value) {
                 return &node.value;
             }
-            hash = hash.rotate_left(BRANCH_BITS);
-            map = &node.branches[hash as usize % node.branches.len()];
+            map = &node.rest;
         }
     }
 }

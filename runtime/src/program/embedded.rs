@@ -21,6 +21,10 @@ use crate::compile::{self, Checked};
 use crate::launch::{Kernel, Loan};
 use crate::{Argument, Device, Error, IntoGrid, Queue, Races, Result, Verdict};
 
+/// The sources that have been built for one device.
+#[derive(Default)]
+pub(crate) struct Programs(AppendOnlyMap<(&'static Source, Builds)>);
+
 /// The source and options of one `#[kernel]` item.
 pub struct Source {
     pub inputs: &'static [EmbeddedText],
@@ -140,20 +144,18 @@ impl Source {
     }
 
     /// The kernel at `position`, built at the first call for these `constants` on `device`.
-    #[inline]
+    #[inline(always)]
     fn kernel<'a>(
         &'static self,
         position: usize,
         device: &'a Device,
         constants: &[Constant],
     ) -> Result<Cow<'a, Arc<Kernel>>> {
-        let (_, builds) = device
-            .programs::<AppendOnlyMap<(&Source, Builds)>>()
-            .find_or_add(
-                (ptr::from_ref(self).addr() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15),
-                |(source, _)| ptr::eq(*source, self),
-                || (self, Builds::default()),
-            );
+        let (_, builds) = device.state().programs.0.find_or_add(
+            (ptr::from_ref(self).addr() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15),
+            |(source, _)| ptr::eq(*source, self),
+            || (self, Builds::default()),
+        );
         builds.kernel(position, constants, &|| self.build(device, constants))
     }
 

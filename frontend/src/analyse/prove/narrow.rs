@@ -6,11 +6,17 @@
 use std::collections::HashMap;
 
 use super::tape::{Node, Operation, gcd};
+use crate::analyse::witness::mix;
 
 /// With these limits, no sum that is left out could have passed the tape's own 128 bits.
 const MOST_TERMS: usize = 8;
 const GREATEST_FACTOR: u128 = 1 << 56;
 const GREATEST_OFFSET: u128 = 1 << 100;
+
+/// A tape with more steps than this takes longer than a look at the inputs that have passed.
+const LONG: usize = 16;
+/// A sorting network has some hundred passes, which come back at each sort.
+const REMEMBERED_BITS: u32 = 9;
 
 /// The position of a number in [`NarrowTape::values`].
 type Register = usize;
@@ -20,6 +26,8 @@ pub struct NarrowTape {
     steps: Vec<Step>,
     /// The inputs, and then the result of each step.
     values: Vec<i64>,
+    /// For a long tape: rows of inputs that have passed, each at the place that its hash gives.
+    passed: Vec<i64>,
 }
 
 #[derive(Debug)]
@@ -183,11 +191,38 @@ impl NarrowTape {
     /// Whether all nodes are within their bounds for these `inputs`. `None` if 64 bits cannot tell.
     #[inline]
     pub fn holds_for(&mut self, inputs: &[i128]) -> Option<bool> {
-        let values = &mut self.values[..];
-        for (value, &input) in values.iter_mut().zip(inputs) {
+        let count = inputs.len();
+        for (value, &input) in self.values.iter_mut().zip(inputs) {
             *value = input.try_into().ok()?;
         }
-        for (to, step) in (inputs.len()..).zip(&self.steps) {
+        match self.steps.len() > LONG {
+            true => self.recall_or_run(count),
+            false => self.run(count),
+        }
+    }
+
+    fn recall_or_run(&mut self, inputs: usize) -> Option<bool> {
+        let hash = (self.values[..inputs].iter()).fold(0, |hash, &it| mix(hash, it as u64));
+        let first = (hash >> (u64::BITS - REMEMBERED_BITS)) as usize * inputs;
+        let row = first..first + inputs;
+        if !self.passed.is_empty() && self.passed[row.clone()].iter().eq(&self.values[..inputs]) {
+            return Some(true);
+        }
+        let holds = self.run(inputs)?;
+        match self.passed.is_empty() {
+            _ if !holds => {}
+            // No row may hold inputs that have not passed, not even zeros.
+            true => self.passed = self.values[..inputs].repeat(1 << REMEMBERED_BITS),
+            false => self.passed[row].copy_from_slice(&self.values[..inputs]),
+        }
+        Some(holds)
+    }
+
+    /// Computes the values that follow so many `inputs`.
+    #[inline(always)]
+    fn run(&mut self, inputs: usize) -> Option<bool> {
+        let values = &mut self.values[..];
+        for (to, step) in (inputs..).zip(&self.steps) {
             let value = match step.formula {
                 Formula::Constant(value) => value,
                 Formula::Sum([a, b], [of_a, of_b], offset) => {
@@ -224,7 +259,6 @@ fn apply(operation: Operation, a: i64, b: i64) -> Option<i64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analyse::witness::mix;
 
     const OPERATIONS: [Operation; 9] = {
         use Operation::*;
@@ -232,6 +266,21 @@ mod tests {
             Add, Add, Add, Multiply, DivideDown, Least, Greatest, And, Differs,
         ]
     };
+
+    #[test]
+    fn a_long_tape_remembers_only_the_inputs_that_have_passed() {
+        // Each node is the greater of the one before and the second input. The last is from 1 to 900.
+        let greater = |id| Node::Apply(Operation::Greatest, if id == 2 { 0 } else { id - 1 }, 1);
+        let nodes = (2..LONG + 4).map(|id| (greater(id), (i128::MIN, i128::MAX)));
+        let mut derived = Vec::from_iter(nodes);
+        derived.last_mut().unwrap().1 = (1, 900);
+        let mut tape = NarrowTape::new(2, &derived).unwrap();
+        let pairs = (-5..1000).flat_map(|a| [[a, 1], [0, a], [a, a]]);
+        for [a, b] in pairs.clone().chain(pairs) {
+            assert_eq!(tape.holds_for(&[a, b]), Some((1..=900).contains(&a.max(b))));
+        }
+        assert!(!tape.passed.is_empty());
+    }
 
     #[test]
     fn random_tapes_are_judged_as_in_128_bits() {
