@@ -5,7 +5,9 @@
 pub mod analyse;
 pub mod binding;
 pub mod constants;
+pub mod description;
 pub mod diagnostic;
+pub mod encoding;
 pub mod ir;
 pub mod lex;
 pub mod limits;

@@ -8,8 +8,7 @@ pub use crate::element::difference::difference;
 pub use crate::element::placed::Packable;
 pub use crate::element::shape::{Field, Parts, Shape};
 pub use crate::element::zeroed;
-pub use crate::launch::Loan;
-pub use crate::program::embedded::{Declared, EmbeddedOption, EmbeddedText, Source};
+pub use crate::program::embedded::Source;
 pub use crate::{__clasp_pod as pod, __clasp_resume as resume};
 
 /// The last link of the chain of macros that collects the imports of an item. It puts the item's

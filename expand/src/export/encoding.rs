@@ -1,11 +1,9 @@
-//! An [`Export`] as one string, which costs the compiler far less than its tokens would.
-//!
-//! Each text is written as its length, a colon and itself. All else is made of texts.
-
-use std::fmt::Write;
+//! An [`Export`] as one string.
 
 use clasp_frontend::binding::names::NUMBERS;
 use clasp_frontend::constants::Value;
+use clasp_frontend::encode_fields;
+use clasp_frontend::encoding::{Encoded, read_text, write_text};
 use clasp_frontend::ir::Scalar;
 
 use super::{
@@ -29,51 +27,7 @@ impl Export {
     }
 }
 
-trait Encoded: Sized {
-    fn write(&self, to: &mut String);
-    fn read(from: &mut &str) -> Option<Self>;
-}
-
-fn write_text(text: &str, to: &mut String) {
-    let _ = write!(to, "{}:{text}", text.len());
-}
-
-fn read_text<'a>(from: &mut &'a str) -> Option<&'a str> {
-    let (length, rest) = from.split_once(':')?;
-    let (text, rest) = rest.split_at_checked(length.parse().ok()?)?;
-    *from = rest;
-    Some(text)
-}
-
-macro_rules! as_displayed {
-    ($($ty:ty),+) => {$(
-        impl Encoded for $ty {
-            fn write(&self, to: &mut String) {
-                write_text(&self.to_string(), to);
-            }
-
-            fn read(from: &mut &str) -> Option<Self> {
-                read_text(from)?.parse().ok()
-            }
-        }
-    )+};
-}
-
-macro_rules! by_fields {
-    ($($ty:ident { $($field:ident)+ })+) => {$(
-        impl Encoded for $ty {
-            fn write(&self, to: &mut String) {
-                $(self.$field.write(to);)+
-            }
-
-            fn read(from: &mut &str) -> Option<Self> {
-                Some($ty { $($field: Encoded::read(from)?),+ })
-            }
-        }
-    )+};
-}
-
-macro_rules! by_variant {
+macro_rules! encode_variants {
     ($($ty:ident { $($variant:ident)+ })+) => {$(
         impl Encoded for $ty {
             fn write(&self, to: &mut String) {
@@ -88,9 +42,7 @@ macro_rules! by_variant {
     )+};
 }
 
-as_displayed!(String, bool, u32, u64, usize, i128);
-
-by_fields! {
+encode_fields! {
     Export { parts types }
     Part { id name kind texts value variants library }
     Text { name is_file first_line text }
@@ -101,7 +53,7 @@ by_fields! {
     Route { segments held }
 }
 
-by_variant! {
+encode_variants! {
     Kind { Constant Alias Struct Enum Library }
     Access { Private Crate Public }
 }
@@ -124,41 +76,5 @@ impl Encoded for Number {
             false => Value::Int(i128::read(from)?),
         };
         Some(Number { scalar, value })
-    }
-}
-
-impl<T: Encoded> Encoded for Vec<T> {
-    fn write(&self, to: &mut String) {
-        self.len().write(to);
-        self.iter().for_each(|element| element.write(to));
-    }
-
-    fn read(from: &mut &str) -> Option<Self> {
-        (0..usize::read(from)?).map(|_| T::read(from)).collect()
-    }
-}
-
-impl<T: Encoded> Encoded for Option<T> {
-    fn write(&self, to: &mut String) {
-        self.is_some().write(to);
-        self.iter().for_each(|value| value.write(to));
-    }
-
-    fn read(from: &mut &str) -> Option<Self> {
-        match bool::read(from)? {
-            true => T::read(from).map(Some),
-            false => Some(None),
-        }
-    }
-}
-
-impl<A: Encoded, B: Encoded> Encoded for (A, B) {
-    fn write(&self, to: &mut String) {
-        self.0.write(to);
-        self.1.write(to);
-    }
-
-    fn read(from: &mut &str) -> Option<Self> {
-        Some((A::read(from)?, B::read(from)?))
     }
 }

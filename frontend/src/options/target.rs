@@ -56,7 +56,7 @@ impl Target {
 
 impl Default for Target {
     fn default() -> Self {
-        let list = |names: &str| names.split_ascii_whitespace().map(str::to_owned).collect();
+        let list = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
         Target {
             address_bits: 64,
             short_address_bits: 64,
@@ -74,20 +74,44 @@ impl Default for Target {
     }
 }
 
-const EXTENSIONS: &str = "
-    cl_khr_3d_image_writes cl_khr_byte_addressable_store cl_khr_fp16 cl_khr_fp64
-    cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
-    cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics
-    cl_khr_int64_base_atomics cl_khr_int64_extended_atomics
-    cl_khr_extended_bit_ops cl_khr_integer_dot_product cl_khr_subgroups cl_khr_subgroup_ballot
-    cl_khr_subgroup_clustered_reduce cl_khr_subgroup_extended_types
-    cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_rotate
-    cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative";
+const EXTENSIONS: &[&str] = &[
+    "cl_khr_3d_image_writes",
+    "cl_khr_byte_addressable_store",
+    "cl_khr_fp16",
+    "cl_khr_fp64",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+    "cl_khr_extended_bit_ops",
+    "cl_khr_integer_dot_product",
+    "cl_khr_subgroups",
+    "cl_khr_subgroup_ballot",
+    "cl_khr_subgroup_clustered_reduce",
+    "cl_khr_subgroup_extended_types",
+    "cl_khr_subgroup_non_uniform_arithmetic",
+    "cl_khr_subgroup_non_uniform_vote",
+    "cl_khr_subgroup_rotate",
+    "cl_khr_subgroup_shuffle",
+    "cl_khr_subgroup_shuffle_relative",
+];
 
-const FEATURES: &str = "
-    __opencl_c_3d_image_writes __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst
-    __opencl_c_atomic_scope_all_devices __opencl_c_atomic_scope_device __opencl_c_fp64
-    __opencl_c_generic_address_space __opencl_c_images __opencl_c_int64
-    __opencl_c_integer_dot_product_input_4x8bit __opencl_c_integer_dot_product_input_4x8bit_packed
-    __opencl_c_program_scope_global_variables __opencl_c_read_write_images __opencl_c_subgroups
-    __opencl_c_work_group_collective_functions";
+const FEATURES: &[&str] = &[
+    "__opencl_c_3d_image_writes",
+    "__opencl_c_atomic_order_acq_rel",
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_atomic_scope_all_devices",
+    "__opencl_c_atomic_scope_device",
+    "__opencl_c_fp64",
+    "__opencl_c_generic_address_space",
+    "__opencl_c_images",
+    "__opencl_c_int64",
+    "__opencl_c_integer_dot_product_input_4x8bit",
+    "__opencl_c_integer_dot_product_input_4x8bit_packed",
+    "__opencl_c_program_scope_global_variables",
+    "__opencl_c_read_write_images",
+    "__opencl_c_subgroups",
+    "__opencl_c_work_group_collective_functions",
+];

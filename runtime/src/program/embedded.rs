@@ -10,7 +10,9 @@ use std::borrow::Cow;
 use std::ptr;
 use std::sync::Arc;
 
-use clasp_frontend::options::{Constant, Define, InvalidOption, Options};
+use clasp_frontend::description::{Declared, Description, Input};
+use clasp_frontend::encoding::Encoded;
+use clasp_frontend::options::Constant;
 use clasp_frontend::{binding, source};
 
 use super::Prepared;
@@ -27,58 +29,16 @@ pub(crate) struct Programs(AppendOnlyMap<(&'static Source, Builds)>);
 
 /// The source and options of one `#[kernel]` item.
 pub struct Source {
-    pub inputs: &'static [EmbeddedText],
-    /// Every file that it could include, by path.
-    pub includes: &'static [(&'static str, &'static [u8])],
-    /// Only those that differ from the defaults, since each costs the user's `cargo check`.
-    pub options: &'static [EmbeddedOption],
-    /// The kernels that have launchers. Calls name one by its position here.
-    pub kernels: &'static [Declared],
+    /// An encoded list of [`Input`]s.
+    pub inputs: &'static str,
+    /// An encoded [`Description`].
+    pub description: &'static str,
+    /// By path, every file that it could include, and then the inputs that are files.
+    pub files: &'static [(&'static str, &'static [u8])],
 }
 
-/// One option of a [`Source`].
-pub enum EmbeddedOption {
-    Standard(&'static str),
-    Target(&'static str),
-    Flags(&'static str),
-    IncludeDir(&'static str),
-    Define(&'static str, &'static str),
-    Allow(&'static str),
-    Writable(&'static str),
-    /// A macro that has the next of the values which each call gives.
-    Specialize(&'static str),
-}
-
-/// One top-level text of a [`Source`].
-pub enum EmbeddedText {
-    Text {
-        name: &'static str,
-        first_line: u32,
-        text: &'static str,
-    },
-    File {
-        path: &'static str,
-        bytes: &'static [u8],
-    },
-    /// The text of a shared item or a library, which looks for includes in its own directories.
-    Imported {
-        name: &'static str,
-        first_line: u32,
-        text: &'static str,
-        directory: &'static str,
-        include_dirs: &'static [&'static str],
-    },
-}
-
-/// A kernel as the macro saw it. Parameters go by their positions.
-pub struct Declared {
-    pub name: &'static str,
-    pub read_only: &'static [usize],
-    pub optional: &'static [usize],
-    pub signature: &'static str,
-}
-
-// The arrays come by value: each borrow in generated code costs the user's `cargo check`.
+// The arrays come by value, and the loans are made here: each borrow or call in generated code costs
+// the user's `cargo check`.
 impl Source {
     #[inline]
     pub fn launch<const C: usize, const N: usize>(
@@ -87,10 +47,10 @@ impl Source {
         queue: &Queue,
         grid: impl IntoGrid,
         constants: [Constant; C],
-        mut arguments: [Loan<'_>; N],
+        arguments: [&mut dyn Argument; N],
     ) -> Result<()> {
         let kernel = self.kernel(kernel, queue.device(), &constants)?;
-        kernel.launch(queue, &grid.into_grid(), &mut arguments)
+        kernel.launch(queue, &grid.into_grid(), &mut arguments.map(Loan::of))
     }
 
     /// # Safety
@@ -102,11 +62,11 @@ impl Source {
         queue: &Queue,
         grid: impl IntoGrid,
         constants: [Constant; C],
-        mut arguments: [Loan<'_>; N],
+        arguments: [&mut dyn Argument; N],
     ) -> Result<()> {
         let kernel = self.kernel(kernel, queue.device(), &constants)?;
         // SAFETY: the caller's promise.
-        unsafe { kernel.launch_unchecked(queue, &grid.into_grid(), &mut arguments) }
+        unsafe { kernel.launch_unchecked(queue, &grid.into_grid(), &mut arguments.map(Loan::of)) }
     }
 
     pub fn verdict<const C: usize, const N: usize>(
@@ -160,80 +120,40 @@ impl Source {
     }
 
     fn build(&self, device: &Device, constants: &[Constant]) -> Result<Kernels> {
-        let checked = Arc::new(self.check(device, constants)?);
-        let found = self
-            .kernels
-            .iter()
-            .map(|kernel| kernel.find(device, &checked));
+        let unreadable = || Error::invalid("launch", "`#[kernel]` did not describe this source");
+        let (inputs, description) = self.decode().ok_or_else(unreadable)?;
+        let options = description.options(constants).map_err(compile::invalid)?;
+        let files = source::Embedded(self.files);
+        let checked = Arc::new(Checked::new(device, &inputs, &files, options)?);
+        let found = (description.kernels.into_iter()).map(|kernel| find(kernel, device, &checked));
         built::build(device, &checked, found.collect())
     }
 
-    fn read_options(&self, constants: &[Constant]) -> Result<Options, InvalidOption> {
-        let (mut options, mut constants) = (Options::default(), constants.iter());
-        for option in self.options {
-            match *option {
-                EmbeddedOption::Standard(name) => options.standard = name.parse()?,
-                EmbeddedOption::Target(name) => options.vendor = Some(name.parse()?),
-                EmbeddedOption::Flags(flags) => options.flags = flags.parse()?,
-                EmbeddedOption::IncludeDir(path) => options.include_dirs.push(path.into()),
-                EmbeddedOption::Define(name, value) => {
-                    options.defines.push(Define::new(name, value))
-                }
-                EmbeddedOption::Allow(name) => options.allowed.push(name.parse()?),
-                EmbeddedOption::Writable(name) => options.writable.push(name.into()),
-                EmbeddedOption::Specialize(name) => {
-                    let value = constants.next().and_then(|value| value.define(name));
-                    options.defines.extend(value);
-                }
-            }
+    fn decode(&self) -> Option<(Vec<source::SourceText<'static>>, Description)> {
+        let mut inputs = Vec::new();
+        for input in Vec::<Input>::decode(self.inputs)? {
+            inputs.push(input.into_source(self.files)?);
         }
-        Ok(options)
-    }
-
-    fn check(&self, device: &Device, constants: &[Constant]) -> Result<Checked> {
-        let options = self.read_options(constants).map_err(compile::invalid)?;
-        let inputs = self.inputs.iter().map(|input| match *input {
-            EmbeddedText::Text {
-                name,
-                first_line,
-                text,
-            } => source::SourceText::text(name, text).starting_at_line(first_line),
-            EmbeddedText::File { path, bytes } => source::SourceText::file(path, bytes),
-            EmbeddedText::Imported {
-                name,
-                first_line,
-                text,
-                directory,
-                include_dirs,
-            } => source::SourceText {
-                directory: directory.to_owned(),
-                imported_dirs: Some(include_dirs.iter().map(|&dir| dir.into()).collect()),
-                ..source::SourceText::text(name, text).starting_at_line(first_line)
-            },
-        });
-        let inputs: Vec<_> = inputs.collect();
-        Checked::new(device, &inputs, &source::Embedded(self.includes), options)
+        Some((inputs, Description::decode(self.description)?))
     }
 }
 
-impl Declared {
-    /// This kernel in the text for `device`, if its launcher fits it there.
-    fn find(&self, device: &Device, checked: &Checked) -> Result<Request> {
-        checked.check_not_omitted(device, self.name)?;
-        let kernel = checked.kernel(self.name);
-        let found = kernel.map(|id| binding::signature(&checked.unit, id));
-        match kernel {
-            Some(kernel) if found.as_deref() == Some(self.signature) => Ok(Request {
-                kernel,
-                read_only: self.read_only.to_vec(),
-                optional: self.optional.to_vec(),
-            }),
-            _ => Err(Error::Signature {
-                kernel: self.name.to_owned(),
-                device: device.name().to_owned(),
-                expected: self.signature.to_owned(),
-                found,
-            }),
-        }
+/// The kernel in the text for `device`, if its launcher fits it there.
+fn find(declared: Declared, device: &Device, checked: &Checked) -> Result<Request> {
+    checked.check_not_omitted(device, &declared.name)?;
+    let kernel = checked.kernel(&declared.name);
+    let found = kernel.map(|id| binding::signature(&checked.unit, id));
+    match kernel {
+        Some(kernel) if found.as_ref() == Some(&declared.signature) => Ok(Request {
+            kernel,
+            read_only: declared.read_only,
+            optional: declared.optional,
+        }),
+        _ => Err(Error::Signature {
+            kernel: declared.name,
+            device: device.name().to_owned(),
+            expected: declared.signature,
+            found,
+        }),
     }
 }

@@ -159,29 +159,39 @@ fn a_refusal_that_only_one_value_has_leaves_the_unchecked_launch() -> Result<()>
 
 #[test]
 fn a_forged_description_cannot_pass_wrong_arguments() -> Result<()> {
-    use clasp::__private::{Declared, EmbeddedText, Loan, Source};
+    use clasp::__private::Source;
     use clasp::{Argument, Local, Null};
-    static FORGED: Source = Source {
-        inputs: &[EmbeddedText::Text {
-            name: "forged",
-            first_line: 1,
-            text: "__kernel void f(__global int4 *x) { x[0] = 1; }",
-        }],
-        includes: &[],
-        options: &[],
-        kernels: &[Declared {
-            name: "f",
-            read_only: &[],
-            optional: &[],
-            signature: "(x: &mut Slice<Int4>)",
-        }],
+    use clasp_frontend::description::{Declared, Description, Input};
+    use clasp_frontend::encoding::Encoded;
+    use clasp_frontend::source::SourceText;
+
+    let text = SourceText::text("forged", "__kernel void f(__global int4 *x) { x[0] = 1; }");
+    let kernel = Declared {
+        name: "f".into(),
+        read_only: vec![],
+        optional: vec![],
+        signature: "(x: &mut Slice<Int4>)".into(),
+    };
+    let description = Description::new(&Default::default(), vec![], vec![], vec![kernel]);
+    let forged: &Source = Box::leak(Box::new(Source {
+        inputs: vec![Input::new(&text)].encode().leak(),
+        description: description.encode().leak(),
+        files: &[],
+    }));
+    static UNREADABLE: Source = Source {
+        inputs: "1:1",
+        description: "",
+        files: &[],
     };
     let queue = Queue::new()?;
-    let launch =
-        |argument: &mut dyn Argument| FORGED.launch(0, &queue, 1, [], [Loan::of(argument)]);
+    assert_fails(
+        UNREADABLE.launch(0, &queue, 1, [], []),
+        &["did not describe"],
+    );
+    let launch = |argument: &mut dyn Argument| forged.launch(0, &queue, 1, [], [argument]);
     let mut bytes = queue.zeros::<u8>(17)?;
     assert_fails(
-        FORGED.launch(0, &queue, 1, [], []),
+        forged.launch(0, &queue, 1, [], []),
         &["takes 1 arguments, not 0"],
     );
     assert_fails(launch(&mut 0x1000_u64), &["is a value of 8 bytes"]);

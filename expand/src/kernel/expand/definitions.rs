@@ -116,14 +116,29 @@ impl Definitions<'_> {
         };
         let pod = (!bindings.has_padding(definition, &is_mapped))
             .then(|| quote!(#clasp::__private::pod! { unsafe #name: [Pod Zeroable] [] }));
+        // A derived `Clone` would have rustc check each field, and each derive repeats an `allow`.
         quote! {
             #[doc = #doc]
-            #[derive(::core::clone::Clone, ::core::marker::Copy, #(#derives),*)]
-            #[allow(clippy::derive_partial_eq_without_eq, clippy::pub_underscore_fields)]
+            #[derive(#(#derives),*)]
+            #[cfg_attr(
+                clippy,
+                allow(clippy::derive_partial_eq_without_eq, clippy::pub_underscore_fields)
+            )]
             #body
 
             #element
             #pod
+
+            #[automatically_derived]
+            impl ::core::marker::Copy for #name {}
+
+            #[automatically_derived]
+            impl ::core::clone::Clone for #name {
+                #[inline]
+                fn clone(&self) -> Self {
+                    *self
+                }
+            }
 
             #[automatically_derived]
             impl ::core::default::Default for #name {

@@ -1,12 +1,13 @@
 //! The static description of a source, from which the runtime builds its program.
 
-use clasp_frontend::options::{Define, Standard};
-use clasp_frontend::source::{Content, SourceText};
+use clasp_frontend::description::{Declared, Description, Input};
+use clasp_frontend::encoding::Encoded;
+use clasp_frontend::source::Content;
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
-use super::{Context, ident};
-use crate::kernel::check::{self, Kernel};
+use super::Context;
+use crate::kernel::check::{self, Instance};
 use crate::package::manifest_dir;
 
 /// The static for the instance with this index.
@@ -20,127 +21,75 @@ pub fn expand(context: &Context<'_>) -> TokenStream {
     let variables = &context.arguments.variables;
     let mut items = quote!(#(const _: &::core::primitive::str = ::core::env!(#variables);)*);
     if context.instances[0].kernels.is_empty() {
-        let inputs = context.source.own_inputs().iter();
-        let files = inputs.filter(|input| matches!(input.content, Content::Bytes(_)));
-        let paths = files.map(|input| &input.name);
-        let files = paths.chain(own_includes(context)).map(|path| embed(path));
+        let files = own_includes(context).chain(input_files(context));
+        let files = files.map(|path| embed(path));
         return quote!(#items #(const _: &[::core::primitive::u8] = #files;)*);
     }
-    let (mut inputs, mut includes) = files(context);
+    let inputs = Vec::from_iter(context.source.inputs.iter().map(Input::new));
+    let (mut inputs, mut files) = (inputs.encode().into_token_stream(), files(context));
     // Each constant costs the compiler time, so there are some only where files would be repeated.
     if context.instances.len() > 1 {
         items = quote! {
             #items
-            const CLASP_INPUTS: &[#clasp::__private::EmbeddedText] = #inputs;
-            const CLASP_INCLUDES: &[(&::core::primitive::str, &[::core::primitive::u8])] = #includes;
+            const CLASP_INPUTS: &::core::primitive::str = #inputs;
+            const CLASP_FILES: &[(&::core::primitive::str, &[::core::primitive::u8])] = #files;
         };
-        (inputs, includes) = (quote!(CLASP_INPUTS), quote!(CLASP_INCLUDES));
+        (inputs, files) = (quote!(CLASP_INPUTS), quote!(CLASP_FILES));
     }
     for (index, instance) in context.instances.iter().enumerate() {
-        let ident = source_ident(index);
-        let options = options(context, &instance.defines);
-        let kernels = (instance.kernels.iter()).map(|kernel| declared(clasp, kernel));
+        let (ident, description) = (source_ident(index), describe(context, instance).encode());
         items.extend(quote! {
             static #ident: #clasp::__private::Source = #clasp::__private::Source {
                 inputs: #inputs,
-                includes: #includes,
-                options: &[#options],
-                kernels: &[#(#kernels),*],
+                description: #description,
+                files: #files,
             };
         });
     }
     items
 }
 
-/// The options that differ from the defaults, for the instance that has these `defines`.
-fn options(context: &Context<'_>, defines: &[Define]) -> TokenStream {
-    let (clasp, options) = (&context.clasp, &context.arguments.options);
-    let mut list = TokenStream::new();
-    let mut add = |kind: &str, texts: &[&str]| {
-        let kind = ident(kind);
-        list.extend(quote!(#clasp::__private::EmbeddedOption::#kind(#(#texts),*),));
-    };
-    if options.standard != Standard::default() {
-        add("Standard", &[&options.standard.to_string()]);
-    }
-    if let Some(vendor) = options.vendor {
-        add("Target", &[vendor.name()]);
-    }
-    let flags = options.flags.to_string();
-    if !flags.is_empty() {
-        add("Flags", &[&flags]);
-    }
-    for path in &options.include_dirs {
-        add("IncludeDir", &[path]);
-    }
-    for define in defines {
-        add("Define", &[&define.name, &define.value]);
-    }
-    for allow in &options.allowed {
-        add("Allow", &[&allow.to_string()]);
-    }
-    for writable in &options.writable {
-        add("Writable", &[&writable.to_string()]);
-    }
-    for value in &context.arguments.specializations {
-        add("Specialize", &[&value.c_name()]);
-    }
-    list
-}
-
-fn declared(clasp: &syn::Path, kernel: &Kernel) -> TokenStream {
-    let (name, signature) = (&kernel.name, &kernel.signature);
-    let (read_only, optional) = (&kernel.request.read_only, &kernel.request.optional);
-    quote!(#clasp::__private::Declared {
-        name: #name,
-        read_only: &[#(#read_only),*],
-        optional: &[#(#optional),*],
-        signature: #signature,
-    })
-}
-
-/// The inputs, and the files that any instance can include.
-fn files(context: &Context<'_>) -> (TokenStream, TokenStream) {
-    let inputs = (context.source.inputs.iter()).map(|found| input(&context.clasp, found));
-    let own = own_includes(context).map(|path| {
-        let bytes = embed(path);
-        quote!((#path, #bytes))
+fn describe(context: &Context<'_>, instance: &Instance<'_>) -> Description {
+    let specialized = context.arguments.specializations.iter();
+    let kernels = instance.kernels.iter().map(|kernel| Declared {
+        name: kernel.name.clone(),
+        read_only: kernel.request.read_only.clone(),
+        optional: kernel.request.optional.clone(),
+        signature: kernel.signature.clone(),
     });
+    Description::new(
+        &context.arguments.options,
+        instance.defines.clone(),
+        specialized.map(|value| value.c_name()).collect(),
+        kernels.collect(),
+    )
+}
+
+/// The files that any instance can include, and then the inputs that are files.
+fn files(context: &Context<'_>) -> TokenStream {
     let imported = context.source.files.imported.iter().map(|(path, text)| {
         let bytes = Literal::byte_string(text.as_bytes());
         quote!((#path, #bytes))
     });
-    let includes = own.chain(imported);
-    (quote!(&[#(#inputs),*]), quote!(&[#(#includes),*]))
+    let own = (own_includes(context).chain(input_files(context))).map(|path| {
+        let bytes = embed(path);
+        quote!((#path, #bytes))
+    });
+    let files = imported.chain(own);
+    quote!(&[#(#files),*])
+}
+
+/// The item's own inputs that are files.
+fn input_files<'a>(context: &'a Context<'_>) -> impl Iterator<Item = &'a String> {
+    let inputs = context.source.own_inputs().iter();
+    let files = inputs.filter(|input| matches!(input.content, Content::Bytes(_)));
+    files.map(|input| &input.name)
 }
 
 /// The files that the source can include from the disk.
 fn own_includes<'a>(context: &'a Context<'_>) -> impl Iterator<Item = &'a String> {
     let paths = check::includes(context.instances).into_iter();
     paths.filter(|path| !context.source.files.imported.contains_key(*path))
-}
-
-fn input(clasp: &syn::Path, input: &SourceText<'_>) -> TokenStream {
-    let (name, first_line) = (&input.name, input.first_line);
-    match &input.content {
-        Content::Text(text) if input.imported_dirs.is_some() => {
-            let (directory, dirs) = (&input.directory, input.imported_dirs.iter().flatten());
-            quote!(#clasp::__private::EmbeddedText::Imported {
-                name: #name,
-                first_line: #first_line,
-                text: #text,
-                directory: #directory,
-                include_dirs: &[#(#dirs),*],
-            })
-        }
-        Content::Text(text) => {
-            quote!(#clasp::__private::EmbeddedText::Text { name: #name, first_line: #first_line, text: #text })
-        }
-        Content::Bytes(_) => {
-            let bytes = embed(name);
-            quote!(#clasp::__private::EmbeddedText::File { path: #name, bytes: #bytes })
-        }
-    }
 }
 
 fn embed(path: &str) -> TokenStream {

@@ -135,7 +135,7 @@ impl Launcher<'_> {
         let visibility = context.visibility();
         quote! {
             #attributes
-            #[allow(clippy::pub_underscore_fields)]
+            #[cfg_attr(clippy, allow(clippy::pub_underscore_fields))]
             #visibility struct #name #generics #where_clause #body
         }
     }
@@ -162,7 +162,7 @@ impl Launcher<'_> {
             false => quote!(self.#name),
         }));
         let shared = quote!(#start, [#(&#values),*]);
-        let exclusive = quote!(#start, [#(#clasp::__private::Loan::of(&mut #values)),*]);
+        let exclusive = quote!(#start, [#(&mut #values),*]);
         let (refusal, refusal_bound) = self.refusal().unzip();
         let prepare = self.prepare();
         let (parameters, arguments, where_clause) = self.generics.split_for_impl();
