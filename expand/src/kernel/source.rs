@@ -14,7 +14,7 @@ use super::parse::{Arguments, SourceForm};
 use super::unquoted::{Place, Unquoted};
 use crate::errors::Errors;
 use crate::export::{Imports, Part};
-use crate::package::manifest_dir;
+use crate::package::{manifest_dir, variable};
 
 /// The file name of a source whose lines are not those of the `.rs` file.
 const INLINE_NAME: &str = "<kernel>";
@@ -162,17 +162,23 @@ fn string_input(literal: &LitStr) -> syn::Result<SourceText<'static>> {
 fn file_input(path: &LitStr, files: &Disk) -> syn::Result<SourceText<'static>> {
     let mut input = SourceText::file(&path.value(), Vec::new());
     let name = &input.name;
-    let message = match files.read(name) {
+    let found = match manifest_dir().join(name).is_dir() {
+        true => Err(io::Error::other(
+            "it is a directory; list its files, as in `path = [\"a.cl\", \"b.cl\"]`",
+        )),
+        false => files.read(name),
+    };
+    let message = match found {
         Ok(Some(bytes)) => {
             input.content = Content::Bytes(bytes.into_owned().into());
             return Ok(input);
         }
         Ok(None) if Path::new(name).has_root() => format!("there is no file `{name}`"),
         Ok(None) => format!(
-            "there is no file `{name}`; paths start at the crate's `Cargo.toml`, in {}",
-            manifest_dir().display()
+            "there is no file `{name}`; paths start at the `Cargo.toml` of `{}`",
+            variable("CARGO_PKG_NAME").unwrap_or_default()
         ),
-        Err(error) => format!("cannot read `{name}`: {error}"),
+        Err(error) => format!("cannot read `{}`: {error}", path.value()),
     };
     Err(Error::new(path.span(), message))
 }

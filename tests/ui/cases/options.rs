@@ -82,6 +82,12 @@ mod without_braces;
 #[kernel(path = "/no/such/file.cl")]
 struct MissingFile;
 
+#[kernel(path = "kernels/missing.cl")]
+struct MissingInPackage;
+
+#[kernel(path = ".")]
+struct Directory;
+
 fn main() {
     // This adds no error.
     WithFields { n: 1 }.launch(&clasp::Queue::new().unwrap(), 1);
