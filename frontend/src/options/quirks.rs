@@ -7,7 +7,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quirks {
     /// Where code that has passed a barrier meets code that has not, it sends a whole group the way
-    /// that the first work-item took. It crashes on an irreducible or endless loop after a barrier.
+    /// that the first work-item took, and so it does at a branch straight after a barrier.
+    /// It crashes on an irreducible or endless loop after a barrier.
     /// PoCL 3 to 7. Test: `barriers::a_jump_after_a_conditional_barrier_is_each_work_items_own`.
     pub follows_first_work_item: bool,
     /// It adds barriers to the loops of kernels that have none, with the same result.

@@ -6,6 +6,7 @@ use super::{gives_guarded_on, gives_on, require_optimiser, run, run_with};
 
 const PRELUDE: &str = "
     #define WAIT barrier(CLK_LOCAL_MEM_FENCE)
+    void wait(void) { WAIT; }
     int late(int early, int l) { if (early) return 0; WAIT; if (l > 1) return 0; return 1; }
     typedef struct { int parts[2]; __global int *to; } Parcel;
     Parcel pack(int early, __global int *to, int *count) {
@@ -235,6 +236,30 @@ fn a_value_that_was_tested_is_the_same_after_a_barrier() -> Result<()> {
         "{:?}",
         run.out
     );
+    Ok(())
+}
+
+#[test]
+fn a_test_that_no_round_changes_is_each_work_items_own() -> Result<()> {
+    for (before, branch) in [
+        (
+            "if (yes) WAIT;",
+            "if (l < 2) out[l] = 1; else sum += in[i];",
+        ),
+        (
+            "if (!l) out[7] = 0; wait();",
+            "switch (l) { case 0: out[0] = 1; break; case 1: out[1] = i > 0; break; default: sum += in[i]; }",
+        ),
+    ] {
+        check(
+            &format!(
+                "int sum = 0;
+                for (uint i = two; i; i >>= 1) {{ {before} {branch} WAIT; }}
+                if (sum > 3) out[6] = 1;"
+            ),
+            FIRST_TWO,
+        )?;
+    }
     Ok(())
 }
 

@@ -16,6 +16,7 @@ mod endless;
 mod fences;
 mod irreducible;
 mod predicate;
+mod spacers;
 mod survey;
 
 use std::collections::HashSet;
@@ -63,6 +64,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         }
         if plan.needs_fences && near_barriers.contains(&id) {
             endless::run(module, &plan, &mut function.body);
+            spacers::run(module, &plan, &mut function.body);
         }
         let has_divergent_loop =
             job.quirks.adds_barriers_to_any_loop || plan.with_divergent_loops.contains(&id);

@@ -56,3 +56,8 @@ kernel void k(global int *x, local int *t) { event_t e = async_work_group_copy(t
 // check: clasp_fence( … for (
 // not: clasp_late_zero
 kernel void k(global int *y, int n) { barrier(CLK_LOCAL_MEM_FENCE); for (int i = 0; i < n; i++) y[0] += i; }
+
+// case: a store keeps a barrier apart from the branch after it
+// with: pocl3
+// check: clasp_escape( … &c_spacer); … CLK_LOCAL_MEM_FENCE); c_spacer = … if (u_n)
+kernel void k(global int *y, int n) { barrier(CLK_LOCAL_MEM_FENCE); if (n) *y = 1; }

@@ -1,0 +1,35 @@
+//! Keeps a statement between each barrier and the branch that may follow it.
+//!
+//! An optimiser moves a test that no round changes out of its loop, so only the branch remains. If
+//! that comes straight after a barrier, PoCL can take it for one on which the group agrees. It then
+//! sends all work-items the first one's way, or aborts. A store to a variable whose address has
+//! escaped cannot be moved away. The store and the escape go once the group's size is known.
+
+use clasp_frontend::ir::{BuiltinId, Qualified, Scalar, Space};
+
+use super::BarrierPlan;
+use crate::lir::{Block, Callee, Home, Module, Routine, Stmt, StmtKind, contains, rewrite};
+
+pub(super) fn run(module: &mut Module, plan: &BarrierPlan, body: &mut Block) {
+    // A helper's own last store is dead, so a call of it needs one too.
+    let waits = |stmt: &Stmt| {
+        plan.is_wait(stmt)
+            || matches!(&stmt.kind, StmtKind::Call(call) if matches!(call.callee, Callee::Routine(Routine::Fence)))
+    };
+    if !contains(body, &waits) {
+        return;
+    }
+    let uint = Qualified::new(module.scalar(Scalar::UInt), Space::Private);
+    let spacer = module.memory("spacer", uint, Home::Function);
+    rewrite(body, &mut |stmt, out| {
+        let store = waits(&stmt).then(|| {
+            let number = module.unique();
+            StmtKind::Store(module.place(spacer), module.uint(number))
+        });
+        out.push(stmt);
+        out.extend(store.map(Stmt::from));
+    });
+    let (size, number) = (module.query(BuiltinId::get_local_size, 0), module.unique());
+    let escape = Routine::Escape.run(None, vec![module.uint(number), module.address(spacer)]);
+    body.insert(0, Stmt::when(module.not(size), [escape]));
+}
