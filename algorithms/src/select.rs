@@ -14,10 +14,9 @@ __scan! {
     fn move_flagged, in_one_pass(y: &mut Slice<T>, room: u32, flagged: u32);
     {
         #define COMMUTES_
-        // With a byte as the first member, Rusticl 22 confuses the elements of an array of these.
-        typedef struct { uint flag; T value; } Item_;
+        typedef struct { T value; uint flag; } Item_;
         typedef uint Sum_;
-        Item_ fetch_(const Inputs_ *in, ulong i) { return (Item_){in->flags[i], in->x[i]}; }
+        Item_ fetch_(const Inputs_ *in, ulong i) { return (Item_){in->x[i], in->flags[i]}; }
         Sum_ measure_(Item_ item) { return item.flag != 0; }
         Sum_ combine_(Sum_ a, Sum_ b) { return a + b; }
         Sum_ identity_(void) { return 0; }

@@ -118,7 +118,7 @@ fn count<T: Number>(
         Layout::Serial => (1, 1, 8, 32 << 10),
         // Small groups fit a CPU's stack, and a great many keep the loops short enough for llvmpipe.
         _ if info.kind == DeviceKind::Cpu => (64, 32, 1 << 14, tile_bytes(queue, 32)),
-        _ => (GROUP, 32, 48, tile_bytes(queue, 32)),
+        _ => (GROUP, 32, 21, tile_bytes(queue, 32)),
     };
     let counters = (bytes / 4).min(info.local_memory as usize / 4);
     let copies = (counters / bins)
