@@ -70,6 +70,30 @@ fn a_first_test_of_an_id_holds_for_any_bound() -> Result<()> {
     Ok(())
 }
 
+/// NVIDIA's driver splits a launch that has over 65,535 groups along the second or third axis.
+#[test]
+fn ids_count_on_through_many_groups_along_any_axis() -> Result<()> {
+    const GROUPS: usize = 66_000;
+    let source = "kernel void k(global uint *y) {
+        size_t i = get_global_id(0) + get_global_id(1) + get_global_id(2);
+        y[i - 3] = i + get_group_id(0) + get_group_id(1) + get_group_id(2);
+    }";
+    let queue = Queue::new()?;
+    let program = Program::from_source(&queue, source)?;
+    for size in [[1, GROUPS, 1], [1, 1, GROUPS]] {
+        let mut y = queue.zeros::<u32>(GROUPS)?;
+        let grid = Grid::new(size).local([1; 3]).offset([1; 3]);
+        program.kernel("k")?.arg("y", &mut y).launch(&queue, grid)?;
+        assert!(
+            queue
+                .download(&y)?
+                .into_iter()
+                .eq((3..).step_by(2).take(GROUPS))
+        );
+    }
+    Ok(())
+}
+
 #[test]
 fn a_fault_names_its_work_item_with_the_offset() -> Result<()> {
     let body = "out[in[get_global_id(0) - 70000]] = 1;";
