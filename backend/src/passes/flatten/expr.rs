@@ -25,6 +25,11 @@ impl<'a> Flatten<'a> {
                 ExprKind::Float(format!("{text}f"))
             }
             ir::ExprKind::Float(text) => ExprKind::Float(text.clone()),
+            // Some of clang's headers define `NAN` as a call, which cannot initialise a constant.
+            ir::ExprKind::Named("NAN") if self.frame.is_constant => {
+                let zeros = ["0.0f"; 2].map(|text| Expr::new(ExprKind::Float(text.into()), ty));
+                ExprKind::Binary(BinaryOp::Divide, written, Box::new(zeros))
+            }
             ir::ExprKind::Named(name) => ExprKind::Named(name),
             ir::ExprKind::Null => ExprKind::Zero,
             ir::ExprKind::Load(place) => return self.load(id, place),
