@@ -38,6 +38,20 @@ impl NamedConstant {
     }
 }
 
+/// The checksum of a list with one more value, which has these `bits`.
+pub const fn checksum(so_far: u64, bits: u64) -> u64 {
+    let mixed = (!so_far ^ bits).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    mixed ^ (mixed >> 32)
+}
+
+/// The bits of `value` for a [`checksum`], in which all NaNs are alike.
+pub const fn float_bits(value: f64) -> u64 {
+    match value.is_nan() {
+        true => u64::MAX,
+        false => value.to_bits(),
+    }
+}
+
 pub(crate) fn find(
     tokens: &[Token],
     variation: &Variation,

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "bytemuck")]
 pub use bytemuck;
+pub use clasp_frontend::constants::{checksum, float_bits};
 pub use clasp_frontend::options::Constant;
 
 pub use crate::element::difference::difference;
@@ -26,6 +27,16 @@ pub trait NotFound {
     /// Whether every import was found.
     const FOUND: bool = false;
 }
+
+/// Holds for the structs that `#[shared]` marks.
+#[diagnostic::on_unimplemented(
+    message = "C would get a shared struct, but here `{Self}` hides it, which is not shared",
+    label = "rename one of the two"
+)]
+pub trait Shared {}
+
+/// A type that exists only for a shared struct.
+pub struct IsShared<T: Shared>(std::marker::PhantomData<T>);
 
 /// Implements traits of `bytemuck` for an element that has no padding between or after its fields.
 #[cfg(feature = "bytemuck")]

@@ -90,6 +90,28 @@ fn constants_have_rusts_values_and_types_in_c() -> Result<()> {
 }
 
 #[test]
+fn arrays_of_any_number_and_length_reach_c() -> Result<()> {
+    #[shared]
+    const FLAGS: [[bool; 1]; 2] = [[false], [true]];
+    #[shared]
+    const ODD: [f32; 3] = [f32::NAN, -0.0, 0.1];
+    #[shared]
+    const LONG: [[u8; 64]; 64] = [[7; 64]; 64];
+    #[kernel {
+        kernel void values(global int *out) {
+            out[0] = FLAGS[1][0];
+            out[1] = isnan(ODD[0]) + signbit(ODD[1]);
+            out[2] = LONG[63][63];
+        }
+    }]
+    #[kernel(import(FLAGS, ODD, LONG))]
+    struct Values;
+
+    assert_eq!(output!(Values, 3), [1, 2, 7]);
+    Ok(())
+}
+
+#[test]
 fn structs_nest_and_keep_their_layout() -> Result<()> {
     #[shared]
     type Weight = f32;

@@ -10,7 +10,7 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{LitStr, Path, Visibility};
 
-use super::{Export, unique_id};
+use super::{Export, Import, Kind, agreement, unique_id};
 use crate::tokens::{at_macro, ident};
 
 /// The attribute in which `resume!` puts the exports.
@@ -88,10 +88,28 @@ impl Collected {
         })
     }
 
-    /// Tells the first expansion that the chain has come to its end.
-    pub fn acknowledge(&self) -> TokenStream {
+    /// Tells the first expansion that the chain has come to its end, and asserts that each of
+    /// `imports` names in Rust the item that it has found. Macros have a namespace of their own, so
+    /// an item that is not shared does not hide the macro of one that is.
+    pub fn acknowledge(&self, imports: &[Import], clasp: &Path) -> TokenStream {
+        let assertion = |(import, export): (&Import, &Option<Export>)| {
+            let (path, part) = (&import.path, export.as_ref()?.own()?);
+            if part.kind == Kind::Struct {
+                return Some(quote!(let _: #clasp::__private::IsShared<#path>;));
+            }
+            let place = part.texts.first()?;
+            let message = format!(
+                "C would get the `{}` of {}:{}, but here a constant that is not shared hides it; \
+                 rename one",
+                part.name, place.name, place.first_line
+            );
+            agreement::assertion(path, part, &message, clasp)
+        };
+        let pairs = imports.iter().zip(&self.exports);
+        let assertions = TokenStream::from_iter(pairs.filter_map(assertion));
+        let assertions = (!assertions.is_empty()).then(|| quote!(const _: () = { #assertions };));
         let marker = &self.marker;
-        quote!(impl #marker { const FOUND: ::core::primitive::bool = true; })
+        quote!(impl #marker { const FOUND: ::core::primitive::bool = true; } #assertions)
     }
 }
 

@@ -7,7 +7,8 @@ use clasp_frontend::encoding::{Encoded, read_text, write_text};
 use clasp_frontend::ir::Scalar;
 
 use super::{
-    Access, Export, ExportedType, KernelOptions, Kind, Library, Number, Part, Position, Route, Text,
+    Access, Export, ExportedType, KernelOptions, Kind, Library, Number, Part, Position, Route,
+    Table, Text,
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -44,7 +45,8 @@ macro_rules! encode_variants {
 
 encode_fields! {
     Export { parts types }
-    Part { id name kind texts value variants library }
+    Part { id name kind texts value table variants library }
+    Table { dimensions is_float checksum }
     Text { name is_file first_line text }
     Library { package files include_dirs defines defaults parameters standard vendor writable kernels }
     KernelOptions { name read_only optional allowed }

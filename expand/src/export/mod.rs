@@ -3,6 +3,7 @@
 //! An attribute cannot see other items. So each such item also defines a `macro_rules!` of its own
 //! name, which holds its [`Export`] as a string. See [`chain`] for how an importer collects them.
 
+pub mod agreement;
 pub mod chain;
 mod encoding;
 mod imports;
@@ -21,6 +22,7 @@ use syn::Visibility;
 
 use crate::package::this_crate;
 
+pub use agreement::Table;
 pub use imports::{Import, ImportedType, Imports};
 pub use position::Position;
 
@@ -47,6 +49,8 @@ pub struct Part {
     pub texts: Vec<Text>,
     /// The value of a constant that is one number, or the zero of an alias for a number type.
     pub value: Option<Number>,
+    /// The values of a constant that is an array.
+    pub table: Option<Table>,
     /// The names and values of an enum.
     pub variants: Vec<(String, Number)>,
     pub library: Library,

@@ -126,6 +126,7 @@ fn own_part(
         kind: Kind::Library,
         texts: texts.collect(),
         value: None,
+        table: None,
         variants: Vec::new(),
         library: Library {
             package: this_package(),

@@ -39,7 +39,10 @@ pub fn expand(attribute: TokenStream, mut tokens: TokenStream) -> TokenStream {
     };
     let clasp = (arguments.crate_path.clone()).unwrap_or_else(crate_path::find);
     let (mut output, exports) = match collected {
-        Some(collected) => (collected.acknowledge(), collected.exports),
+        Some(collected) => (
+            collected.acknowledge(&arguments.imports, &clasp),
+            collected.exports,
+        ),
         None if arguments.imports.is_empty() => (TokenStream::new(), Vec::new()),
         None => {
             let paths = Vec::from_iter(arguments.imports.iter().map(|import| &import.path));

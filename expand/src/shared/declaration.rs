@@ -17,7 +17,7 @@ use super::item::{Body, Initializer, Item};
 use super::types::CType;
 use crate::errors::Errors;
 use crate::export::{
-    Access, Export, ExportedType, Kind, Number, Part, Position, Route, Text, fingerprints,
+    Access, Export, ExportedType, Kind, Number, Part, Position, Route, Table, Text, fingerprints,
     unique_id,
 };
 use crate::kernel::Place;
@@ -37,8 +37,8 @@ pub struct Declaration {
 
 /// What C was told.
 pub enum Meaning {
-    /// The type, and each value with its indices.
-    Constant(CType, Vec<(Vec<u64>, Value)>),
+    /// The type, and the values in the order of memory.
+    Constant(CType, Vec<Value>),
     Alias(CType),
     Struct(Vec<CType>),
     Enum(Scalar, Vec<i128>),
@@ -139,7 +139,7 @@ impl Declaration {
 fn part(item: &Item, meaning: &Meaning, line: &Line) -> Part {
     let (kind, value) = match meaning {
         Meaning::Constant(CType::Number(scalar), values) => {
-            (Kind::Constant, Some((*scalar, values[0].1)))
+            (Kind::Constant, Some((*scalar, values[0])))
         }
         Meaning::Constant(..) => (Kind::Constant, None),
         Meaning::Alias(CType::Number(scalar)) => (
@@ -149,6 +149,12 @@ fn part(item: &Item, meaning: &Meaning, line: &Line) -> Part {
         Meaning::Alias(_) => (Kind::Alias, None),
         Meaning::Struct(_) => (Kind::Struct, None),
         Meaning::Enum(..) => (Kind::Enum, None),
+    };
+    let table = match meaning {
+        Meaning::Constant(ty @ CType::Array(..), values) => {
+            Some(Table::new(ty.lengths().len(), values))
+        }
+        _ => None,
     };
     let variants = match (&item.body, meaning) {
         (Body::Enum(variants), Meaning::Enum(scalar, values)) => (variants.iter().zip(values))
@@ -169,6 +175,7 @@ fn part(item: &Item, meaning: &Meaning, line: &Line) -> Part {
         kind,
         texts: vec![text],
         value: value.map(|(scalar, value)| Number { scalar, value }),
+        table,
         variants,
         ..Part::default()
     }
@@ -206,7 +213,7 @@ fn constant(
         return Err(Error::new_spanned(ty, message));
     }
     let mut values = Vec::new();
-    let text = initializer(&c_type, value, scope, &mut Vec::new(), &mut values)?;
+    let text = initializer(&c_type, value, scope, &mut values)?;
     let text = match c_type {
         CType::Number(_) => format!("#define {} {text}", item.name()),
         _ => format!("__constant {} = {text};", c_type.declare(&item.name())),
@@ -219,23 +226,24 @@ fn initializer(
     ty: &CType,
     value: &Initializer,
     scope: &Scope,
-    indices: &mut Vec<u64>,
-    values: &mut Vec<(Vec<u64>, Value)>,
+    values: &mut Vec<Value>,
 ) -> Result<String> {
     let (element, parts): (_, Vec<&Initializer>) = match (ty, value) {
         (&CType::Number(scalar), Initializer::Number(expr)) => {
             let value = scope.evaluate(expr, scalar)?;
-            values.push((indices.clone(), value));
+            values.push(value);
             return Ok(Number { scalar, value }.c_text());
+        }
+        (CType::Array(..), Initializer::List(span, _) | Initializer::Repeat(span, _))
+            if ty.lengths().into_iter().fold(1, u64::saturating_mul) > MOST_VALUES =>
+        {
+            let message = format!("this has more than {MOST_VALUES} values; use a buffer");
+            return Err(Error::new(*span, message));
         }
         (CType::Array(element, _), Initializer::List(_, parts)) => {
             (element, parts.iter().collect())
         }
-        (CType::Array(element, length), Initializer::Repeat(span, part)) => {
-            if values.len() as u64 + length > MOST_VALUES {
-                let message = format!("this has more than {MOST_VALUES} values; use a buffer");
-                return Err(Error::new(*span, message));
-            }
+        (CType::Array(element, length), Initializer::Repeat(_, part)) => {
             (element, vec![&**part; *length as usize])
         }
         (_, Initializer::Number(expr)) => {
@@ -249,10 +257,8 @@ fn initializer(
         }
     };
     let mut texts = Vec::new();
-    for (part, index) in parts.into_iter().zip(0..) {
-        indices.push(index);
-        texts.push(initializer(element, part, scope, indices, values)?);
-        indices.pop();
+    for part in parts {
+        texts.push(initializer(element, part, scope, values)?);
     }
     Ok(format!("{{ {} }}", texts.join(", ")))
 }

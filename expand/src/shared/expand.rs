@@ -1,7 +1,6 @@
 //! The Rust side of a shared item: its traits, and assertions that it is what C was told.
 
 use clasp_frontend::binding::Definition;
-use clasp_frontend::constants::Value;
 use clasp_frontend::ir::Scalar;
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -13,7 +12,8 @@ use super::declaration::{Declaration, Meaning};
 use super::item::{Body, Item};
 use super::types::CType;
 use crate::element::implementation;
-use crate::tokens::{allow_use, at_macro, ident, ident_at_macro, number_type, number_value};
+use crate::export::agreement;
+use crate::tokens::{allow_use, at_macro, ident, ident_at_macro, number_type};
 
 /// The user's `tokens`, with the attributes that they lack.
 pub fn item(item: &Item, tokens: &TokenStream) -> TokenStream {
@@ -39,13 +39,14 @@ pub fn companions(item: &Item, declaration: &Declaration, clasp: &Path) -> Token
         &item.body,
         declaration.definition(item),
     ) {
-        (Meaning::Constant(ty, values), ..) => constant(item, ty, values, clasp),
+        (Meaning::Constant(..), ..) => constant(item, declaration, clasp),
         (Meaning::Alias(ty), ..) => {
             let ty = ty.rust_type(clasp);
             quote!(#clasp::__private::shape_as::<#name, #ty>();)
         }
         (Meaning::Struct(types), Body::Struct(fields), Some(definition)) => {
             let mut items = structure(item, fields, types, definition, clasp);
+            items.extend(quote!(impl #clasp::__private::Shared for #name {}));
             items.extend(pod(item, declaration, definition, types, clasp));
             for (index, path) in declaration.held.iter().enumerate() {
                 items.extend(quote! {
@@ -63,25 +64,11 @@ pub fn companions(item: &Item, declaration: &Declaration, clasp: &Path) -> Token
     quote!(#allow const _: () = { #items };)
 }
 
-fn constant(item: &Item, ty: &CType, values: &[(Vec<u64>, Value)], clasp: &Path) -> TokenStream {
-    let (name, &CType::Number(scalar)) = (at_macro(&item.ident), ty.innermost()) else {
-        unreachable!("a constant is made of numbers");
-    };
+fn constant(item: &Item, declaration: &Declaration, clasp: &Path) -> TokenStream {
+    let name = at_macro(&item.ident);
     let message = format!("C was given another value of `{name}`; write it as a literal");
-    let agreements = values.iter().map(|(indices, value)| {
-        let indices = indices.iter().copied().map(Literal::u64_unsuffixed);
-        let (own, expected) = (
-            quote!(#name #([#indices])*),
-            number_value(clasp, scalar, *value),
-        );
-        let agrees = match value {
-            Value::Float(value) if value.is_nan() => quote!(#own.is_nan()),
-            Value::Float(_) => quote!(#own.to_bits() == #expected.to_bits()),
-            Value::Int(_) => quote!(#own == #expected),
-        };
-        quote!(#clasp::__private::require(#agrees, #message);)
-    });
-    agreements.collect()
+    let part = declaration.export.own().expect("it has no errors");
+    agreement::assertion(name, part, &message, clasp).unwrap_or_default()
 }
 
 fn structure(

@@ -30,7 +30,7 @@ pub fn expand(arguments: TokenStream, mut tokens: TokenStream) -> TokenStream {
     let imports = item.imports();
     // The item itself does not wait for its imports.
     let (mut output, exports) = match collected {
-        Some(collected) => (collected.acknowledge(), collected.exports),
+        Some(collected) => (collected.acknowledge(&imports, &clasp), collected.exports),
         None if imports.is_empty() => (expand::item(&item, &tokens), Vec::new()),
         None => {
             let paths = Vec::from_iter(imports.iter().map(|import| &import.path));

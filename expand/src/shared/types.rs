@@ -81,7 +81,7 @@ impl Scope {
                 _ => error("`Raw` takes a shared enum"),
             },
             Named::Shared => match self.get(path).own() {
-                Some(part) if part.kind == Kind::Enum => error(&format!(
+                Some(part) if part.kind == Kind::Enum && !is_constant => error(&format!(
                     "a kernel can store any number here, which may be no `{0}`; write \
                      `clasp::Raw<{0}>`, whose `get` checks it",
                     part.name
@@ -90,7 +90,7 @@ impl Scope {
                 Some(part) if part.kind == Kind::Alias && part.value.is_some() => Ok(
                     CType::Number(part.value.map_or(Scalar::Int, |it| it.scalar)),
                 ),
-                Some(part) if matches!(part.kind, Kind::Struct | Kind::Alias) => {
+                Some(part) if matches!(part.kind, Kind::Struct | Kind::Alias | Kind::Enum) => {
                     Ok(CType::Shared(part.name.clone(), part.kind, path.clone()))
                 }
                 _ => error(WHAT_IS_KNOWN),
@@ -151,6 +151,14 @@ impl CType {
             }
             Self::Shared(_, Kind::Enum, path) => quote!(#clasp::Raw<#path>),
             Self::Shared(_, _, path) => path.to_token_stream(),
+        }
+    }
+
+    /// The lengths of an array, the outermost first.
+    pub fn lengths(&self) -> Vec<u64> {
+        match self {
+            Self::Array(element, length) => [vec![*length], element.lengths()].concat(),
+            _ => Vec::new(),
         }
     }
 

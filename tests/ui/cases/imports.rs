@@ -125,6 +125,30 @@ struct TypeNotImported;
 #[kernel { kernel void f(global uint *x) { *x = BINS; } }]
 struct ConstantNotImported;
 
+mod tables {
+    #[clasp::shared]
+    pub const SIGNS: [[f32; 2]; 2] = [[1.0, -1.0], [f32::NAN, 0.0]];
+}
+
+mod hiding {
+    use super::tables::*;
+    use super::*;
+
+    const BINS: u32 = 16;
+    const SIGNS: [[f32; 2]; 2] = [[-1.0, 1.0], [f32::NAN, 0.0]];
+
+    struct Ball(u32);
+
+    #[kernel("", import(BINS))]
+    mod number {}
+
+    #[kernel("", import(Ball))]
+    mod structure {}
+
+    #[kernel("", import(SIGNS))]
+    mod array {}
+}
+
 fn main() {
     let _ = generic::F { x: 1_u8 };
     let _: &dyn clasp::Launch = &refused::F { p: 0 };

@@ -130,6 +130,9 @@ struct HiddenCondition {
     always: u32,
 }
 
+#[shared]
+const USUAL: Mode = Mode::Fast;
+
 fn main() {
     let _ = clasp::Queue::new().unwrap().zeros::<Mode>(1);
 }
