@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use clasp_backend::shadow::Watch;
 use clasp_backend::{self as backend, Pass};
 use clasp_frontend::analyse::{Analysis, Checks};
+use clasp_frontend::binding::Body;
 
 use crate::json;
 use crate::program::{self, Program};
@@ -108,8 +109,27 @@ fn emitted(program: &Program, text: Text) -> Result<String> {
     }
 }
 
+/// What the macro generates. A shared type is the user's own, so it is only mentioned.
+fn declarations(program: &Program) -> String {
+    let types = program.bindings.definitions.iter().map(|definition| {
+        let mut names = definition.c_names.iter();
+        match (
+            names.find(|name| program.shared_types.contains(name)),
+            &definition.body,
+        ) {
+            (None, _) => definition.to_string(),
+            (Some(name), Body::Record { .. }) => format!("// `{name}` is a shared struct.\n"),
+            (Some(name), Body::Enum { .. }) => {
+                format!("// `{name}` is a shared enum, which memory holds as a `Raw<{name}>`.\n")
+            }
+        }
+    });
+    let launchers = program.bindings.launchers.iter().map(ToString::to_string);
+    Vec::from_iter(types.chain(launchers)).join("\n")
+}
+
 fn launchers_and_accesses(program: &Program) -> Result<String> {
-    let mut text = program.bindings.to_string();
+    let mut text = declarations(program);
     for kernel in &program.kernels {
         let Report {
             launch,

@@ -72,6 +72,8 @@ pub struct Program {
     pub sources: Sources,
     pub options: Options,
     pub bindings: Bindings,
+    /// The definitions of `bindings` for which Rust has a `#[shared]` type already.
+    pub shared_types: Vec<String>,
     /// One for each launcher of `bindings`.
     pub kernels: Vec<Analysis>,
 }
@@ -120,6 +122,7 @@ impl Program {
                     }
                     program.item = Some(format!("{item}{}", reading.types));
                     program.is_repeated = index > 0;
+                    program.shared_types.clone_from(&source.shared_types);
                     programs.push(program);
                 }
             }
@@ -177,6 +180,7 @@ impl Program {
         Ok(Program {
             item: None,
             is_repeated: false,
+            shared_types: Vec::new(),
             bindings: Bindings::new(&unit, &requests),
             unit,
             sources,

@@ -409,6 +409,7 @@ fn a_rust_file_gives_its_kernels_with_their_options_and_imports() {
     let inspected = run("inspect src/main.rs").out;
     for expected in [
         "// `Gathering` (src/main.rs:7) (with `T = f64`)",
+        "// `Ball` is a shared struct.",
         "pub struct Gathering<'a>",
         "pub y: &'a mut Slice<f64>",
         "src/main.rs:9:21  guarded   `x[at[LAST]].radius`",

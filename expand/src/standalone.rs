@@ -57,6 +57,8 @@ pub struct KernelSource {
     pub files: Box<dyn Files>,
     /// The name of its launcher, unless it is a module.
     pub launcher: Option<String>,
+    /// The names of the shared structs and enums that it imports.
+    pub shared_types: Vec<String>,
     /// One for each combination of generic types.
     pub readings: Vec<Reading>,
 }

@@ -9,7 +9,7 @@ use super::library;
 use super::parse::{Arguments, Item};
 use super::source::Source;
 use crate::errors::Errors;
-use crate::export;
+use crate::export::{self, Kind, Part};
 use crate::standalone::{Export, KernelSource, Read, Reading, Resolve, collect};
 
 pub fn read(
@@ -36,11 +36,14 @@ pub fn read(
         options: check::options(&arguments, &instance.defines),
         requests: instance.kernels.into_iter().map(|it| it.request).collect(),
     };
+    let is_type = |part: &&Part| matches!(part.kind, Kind::Struct | Kind::Enum);
+    let shared_types = source.imports.parts().filter(is_type);
     Some(Read {
         export: Export(export),
         source: Some(KernelSource {
             readings: instances.into_iter().map(reading).collect(),
             launcher: (!item.is_module()).then(|| item.name()),
+            shared_types: shared_types.map(|part| part.name.clone()).collect(),
             inputs: source.inputs,
             files: Box::new(source.files),
         }),
