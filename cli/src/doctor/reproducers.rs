@@ -107,13 +107,14 @@ pub const REPRODUCERS: &[Reproducer] = &[
     },
     Reproducer {
         name: "repeats_loads",
-        body: "local int tile[4];
-            tile[l] = l; WAIT;
-            int own = tile[l]; WAIT;
-            tile[3 - l] = own; WAIT;
-            out[l] = tile[l];",
-        items: 4,
-        expected: &[3, 2, 1, 0],
+        body: "local int first;
+            if (!l) first = in[0];
+            WAIT; int sum = first + l; WAIT;
+            if (!l) first = 0;
+            WAIT; out[l] = sum + first;",
+        items: 64,
+        input: &[2],
+        expected: &[2, 3, 4, 5],
         ..DEFAULT
     },
     Reproducer {
