@@ -5,7 +5,7 @@
 //! puts the attribute on the item again, with the exports in a second attribute. The tokens keep
 //! their positions, so the second expansion reads the C and reports errors as the first would have.
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{LitStr, Path, Visibility};
@@ -27,9 +27,11 @@ const INNER: &str = "__clasp_export";
 const NOT_FOUND: &str = "this item needs one that is not shared with C; put `#[clasp::shared]` on that \
     constant or type, or `#[kernel]` on that module. Two items cannot import each other";
 
-/// The first expansion of an item that imports `paths`. `attribute` is what stands in its `#[…]`.
+/// The first expansion of the item `name`, which imports `paths`. `attribute` is what stands in its
+/// `#[…]`.
 pub fn start(
     clasp: &Path,
+    name: &Ident,
     paths: &[&Path],
     attribute: TokenStream,
     item: &TokenStream,
@@ -41,7 +43,7 @@ pub fn start(
     });
     let first = macros.next();
     // rustc only says that it cannot find a macro. The constant then fails too, and says more.
-    let marker = format_ident!("__ClaspImports{:x}", unique_id());
+    let marker = format_ident!("__ClaspImports_{}", name, span = Span::call_site());
     quote! {
         enum #marker {}
         const _: () = {
@@ -99,17 +101,15 @@ impl Collected {
             }
             let place = part.texts.first()?;
             let message = format!(
-                "C would get the `{}` of {}:{}, but here a constant that is not shared hides it; \
-                 rename one",
+                "C would get another value for the `{}` of {}:{} than that name has here; rename a \
+                 constant that hides it, or else write it as a literal",
                 part.name, place.name, place.first_line
             );
             agreement::assertion(path, part, &message, clasp)
         };
         let pairs = imports.iter().zip(&self.exports);
-        let assertions = TokenStream::from_iter(pairs.filter_map(assertion));
-        let assertions = (!assertions.is_empty()).then(|| quote!(const _: () = { #assertions };));
-        let marker = &self.marker;
-        quote!(impl #marker { const FOUND: ::core::primitive::bool = true; } #assertions)
+        let (marker, assertions) = (&self.marker, pairs.filter_map(assertion));
+        quote!(impl #marker { const FOUND: ::core::primitive::bool = { #(#assertions)* true }; })
     }
 }
 

@@ -3,7 +3,7 @@
 //! An attribute cannot see other items. So each such item also defines a `macro_rules!` of its own
 //! name, which holds its [`Export`] as a string. See [`chain`] for how an importer collects them.
 
-pub mod agreement;
+mod agreement;
 pub mod chain;
 mod encoding;
 mod imports;

@@ -48,6 +48,7 @@ pub fn expand(attribute: TokenStream, mut tokens: TokenStream) -> TokenStream {
             let paths = Vec::from_iter(arguments.imports.iter().map(|import| &import.path));
             return chain::start(
                 &clasp,
+                &item.ident,
                 &paths,
                 quote!(#clasp::kernel { #attribute }),
                 &tokens,

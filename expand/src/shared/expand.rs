@@ -12,7 +12,6 @@ use super::declaration::{Declaration, Meaning};
 use super::item::{Body, Item};
 use super::types::CType;
 use crate::element::implementation;
-use crate::export::agreement;
 use crate::tokens::{allow_use, at_macro, ident, ident_at_macro, number_type};
 
 /// The user's `tokens`, with the attributes that they lack.
@@ -39,7 +38,8 @@ pub fn companions(item: &Item, declaration: &Declaration, clasp: &Path) -> Token
         &item.body,
         declaration.definition(item),
     ) {
-        (Meaning::Constant(..), ..) => constant(item, declaration, clasp),
+        // Each importer confirms the value.
+        (Meaning::Constant(..), ..) => return TokenStream::new(),
         (Meaning::Alias(ty), ..) => {
             let ty = ty.rust_type(clasp);
             quote!(#clasp::__private::shape_as::<#name, #ty>();)
@@ -62,13 +62,6 @@ pub fn companions(item: &Item, declaration: &Declaration, clasp: &Path) -> Token
     };
     let allow = allow_use(&item.attributes);
     quote!(#allow const _: () = { #items };)
-}
-
-fn constant(item: &Item, declaration: &Declaration, clasp: &Path) -> TokenStream {
-    let name = at_macro(&item.ident);
-    let message = format!("C was given another value of `{name}`; write it as a literal");
-    let part = declaration.export.own().expect("it has no errors");
-    agreement::assertion(name, part, &message, clasp).unwrap_or_default()
 }
 
 fn structure(

@@ -34,7 +34,13 @@ pub fn expand(arguments: TokenStream, mut tokens: TokenStream) -> TokenStream {
         None if imports.is_empty() => (expand::item(&item, &tokens), Vec::new()),
         None => {
             let paths = Vec::from_iter(imports.iter().map(|import| &import.path));
-            let chain = chain::start(&clasp, &paths, quote!(#clasp::shared(#arguments)), &tokens);
+            let chain = chain::start(
+                &clasp,
+                &item.ident,
+                &paths,
+                quote!(#clasp::shared(#arguments)),
+                &tokens,
+            );
             return TokenStream::from_iter([expand::item(&item, &tokens), chain]);
         }
     };

@@ -72,6 +72,9 @@ mod namesakes {
 
     #[clasp::shared]
     const MOST: u32 = u8::MAX;
+
+    #[clasp::kernel("", import(MOST))]
+    mod importer {}
 }
 
 impl Mode {
