@@ -271,6 +271,11 @@ fn a_loaded_value_outlasts_a_store_and_a_barrier() -> Result<()> {
             [3, 2, 1, 0],
         ),
         (
+            "out[l] = l; ALL;
+            if (get_local_size(0) > 1) { int own = out[l]; ALL; out[3 - l] = own; }",
+            [3, 2, 1, 0],
+        ),
+        (
             "__local int first;
             if (!l) first = in[0];
             ALL; int sum = first + l; ALL;

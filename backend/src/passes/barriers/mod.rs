@@ -16,6 +16,7 @@ mod endless;
 mod fences;
 mod irreducible;
 mod predicate;
+mod sizes;
 mod spacers;
 mod survey;
 
@@ -63,6 +64,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             });
         }
         if plan.needs_fences && near_barriers.contains(&id) {
+            sizes::run(module, &mut function.body);
             endless::run(module, &plan, &mut function.body);
             spacers::run(module, &plan, &mut function.body);
         }

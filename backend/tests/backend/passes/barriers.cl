@@ -61,3 +61,8 @@ kernel void k(global int *y, int n) { barrier(CLK_LOCAL_MEM_FENCE); for (int i =
 // with: pocl3
 // check: clasp_escape( … &c_spacer); … CLK_LOCAL_MEM_FENCE); c_spacer = … if (u_n)
 kernel void k(global int *y, int n) { barrier(CLK_LOCAL_MEM_FENCE); if (n) *y = 1; }
+
+// case: a kernel's tests tell the driver nothing about the size of a group
+// with: pocl3
+// check: get_local_size(0u) + (get_local_size(1u) >> 24ul)
+kernel void k(global int *y) { barrier(CLK_LOCAL_MEM_FENCE); if (get_local_size(0) > 1) *y = 1; }
