@@ -14,6 +14,8 @@ const PRELUDE: &str = "\
 #define PASS out, met, tile, u, n, g
 #define WAIT(place) (met[g] = met[g] * 31 + (place), barrier(CLK_LOCAL_MEM_FENCE), 1)
 #define SWAP(place) (tile[l] = h, WAIT(place), h += tile[l ? l - 1 : 0], WAIT(place))
+#define MIRROR(place) ({ tile[l] = h; WAIT(place); uint own = tile[l]; WAIT(place); \\
+    tile[get_local_size(0) - 1 - l] = own; WAIT(place); h = tile[l]; WAIT(place); })
 ";
 const VARIABLES: &str = "uint l = get_local_id(0), h = l, again = 0;";
 
@@ -59,7 +61,10 @@ pub fn kernel(seed: u64) -> String {
     }
     // An index from memory needs a guard.
     let index = ["get_global_id(0)", "at[get_global_id(0)]"][generator.rng.usize(..2)];
-    let body = generator.block(&Scope::default());
+    let body = match generator.is_orderly && generator.rng.bool() {
+        true => generator.short_body(),
+        false => generator.block(&Scope::default()),
+    };
     source
         + "__kernel void shape(__global uint *out, __global uint *met, __global const uint *at, \
            uint u, uint n) {\n"
@@ -86,8 +91,24 @@ impl Generator {
         text
     }
 
+    /// A body with so few branches that fences are enough for it. Predication hides other faults.
+    fn short_body(&mut self) -> String {
+        let scope = Scope {
+            depth: 2,
+            ..Scope::default()
+        };
+        let head = self.rng.choice(["", "if (get_local_size(0) > 1)"]);
+        let mut parts = [
+            format!("{} MIRROR({});", head.unwrap_or(""), self.place(&scope)),
+            self.bare_rounds(&scope),
+            self.statement(&scope),
+        ];
+        self.rng.shuffle(&mut parts);
+        parts.join("\n") + "\n"
+    }
+
     fn statement(&mut self, scope: &Scope) -> String {
-        let kinds = if scope.depth > 2 { 9 } else { 17 };
+        let kinds = if scope.depth > 2 { 9 } else { 19 };
         let may_wait = !(self.is_orderly && scope.is_parted);
         match self.rng.u8(..kinds) {
             0..=2 if may_wait && scope.is_parted => {
@@ -117,8 +138,30 @@ impl Generator {
                 let condition = self.switch();
                 format!("{label}: {{\n{body}}}\nif ({condition} && ++again < 3) goto {label};")
             }
+            17 | 18 if may_wait => self.bare_rounds(scope),
             _ => self.note(),
         }
+    }
+
+    /// A loop with a test that no round changes straight after a barrier. An optimiser moves the
+    /// test out, and leaves nothing between the barrier and the branch.
+    fn bare_rounds(&mut self, outer: &Scope) -> String {
+        let (counter, mut scope) = (self.name("i"), outer.clone());
+        scope.counters.push(counter.clone());
+        let [first, last] = [(); 2].map(|()| format!("WAIT({});", self.place(&scope)));
+        let first = match self.rng.u8(..3) {
+            0 => format!("if (!l) out[g]++; {first}"),
+            _ => format!("if {} {first}", self.switch()),
+        };
+        let (own, other) = ("out[g] = 1;", format!("h += {counter} * tile[l];"));
+        let branch = match self.rng.u8(..3) {
+            0 => format!("switch (l) {{ case 0: {own} break; case 1: break; default: {other} }}"),
+            _ => format!("if (l < {}) {own} else {other}", self.rng.u8(1..3)),
+        };
+        format!(
+            "tile[l] = l; for (uint {counter} = n; {counter}; {counter} >>= 1) {{\n\
+             {first}\n{branch}\n{last} }}"
+        )
     }
 
     fn note(&mut self) -> String {
@@ -130,15 +173,22 @@ impl Generator {
         }
     }
 
-    /// An expression with a barrier, or perhaps with one.
-    fn wait(&mut self, scope: &Scope) -> String {
+    /// A number that tells one meeting at a barrier from all others.
+    fn place(&mut self, scope: &Scope) -> String {
         let mut place = format!("(p * 4 + again) * {}", self.rng.u16(1000..) | 1);
         for counter in &scope.counters {
             place = format!("({place}) * 17 + {counter}");
         }
-        match self.rng.u8(..3) {
+        place
+    }
+
+    /// An expression with a barrier, or perhaps with one.
+    fn wait(&mut self, scope: &Scope) -> String {
+        let place = self.place(scope);
+        match self.rng.u8(..4) {
             0 if self.helpers > 0 => format!("f{}(PASS, {place})", self.rng.usize(..self.helpers)),
             1 => format!("SWAP({place})"),
+            2 => format!("MIRROR({place})"),
             _ => format!("WAIT({place})"),
         }
     }
@@ -170,6 +220,7 @@ impl Generator {
             (5, _) => (format!("(n > {number})"), false),
             (6, Some(counter)) => (format!("({counter} == {number})"), false),
             (7, Some(counter)) => (format!("(l < {counter})"), true),
+            (8, _) => (format!("(get_local_size(0) > {number})"), false),
             _ => (self.switch(), false),
         }
     }

@@ -5,6 +5,7 @@
 //! Otherwise it does as it likes: it overflows, divides by zero, skips barriers and
 //! goes out of bounds. Its indices are mostly near to being right, and often guarded, or nearly so.
 
+mod exchanges;
 mod expr;
 mod hazards;
 mod meaning;
@@ -279,6 +280,13 @@ impl Generator {
             // Each work-item has its own copy of an argument.
             let change = self.pick(&["given.first++;", "bumped(&given.first);"]);
             self.line(&format!("    {change}"));
+        }
+        if self.kernel.has_groups && !self.kernel.is_for_traps() && self.one_in(3) {
+            self.exchange();
+            // Most other statements would have the kernel predicated, or its launches rejected.
+            if self.rng.bool() {
+                return self.line("    out[x] += sum;\n}");
+            }
         }
         self.opening_hazards();
         if self.kernel.is_for_traps() {
