@@ -81,6 +81,23 @@ fn values_that_are_reused_after_a_barrier_count() -> Result<()> {
 
 #[test]
 #[ignore = "not for every driver"]
+fn so_do_the_values_that_are_loaded_between_barriers() -> Result<()> {
+    let sum: String = (0..64).map(|at| format!("tile[{at}] + ")).collect();
+    let source = format!(
+        "__kernel void k(__global int *y) {{
+            __local int16 tile[64];
+            for (size_t i = get_local_id(0); i < 64; i += get_local_size(0)) tile[i] = 1;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            int16 sum = {sum} 1;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            vstore16(sum, get_global_id(0), y);
+        }}"
+    );
+    assert_gives(&source, 65)
+}
+
+#[test]
+#[ignore = "not for every driver"]
 fn temporaries_that_pass_the_stack_together_are_an_error() {
     let uses = "y[0] += filled(y[1]).values[y[2] & 1];".repeat(400);
     let source = format!(

@@ -52,6 +52,8 @@ pub struct Analysis {
     /// A bound on the private memory that a CPU driver may give each work-item, also in a twin.
     /// Unlike [`Reach::private_bytes`], it counts the copies that a compiler may make.
     pub frame_bytes: u64,
+    /// How much more that is for a driver that [repeats loads](crate::options::Quirks::repeats_loads).
+    pub kept_load_bytes: u64,
     /// How it uses each parameter.
     pub parameters: Vec<ParameterUse>,
     /// Errors for writes to what is lent for reading, and those of the functions that it reaches.
@@ -144,13 +146,15 @@ impl Analysis {
             are_buffers_apart: false,
         };
         let uniformity = Uniformity::new(&slice, &flow, &values, is_followed, given);
+        let (frame_bytes, kept_load_bytes) = match is_recursive {
+            true => (reach.private_bytes, 0),
+            false => frame::bound(unit, kernel),
+        };
 
         Self {
             kernel,
-            frame_bytes: match is_recursive {
-                true => reach.private_bytes,
-                false => frame::bound(unit, kernel),
-            },
+            frame_bytes,
+            kept_load_bytes,
             reach,
             parameters,
             diagnostics,

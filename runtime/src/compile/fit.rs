@@ -62,9 +62,9 @@ pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis)
     // A GPU's compiler shares memory between temporaries, and reports a kernel that is too large.
     let (private_bytes, most_private_bytes) = match cpu_group_stack(device) {
         Some(stack) if quirks.pads_groups_to_vectors => {
-            (analysis.frame_bytes, stack / VECTOR_ITEMS)
+            (frame_bytes(device, analysis), stack / VECTOR_ITEMS)
         }
-        Some(stack) => (analysis.frame_bytes, stack),
+        Some(stack) => (frame_bytes(device, analysis), stack),
         None => (reach.private_bytes, GPU_PRIVATE_BYTES),
     };
     within(
@@ -105,6 +105,14 @@ pub(crate) fn local_memory_error(kernel: &str, given: u64, limit: u64) -> Error 
         given,
         limit,
         remedy: "make its `__local` arrays and `Local` arguments smaller",
+    }
+}
+
+/// A bound on the private memory of each work-item, if `device` is a CPU.
+pub(crate) fn frame_bytes(device: &Device, analysis: &Analysis) -> u64 {
+    match device.quirks().compiler.repeats_loads {
+        true => (analysis.frame_bytes).saturating_add(analysis.kept_load_bytes),
+        false => analysis.frame_bytes,
     }
 }
 

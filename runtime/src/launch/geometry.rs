@@ -3,7 +3,7 @@
 use super::analysed::Analysed;
 use super::entry::Entry;
 use super::group_size::GroupLimits;
-use crate::compile::items_within_private_memory;
+use crate::compile::{frame_bytes, items_within_private_memory};
 use crate::grid::{Grid, Sizes};
 use crate::{Device, DeviceKind, SourceLine};
 
@@ -70,7 +70,7 @@ impl Geometry {
 impl GridRules {
     pub fn new(device: &Device, kernel: &Analysed, plain: &Entry) -> Self {
         let (info, source, analysis) = (device.info(), &kernel.source, &kernel.analysis);
-        let most_items = items_within_private_memory(device, analysis.frame_bytes);
+        let most_items = items_within_private_memory(device, frame_bytes(device, analysis));
         let dimensions = analysis.reach.dimensions;
         let id_bits = if device.quirks().has_32_bit_ids {
             32

@@ -19,8 +19,9 @@ use crate::ir::{
 /// How much larger a pointer may be in a guarded twin, where it carries its bounds.
 const GUARDED_POINTER_GROWTH: u64 = 8;
 
-/// The bytes for a kernel that is not recursive, and for any twin of it.
-pub(super) fn bound(unit: &Unit, kernel: FunctionId) -> u64 {
+/// The bytes for a kernel that is not recursive, and for any twin of it. Then how many more it takes
+/// where each loaded value has a place of its own.
+pub(super) fn bound(unit: &Unit, kernel: FunctionId) -> (u64, u64) {
     let mut counter = Counter {
         unit,
         functions: HashMap::new(),
@@ -30,8 +31,10 @@ pub(super) fn bound(unit: &Unit, kernel: FunctionId) -> u64 {
         asked: None,
     };
     let (bytes, nature) = counter.function(kernel);
-    let across_barriers = if nature.waits { bytes.values } else { 0 };
-    bytes.objects.saturating_add(across_barriers)
+    match nature.waits {
+        true => (bytes.objects.saturating_add(bytes.values), bytes.loads),
+        false => (bytes.objects, 0),
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -40,6 +43,8 @@ struct Bytes {
     objects: u64,
     /// Of numbers and pointers, in variables or as results of operations.
     values: u64,
+    /// Of what is loaded from memory, and is not among the values.
+    loads: u64,
 }
 
 /// What decides how many values some code has, and how long they may live.
@@ -159,7 +164,7 @@ impl<'a> Counter<'a> {
                 }
             });
         }
-        let mut is_new_value = true;
+        let (mut is_new_value, mut is_load) = (true, false);
         match (&expr.kind, expr.kind.place()) {
             (ExprKind::Address(_), _) => is_new_value = false,
             (_, Some(place)) => {
@@ -168,6 +173,7 @@ impl<'a> Counter<'a> {
                     is_new_value = matches!(expr.kind, ExprKind::Update(_));
                 }
                 nature.uses_memory |= matches!(place.root, Root::Deref(_));
+                is_load = !matches!(expr.kind, ExprKind::Assign(..)) && self.is_in_memory(place);
                 nature.is_perishable |= place.ty.space == Space::Local;
             }
             (ExprKind::Call(callee, _), _) => {
@@ -177,6 +183,7 @@ impl<'a> Counter<'a> {
             }
             (ExprKind::Builtin(builtin, _), _) => {
                 let effect = builtin.effect;
+                is_load = builtin.accesses.iter().any(|access| !access.writes);
                 nature.is_computed |= effect != Effect::Pure;
                 nature.uses_memory |= !builtin.accesses.is_empty()
                     || !matches!(effect, Effect::Pure | Effect::Query(_));
@@ -194,8 +201,24 @@ impl<'a> Counter<'a> {
         } else {
             0
         };
-        self.add(self.of_type(expr.ty, 1), 1, values);
+        let bytes = self.of_type(expr.ty, 1);
+        self.add(bytes, 1, values);
+        if is_load {
+            let loads = bytes.objects + if may_be_reused { 0 } else { bytes.values };
+            let bytes = Bytes {
+                loads,
+                ..Bytes::default()
+            };
+            self.add(bytes, self.copies(u64::MAX), 0);
+        }
         nature
+    }
+
+    fn is_in_memory(&self, place: &Place) -> bool {
+        match place.root {
+            Root::Variable(id) => place.ty.space != Space::Private || self.in_memory.contains(&id),
+            _ => matches!(place.root, Root::Deref(_)),
+        }
     }
 
     /// Counts a compound literal, or a number that a pointer or a lane's index keeps from registers.
@@ -214,10 +237,19 @@ impl<'a> Counter<'a> {
             }
             _ => return,
         };
-        let Bytes { objects, values } = self.of_type(ty, 1);
+        let Bytes {
+            objects, values, ..
+        } = self.of_type(ty, 1);
         let is_new = matches!(place.root, Root::Literal(..));
         let objects = if is_new { objects + values } else { values };
-        self.add(Bytes { objects, values: 0 }, 1, 0);
+        self.add(
+            Bytes {
+                objects,
+                ..Bytes::default()
+            },
+            1,
+            0,
+        );
     }
 
     fn of_variable(&self, id: VariableId) -> Nature {
@@ -248,11 +280,12 @@ impl<'a> Counter<'a> {
         })
     }
 
-    /// Counts so many copies of the objects, and so many of the values.
+    /// Counts so many copies of the objects and loads, and so many of the values.
     fn add(&mut self, bytes: Bytes, objects: u64, values: u64) {
         let total = &mut self.bytes;
         total.objects = (total.objects).saturating_add(bytes.objects.saturating_mul(objects));
         total.values = (total.values).saturating_add(bytes.values.saturating_mul(values));
+        total.loads = (total.loads).saturating_add(bytes.loads.saturating_mul(objects));
     }
 
     fn of_type(&self, ty: TypeId, align: u64) -> Bytes {
@@ -268,6 +301,10 @@ impl<'a> Counter<'a> {
             _ if align > layout.align => (size, 0),
             _ => (0, size),
         };
-        Bytes { objects, values }
+        Bytes {
+            objects,
+            values,
+            loads: 0,
+        }
     }
 }

@@ -15,7 +15,7 @@ use super::entry::Entry;
 use super::inputs::{Bound, Inputs};
 use super::reporter::Reporter;
 use super::twins::{MOST_TAILORED, is_guarding_all};
-use crate::compile::items_within_private_memory;
+use crate::compile::{frame_bytes, items_within_private_memory};
 use crate::driver::EnqueueArgs;
 use crate::driver::program::{Kernel, Object};
 use crate::fault::{FaultDecoder, FaultRecord};
@@ -211,7 +211,7 @@ impl Twin {
         tracing::debug!(kernel = kernel.name(), "built a sanitized twin");
         let mut entry = kernel.entry(device, &program, Variant::Sanitized(plan.words()))?;
         // A kernel may fill half of a CPU's stack, and with the sanitizer's memory three quarters.
-        let frame_bytes = (analysis.frame_bytes + plan.private_bytes) * 2 / 3;
+        let frame_bytes = (frame_bytes(device, analysis) + plan.private_bytes) * 2 / 3;
         let most = items_within_private_memory(device, frame_bytes);
         entry.most_items = entry.most_items.min(most.max(1));
         entry.limits.group_size = entry.limits.group_size.min(entry.most_items);
