@@ -54,6 +54,8 @@ pub struct Module {
     pub flags: Vec<&'static str>,
     /// Whether part of a group may miss a barrier.
     pub may_diverge: bool,
+    /// Whether the driver is told to inline the routine that notes a fault.
+    pub inlines_notes: bool,
     /// How many numbers [`Module::unique`] has given out.
     pub numbered: u32,
     /// What the launches of a sanitized text must provide, once `sanitize` has run.

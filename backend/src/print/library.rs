@@ -63,7 +63,11 @@ impl Printer<'_> {
 
     pub(super) fn check(&mut self, check: Check, arguments: &[Expr]) -> Code {
         self.require(library!("rarely"));
-        self.for_faults("", library!("note"));
+        let note = match self.module.inlines_notes {
+            true => library!("note"),
+            false => &library!("note").replace("clasp_inline ", self.linkage),
+        };
+        self.for_faults("", note);
         let name = match check {
             Check::Window => self.plain("check", &[library!("check")]),
             Check::Index => self.plain("check_index", &[library!("check_index")]),

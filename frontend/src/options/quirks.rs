@@ -87,6 +87,9 @@ pub struct Quirks {
     /// It ignores an index on a pointer that was cast from a struct to the type of its first member.
     /// Rusticl 22. Test: `memory::a_struct_may_be_read_as_an_array_of_its_first_member`.
     pub loses_strides_in_casts: bool,
+    /// It takes minutes to build a hundred checks if the routine that notes a fault is `always_inline`.
+    /// Rusticl 22. Test: `many_parameters::a_hundred_buffers_can_all_be_guarded`.
+    pub is_slowed_by_inlined_notes: bool,
     /// Code that copies and changes packed structs can crash the device.
     /// NVIDIA 580. Test: `memory::unaligned_members_and_small_structs_keep_their_bytes_everywhere`.
     pub faults_on_packed_structs: bool,
@@ -170,6 +173,7 @@ impl Quirks {
         crashes_on_constant_arrays: false,
         drops_stores_before_copies: false,
         loses_strides_in_casts: false,
+        is_slowed_by_inlined_notes: false,
         faults_on_packed_structs: false,
         rounds_addresses_down: false,
         most_loop_rounds: None,
@@ -235,6 +239,7 @@ impl Quirks {
         crashes_on_constant_arrays: true,
         drops_stores_before_copies: true,
         loses_strides_in_casts: true,
+        is_slowed_by_inlined_notes: true,
         ..Self::UNKNOWN
     };
 

@@ -47,6 +47,36 @@ fn buffers_that_leave_room_for_one_pointer_can_be_views_and_be_guarded() -> Resu
 }
 
 #[test]
+#[ignore = "needs Rusticl"]
+fn a_hundred_buffers_can_all_be_guarded() -> Result<()> {
+    let queue = Queue::new()?;
+    let is_rusticl = queue.device().info().platform == "rusticl";
+    crate::require(is_rusticl, "only Rusticl is slow to build many checks");
+    let source = format!(
+        "__kernel void sum(__global int *y{}) {{ int j = y[0]; y[1] = 0{}; }}",
+        String::from_iter((0..100).map(|n| format!(", __global const int *x{n}"))),
+        String::from_iter((0..100).map(|n| format!(" + x{n}[j]"))),
+    );
+    let program = Program::from_source(&queue, &source)?;
+    let x = queue.upload(&iota(200))?;
+    let views = (0..100).map(|n| x.slice(n..102));
+    let views = views.collect::<Result<Vec<_>>>()?;
+    let run = |j: i32| {
+        let mut y = queue.upload(&[j, 0])?;
+        let mut call = program.kernel("sum")?.arg("y", &mut y);
+        for (n, view) in views.iter().enumerate() {
+            call = call.arg(&format!("x{n}"), view);
+        }
+        call.launch(&queue, 1)?;
+        drop(call);
+        queue.download(&y)
+    };
+    assert_eq!(run(2)?, [2, (2..102).sum()]);
+    assert_fails(run(3), &["x99[3]"]);
+    Ok(())
+}
+
+#[test]
 fn a_value_may_take_all_the_room_that_is_left() -> Result<()> {
     let queue = Queue::new()?;
     let len = (queue.device().info().max_parameter_size.min(4352) - 16) / 4;

@@ -41,6 +41,7 @@ pub fn run(job: &Job<'_>) -> Module {
             fat_pointers: Vec::new(),
             extensions: extensions::implied(job),
             flags: job.source.options.flags.iter().collect(),
+            inlines_notes: true,
             may_diverge: job.may_diverge(),
             numbered: 0,
             plan: None,

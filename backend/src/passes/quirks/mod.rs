@@ -21,6 +21,7 @@ use crate::lir::{
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     let quirks = job.quirks;
+    module.inlines_notes &= !quirks.is_slowed_by_inlined_notes;
     // A twin reaches all memory through pointers to bytes.
     if quirks.confines_indices_to_rows && !job.is_twin() {
         rows::run(module);
