@@ -41,11 +41,12 @@ pub struct SiteSurvey {
 }
 
 /// The made-up launches on which a kernel is tried: their scalars, and the size of a group.
-const SAMPLES: [((u64, u64), [u64; 3]); 4] = [
+const SAMPLES: [((u64, u64), [u64; 3]); 5] = [
     ((16, 0), [4, 4, 4]),
     ((1024, 0), [64, 1, 1]),
     ((4, 4), [8, 8, 1]),
     ((1, 0), [32, 1, 1]),
+    ((2, 0), [2, 2, 2]),
 ];
 
 /// The most integer arguments that are tried as zero, to reach the code that a flag turns off.

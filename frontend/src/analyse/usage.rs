@@ -113,9 +113,9 @@ fn note_access(unit: &Unit, slice: &mut Slice, flow: &Flow, access: &Access) {
         let window = &mut slice.windows[object];
         window.is_written |= access.writes;
         // A read that straddles two entries of a table gives neither.
-        window
-            .table
-            .take_if(|(element, ..)| access.skip != 0 || access.align < element.size());
+        window.table.take_if(|(element, ..)| {
+            !access.skip.is_multiple_of(element.size()) || access.align < element.size()
+        });
         // The back end aligns a variable or a `__local` argument for its widest use, as in `(local
         // float4 *)tile`. It cannot do that for a by-value parameter, which the caller places.
         let is_ours = |id: VariableId| unit[id].scope != Scope::Parameter;

@@ -152,7 +152,43 @@ impl Checker<'_> {
         if let Type::Record(_) = self.unit.types[ty] {
             self.require_complete(ty, call.span)?;
         }
-        Ok(self.push(kind, ty, call.span))
+        let call = self.push(kind, ty, call.span);
+        self.define_clamp(call);
+        Ok(call)
+    }
+
+    /// `min` and `max` have no result for a NaN. In a clamp such as `min(max(x, 0.0f), last)` they
+    /// become `fmin` and `fmax`, so that the clamp bounds an index whatever `x` is. Those cost a
+    /// CPU more, so the same without a constant, as in a median, is left alone.
+    fn define_clamp(&mut self, outer: ExprId) -> Option<()> {
+        use BuiltinId::{fmax, fmin, max, min};
+        let unit = &self.unit;
+        let extreme = |id: ExprId| {
+            let (scalar, _) = unit.types.lanes(unit[id].ty)?;
+            let ExprKind::Builtin(builtin, arguments) = &unit[id].kind else {
+                return None;
+            };
+            match builtin.id {
+                min | fmin if scalar.is_float() => Some((fmin, arguments)),
+                max | fmax if scalar.is_float() => Some((fmax, arguments)),
+                _ => None,
+            }
+        };
+        let (second, arguments) = extreme(outer)?;
+        let (inner, (first, within)) = (arguments.iter())
+            .find_map(|&it| Some((it, extreme(it).filter(|found| found.0 != second)?)))?;
+        let is_constant = |id: &ExprId| self.evaluate(unit.without_conversions(*id)).is_some();
+        arguments
+            .iter()
+            .chain(within)
+            .any(is_constant)
+            .then_some(())?;
+        for (call, id) in [(inner, first), (outer, second)] {
+            if let ExprKind::Builtin(builtin, _) = &mut self.unit.exprs[call.0 as usize].kind {
+                **builtin = Builtin::plain(id, &[]);
+            }
+        }
+        Some(())
     }
 
     /// A call of `as_T`, which is the last thing that an undeclared name can be.

@@ -59,7 +59,7 @@ fn whatever_else_may_change_an_element_makes_it_unknown() {
         "((char *)at)[1] = 1",
         "((char *)at)[id] = 1",
         "*(uint *)at = 9",
-        "vstore2((int2)9, 0, at)",
+        "vstore2((uint2)9, 0, (uint *)at)",
         "frexp(1e9f, at + (id & 1))",
         "int other[2]; (x[0] ? at : other)[0] = 9",
         "int *kept[40] = {at}; *kept[0] = 9",
@@ -101,4 +101,20 @@ fn arrays_in_an_argument_are_inputs() {
     let mut kernel = kernel(source);
     kernel.fits_exactly(&[9, 3], &[0]);
     kernel.fits_exactly(&[16, 4], &[0]);
+}
+
+#[test]
+fn vector_loads_and_stores_move_indices() {
+    for (body, length) in [
+        (
+            "vstore4((int4)(0, 1, n, n + 1), 0, at); for (int i = 0; i < 4; i++) y[at[i]] = 0;",
+            12,
+        ),
+        ("at[5] = n; y[vload3(1, at).z] = 0;", 11),
+        ("at[3] = n; vstore3((int3)(1), 0, at); y[at[3]] = 0;", 11),
+        ("vstore2((int2)(3, n), 1, at + 1); y[at[4]] = 0;", 11),
+    ] {
+        let source = format!("kernel void f(global int *y, int n) {{ int at[6] = {{0}}; {body} }}");
+        kernel(&source).fits_exactly(&[length, 10], &[0]);
+    }
 }

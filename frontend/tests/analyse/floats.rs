@@ -33,10 +33,83 @@ fn arguments_and_clamps_bound_an_index() {
         ("(uint)fabs(id - 200.0)", 201),
         ("(int)(id & 1 ? a : -a) + 2", 5),
         ("(int)min(id * 1.0f, 4 * a)", 11),
+        ("(int)min(255.0f, max(0.0f, v))", 256),
+        ("(int)max(min(v, 4 * a), 0.0f)", 11),
+        ("(int)mad(clamp(v, 0.0f, 1.0f), 9.0f, a)", 12),
+        ("(int)fma(id * 1.0f, a, 0.25f)", 248),
     ] {
         let mut kernel = with_index(index, "");
         assert!(is_proved(&mut kernel, length, 2.5), "{index}");
         assert!(!is_proved(&mut kernel, length - 1, 2.5), "{index}");
+    }
+}
+
+#[test]
+fn comparisons_bound_an_index() {
+    for (index, length) in [
+        ("v >= 0 && v < 4 * a ? (int)v : 0", 10),
+        ("v >= 0 && v <= 4 * a ? (int)v : 0", 11),
+        ("0 <= v && 10.0 > v ? (int)floor(v) + 1 : 0", 11),
+        ("v > -1 && v < 10 ? (int)v : 0", 10),
+        ("v > 3 && v < 10 ? 12 - (int)ceil(v) : 0", 9),
+        ("v >= 3 && v < 10 ? 12 - (int)ceil(v) : 0", 10),
+        ("v == a ? (int)v : 0", 3),
+        ("isnan(v) || v < 0 || v >= 10 ? 0 : (int)v", 10),
+        ("v != v || v < 0 || v > 10 ? 0 : (int)v", 11),
+        ("(int)(v > 0 ? v < 9 ? v : 9 : 0)", 10),
+        // A `double` may lie above the last `float` before its limit.
+        (
+            "({ double d = v * 0.1; d >= 0 && d < 10 ? (int)(float)d : 0; })",
+            11,
+        ),
+        // A fused sum sees the product before it is rounded to what the comparisons saw.
+        (
+            "({ float p = v * a; p >= 1 && p <= 1 ? (int)((p - 1) * 0x1p24f) + 1 : 0; })",
+            4,
+        ),
+    ] {
+        let mut kernel = with_index(index, "");
+        assert!(is_proved(&mut kernel, length, 2.5), "{index}");
+        assert!(!is_proved(&mut kernel, length - 1, 2.5), "{index}");
+    }
+}
+
+#[test]
+fn each_lane_has_bounds_of_its_own() {
+    let start = "float4 p = (float4)(v, (float2)(id, a), v); float3 q = p.xyz;";
+    for (statements, length) in [
+        ("(int)p.y;", Some(100)),
+        ("convert_int4(p).z;", Some(3)),
+        ("convert_int2(p.zy * (float2)(4, 2)).x;", Some(11)),
+        ("p.wx = p.yz; (int)p.x;", Some(3)),
+        ("p.x = clamp(p.x, 0.0f, 7.0f); (int)p.x;", Some(8)),
+        ("p.hi.y = 5; (int)p.w + (int)p.z;", Some(8)),
+        (
+            "all(p >= 0) && all(p < (float4)(3, 200, 9, 5)) ? convert_int4(floor(p)).x : 0;",
+            Some(3),
+        ),
+        (
+            "p = vload4(0, x); all(p.xy >= 0) && p.y < 6 ? (int)p.y : 0;",
+            Some(6),
+        ),
+        (
+            "p = vload4(0, x); all(p.xy >= 0) && p.y < 6 ? (int)p.x : 0;",
+            None,
+        ),
+        (
+            "p = vload4(0, x); any(p >= 0) && all(p < 6) ? (int)p.x : 0;",
+            None,
+        ),
+        ("p.x = 1; (int)p.w;", None),
+        ("p.x = 1; p[id & 3] = v; (int)p.x;", None),
+        ("q = 1; (int)q.hi.y;", None),
+        ("p = 1; (int)p.xyz.hi.y;", None),
+    ] {
+        let mut kernel = with_index(&format!("({{ {start} {statements} }})"), "");
+        let mut is_proved =
+            |length| kernel.judge(&[length, 4, 2.5_f32.to_bits().into()]) == Judged::Proved;
+        assert!(length.is_none_or(&mut is_proved), "{statements}");
+        assert!(!is_proved(length.unwrap_or(1 << 20) - 1), "{statements}");
     }
 }
 
@@ -54,7 +127,17 @@ fn a_clamp_bounds_a_computation_of_any_length() {
 #[test]
 fn a_nan_or_a_loose_flag_leaves_no_bound() {
     for (index, flags) in [
-        ("(int)min(255.0f, max(0.0f, v))", ""),
+        ("(int)min(a, max(-a, v)) + 9", ""),
+        ("!(v < 0 || v > 9) ? (int)v : 0", ""),
+        (
+            "({ float w = v * a; v >= 0 && !(v >= w) && !(w > 9) ? (int)v : 0; })",
+            "",
+        ),
+        (
+            "({ int is_in = v >= 0 && v < 9; v = x[0]; is_in ? (int)v : 0; })",
+            "",
+        ),
+        ("v >= 0 && v < 9 ? (int)v : 0", "-cl-fast-relaxed-math"),
         ("(int)fmin(255.0f, fabs(v))", ""),
         ("(int)(v < 0 ? 0 : v > 9 ? 9 : v)", ""),
         ("(int)(id / (a - 2.5f))", ""),

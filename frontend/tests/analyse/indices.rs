@@ -152,15 +152,6 @@ fn a_gather_guards_only_the_gather() {
 }
 
 #[test]
-fn two_loads_of_one_address_may_differ() {
-    let source = "kernel void f(global float *x, global uint *idx, uint n) { if (idx[0] < n) x[idx[0]] = 0; }";
-    assert_eq!(
-        kernel(source).judge(&[10, 1, 10]),
-        guarded(&["x[idx[0]] = 0"])
-    );
-}
-
-#[test]
 fn a_signed_overflow_or_a_zero_divisor_is_not_proved() {
     let mut scale = kernel("kernel void f(global int *y, int by) { int j = (int)get_global_id(0) * by; if (j >= 0 && j < 8) y[j] = 0; }").over(&[4], &[]);
     assert_eq!(scale.judge(&[8, 700_000_000]), Judged::Proved);
@@ -241,4 +232,39 @@ fn no_lane_of_a_sub_group_mask_is_known() {
         y[mask.y] = 0;
     }";
     assert_eq!(kernel(source).judge(&[1]), guarded(&["y[mask.y] = 0"]));
+}
+
+#[test]
+fn functions_of_bits_bound_their_results() {
+    for (index, length) in [
+        ("popcount(v)", 33),
+        ("popcount((ulong)v << 9 ^ v)", 65),
+        ("clz(v)", 33),
+        ("v ? 31 - clz(v) : 0", 32),
+        ("clz(v >> 8 | 2) - 8", 23),
+        ("clz((int)v | 1)", 33),
+        ("bitselect(0u, v, 0xfcu)", 253),
+        ("upsample((uchar)(v & 1), (uchar)v)", 512),
+        ("upsample((char)-(v & 1), (uchar)v) + 256", 512),
+    ] {
+        let mut kernel = kernel(&format!(
+            "kernel void f(global int *y, global const uint *x) {{
+                uint v = x[0]; y[{index}] = 0;
+            }}"
+        ));
+        assert_eq!(kernel.judge(&[length, 1]), Judged::Proved, "{index}");
+        assert_ne!(kernel.judge(&[length - 1, 1]), Judged::Proved, "{index}");
+    }
+}
+
+#[test]
+fn a_quotient_keeps_the_sign_of_a_sum() {
+    let mut kernel = kernel(
+        "kernel void f(global uint *x) {
+            int top = x[0] & 7;
+            for (int i = top * 32 + 28; i >= 0; i -= 4) x[i >> 5] = 0;
+        }",
+    );
+    assert_eq!(kernel.judge(&[8]), Judged::Proved);
+    assert_eq!(kernel.judge(&[7]), guarded(&["x[i >> 5] = 0"]));
 }

@@ -142,6 +142,15 @@ fn a_loop_that_may_not_end_may_be_left_anyhow() {
         "for (bool done = false; !done;) if (j < n) { x[j] = 0; done = true; }",
         "for (;;) { if (j >= n) continue; x[j] = 0; break; }",
         "for (j = 50; j >= n; j -= n / 16); x[j] = 0;",
+        "for (bool done = false; !done;) for (; j < n; j++) { x[j] = 0; done = true; }",
+        "while (!x[1]) for (; j < n; j++) x[j] = 0;",
+        "while (x[1]) { while (j >= n); x[j] = 0; break; }",
+        "while (j >= n) { if (x[1]) atomic_inc(x); } x[j] = 0;",
+        "while (j >= n) { if (x[1]) continue; atomic_inc(x); } x[j] = 0;",
+        "while (j >= n) x[1] && atomic_inc(x); x[j] = 0;",
+        "for (;;) { if (j >= n) { if (x[1]) continue; break; } x[j] = 0; break; }",
+        "while (x[1]) { for (uchar i = 0; i < 256; i++); x[j] = 0; }",
+        "for (bool done = false; !done;) for (uint i = j; i < 10; i++) { j = i; x[j] = 0; done = true; }",
     ] {
         let source = format!("kernel void f(global int *x, uint n) {{ uint j = x[0]; {body} }}");
         let judged = kernel(&source).judge(&[10, 10]);
@@ -155,6 +164,14 @@ fn a_loop_that_may_not_end_keeps_the_tests_that_it_passes() {
         "for (;;) { uint j = atomic_inc(x); if (j >= n) break; x[j] = 0; }",
         "uint h = 0; while (x[h] != 7) { if (!x[h]) return; h = (h + 1) % n; } x[h] = 1;",
         "for (float t = 0; t < 9; t += 0.1f) { int j = t; if (j >= 0 && j < n) x[j] = 0; }",
+        "int j = x[0]; while (j >= 0 && j < n) j = x[j];",
+        "int j = x[0]; for (;;) { if (j < 0 || j >= n) break; j = x[j]; }",
+        "int j = x[0]; for (;;) if (j >= 0 && j < n) j = x[j]; else return;",
+        "uint j = x[0]; for (;;) { if (j >= n) { x[0] = 0; break; } j = x[j]; }",
+        "for (float t = 1; t != 9; t *= t) for (int j = 0; j < n; j++) x[j] = 0;",
+        "int sum; do { sum = 0; for (int j = 0; j < 10; j++) sum += x[j] /= 2; } while (sum);",
+        "uint j = x[0]; while (j >= n) atomic_inc(x); x[j] = 0;",
+        "for (uint j = hadd(n + 0L, 8L);;) { barrier(0); if (j < n) { x[j] = 0; break; } }",
     ] {
         let mut spin = kernel(&format!("kernel void f(global int *x, int n) {{ {body} }}"));
         assert_eq!(spin.judge(&[10, 10]), Judged::Proved, "{body}");

@@ -258,3 +258,76 @@ fn a_member_after_a_pointer_has_only_the_alignment_of_its_struct() {
         guarded(&["*(int16 *)s.inner.a = 0"])
     );
 }
+
+#[test]
+fn two_loads_agree_only_where_nothing_writes() {
+    let with = |body: &str| {
+        kernel(&format!(
+            "typedef struct {{ uint a, b; }} Pair;
+            kernel void f(global int *y, global uint *x, uint n) {{
+                size_t i = get_global_id(0); global Pair *p = (global Pair *)x; {body}
+            }}"
+        ))
+        .over(&[4], &[1])
+    };
+    for body in [
+        "if (x[i] < n) y[x[i]] = 0;",
+        "if (p[i].b < n) y[x[2 * i + 1]] = 0;",
+    ] {
+        let mut kernel = with(body);
+        assert_eq!(kernel.judge(&[10, 8, 10]), Judged::Proved, "{body}");
+        assert_ne!(kernel.judge(&[9, 8, 10]), Judged::Proved, "{body}");
+        kernel.overlapping = Some(&[0, 0, 0]);
+        assert_ne!(kernel.judge(&[10, 8, 10]), Judged::Proved, "{body}");
+    }
+    for body in [
+        "if (x[i] < n) y[x[i]] = 0; x[7] = 99;",
+        "if (x[i] < n) y[x[i + 1]] = 0;",
+        "if (p[i].a < n) y[p[i].b] = 0;",
+        "if (*(global uchar *)x < n) y[*x] = 0;",
+        "if (*(global int *)x < 10) y[*x] = 0;",
+        "if (((global uint2 *)x)->x < n) y[((global uint2 *)x)->y] = 0;",
+        "volatile global uint *v = x; if (v[i] < n) y[v[i]] = 0;",
+        "for (int j = 0; j < 8; j++) if (x[0] < n) y[x[j]] = 0;",
+    ] {
+        assert_ne!(with(body).judge(&[10, 8, 10]), Judged::Proved, "{body}");
+    }
+}
+
+#[test]
+fn a_table_may_hold_structs_and_sums() {
+    for (table, index, length) in [
+        ("int t[] = {2 * 3 + 1, 1 << 2};", "t[i]", Some(8)),
+        ("uchar t[] = {255 + 3, 1};", "t[i]", Some(3)),
+        ("int t[] = {1, 2, 6, 3};", "vload2(i, t).y", Some(7)),
+        (
+            "struct { int a; int2 b; } t[] = {{1}, {2}};",
+            "((constant int *)t)[i]",
+            None,
+        ),
+        (
+            "struct { int a, b; } t[] = {{1, 5}, {2, 4}};",
+            "t[i].b",
+            Some(6),
+        ),
+        (
+            "struct { int a; float b; } t[] = {{1, 5}, {2, 4}};",
+            "((constant int *)t)[i]",
+            None,
+        ),
+        (
+            "int t[] = {1, 1, 1};",
+            "((constant Packed *)((constant char *)t + 3))[i].a",
+            None,
+        ),
+    ] {
+        let mut kernel = kernel(&format!(
+            "typedef struct __attribute__((packed)) {{ int a; }} Packed;
+            constant {table}
+            kernel void f(global int *y) {{ int i = y[0] & 1; y[{index}] = 0; }}"
+        ));
+        let mut is_proved = |length| kernel.judge(&[length]) == Judged::Proved;
+        assert!(length.is_none_or(&mut is_proved), "{table}");
+        assert!(!is_proved(length.unwrap_or(1 << 20) - 1), "{table}");
+    }
+}

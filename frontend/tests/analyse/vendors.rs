@@ -38,6 +38,22 @@ fn assembly_that_keeps_to_registers_is_proved() {
 }
 
 #[test]
+fn a_bit_field_bounds_an_index() {
+    let mut options = Options::default();
+    options.aim_at(Vendor::Amd);
+    for (index, length) in [
+        ("amd_bfe(y[0], 8u, 8u)", 256),
+        ("amd_bfe(y[0], 28u, 8u)", 16),
+        ("__builtin_amdgcn_ubfe(y[0], 40, 35)", 8),
+    ] {
+        let source = format!("kernel void f(global uint *y) {{ y[{index}] = 0; }}");
+        let mut kernel = kernel_with(&source, &options);
+        assert_eq!(kernel.judge(&[length]), Judged::Proved, "{index}");
+        assert_ne!(kernel.judge(&[length - 1]), Judged::Proved, "{index}");
+    }
+}
+
+#[test]
 fn assembly_that_may_do_more_is_refused() {
     for (statement, reason) in [
         (r#""st.global.u32 [%0], 1;" :: "r"(a)"#, "st.global"),

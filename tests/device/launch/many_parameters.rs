@@ -47,7 +47,7 @@ fn buffers_that_leave_room_for_one_pointer_can_be_views_and_be_guarded() -> Resu
 }
 
 #[test]
-#[ignore = "needs Rusticl"]
+#[ignore = "not for every driver"]
 fn a_hundred_buffers_can_all_be_guarded() -> Result<()> {
     let queue = Queue::new()?;
     let is_rusticl = queue.device().info().platform == "rusticl";

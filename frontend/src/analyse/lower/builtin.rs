@@ -2,11 +2,11 @@
 
 use super::build::pointer;
 use super::cells::TOKEN;
-use super::{Lowering, Value};
+use super::{Lowering, Purpose, Value};
 use crate::analyse::slice::{Access, Check, NULL, Op, Pointer, Step, SubGroupQuery, Temp};
 use crate::ir::{
-    self, BinaryOp, Builtin, CompareOp, Effect, ExprId, Extent, Query, Scalar, Sharing, Type,
-    TypeId,
+    self, BinaryOp, Builtin, BuiltinId, CompareOp, Effect, ExprId, Extent, Query, Scalar, Sharing,
+    Type, TypeId,
 };
 
 impl Lowering<'_> {
@@ -17,6 +17,9 @@ impl Lowering<'_> {
             return self.unknown(ty);
         }
         let values = self.operands(arguments);
+        if let Some(result) = self.move_integers(id, builtin, arguments, &values) {
+            return result;
+        }
         for access in &builtin.accesses {
             self.builtin_access(id, access, unit[arguments[access.pointer]].ty, &values);
         }
@@ -84,6 +87,52 @@ impl Lowering<'_> {
         };
         self.touch_through(id, builtin, (arguments, &values), &result);
         result
+    }
+
+    /// The result of `vloadN` or `vstoreN` of integers, whose lanes may be indices.
+    fn move_integers(
+        &mut self,
+        site: ExprId,
+        builtin: &Builtin,
+        arguments: &[ExprId],
+        values: &[Value],
+    ) -> Option<Value> {
+        let ty = match builtin.id {
+            BuiltinId::vloadN => self.unit[site].ty,
+            BuiltinId::vstoreN => self.unit[arguments[0]].ty,
+            _ => return None,
+        };
+        self.integer(ty)
+            .filter(|_| self.purpose == Purpose::Bounds)?;
+        let ir::Access {
+            pointer: at,
+            writes,
+            extent,
+        } = builtin.accesses[0];
+        let Extent::Indexed {
+            index,
+            stride,
+            size,
+            align,
+        } = extent
+        else {
+            return None;
+        };
+        let to = self.unit.types.pointee(self.unit[arguments[at]].ty)?;
+        let start = (pointer(&values[at]), to);
+        let access = Access {
+            pointer: self.moved(start, BinaryOp::Add, values[index][0], stride),
+            skip: 0,
+            size,
+            align,
+            writes,
+        };
+        self.steps.push(Step::Check(site, Check::Memory(access)));
+        if writes {
+            self.store_lanes(ty, to.space, access, &values[0]);
+            return Some(Vec::new());
+        }
+        Some(self.load_lanes(ty, to.space, access))
     }
 
     /// The result of a group or sub-group function.

@@ -110,7 +110,7 @@ impl<'a> Lowering<'a> {
                 if self.integer(ty).is_some() {
                     lanes
                 } else {
-                    self.float(ty, Some(FloatOp::OneOf), &lanes)
+                    self.float_vector(ty, parts, &lanes)
                 }
             }
             ExprKind::Call(function, arguments) => self.call(id, *function, arguments),
@@ -185,7 +185,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Turns ones into what `ty` calls true: -1 in a vector.
-    fn truth_values(&mut self, ty: TypeId, ones: Vec<Temp>) -> Value {
+    pub(super) fn truth_values(&mut self, ty: TypeId, ones: Vec<Temp>) -> Value {
         let (scalar, is_vector) = (self.integer(ty).unwrap_or(Scalar::Int), ones.len() > 1);
         (ones.into_iter())
             .map(|one| {
@@ -288,7 +288,11 @@ impl<'a> Lowering<'a> {
                 .map(|(a, b)| self.compare(op, *a, *b))
                 .collect()
         } else {
-            return self.opaque_truth(ty, &[a, b].concat());
+            let both = [a, b].concat();
+            match self.float_comparison(op, [left, right], &both) {
+                Some(ones) => ones,
+                None => return self.opaque_truth(ty, &both),
+            }
         };
         self.truth_values(ty, ones)
     }

@@ -4,7 +4,14 @@ use super::cells::TOKEN;
 use super::{Lowering, Purpose, Value};
 use crate::analyse::launch::Input;
 use crate::analyse::slice::{FloatOp, Op, Real, Temp};
-use crate::ir::{BinaryOp, Builtin, BuiltinId, ExprId, Rounding, Scalar, TypeId};
+use crate::ir::{
+    BinaryOp, Builtin, BuiltinId, CompareOp, ExprId, ExprKind, Place, Rounding, Scalar, TypeId,
+};
+
+/// The operation that takes each lane from an operand and a lane of it. A single one fills all.
+fn shuffle_of(sources: &[(u8, u8)]) -> FloatOp {
+    FloatOp::Shuffle(std::array::from_fn(|lane| sources[lane % sources.len()]))
+}
 
 impl Lowering<'_> {
     /// The search for races follows floats in its own way, by their opaque values.
@@ -41,8 +48,74 @@ impl Lowering<'_> {
             };
             self.temp(TOKEN, Op::Float(FloatOp::Argument(input), Vec::new()))
         });
-        let lanes = lanes.collect();
-        self.temp(TOKEN, Op::Float(FloatOp::OneOf, lanes))
+        let lanes = Vec::from_iter(lanes);
+        let sources = Vec::from_iter((0..lanes.len() as u8).map(|at| (at, 0)));
+        self.temp(TOKEN, Op::Float(shuffle_of(&sources), lanes))
+    }
+
+    /// A vector of type `ty`, from the values of its parts.
+    pub(super) fn float_vector(&mut self, ty: TypeId, parts: &[ExprId], values: &[Temp]) -> Value {
+        let mut sources = Vec::new();
+        for (at, part) in (0..).zip(parts) {
+            sources.extend((0..self.width(self.unit[*part].ty)).map(|lane| (at, lane)));
+        }
+        let is_whole = sources.len() == 1 || sources.len() == self.width(ty).into();
+        self.float(ty, is_whole.then(|| shuffle_of(&sources)), values)
+    }
+
+    /// The lanes that a place picks of the vector `whole`.
+    pub(super) fn picked_floats(&mut self, root: TypeId, place: &Place, whole: &[Temp]) -> Value {
+        let picked = self.existing_lanes(root, place);
+        let sources = picked.map(|(_, lanes)| Vec::from_iter(lanes.iter().map(|lane| (0, *lane))));
+        self.float(place.ty.ty, sources.map(|it| shuffle_of(&it)), whole)
+    }
+
+    /// What makes a vector from its old value and from what is stored to some of its lanes.
+    pub(super) fn replaced_floats(&self, root: TypeId, place: &Place) -> Option<FloatOp> {
+        let (count, picked) = self.existing_lanes(root, place)?;
+        let mut sources = Vec::from_iter((0..count).map(|lane| (0, lane)));
+        for (from, lane) in (0..).zip(picked) {
+            sources[usize::from(lane)] = (1, from);
+        }
+        self.follows_floats(place.ty.ty)
+            .then(|| shuffle_of(&sources))
+    }
+
+    /// The fourth lane of three is padding, so no bound holds for a place that has it.
+    fn existing_lanes(&self, root: TypeId, place: &Place) -> Option<(u8, Vec<u8>)> {
+        self.float_lanes(root, place).filter(|(count, picked)| {
+            picked.len() == self.width(place.ty.ty).into() && picked.iter().all(|it| it < count)
+        })
+    }
+
+    fn width(&self, ty: TypeId) -> u8 {
+        self.unit.types.lanes(ty).map_or(1, |(_, lanes)| lanes)
+    }
+
+    /// 1 for each lane of two floating-point operands that compares so. `None` if that bounds nothing.
+    pub(super) fn float_comparison(
+        &mut self,
+        op: CompareOp,
+        sides: [ExprId; 2],
+        values: &[Temp],
+    ) -> Option<Vec<Temp>> {
+        let unit = self.unit;
+        let ty = unit[sides[0]].ty;
+        (self.follows_floats(ty) && !unit.has_loose_floats).then_some(())?;
+        let is_float =
+            |id: ExprId| matches!(unit.types.lanes(unit[id].ty), Some((Scalar::Float, _)));
+        let is_single = sides.map(|side| {
+            is_float(side) || matches!(unit[side].kind, ExprKind::Convert(from) if is_float(from))
+        });
+        let ones = (0..self.width(ty)).map(|lane| {
+            let op = FloatOp::Compare {
+                op,
+                lane,
+                is_single,
+            };
+            self.temp(Scalar::Bool, Op::Float(op, values.to_vec()))
+        });
+        Some(ones.collect())
     }
 
     pub(super) fn float_operator(&mut self, ty: TypeId, op: BinaryOp, operands: &[Temp]) -> Value {
@@ -62,16 +135,22 @@ impl Lowering<'_> {
         value: &[Temp],
     ) -> Value {
         match (self.integer(from), self.integer(to)) {
-            (None, Some(_)) if self.follows_floats(from) => {
-                let op = FloatOp::ToInteger(rounding.unwrap_or(Rounding::TowardZero));
-                self.untracked(to, || Op::Float(op, value.to_vec()))
+            (None, Some(scalar)) if self.follows_floats(from) => {
+                let rounding = rounding.unwrap_or(Rounding::TowardZero);
+                let lanes = (0..self.width(to)).map(|lane| FloatOp::ToInteger(rounding, lane));
+                lanes
+                    .map(|op| self.temp(scalar, Op::Float(op, value.to_vec())))
+                    .collect()
             }
             (Some(_), None) => self.float(to, Some(FloatOp::FromIntegers), value),
-            _ => self.float(
-                to,
-                self.follows_floats(from).then_some(FloatOp::OneOf),
-                value,
-            ),
+            _ => {
+                let size = |ty| self.unit.types.lanes(ty).map(|(scalar, _)| scalar.size());
+                let op = match size(to) < size(from) {
+                    true => FloatOp::Narrow,
+                    false => shuffle_of(&Vec::from_iter((0..self.width(from)).map(|it| (0, it)))),
+                };
+                self.float(to, self.follows_floats(from).then_some(op), value)
+            }
         }
     }
 
@@ -95,6 +174,18 @@ impl Lowering<'_> {
                 let raised = self.float(ty, Some(FloatOp::Max { skips_nan: true }), &operands[..2]);
                 let least = Some(FloatOp::Min { skips_nan: true });
                 return self.float(ty, least, &[raised[0], operands[2]]);
+            }
+            // A bound holds whether or not the product is rounded.
+            mad | fma if self.follows_floats(ty) => {
+                let product = self.float_operator(ty, BinaryOp::Multiply, &operands[..2]);
+                return self.float_operator(ty, BinaryOp::Add, &[product[0], operands[2]]);
+            }
+            isnan => {
+                let (sides, values) = ([arguments[0]; 2], [operands[0]; 2]);
+                match self.float_comparison(CompareOp::NotEqual, sides, &values) {
+                    Some(ones) => return self.truth_values(ty, ones),
+                    None => None,
+                }
             }
             fmin | min => Some(FloatOp::Min {
                 skips_nan: builtin.id == fmin,

@@ -1,6 +1,6 @@
 //! The results of the built-in functions that indices are made of.
 
-use super::{Lowering, Value};
+use super::{Lowering, Purpose, Value};
 use crate::analyse::slice::{Op, Temp};
 use crate::ir::BuiltinId::{self, *};
 use crate::ir::{BinaryOp, Builtin, CompareOp, ExprId, ImageKind, Limit, Scalar, Type, TypeId};
@@ -110,6 +110,32 @@ impl Lowering<'_> {
                 self.wrapping(BinaryOp::Subtract, a, taken)
             }
             (clz, &[value]) => self.temp(ty, Op::LeadingZeros(value)),
+            (popcount, &[value]) if self.purpose == Purpose::Bounds => {
+                let count = self.temp(Scalar::UChar, Op::Opaque(vec![value]));
+                let most = self.constant(Scalar::UChar, (8 * ty.size()).into());
+                let count = self.extreme(CompareOp::Less, count, most);
+                self.convert(ty, count)
+            }
+            (upsample, &[high, low]) => {
+                let [high, low] = [high, low].map(|half| self.convert(ty, half));
+                let high = self.wrapping_with(BinaryOp::ShiftLeft, high, (4 * ty.size()).into());
+                self.wrapping(BinaryOp::Add, high, low)
+            }
+            (bitselect, &[a, b, mask]) => {
+                let ones = self.constant(ty, -1);
+                let inverse = self.wrapping(BinaryOp::Subtract, ones, mask);
+                let [a, b] = [(a, inverse), (b, mask)]
+                    .map(|(value, mask)| self.wrapping(BinaryOp::And, value, mask));
+                self.wrapping(BinaryOp::Or, a, b)
+            }
+            // Like a shift, these take the offset and the width modulo 32.
+            (amd_bfe | __builtin_amdgcn_ubfe, &[value, offset, width]) if ty == Scalar::UInt => {
+                let one = self.constant(ty, 1);
+                let above = self.wrapping(BinaryOp::ShiftLeft, one, width);
+                let mask = self.wrapping(BinaryOp::Subtract, above, one);
+                let shifted = self.wrapping(BinaryOp::ShiftRight, value, offset);
+                self.wrapping(BinaryOp::And, shifted, mask)
+            }
             (convert_T | as_T, &[mut value]) => {
                 if builtin.saturates {
                     let from = self.type_of(value);

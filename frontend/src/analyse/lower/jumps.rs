@@ -288,12 +288,7 @@ impl<'a> Lowering<'a> {
                     this.steps.push(Step::Exit(end));
                 });
             });
-            this.steps.push(Step::Loop(Loop {
-                body,
-                end,
-                is_short: false,
-                is_counted: false,
-            }));
+            this.steps.push(Step::Loop(Loop::new(body, end)));
         });
         self.jumps.ahead.pop();
     }

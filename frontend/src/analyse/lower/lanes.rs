@@ -36,12 +36,6 @@ impl Lowering<'_> {
                 (bitselect, &[a, b, mask]) if scalar.is_float() => {
                     self.chosen(mask, &[a, b], false)
                 }
-                (bitselect, &[a, b, mask]) => {
-                    let inverse = self.wrapping_with(BinaryOp::Xor, mask, -1);
-                    let [a, b] = [(a, inverse), (b, mask)]
-                        .map(|(value, mask)| self.wrapping(BinaryOp::And, value, mask));
-                    self.wrapping(BinaryOp::Or, a, b)
-                }
                 (fmin | fmax | min | max, &[a, b]) => {
                     let order = self.number(Scalar::Int, own);
                     self.chosen(order, &[a, b], true)

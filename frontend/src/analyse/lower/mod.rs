@@ -14,6 +14,7 @@ mod lending;
 mod place;
 mod private;
 mod promote;
+mod rounds;
 mod stmt;
 mod table;
 mod touch;

@@ -5,7 +5,7 @@ use super::cells::{self, TOKEN};
 use super::promote::PromotedCells;
 use super::{Lowering, Purpose, Storage, Value, table};
 use crate::analyse::slice::{
-    Access, Act, Check, FloatOp, Lanes, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
+    Access, Act, Check, Lanes, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
 };
 use crate::ir::{
     self, BinaryOp, ExprId, Initializer, Node, Place, Root, Scalar, Scope, Space, Type, TypeId,
@@ -359,16 +359,10 @@ impl<'a> Lowering<'a> {
             (_, Selection::Cells(positions)) => cells_at(self, &positions),
             (_, Selection::Within(positions)) if !has_lane_index(target.place) => {
                 let whole = cells_at(self, &positions);
-                // The fourth lane of a three-lane vector is padding, so no bound holds for it.
-                let is_fourth =
-                    |step: &ir::Step| matches!(step, ir::Step::Lanes(lanes) if lanes.contains(&3));
-                let may_be_missing = self
-                    .unit
-                    .types
-                    .contains(target.whole, |it| matches!(it, Type::Vector(_, 3)))
-                    && (target.place.path.len() > 1 || target.place.path.iter().any(is_fourth));
-                let part = self.float(ty, (!may_be_missing).then_some(FloatOp::OneOf), &whole);
-                if let Some((_, picked)) = self.float_lanes(target.whole, target.place) {
+                let part = self.picked_floats(target.whole, target.place, &whole);
+                if self.purpose == Purpose::Races
+                    && let Some((_, picked)) = self.float_lanes(target.whole, target.place)
+                {
                     (self.out.slice.lanes).insert(part[0].0, Lanes::Picked(picked));
                 }
                 part
@@ -400,11 +394,15 @@ impl<'a> Lowering<'a> {
         for (old, var) in self.read(&vars).into_iter().zip(&vars) {
             let op = if has_lane_index(target.place) {
                 Op::Unknown
+            } else if let Some(op) = self.replaced_floats(target.whole, target.place) {
+                Op::Float(op, [&[old], value].concat())
             } else {
                 Op::Opaque([&[old], value].concat())
             };
             let new = self.temp(self.type_of(old), op);
-            if let Some((count, picked)) = self.float_lanes(target.whole, target.place) {
+            if self.purpose == Purpose::Races
+                && let Some((count, picked)) = self.float_lanes(target.whole, target.place)
+            {
                 (self.out.slice.lanes).insert(new.0, Lanes::Replaced(count, picked));
             }
             self.steps.push(Step::Set(*var, new));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::cells::{self, Cell};
 use super::promote::Transfer;
-use super::{Lowering, Value};
+use super::{Lowering, Purpose, Value};
 use crate::analyse::slice::{Access, Op, Pointer, Step, Temp, Var};
 use crate::ir::{self, Place, Root, Space, TypeId};
 
@@ -83,10 +83,37 @@ impl Lowering<'_> {
     pub(super) fn load_cells(&mut self, root: (Pointer, TypeId), place: &Place) -> Value {
         let value = self.untracked(place.ty.ty, || Op::Load(root.0));
         if let (access, Some(start)) = self.extent_of(root, place, false) {
+            if self.may_repeat(place, access)
+                && let [only] = value[..]
+            {
+                return vec![self.temp(self.type_of(only), Op::Loaded(only, access))];
+            }
             let cells = self.placed(place.ty.ty, start, &value);
             self.note_transfer(place.ty.space, access, None, cells);
         }
         value
+    }
+
+    /// Whether a place is a single integer that a proof may know from an earlier load.
+    fn may_repeat(&self, place: &Place, access: Access) -> bool {
+        self.purpose == Purpose::Bounds
+            && matches!(place.ty.space, Space::Global | Space::Constant)
+            && !place.ty.is_volatile
+            && (self.integer(place.ty.ty)).is_some_and(|it| it.size() == access.size)
+    }
+
+    /// The result of `vloadN` of integers, from the bytes of `access`.
+    pub(super) fn load_lanes(&mut self, ty: TypeId, space: Space, access: Access) -> Value {
+        let value = self.untracked(ty, || Op::Load(access.pointer));
+        let cells = self.placed(ty, 0, &value);
+        self.note_transfer(space, access, None, cells);
+        value
+    }
+
+    /// Notes what `vstoreN` of integers leaves in the bytes of `access`.
+    pub(super) fn store_lanes(&mut self, ty: TypeId, space: Space, access: Access, value: &[Temp]) {
+        let cells = self.placed(ty, 0, value);
+        self.note_transfer(space, access, Some(0..access.size), cells);
     }
 
     pub(super) fn note_store(&mut self, root: (Pointer, TypeId), place: &Place, value: &[Temp]) {

@@ -1,10 +1,9 @@
 //! Lowers statements. `break`, `continue` and `return` become exits from blocks.
 
-use super::Lowering;
-use crate::analyse::slice::{self, Step, Var};
-use crate::ir::{
-    Assembly, BinaryOp, ExprId, ExprKind, Loop, Node, Root, Scalar, Stmt, StmtKind, Unit,
-};
+use super::rounds::{is_geometric, synchronises};
+use super::{Lowering, Purpose};
+use crate::analyse::slice::{self, Op, Step, Var};
+use crate::ir::{Assembly, BinaryOp, ExprId, ExprKind, LogicalOp, Loop, Scalar, Stmt, StmtKind};
 
 impl<'a> Lowering<'a> {
     pub(super) fn scoped(&mut self, build: impl FnOnce(&mut Self)) {
@@ -30,6 +29,14 @@ impl<'a> Lowering<'a> {
             }
             StmtKind::Expr(expr) => drop(self.expr(*expr)),
             StmtKind::Block(body) => self.scope_of(body),
+            StmtKind::If(condition, then, otherwise) if self.is_way_out(stmt, then) => {
+                self.leave_if(*condition, true, &|this| this.scope_of(then));
+                self.scope_of(otherwise);
+            }
+            StmtKind::If(condition, then, otherwise) if self.is_way_out(stmt, otherwise) => {
+                self.leave_if(*condition, false, &|this| this.scope_of(otherwise));
+                self.scope_of(then);
+            }
             StmtKind::If(condition, then, otherwise) => {
                 let condition = self.takes_first(stmt, *condition, then);
                 self.branch(
@@ -73,6 +80,49 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// Whether one side of the `if` that is `stmt` only leaves a loop, so that it can be lowered twice.
+    fn is_way_out(&self, stmt: &Stmt, side: &[Stmt]) -> bool {
+        match side {
+            _ if self.purpose == Purpose::Races || self.jumps.on_continue.is_none() => false,
+            [only] => match &only.kind {
+                StmtKind::Block(inner) => self.is_way_out(stmt, inner),
+                StmtKind::Break | StmtKind::Return(None) => !self.is_entered(stmt),
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+
+    /// Takes `leave` if a condition comes out as `outcome`. Each part of `a && b` gets a branch of
+    /// its own, so that a proof sees which tests lead straight out of a loop.
+    fn leave_if(&mut self, condition: ExprId, outcome: bool, leave: &dyn Fn(&mut Self)) {
+        let (mut parts, mut wholes, mut all) = (vec![(condition, outcome)], Vec::new(), None);
+        while let Some((part, outcome)) = parts.pop() {
+            match self.unit[part].kind {
+                ExprKind::Logical(op, a, b)
+                    if self.purpose == Purpose::Bounds && outcome == (op == LogicalOp::Or) =>
+                {
+                    parts.extend([(b, outcome), (a, outcome)]);
+                    wholes.push(part);
+                }
+                _ => {
+                    let holds = self.condition(part);
+                    match outcome {
+                        true => self.branch(holds, leave, |_| {}),
+                        false => self.branch(holds, |_| {}, leave),
+                    }
+                    // A whole is uniform if all parts are, and this value is just then.
+                    all = Some(match all {
+                        Some(so_far) => self.temp(Scalar::Bool, Op::Opaque(vec![so_far, holds])),
+                        None => holds,
+                    });
+                }
+            }
+        }
+        let values = wholes.into_iter().filter_map(|whole| Some((whole, all?)));
+        self.out.values.extend(values);
+    }
+
     fn assembly(&mut self, assembly: &'a Assembly) {
         let unit = self.unit;
         if assembly.hazard.is_some() {
@@ -109,9 +159,7 @@ impl<'a> Lowering<'a> {
         let (end, next) = (self.label(), self.label());
         let test = |this: &mut Self| {
             if let Some(condition) = repeat.condition {
-                let holds = this.condition(condition);
-                this.steps
-                    .push(Step::If(holds, Vec::new(), vec![Step::Exit(end)]));
+                this.leave_if(condition, false, &|this| this.steps.push(Step::Exit(end)));
             }
         };
         self.block(end, |this| {
@@ -141,53 +189,11 @@ impl<'a> Lowering<'a> {
                     test(this);
                 }
             });
-            let is_short = is_geometric(this.unit, repeat);
             this.steps.push(Step::Loop(slice::Loop {
-                body,
-                end,
-                is_short,
-                is_counted: false,
+                is_short: is_geometric(this.unit, repeat),
+                synchronises: !this.is_entered(stmt) && synchronises(this.unit, repeat),
+                ..slice::Loop::new(body, end)
             }));
         });
     }
-}
-
-/// Whether the loop scales a variable that its condition tests. Only a hint for the prover.
-fn is_geometric(unit: &Unit, repeat: &Loop) -> bool {
-    let Some(condition) = repeat.condition else {
-        return false;
-    };
-    let mut tested = Vec::new();
-    unit.walk_expr(condition, &mut |node| {
-        if let Node::Expr(expr) = node
-            && let Some(Root::Variable(variable)) = unit[expr].kind.place().map(|place| &place.root)
-        {
-            tested.push(*variable);
-        }
-    });
-    let scales = |op| {
-        matches!(
-            op,
-            BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::ShiftLeft | BinaryOp::ShiftRight
-        )
-    };
-    let mut found = false;
-    let mut visit = |node| {
-        let Node::Expr(expr) = node else { return };
-        let (place, op) = match &unit[expr].kind {
-            ExprKind::Update(update) => (&update.place, update.op),
-            ExprKind::Assign(place, value) => match unit[unit.without_conversions(*value)].kind {
-                ExprKind::Binary(op, ..) => (place, op),
-                _ => return,
-            },
-            _ => return,
-        };
-        found |= scales(op)
-            && matches!(place.root, Root::Variable(variable) if tested.contains(&variable));
-    };
-    unit.walk(&repeat.body, &mut visit);
-    for expr in [condition].into_iter().chain(repeat.step) {
-        unit.walk_expr(expr, &mut visit);
-    }
-    found
 }

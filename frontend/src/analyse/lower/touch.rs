@@ -155,8 +155,7 @@ impl Lowering<'_> {
     /// the lanes that it picks.
     pub(super) fn float_lanes(&self, whole: TypeId, place: &Place) -> Option<(u8, Vec<u8>)> {
         let types = &self.unit.types;
-        let selected =
-            (self.purpose == Purpose::Races).then(|| Selected::of(types, whole, place))?;
+        let selected = Selected::of(types, whole, place);
         let (scalar, count) = types.lanes(selected.ty)?;
         (scalar.is_float() && !selected.is_indexed).then_some((count, selected.lanes?))
     }

@@ -71,14 +71,6 @@ impl Proof<'_> {
         )
     }
 
-    /// An unknown function of the operands, with values in a range.
-    pub(super) fn bounded(&mut self, least: i128, greatest: i128, operands: &[Temp]) -> Value {
-        Value::exact(
-            self.atoms
-                .fresh(Range::new(least, greatest), self.are_uniform(operands)),
-        )
-    }
-
     /// The first of the atoms, one for each range, that stand for an operation; and whether they are new.
     pub(super) fn define(
         &mut self,
@@ -441,6 +433,10 @@ impl Proof<'_> {
         );
         let remainder = Atom(quotient.0 + 1);
         if is_new {
+            // The two parts of the quotient do not show by themselves that their sum keeps its sign.
+            if !whole.terms.is_empty() && self.log.is_none() && known.proves(&self.atoms, &x) {
+                known.note(whole.clone() + quotient);
+            }
             let left = rest - Linear::from(quotient) * divisor;
             note_zero(known, left.clone() - remainder);
             self.atoms.all[remainder.0].meaning = Meaning::Equal(left);

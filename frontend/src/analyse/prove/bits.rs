@@ -79,6 +79,18 @@ impl Proof<'_> {
         }
     }
 
+    /// The count falls as a value rises from zero, and is zero for a negative one.
+    pub(super) fn leading_zeros(&mut self, known: &mut Knowledge, value: Temp) -> Value {
+        let (ty, form) = (self.type_of(value), self.exact(known, value));
+        let range = self.bounds_in(known, &form, ty);
+        let count = |of: Num| of.apply(Operation::LeadingZeros(ty), Num::ZERO);
+        let counts = match range.least >= 0 {
+            true => Range::new(count(range.greatest), count(range.least)),
+            false => Range::new(0, count(Num::ZERO)),
+        };
+        Value::exact(self.atoms.fresh(counts, self.atoms.is_uniform(&form)))
+    }
+
     pub(super) fn bitwise(
         &mut self,
         known: &mut Knowledge,

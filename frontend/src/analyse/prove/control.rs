@@ -82,7 +82,7 @@ impl<'a> Proof<'a> {
             Op::Convert(value) => self.convert(known, value, ty),
             Op::LeadingZeros(value) => match self.exact(known, value).as_constant() {
                 Some(value) => Value::exact(value.apply(Operation::LeadingZeros(ty), Num::ZERO)),
-                None => self.bounded(0, 8 * i128::from(ty.size()), &[value]),
+                None => self.leading_zeros(known, value),
             },
             Op::Float(op, ref operands) => self.float(known, ty, op, operands),
             Op::ProvedOffset(ref access) => self.proved_offset(known, access),
@@ -94,6 +94,7 @@ impl<'a> Proof<'a> {
             Op::Passed(window) => self.passed(window, ty),
             Op::ImageExtent(image, axis) => self.image_extent(ty, image, axis),
             Op::Load(pointer) => self.load(ty, pointer),
+            Op::Loaded(value, ref access) => self.loaded(known, value, access),
             Op::Narrow(ref member, window) => self.narrow(known, member, window, ty),
             Op::NonNull(pointer) => self.non_null(known, pointer),
             Op::Distance(a, b, site) => self.distance(known, a, b, site),
@@ -110,12 +111,14 @@ impl<'a> Proof<'a> {
         // A compiler that deletes an endless loop may drop any test that its exit depends on. Such
         // a test is trusted only on the side that stays in the loop, since an endless run takes
         // that side.
-        let deleted_loop =
-            (self.deleted_loop).filter(|_| self.subject.slice.ends_loops[condition.0]);
-        let is_trusted = |other_side: &[Step]| {
-            deleted_loop
-                .is_none_or(|end| matches!(other_side, [Step::Exit(label)] if label.0 <= end.0))
-        };
+        let mut deleted_loops = self.deleted_loops.iter().copied();
+        // What leaves the outermost of them leaves the others too.
+        let deleted_loop = deleted_loops.find(|repeat| {
+            self.subject.slice.ends_loops[condition.0]
+                && (repeat.deciding.as_ref()).is_none_or(|tests| tests.contains(&condition))
+        });
+        let is_trusted =
+            |other_side: &[Step]| deleted_loop.is_none_or(|repeat| repeat.is_left_by(other_side));
         let is_always_uniform = self.subject.uniformity.is_uniform_temp(condition);
         let condition = self.exact(&mut state.known, condition);
         if let (Some(condition), None) = (condition.as_constant(), deleted_loop) {

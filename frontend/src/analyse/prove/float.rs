@@ -1,17 +1,16 @@
 //! Bounds on floating-point values, worked out when one is converted to an integer.
 //!
-//! A bound is a `float`, rounded outward, so it holds however a device rounds, fuses or flushes,
-//! and for `double` too. It is kept as a *key*: an integer that is ordered as the floats are.
+//! They come from the operations that lead to the value, and from the comparisons that the path has
+//! passed.
 
 use super::atoms::{Budget, Meaning, Range};
+use super::interval::{Endpoint, INFINITY, Interval, Nan, ends_of_one, outward, widened};
 use super::knowledge::Knowledge;
-use super::linear::Linear;
-use super::num::Num;
-use super::tape::Operation;
+use super::linear::{Atom, Linear};
 use super::{Proof, Value};
 use crate::analyse::launch::Input;
 use crate::analyse::slice::{FloatOp, Temp};
-use crate::ir::{BinaryOp, Rounding, Scalar};
+use crate::ir::{BinaryOp, CompareOp, Scalar};
 
 /// The most operations that are looked at in one attempt to bound a value.
 const MAX_OPERATIONS: usize = 96;
@@ -20,178 +19,46 @@ const MAX_OPERATIONS: usize = 96;
 /// before the clamp's own limits are seen.
 const DEPTHS: [usize; 3] = [MAX_OPERATIONS, 6, 4];
 
-const INFINITY: i128 = f32::INFINITY.to_bits() as i128;
+/// The most comparisons of one value that are looked at, from the latest back.
+const MAX_COMPARISONS: usize = 16;
 
-/// Beyond this magnitude, or below its reciprocal, some devices divide by scaling first.
-const MAX_DIVISOR: f32 = 1e30;
+/// One lane of the value that an atom stands for.
+pub type Lane = (Atom, u8);
 
-/// PoCL rounds by way of an `int`, and has no result for a constant that this cannot hold.
-const MAX_ROUNDED: f32 = 2e9;
-
-/// Far more than the 2.5 units in the last place by which a quotient may be off.
-const DIVISION_ERROR: f64 = 1e-6;
-
-/// A step from keys, or integers, to one end of an interval.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Endpoint {
-    OfInteger,
-    /// From the bits of a `float`, or of a `double`.
-    OfBits {
-        is_double: bool,
-    },
-    Binary(BinaryOp),
-    Round(Rounding),
-    /// The integer that a whole number is.
-    ToInteger,
-}
-
-fn key(value: f32) -> i128 {
-    let magnitude = i128::from(value.abs().to_bits());
-    if value < 0.0 { -magnitude } else { magnitude }
-}
-
-fn value_of(key: i128) -> f64 {
-    let magnitude = f32::from_bits(key.abs().min(INFINITY) as u32);
-    f64::from(magnitude).copysign(key as f64)
-}
-
-/// The key of the nearest `float` on one side of `value + error`, where `error` is far smaller.
-/// It is never subnormal, since a device may take those for zero.
-fn outward(value: f64, error: f64, is_upper: bool) -> i128 {
-    if !is_upper {
-        return -outward(-value, -error, true);
-    }
-    let nearest = value as f32;
-    let is_below = (f64::from(nearest), 0.0) < (value, error);
-    let above = if is_below { nearest.next_up() } else { nearest };
-    match above.is_subnormal() {
-        true if above > 0.0 => key(f32::MIN_POSITIVE),
-        true => 0,
-        false => key(above),
-    }
-}
-
-impl Endpoint {
-    pub fn apply(self, is_upper: bool, a: i128, b: i128) -> i128 {
-        let (x, y) = (value_of(a), value_of(b));
-        let side = if is_upper { 1.0 } else { -1.0 };
-        let (value, error) = match self {
-            Self::OfInteger => (a as f64, a.saturating_sub(a as f64 as i128) as f64),
-            Self::OfBits { is_double: true } => (f64::from_bits(a as u64), 0.0),
-            Self::OfBits { .. } => (f32::from_bits(a as u32).into(), 0.0),
-            // A product of two floats is exact, and what a sum loses can be recovered.
-            Self::Binary(BinaryOp::Multiply) => (x * y, 0.0),
-            Self::Binary(BinaryOp::Divide) => (x / y + side * (x / y).abs() * DIVISION_ERROR, 0.0),
-            Self::Binary(_) => {
-                let (sum, part) = (x + y, x + y - x);
-                (sum, (x - (sum - part)) + (y - part))
-            }
-            Self::Round(Rounding::Down) => (x.floor(), 0.0),
-            Self::Round(Rounding::Up) => (x.ceil(), 0.0),
-            Self::Round(Rounding::TowardZero) => (x.trunc(), 0.0),
-            // A tie may go either way.
-            Self::Round(Rounding::NearestEven) => (side * (side * x + 0.5).floor(), 0.0),
-            Self::ToInteger => return x.clamp(-1e30, 1e30) as i128,
-        };
-        outward(value, error, is_upper)
-    }
-}
-
-/// Which NaNs a value may be. `fmin` may turn a signalling one into a quiet one, not pass it over.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Nan {
-    None,
-    Quiet,
-    Any,
-}
-
-/// What each lane of a value may be.
+/// Where the search for a bound stands.
 #[derive(Clone, Copy)]
-struct Interval {
-    keys: Range,
-    nan: Nan,
+struct Search<'a> {
+    known: &'a Knowledge,
+    /// What holds on the paths that have led to the value, which has their comparisons.
+    paths: &'a [&'a Knowledge],
+    budget: &'a Budget,
+    depth: usize,
+    /// Whether the value goes into a sum. That may be fused, and so see a product before it is
+    /// rounded, while a comparison has seen it after.
+    may_be_fused: bool,
 }
 
-impl Interval {
-    fn any() -> Self {
-        Self {
-            keys: Range::new(-INFINITY, INFINITY),
-            nan: Nan::Any,
-        }
-    }
-
-    fn of(keys: Range) -> Self {
-        Self {
-            keys,
-            nan: Nan::None,
-        }
-    }
-
-    fn hull(self, other: Self) -> Self {
-        Self {
-            keys: self.keys.hull(other.keys),
-            nan: self.nan.max(other.nan),
-        }
-    }
-
-    fn negated(self) -> Self {
-        let keys = Range::new(-self.keys.greatest, -self.keys.least);
-        Self { keys, ..self }
-    }
-
-    fn is_finite(self) -> bool {
-        self.is_within(INFINITY)
-    }
-
-    fn is_within(self, limit: i128) -> bool {
-        self.nan == Nan::None && self.keys.least > -limit && self.keys.greatest < limit
-    }
-
-    fn max(self, other: Self, skips_nan: bool) -> Self {
-        let (a, b) = (self.keys, other.keys);
-        let mut keys = Range::new(a.least.greatest(b.least), a.greatest.greatest(b.greatest));
-        for (one, rest) in [(self, b), (other, a)] {
-            if one.nan != Nan::None {
-                keys = keys.hull(rest);
-            }
-        }
-        let nan = match (self.nan.min(other.nan), self.nan.max(other.nan)) {
-            _ if !(skips_nan || (self.is_finite() && other.is_finite())) => return Self::any(),
-            (Nan::None, Nan::Any) => Nan::Quiet,
-            (Nan::None, _) => Nan::None,
-            (_, worse) => worse,
-        };
-        Self { keys, nan }
-    }
-
-    fn binary(self, op: BinaryOp, other: Self) -> Self {
-        let (a, b) = (self.keys, other.keys);
-        let may_divide =
-            |b: Range| b.least >= key(1.0 / MAX_DIVISOR) && b.greatest <= key(MAX_DIVISOR);
-        let at = |a, b| ends(Endpoint::Binary(op), Range::new(a, a), Range::new(b, b));
-        Self::of(match op {
-            _ if !self.is_finite() || !other.is_finite() => return Self::any(),
-            BinaryOp::Add => ends(Endpoint::Binary(op), a, b),
-            BinaryOp::Subtract => return self.binary(BinaryOp::Add, other.negated()),
-            BinaryOp::Divide if !may_divide(b) && !may_divide(other.negated().keys) => {
-                return Self::any();
-            }
-            _ => (at(a.least, b.least).hull(at(a.least, b.greatest)))
-                .hull(at(a.greatest, b.least).hull(at(a.greatest, b.greatest))),
-        })
+/// The relation of `b` to `a`, if `a` has this one to `b`.
+fn mirrored(op: CompareOp) -> CompareOp {
+    match op {
+        CompareOp::Less => CompareOp::Greater,
+        CompareOp::LessEqual => CompareOp::GreaterEqual,
+        CompareOp::Greater => CompareOp::Less,
+        CompareOp::GreaterEqual => CompareOp::LessEqual,
+        CompareOp::Equal | CompareOp::NotEqual => op,
     }
 }
 
-/// Both ends of a step that never falls as its operands rise.
-fn ends(step: Endpoint, a: Range, b: Range) -> Range {
-    Range::new(
-        a.least.apply(Operation::Float(step, false), b.least),
-        a.greatest.apply(Operation::Float(step, true), b.greatest),
-    )
-}
-
-fn ends_of_one(step: Endpoint, a: Range) -> Range {
-    ends(step, a, Range::new(0, 0))
+/// The relation of two numbers that do not have this one.
+fn opposite(op: CompareOp) -> CompareOp {
+    match op {
+        CompareOp::Less => CompareOp::GreaterEqual,
+        CompareOp::LessEqual => CompareOp::Greater,
+        CompareOp::Greater => CompareOp::LessEqual,
+        CompareOp::GreaterEqual => CompareOp::Less,
+        CompareOp::Equal => CompareOp::NotEqual,
+        CompareOp::NotEqual => CompareOp::Equal,
+    }
 }
 
 impl Proof<'_> {
@@ -204,15 +71,25 @@ impl Proof<'_> {
     ) -> Value {
         let is_uniform = self.are_uniform(operands);
         let forms: Vec<Linear> = operands.iter().map(|it| self.exact(known, *it)).collect();
-        let FloatOp::ToInteger(rounding) = op else {
+        let FloatOp::ToInteger(rounding, lane) = op else {
+            if let FloatOp::Compare { lane, .. } = op {
+                self.note_comparison(self.atoms.next(), &forms, lane);
+            }
             let meaning = Meaning::Float(op, forms);
             return Value::exact(self.atoms.with_meaning(Range::of(ty), is_uniform, meaning));
         };
         // Drivers differ on a NaN and on a number that they must saturate, so those leave no bound.
         let widest = Range::of(ty);
         for depth in DEPTHS {
-            let budget = Budget::new(MAX_OPERATIONS);
-            let interval = self.interval(known, &forms[0], &budget, depth);
+            let budget = &Budget::new(MAX_OPERATIONS);
+            let search = Search {
+                known,
+                paths: &[known],
+                budget,
+                depth,
+                may_be_fused: false,
+            };
+            let interval = self.interval(search, &forms[0], lane);
             let whole = ends_of_one(Endpoint::Round(rounding), interval.keys);
             let range @ Range { least, greatest } = ends_of_one(Endpoint::ToInteger, whole);
             if interval.nan == Nan::None && least >= widest.least && greatest <= widest.greatest {
@@ -228,31 +105,140 @@ impl Proof<'_> {
         self.unknown(ty, is_uniform)
     }
 
-    fn interval(
-        &self,
-        known: &Knowledge,
-        form: &Linear,
-        budget: &Budget,
-        depth: usize,
-    ) -> Interval {
-        let hull = |all: &mut dyn Iterator<Item = Interval>| {
-            all.reduce(Interval::hull).unwrap_or(Interval::any())
+    /// Where a lane of a value comes from, through any shuffles.
+    fn source<'s>(&'s self, mut form: &'s Linear, mut lane: u8) -> Option<Lane> {
+        for _ in 0..MAX_OPERATIONS {
+            let [(atom, _)] = form.terms[..] else { break };
+            let Meaning::Float(FloatOp::Shuffle(sources), operands) = &self.atoms[atom].meaning
+            else {
+                return Some((atom, lane));
+            };
+            let (operand, from) = sources[usize::from(lane)];
+            (form, lane) = (&operands[usize::from(operand)], from);
+        }
+        None
+    }
+
+    fn interval(&self, mut search: Search<'_>, form: &Linear, lane: u8) -> Interval {
+        let source = self.source(form, lane);
+        let Some(source) = source.filter(|_| search.depth > 0) else {
+            return Interval::any();
         };
-        let of = |form: &Linear| self.interval(known, form, budget, depth - 1);
-        let (op, operands) = match &form.terms[..] {
-            [(atom, _)] if depth > 0 && budget.spend(1) => match &self.atoms[*atom].meaning {
-                Meaning::Float(op, operands) => (*op, operands),
-                Meaning::Phi(phi, at) => {
-                    return hull(
-                        &mut phi
-                            .predecessors
-                            .iter()
-                            .map(|predecessor| of(&predecessor.values[*at].0)),
-                    );
-                }
-                _ => return Interval::any(),
-            },
+        search.depth -= 1;
+        // Comparisons come first, so that a long computation cannot use up their share of the budget.
+        let passed = self.tested(search, source);
+        // Where they bound it, a short look at its computation is enough to narrow that.
+        if passed.is_some_and(Interval::is_finite) {
+            search.depth = search.depth.min(DEPTHS[2]);
+        }
+        let mut own = match search.budget.spend(1) {
+            true => self.computed(search, source),
+            false => Interval::any(),
+        };
+        if let Some(Interval { keys, nan }) = passed {
+            let least = own.keys.least.greatest(keys.least);
+            let greatest = own.keys.greatest.least(keys.greatest);
+            // If none is left, the value is a NaN or nothing comes here.
+            if least <= greatest {
+                own.keys = Range::new(least, greatest);
+            }
+            own.nan = own.nan.min(nan);
+        }
+        own
+    }
+
+    /// Notes a comparison under each of the two values that it may bound.
+    fn note_comparison(&mut self, atom: Atom, sides: &[Linear], lane: u8) {
+        for (side, form) in sides.iter().enumerate() {
+            if let Some(value) = self.source(form, lane) {
+                self.comparisons
+                    .entry(value)
+                    .or_default()
+                    .push((atom, side));
+            }
+        }
+    }
+
+    /// What the comparisons on the way here say of a value, if there are any.
+    fn tested(&self, search: Search<'_>, value: Lane) -> Option<Interval> {
+        let mut found = None;
+        for &(atom, own) in self
+            .comparisons
+            .get(&value)?
+            .iter()
+            .rev()
+            .take(MAX_COMPARISONS)
+        {
+            let outcome = search.paths.iter().find_map(|path| {
+                let Range { least, greatest } = path.range(&self.atoms, atom);
+                (least.peek() == greatest.peek() && least == greatest).then(|| least == 1)
+            });
+            let (
+                Some(holds),
+                Meaning::Float(
+                    FloatOp::Compare {
+                        op,
+                        lane,
+                        is_single,
+                    },
+                    sides,
+                ),
+            ) = (outcome, &self.atoms[atom].meaning)
+            else {
+                continue;
+            };
+            let op = if own == 0 { *op } else { mirrored(*op) };
+            let other = self.interval(
+                Search {
+                    paths: &[],
+                    ..search
+                },
+                &sides[1 - own],
+                *lane,
+            );
+            // Only `!=` holds for a NaN.
+            let is_ordered = holds != (op == CompareOp::NotEqual);
+            if !is_ordered && other.nan != Nan::None {
+                continue;
+            }
+            let keys = other.compared(if holds { op } else { opposite(op) }, is_single[own]);
+            let keys = if search.may_be_fused {
+                widened(keys)
+            } else {
+                keys
+            };
+            let so_far = found.get_or_insert(Interval::any());
+            so_far.keys.least = so_far.keys.least.greatest(keys.least);
+            so_far.keys.greatest = so_far.keys.greatest.least(keys.greatest);
+            so_far.nan = if is_ordered { Nan::None } else { so_far.nan };
+        }
+        found
+    }
+
+    /// What the operation that gives a value says of it.
+    fn computed(&self, search: Search<'_>, (atom, lane): Lane) -> Interval {
+        let (op, operands) = match &self.atoms[atom].meaning {
+            Meaning::Float(op, operands) => (*op, operands),
+            Meaning::Phi(phi, at) => {
+                let each = phi.predecessors.iter().map(|predecessor| {
+                    let paths = &[search.paths, &[&predecessor.known]].concat();
+                    self.interval(Search { paths, ..search }, &predecessor.values[*at].0, lane)
+                });
+                return each.reduce(Interval::hull).unwrap_or(Interval::any());
+            }
             _ => return Interval::any(),
+        };
+        let is_sum = matches!(op, FloatOp::Binary(BinaryOp::Add | BinaryOp::Subtract));
+        let may_be_fused = search.may_be_fused || is_sum;
+        let of = |at: usize| {
+            self.interval(
+                Search {
+                    may_be_fused,
+                    ..search
+                },
+                &operands[at],
+                lane,
+            )
         };
         match op {
             FloatOp::Literal(value) => Interval::of(Range::new(
@@ -260,36 +246,21 @@ impl Proof<'_> {
                 outward(value, 0.0, true),
             )),
             FloatOp::Argument(input) => self.float_argument(input),
-            FloatOp::FromIntegers => hull(&mut operands.iter().map(|form| {
-                Interval::of(ends_of_one(
-                    Endpoint::OfInteger,
-                    known.bounds(&self.atoms, form),
-                ))
-            })),
-            FloatOp::OneOf => hull(&mut operands.iter().map(of)),
-            FloatOp::Negate => of(&operands[0]).negated(),
-            FloatOp::Abs => {
-                let value = of(&operands[0]);
-                let Range { least, greatest } = value.keys;
-                let keys = Range::new(
-                    least.greatest(-greatest).greatest(Num::ZERO),
-                    greatest.greatest(-least),
-                );
-                Interval { keys, ..value }
+            FloatOp::FromIntegers => {
+                let integer = &operands[usize::from(lane) % operands.len()];
+                let range = search.known.bounds(&self.atoms, integer);
+                Interval::of(ends_of_one(Endpoint::OfInteger, range))
             }
-            FloatOp::Binary(op) => of(&operands[0]).binary(op, of(&operands[1])),
-            FloatOp::Max { skips_nan } => of(&operands[0]).max(of(&operands[1]), skips_nan),
-            FloatOp::Min { skips_nan } => {
-                let [a, b] = [0, 1].map(|at| of(&operands[at]).negated());
-                a.max(b, skips_nan).negated()
+            FloatOp::Narrow => of(0),
+            FloatOp::Negate => of(0).negated(),
+            FloatOp::Abs => of(0).abs(),
+            FloatOp::Binary(op) => of(0).binary(op, of(1)),
+            FloatOp::Max { skips_nan } => of(0).max(of(1), skips_nan),
+            FloatOp::Min { skips_nan } => of(0).negated().max(of(1).negated(), skips_nan).negated(),
+            FloatOp::Round(rounding) => of(0).rounded(rounding),
+            FloatOp::Shuffle(_) | FloatOp::ToInteger(..) | FloatOp::Compare { .. } => {
+                Interval::any()
             }
-            FloatOp::Round(rounding) => match of(&operands[0]) {
-                value if value.is_within(key(MAX_ROUNDED)) => {
-                    Interval::of(ends_of_one(Endpoint::Round(rounding), value.keys))
-                }
-                _ => Interval::any(),
-            },
-            FloatOp::ToInteger(_) => Interval::any(),
         }
     }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::atoms::{Atoms, Meaning, Phi, Predecessor, Range};
 use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
+use crate::ir::Scalar;
 
 /// The most ranges, facts and definitions kept on a path. Forgetting one only costs precision.
 const MAX_FACTS: usize = 160;
@@ -58,6 +59,8 @@ pub enum DefinitionKind {
     And,
     Or,
     Xor,
+    /// The operands are an offset and a window, which nothing writes to. The value has this type and size.
+    Load(Scalar, u64),
 }
 
 impl Knowledge {

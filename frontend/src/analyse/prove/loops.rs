@@ -137,14 +137,18 @@ impl<'a> Proof<'a> {
     /// and assumes that the loop may never end and that work-items may leave it at different times.
     fn run_without_invariants(&mut self, state: State, repeat: &'a Loop, changed: &[usize]) {
         let state = self.forget_values(state, changed);
-        let (exits, deleted_loop, is_probing) =
-            (self.exits.len(), self.deleted_loop, self.is_probing());
+        let (exits, outer, is_probing) = (
+            self.exits.len(),
+            self.deleted_loops.len(),
+            self.is_probing(),
+        );
         if let Some(around) = self.frames.last_mut() {
             around.is_divergent |= !is_probing;
         }
-        self.deleted_loop = deleted_loop.or(Some(repeat.end));
+        self.deleted_loops
+            .extend((!repeat.synchronises).then_some(repeat));
         self.run(&repeat.body, state.clone());
-        self.deleted_loop = deleted_loop;
+        self.deleted_loops.truncate(outer);
         if self.exits.len() == exits {
             self.exits.push((repeat.end, state));
         }
@@ -288,12 +292,14 @@ impl<'a> Proof<'a> {
             if is_stable {
                 self.count_rounds(progress.exits, &summary, &round.known);
                 // Nothing races after a loop that never ends.
-                let is_trusted =
-                    self.is_probing() || self.deleted_loop.is_some() || self.log.is_some();
-                if !(is_trusted || self.ends(&summary, &round)) {
-                    self.deleted_loop = Some(repeat.end);
+                let is_trusted = self.is_probing() || self.log.is_some() || repeat.synchronises;
+                // Within such a loop, no test of this one has been trusted anyway.
+                let is_covered = !repeat.has_fixed_test
+                    && self.deleted_loops.iter().any(|it| it.deciding.is_none());
+                if !(is_trusted || is_covered || self.ends(&summary, &round)) {
+                    self.deleted_loops.push(repeat);
                     self.round(&mut summary, repeat);
-                    self.deleted_loop = None;
+                    self.deleted_loops.pop();
                     if self.exits.len() == progress.exits {
                         self.exits.push((repeat.end, summary.entry));
                     }

@@ -2,7 +2,7 @@
 
 use super::atoms::Range;
 use super::bits::is_multiple;
-use super::knowledge::Knowledge;
+use super::knowledge::{Definition, DefinitionKind, Knowledge};
 use super::linear::{Constraint, Linear};
 use super::num::Num;
 use super::{Proof, Risk, State, Value};
@@ -291,18 +291,48 @@ impl<'a> Proof<'a> {
         }
     }
 
+    /// Whether a window is a whole object that nothing changes during the launch.
+    fn is_fixed(&self, window: usize) -> bool {
+        let window = &self.subject.slice.windows[window];
+        match window.kind {
+            WindowKind::Buffer => !window.is_written && self.input(Input::Aliased) == 0,
+            kind => kind == WindowKind::Static && !window.is_written,
+        }
+    }
+
+    /// What an earlier load of the same bytes gave, if it must be the same. A guard may give zero
+    /// to only one of them, so both must be proved.
+    pub(super) fn loaded(&mut self, known: &mut Knowledge, value: Temp, access: &Access) -> Value {
+        let own = self.value(value);
+        let window = self.only_window(access.pointer.window);
+        if let Some(window) = window.filter(|it| !self.is_probing() && self.is_fixed(*it))
+            && let [(atom, _)] = own.form.terms[..]
+            && self.access(known, access).is_ok()
+        {
+            let kind = DefinitionKind::Load(self.type_of(value), access.size);
+            let offset = self.congruent(known, access.pointer.offset) + i128::from(access.skip);
+            let operands = [offset, (window as i128).into()];
+            match known.defined(kind, &operands) {
+                Some(earlier) => return Value::exact(earlier),
+                None => known.define(Definition {
+                    kind,
+                    operands,
+                    atom,
+                }),
+            }
+        }
+        own
+    }
+
     pub(super) fn load(&mut self, ty: Scalar, pointer: Pointer) -> Value {
         let (slice, flow) = (self.subject.slice, self.subject.flow);
         let windows = &flow[pointer.window].windows;
-        let is_fixed = |object: usize| match slice.windows[object].kind {
-            WindowKind::Buffer => {
-                !slice.windows[object].is_written && self.input(Input::Aliased) == 0
-            }
-            kind => kind == WindowKind::Static && !slice.windows[object].is_written,
-        };
         let is_uniform = slice.has_barrier
             && self.are_uniform(&[pointer.window, pointer.offset])
-            && flow.objects(windows).into_iter().all(is_fixed);
+            && flow
+                .objects(windows)
+                .into_iter()
+                .all(|it| self.is_fixed(it));
         let range = match self
             .only_window(pointer.window)
             .and_then(|window| slice.windows[window].table)

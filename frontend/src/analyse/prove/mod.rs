@@ -11,6 +11,7 @@ mod bounds;
 mod calls;
 mod control;
 mod float;
+mod interval;
 mod join;
 mod knowledge;
 mod linear;
@@ -41,7 +42,7 @@ use self::sub_groups::SubGroups;
 use self::variables::Variables;
 use super::Uniformity;
 use super::launch::{Input, Launch};
-use super::slice::{Flow, Label, Slice, Temp};
+use super::slice::{Flow, Label, Loop, Slice, Temp};
 use crate::ir::{ExprId, Query, Scalar};
 use crate::sort;
 
@@ -165,14 +166,16 @@ struct Proof<'a> {
     fuel_per_step: usize,
     /// The comparisons of pointers that are taken to have any result; `None` for all.
     opaque_comparisons: Option<HashSet<ExprId>>,
+    /// The comparisons of each floating-point value, and which of their operands it is.
+    comparisons: HashMap<float::Lane, Vec<(Atom, usize)>>,
     /// The calls of outlined functions so far, and the bytes that each pointer parameter may reach.
     call_sites: Vec<CallSite>,
     rooms: HashMap<usize, Room>,
     /// The variables of a loop that is being *probed*: run once from unknown values, only to see
     /// which grow by a constant.
     probed: Vec<usize>,
-    /// The end of a loop that is being run as if the driver had deleted it.
-    deleted_loop: Option<Label>,
+    /// The loops that are being run as if the driver had deleted them.
+    deleted_loops: Vec<&'a Loop>,
     failures: Vec<Failure>,
     reached: Vec<ExprId>,
     /// Present in a proof about races.
@@ -261,10 +264,11 @@ impl<'a> Proof<'a> {
             long_loops: HashSet::new(),
             fuel_per_step: 0,
             opaque_comparisons: Some(HashSet::new()),
+            comparisons: HashMap::new(),
             call_sites: Vec::new(),
             rooms: HashMap::new(),
             probed: Vec::new(),
-            deleted_loop: None,
+            deleted_loops: Vec::new(),
             failures: Vec::new(),
             reached: Vec::new(),
             log: None,

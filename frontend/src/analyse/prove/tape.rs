@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::float::Endpoint;
+use super::interval::Endpoint;
 use super::narrow::NarrowTape;
 use crate::analyse::launch::{Difference, Input, Launch};
 use crate::analyse::slice;

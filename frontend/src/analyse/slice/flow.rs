@@ -1,5 +1,7 @@
 //! What holds for a value on every launch: where it may point, and what it depends on.
 
+use std::collections::HashSet;
+
 use super::{Check, Loop, Op, Pointer, Slice, Step, Temp, Var, WindowKind, changed_by, walk};
 use crate::ir::{BinaryOp, Scalar};
 
@@ -216,8 +218,17 @@ impl Flow {
                     counts_data: true,
                     ..Origin::NOTHING
                 };
+                // What each round declares anew does not count the rounds.
+                let mut declared = HashSet::new();
+                walk(&repeat.body, &mut |step| {
+                    if let Step::Forget(var) = step {
+                        declared.insert(var.0);
+                    }
+                });
                 for var in changed_by(&repeat.body) {
-                    self.changed |= self.vars[var.0].include(&counter);
+                    if !declared.contains(&var.0) {
+                        self.changed |= self.vars[var.0].include(&counter);
+                    }
                 }
             }
             _ => {}

@@ -6,6 +6,7 @@
 //! whose one copy follows the kernel. The prover runs a slice on ranges, and the search for a
 //! witness runs it on one work-item at a time.
 
+mod ending;
 mod flow;
 mod prune;
 mod touch;
@@ -14,7 +15,7 @@ pub use flow::Flow;
 pub use prune::prune;
 pub use touch::{Act, Footprint, Lanes, Part, Real, Touch};
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::launch::Input;
 use crate::ir::{
@@ -23,7 +24,7 @@ use crate::ir::{
 use crate::sort;
 
 /// A value that is defined once, before all its uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Temp(pub usize);
 
 /// A value that changes.
@@ -106,6 +107,41 @@ pub struct Loop {
     pub is_short: bool,
     /// Whether it counts to a small constant.
     pub is_counted: bool,
+    /// Whether each round has a barrier or an atomic operation, so that no compiler may delete it.
+    pub synchronises: bool,
+    /// Whether its first test has only constants and a counter made from them.
+    pub has_fixed_test: bool,
+    /// The conditions within it that decide whether it ends, if pruning has found them.
+    pub deciding: Option<HashSet<Temp>>,
+}
+
+impl Loop {
+    pub fn new(body: Vec<Step>, end: Label) -> Self {
+        Loop {
+            body,
+            end,
+            is_short: false,
+            is_counted: false,
+            synchronises: false,
+            has_fixed_test: false,
+            deciding: None,
+        }
+    }
+
+    /// Whether these steps, which lie in it, surely leave it.
+    pub fn is_left_by(&self, steps: &[Step]) -> bool {
+        let [before @ .., Step::Exit(label)] = steps else {
+            return false;
+        };
+        let mut is_sure = label.0 <= self.end.0;
+        walk(before, &mut |step| {
+            is_sure &= !matches!(
+                step,
+                Step::Exit(_) | Step::Loop(_) | Step::Check(_, Check::Call(_))
+            )
+        });
+        is_sure
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -141,7 +177,7 @@ pub enum Op {
     Compare(CompareOp, Temp, Temp),
     Convert(Temp),
     LeadingZeros(Temp),
-    /// A floating-point value, or the integer that one is converted to.
+    /// A floating-point value, or an integer that is made from such values.
     Float(FloatOp, Vec<Temp>),
     /// Not known, but the same wherever the operands are the same.
     Opaque(Vec<Temp>),
@@ -158,6 +194,8 @@ pub enum Op {
     /// device, but proofs treat it as unknown.
     Unset,
     Load(Pointer),
+    /// The value that this access has loaded. If nothing writes there, each load gives the same.
+    Loaded(Temp, Access),
     /// The window of a pointer that comes from memory.
     Escaped,
     /// The given window, which covers one member of a struct. It is unknown unless the whole member
@@ -175,15 +213,19 @@ pub enum Op {
     Distance(Pointer, Pointer, ExprId),
 }
 
-/// How a floating-point value follows from others. One value stands for all lanes of a vector.
+/// How a floating-point value follows from others. One value stands for a whole vector, and an
+/// operation works lane by lane.
 #[derive(Clone, Copy, Debug)]
 pub enum FloatOp {
     Literal(f64),
     /// A number in a by-value argument. These stand at the top level.
     Argument(Input),
-    /// The value of any one of the operands, which are integers, rounded to a float.
+    /// The operands are integers, one for each lane or one for all.
     FromIntegers,
-    OneOf,
+    /// A `double` rounded to a `float`.
+    Narrow,
+    /// For each lane, the position of an operand and the lane of it.
+    Shuffle([(u8, u8); 16]),
     Negate,
     Abs,
     Binary(BinaryOp),
@@ -196,7 +238,15 @@ pub enum FloatOp {
     },
     /// To a whole number. A tie may go either way.
     Round(Rounding),
-    ToInteger(Rounding),
+    /// The integer that this lane is converted to.
+    ToInteger(Rounding, u8),
+    /// 1 if this lane of the two operands compares so, else 0.
+    Compare {
+        op: CompareOp,
+        lane: u8,
+        /// Whether each operand is a `float`, perhaps made into a `double`.
+        is_single: [bool; 2],
+    },
 }
 
 /// What a work-item can ask about its sub-group.
@@ -339,6 +389,9 @@ impl Op {
             | Self::ProvedOffset(Access { pointer: p, .. })
             | Self::Narrow(Access { pointer: p, .. }, _)
             | Self::NonNull(p) => [p.window, p.offset].into_iter().for_each(visit),
+            Self::Loaded(value, Access { pointer: p, .. }) => {
+                [*value, p.window, p.offset].into_iter().for_each(visit)
+            }
             Self::Distance(p, q, _) => [p.window, p.offset, q.window, q.offset]
                 .into_iter()
                 .for_each(visit),

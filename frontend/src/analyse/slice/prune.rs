@@ -1,11 +1,14 @@
 //! Cuts a lowered kernel down to what its checks depend on.
 
-use super::{Check, Flow, Op, Slice, Step, Var, walk};
+use super::ending::{find_deciding_tests, find_fixed_tests};
+use super::{Check, FloatOp, Flow, Op, Slice, Step, Var, walk};
 
 /// Removes the steps that no check depends on. Arithmetic on data loses its claim not to
 /// overflow, which no proof could back: the back end makes it wrap.
 pub fn prune(slice: &mut Slice, flow: &Flow) {
     slice.ends_loops = Live::of(slice, Goal::Loops).temps;
+    find_fixed_tests(&mut slice.steps, flow, &mut slice.ends_loops);
+    find_deciding_tests(&mut slice.steps, flow);
     let live = Live::of(slice, Goal::Checks);
     // The search for a witness starts all variables anew for each work-item, so the dead ones go.
     let mut kept = Vec::new();
@@ -46,6 +49,8 @@ struct Live {
     /// Whether the operands of an opaque value matter. Among checks, only barriers care whether
     /// it is the same throughout a group.
     follows_opaque: bool,
+    /// Whether an integer that matters is made from a float, which comparisons may bound.
+    has_conversion: bool,
     changed: bool,
 }
 
@@ -57,12 +62,21 @@ impl Live {
             vars: vec![false; slice.vars.len()],
             labels: vec![false; slice.labels],
             follows_opaque: goal == Goal::Loops || slice.has_barrier,
+            has_conversion: false,
             changed: true,
         };
         while std::mem::take(&mut live.changed) {
             live.mark(&slice.steps);
         }
         live
+    }
+
+    fn ignores_operands(&self, op: &Op) -> bool {
+        match op {
+            Op::Opaque(_) => !self.follows_opaque,
+            Op::Float(FloatOp::Compare { .. }, _) => !self.follows_opaque && !self.has_conversion,
+            _ => false,
+        }
     }
 
     /// Marks what the live steps need, and tells whether there are any.
@@ -81,8 +95,11 @@ impl Live {
                     Op::Read(var) => {
                         self.changed |= !std::mem::replace(&mut self.vars[var.0], true)
                     }
-                    Op::Opaque(_) if !self.follows_opaque => {}
+                    _ if self.ignores_operands(op) => {}
                     _ => op.for_each_operand(|operand| self.temps[operand.0] = true),
+                }
+                if let Op::Float(FloatOp::ToInteger(..), _) = op {
+                    self.changed |= !std::mem::replace(&mut self.has_conversion, true);
                 }
                 true
             }
@@ -126,7 +143,7 @@ impl Live {
             Step::Let(temp, op) => {
                 match op {
                     Op::Read(var) => *var = numbers[var.0],
-                    Op::Opaque(_) if !self.follows_opaque => *op = Op::Unknown,
+                    _ if self.ignores_operands(op) => *op = Op::Unknown,
                     Op::Binary(.., site) if flow[*temp].is_data => *site = None,
                     _ => {}
                 }

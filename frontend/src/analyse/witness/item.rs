@@ -392,6 +392,7 @@ impl<'a> Item<'a> {
             | Op::Undefined
             | Op::Unset
             | Op::Load(_)
+            | Op::Loaded(..)
             | Op::IsCalled(_)
             | Op::Passed(_)
             | Op::Escaped => return None,

@@ -10,6 +10,12 @@ typedef struct { int first, sizes[3]; float weight; short2 pair; } Shape;
 void fill(int *to, int count, int start, int step) { for (int e = 0; e < count; e++) to[e] = start + e * step; }
 int size_of(Shape shape, int at) { shape.sizes[0]++; return shape.sizes[at]; }
 void grow(Shape *shape, int by) { shape->sizes[1] += by; shape->first = shape->sizes[2]; }
+__constant Range steps[4] = {{1, 2 * 3}, {0, 1 << 2}, {7 - 2}, {3, 7}};
+#ifdef REFERENCE
+#define BETWEEN(x, last) fmin(fmax(x, 0.0f), last)
+#else
+#define BETWEEN(x, last) min(max(x, 0.0f), last)
+#endif
 ";
 
 impl Generator {
@@ -18,8 +24,13 @@ impl Generator {
             self.scope.depth < 3 && self.scope.loops < 2,
             self.kernel.has_groups,
         );
-        match self.rng.u8(..20) {
-            16.. if may_loop && !self.scope.is_helper => self.sweep(),
+        match self.rng.u8(..30) {
+            20..23 => self.compared_float(),
+            23 | 24 => self.float_lanes(),
+            25 => self.bit_index(),
+            26 | 27 if !self.scope.is_helper => self.loaded_index(),
+            28 | 29 if may_loop && !self.scope.is_helper => self.open_ended_loop(),
+            16..20 if may_loop && !self.scope.is_helper => self.sweep(),
             0..4 => self.index_array(),
             4 | 5 => self.shape(),
             6 => self.pointer_array(),
@@ -76,7 +87,11 @@ impl Generator {
         self.scope
             .arrays
             .push(array(&name, "__private", Some(4), true));
-        self.use_next(format!("{name}[{at}]"));
+        let index = match self.one_in(4) {
+            true => format!("vload2({at} / 2, {name}).{}", self.pick(&["x", "y"])),
+            false => format!("{name}[{at}]"),
+        };
+        self.use_next(index);
     }
 
     fn shape(&mut self) {
@@ -134,7 +149,9 @@ impl Generator {
             };
         }
         let [a, b] = [(); 2].map(|()| self.exact_float(depth - 1));
-        match self.rng.u8(..10) {
+        match self.rng.u8(..12) {
+            10 => format!("{}({a}, 1.5f, {b})", self.pick(&["mad", "fma"])),
+            11 => format!("BETWEEN({}, fabs({a}))", self.wild_float()),
             0..3 => format!("({a} {} {b})", self.pick(&["+", "-"])),
             3 => format!("({a} * {})", self.pick(&["0.5f", "1.5f", "-2.0f"])),
             4 => format!("{}({a}, {b})", self.pick(&["fmin", "fmax", "min", "max"])),
@@ -145,24 +162,139 @@ impl Generator {
             6 => format!("({} ? {a} : {b})", self.condition(0)),
             7 => format!("((float2)({a}, {b}) + 1).y"),
             _ => {
-                let wild = format!("(float){}", self.wild(1));
-                let wild = self.pick(&[&wild, &wild, "NAN", "INFINITY"]).to_owned();
+                let wild = self.wild_float();
                 format!("fmin(fmax({wild}, -fabs({a})), fabs({b}))")
             }
         }
     }
 
-    fn float_index(&mut self) {
-        let (name, value) = (self.fresh("whole"), self.exact_float(2));
-        let how = self.pick(&[
+    /// A number that a proof cannot bound, or none.
+    fn wild_float(&mut self) -> String {
+        let wild = format!("(float){}", self.wild(1));
+        let near = format!("ldexp((float){}, -1)", self.small());
+        self.pick(&[&wild, &near, &near, "NAN", "INFINITY"])
+            .to_owned()
+    }
+
+    /// Oclgrind rounds a negative number up or down rightly only if the conversion saturates.
+    fn conversion(&mut self) -> &'static str {
+        self.pick(&[
             "(int)",
             "(int)",
             "convert_int_rte",
-            "convert_int_rtp",
-            "convert_int_rtn",
-        ]);
+            "convert_int_sat_rtp",
+            "convert_int_sat_rtn",
+        ])
+    }
+
+    fn float_index(&mut self) {
+        let (name, value) = (self.fresh("whole"), self.exact_float(2));
+        let how = self.conversion();
         self.line(&format!("int {name} = {how}({value});"));
         self.use_next(name);
+    }
+
+    /// A float that only comparisons bound. Each form keeps a NaN from the conversion.
+    fn compared_float(&mut self) {
+        let [name, f] = ["whole", "f"].map(|stem| self.fresh(stem));
+        let (value, how) = (self.wild_float(), self.conversion());
+        let (least, most) = (self.pick(&["0", "0", "-1", "0.5f"]), self.exact_float(0));
+        let [above, below] = [[">=", ">"], ["<", "<="]].map(|ops| self.pick(&ops));
+        let whole = format!("{how}({f}{})", self.pick(&["", "", " + 0.5f", " * 2"]));
+        let choice = match self.rng.u8(..4) {
+            0 => format!("isnan({f}) || {least} {above} {f} || {most} {below} {f} ? 0 : {whole}"),
+            1 => {
+                format!("{how}({f} {above} {least} ? {f} {below} {most} ? {f} : {most} : {least})")
+            }
+            _ => format!("{f} {above} {least} && {f} {below} {most} ? {whole} : 0"),
+        };
+        self.line(&format!("float {f} = {value}; int {name} = {choice};"));
+        self.use_next(name);
+    }
+
+    /// A vector with one wild lane, which is replaced, tested or passed over.
+    fn float_lanes(&mut self) {
+        let [name, v] = ["whole", "v"].map(|stem| self.fresh(stem));
+        let ([a, b, c], wild) = ([(); 3].map(|()| self.exact_float(0)), self.wild_float());
+        let [one, other] = [(); 2].map(|()| self.pick(&["x", "y", "z", "w"]));
+        let index = match self.rng.u8(..4) {
+            0 => format!("({v}.wz = {v}.xy, (int){v}.{one})"),
+            1 => format!("({v}.w = clamp({v}.w, 0.0f, 3.0f), convert_int4({v}.ywxz).{one})"),
+            2 => format!(
+                "all({v}.w{other} >= 0) && all({v}.{other}w < (float2)(9, 4)) ? (int){v}.{one} : 0"
+            ),
+            _ => format!(
+                "convert_int2({v}.zx * (float2)(2, 1)).{}",
+                self.pick(&["x", "y"])
+            ),
+        };
+        self.line(&format!(
+            "float4 {v} = (float4)({a}, (float2)({b}, {c}), {wild});"
+        ));
+        self.line(&format!("int {name} = {index};"));
+        self.use_next(name);
+    }
+
+    fn bit_index(&mut self) {
+        let (name, wild, small) = (self.fresh("count"), self.wild(1), self.small());
+        let index = match self.rng.u8(..6) {
+            0 => format!("popcount((uchar){wild})"),
+            1 => format!("31 - clz(((uint){wild} & 255) | 1)"),
+            2 => format!("clz({small}) - 26"),
+            3 => format!("bitselect({small}, (int){wild}, 3)"),
+            4 => format!("upsample((char)-({small} & 1), (uchar){wild}) >> 5"),
+            _ => format!("((int)({wild} & 1) * 32 + 28 - 4 * {small}) >> 5"),
+        };
+        self.line(&format!("int {name} = {index};"));
+        self.use_next(name);
+    }
+
+    /// An index from a table, or one that is loaded for its test and again for its use.
+    fn loaded_index(&mut self) {
+        let (name, at, limit) = (self.fresh("loaded"), self.small(), self.small());
+        let again = if self.one_in(4) {
+            self.small()
+        } else {
+            at.clone()
+        };
+        let from = self.pick(&["in", "in", "table", "out"]);
+        let change = if from == "out" { "out[1] += 9, " } else { "" };
+        let index = match self.rng.u8(..4) {
+            0 => format!("steps[{at} & 3].{}", self.pick(&["first", "count"])),
+            _ => format!(
+                "{from}[{at}] >= 0 && {from}[{at}] < {limit} ? ({change}{from}[{again}]) : 0"
+            ),
+        };
+        self.line(&format!("int {name} = {index};"));
+        self.use_next(name);
+    }
+
+    /// A loop that ends, though no proof can show it.
+    fn open_ended_loop(&mut self) {
+        let [t, at] = ["t", "at"].map(|stem| self.fresh(stem));
+        let (start, limit, rounds) = (self.int(), self.small(), self.pick(&[3, 8, 8, 9]));
+        let (test, exit) = match self.rng.u8(..3) {
+            0 => (format!(" && {at} >= 0 && {at} < {limit}"), String::new()),
+            1 => (
+                String::new(),
+                format!("if ({at} < 0 || {at} > {limit}) break;"),
+            ),
+            _ => (
+                String::new(),
+                format!("if ((uint){at} >= {limit}) {{ sum++; break; }}"),
+            ),
+        };
+        let work = match self.rng.u8(..4) {
+            0 => format!("for (int e = 0; e < {rounds}; e++) {t} += own[e] & 1;"),
+            1 => format!("for (int e = 0; e < {limit}; e++) own[e]++;"),
+            2 => format!("atomic_{}(out + {at}, 1);", self.atomic),
+            _ => format!("sum += in[{at}];"),
+        };
+        self.line(&format!("int {at} = {start};"));
+        self.line(&format!(
+            "for (float {t} = 0; {t} < 2{test}; {t} += 0.75f) {{"
+        ));
+        self.line(&format!("{exit} {work} {at} = table[{at}]; }}"));
     }
 
     /// A loop that a `goto` or a `switch` enters in the middle.
