@@ -108,7 +108,7 @@ pub(super) fn run(job: &Job<'_>, last: Pass) -> Result<Module, Diagnostic> {
             Pass::Flatten => {}
             Pass::Strip => passes::strip::run(module, job),
             Pass::Define => passes::define::run(module, job),
-            Pass::Format => passes::format::run(module),
+            Pass::Format => passes::format::run(module, job),
             Pass::Alias => passes::alias::run(module, job),
             Pass::Freeze => passes::freeze::run(module, job),
             Pass::Rounding => passes::rounding::run(module, job),

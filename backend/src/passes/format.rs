@@ -2,19 +2,24 @@
 //!
 //! Drivers differ in how many bytes they take for an argument, and a later `%s` then follows
 //! whatever lies there. So the strings, which are all literals, become part of the format. A vector
-//! of three lanes, which Intel's driver miscounts, is printed as three numbers.
+//! of three lanes, which Intel's driver miscounts, is printed as three numbers. So is a
+//! wide one printed lane by lane, where the driver misreads that.
 
 use clasp_frontend::ir::{Effect, Scalar, Type};
 
+use crate::Job;
 use crate::lir::{Expr, Module, StmtKind};
 
-pub fn run(module: &mut Module) {
+/// The bytes of a vector register on any CPU.
+const REGISTER_BYTES: u64 = 16;
+
+pub fn run(module: &mut Module, job: &Job<'_>) {
     module.rewrite(&mut |module, mut stmt, out| {
         if stmt
             .builtin()
             .is_some_and(|builtin| builtin.effect == Effect::Print)
             && let StmtKind::Call(call) = &mut stmt.kind
-            && let Some(arguments) = simplified(module, &call.arguments)
+            && let Some(arguments) = simplified(module, job, &call.arguments)
         {
             call.arguments = arguments;
         }
@@ -62,7 +67,7 @@ pub fn parse(mut format: &[u8]) -> Option<(Vec<Piece<'_>>, &[u8])> {
 }
 
 /// `None` if the format does not match the arguments, which only a refused kernel's can do.
-fn simplified(module: &mut Module, arguments: &[Expr]) -> Option<Vec<Expr>> {
+fn simplified(module: &mut Module, job: &Job<'_>, arguments: &[Expr]) -> Option<Vec<Expr>> {
     let (pieces, end) = parse(until_nul(arguments[0].string()?))?;
     let (mut format, mut passed, mut given) = (Vec::new(), Vec::new(), arguments[1..].iter());
     for (text, conversion) in pieces {
@@ -77,9 +82,11 @@ fn simplified(module: &mut Module, arguments: &[Expr]) -> Option<Vec<Expr>> {
             continue;
         }
         let value = given.next()?;
+        let is_misread = job.quirks.misprints_wide_vectors
+            && module.types.layout(value.ty).size > REGISTER_BYTES;
         match (letter, module.types[value.ty]) {
             (b's', _) => format.extend(laid_out(until_nul(value.string()?), layout)),
-            (_, Type::Vector(scalar, 3)) => {
+            (_, Type::Vector(scalar, lanes)) if lanes == 3 || is_misread => {
                 let length: &[u8] = match scalar {
                     Scalar::Char | Scalar::UChar => b"hh",
                     Scalar::Short | Scalar::UShort => b"h",
@@ -87,8 +94,8 @@ fn simplified(module: &mut Module, arguments: &[Expr]) -> Option<Vec<Expr>> {
                     _ => b"",
                 };
                 let one = [b"%", layout, length, &[letter]].concat();
-                format.extend([&one[..]; 3].join(&b','));
-                for lane in 0..3 {
+                format.extend(vec![&one[..]; lanes.into()].join(&b','));
+                for lane in 0..lanes {
                     let lane = module.lanes(value.clone(), &[lane]);
                     passed.push(match scalar {
                         Scalar::Half => lane.convert(module.scalar(Scalar::Float)),

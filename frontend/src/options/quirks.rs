@@ -54,6 +54,12 @@ pub struct Quirks {
     /// `vstore_half8` and its kin take their address to be aligned as a vector is, and may crash.
     /// PoCL 3. Test: `arithmetic::vectors_of_halves_may_lie_at_any_half`.
     pub aligns_vectors_of_halves: bool,
+    /// It crashes on a call of a `static` function that prints and is not inlined.
+    /// PoCL 3. Test: `statements::a_helper_that_is_not_inlined_may_print`.
+    pub crashes_on_printing_helpers: bool,
+    /// `printf` misreads a vector that is wider than a register, and the arguments after it.
+    /// PoCL 3. Test: the back end's `format`.
+    pub misprints_wide_vectors: bool,
     /// It cuts `get_global_id` to 32 bits where that is only compared.
     /// Intel's CPU driver 2026. Test: `ids::an_id_past_31_bits_is_compared_whole`.
     pub narrows_global_id: bool,
@@ -162,6 +168,8 @@ impl Quirks {
         overflows_in_mad_sat: true,
         stores_fourth_half: true,
         aligns_vectors_of_halves: false,
+        crashes_on_printing_helpers: false,
+        misprints_wide_vectors: false,
         narrows_global_id: false,
         miscomputes_early_exits: false,
         loses_stores_to_lanes: false,
@@ -257,6 +265,8 @@ impl Quirks {
             follows_first_work_item: true,
             adds_barriers_to_any_loop: version >= 7,
             repeats_loads: version >= 7,
+            crashes_on_printing_helpers: version < 7,
+            misprints_wide_vectors: version < 7,
             breaks_at_divergent_copies: false,
             privatises_locals: true,
             aligns_vectors_of_halves: true,

@@ -73,6 +73,14 @@ fn a_swizzle_stores_only_to_lanes_that_are_there() -> Result<()> {
     gives("", body, &[3, 1, 0], &[3, 5, 3, 0, 6, 7, 3, 4])
 }
 
+#[test]
+fn a_helper_that_is_not_inlined_may_print() -> Result<()> {
+    let prelude = r#"
+        __attribute__((noinline)) int say(int n) { printf("%d\n", n); return n + 1; }
+        __attribute__((noinline)) int twice(int n) { return say(say(n)); }"#;
+    gives(prelude, "out[0] = twice(twice(in[0]));", &[1], &[5])
+}
+
 /// A driver that takes the arguments out of step would follow the number as a string.
 #[test]
 fn printf_follows_no_pointer() -> Result<()> {

@@ -15,8 +15,8 @@ use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Space, 
 
 use crate::Job;
 use crate::lir::{
-    Block, Callee, Expr, ExprKind, Lanes, Loop, Module, Place, Role, Root, Routine, Stmt, StmtKind,
-    walk,
+    Block, CallGraph, Callee, Expr, ExprKind, Lanes, Loop, Module, Place, Role, Root, Routine,
+    Stmt, StmtKind, walk,
 };
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
@@ -38,6 +38,14 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                 && matches!(module.types[function.result], Type::Record(_))
             {
                 function.attributes = vec!["noinline".to_owned()];
+            }
+        }
+    }
+    if quirks.crashes_on_printing_helpers {
+        let prints = |stmt: &Stmt| stmt.builtin().is_some_and(|it| it.effect == Effect::Print);
+        for id in CallGraph::new(module).reaching(module, &prints) {
+            if module[id].role == Role::Helper {
+                module.functions[id.0].attributes = vec!["always_inline".to_owned()];
             }
         }
     }
