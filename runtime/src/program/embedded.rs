@@ -40,7 +40,8 @@ pub struct Source {
 // The arrays come by value, and the loans are made here: each borrow or call in generated code costs
 // the user's `cargo check`.
 impl Source {
-    #[inline]
+    /// Only in the launcher does the compiler know the arguments' types, and call nothing for them.
+    #[inline(always)]
     pub fn launch<const C: usize, const N: usize>(
         &'static self,
         kernel: usize,
@@ -55,7 +56,7 @@ impl Source {
 
     /// # Safety
     /// No work-item may leave its memory, or miss a barrier.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn launch_unchecked<const C: usize, const N: usize>(
         &'static self,
         kernel: usize,
