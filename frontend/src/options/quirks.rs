@@ -72,6 +72,9 @@ pub struct Quirks {
     /// A store to a private array at one of two addresses, as in `a[x > 0] = 1`, goes to the wrong place.
     /// Intel's CPU driver 2026. Test: `memory::a_private_address_may_be_one_of_two`.
     pub mixes_private_arrays: bool,
+    /// A helper that is not inlined gets wrong values for a vector of three, or a struct of 3, 5, 6 or 7 bytes.
+    /// Intel's CPU driver 2026. Test: `statements::a_helper_that_is_not_inlined_may_take_values_of_any_size`.
+    pub mixes_odd_arguments: bool,
     /// It aborts if a kernel's only functions of a sub-group are rotations or `sub_group_ballot_bit_count`.
     /// Intel's CPU driver 2026. Test: `sub_groups::`.
     pub aborts_on_rotations: bool,
@@ -174,6 +177,7 @@ impl Quirks {
         miscomputes_early_exits: false,
         loses_stores_to_lanes: false,
         mixes_private_arrays: false,
+        mixes_odd_arguments: false,
         aborts_on_rotations: false,
         confuses_address_spaces: false,
         crashes_on_copies_from_casts: false,
@@ -223,6 +227,7 @@ impl Quirks {
         miscomputes_early_exits: true,
         loses_stores_to_lanes: true,
         mixes_private_arrays: true,
+        mixes_odd_arguments: true,
         aborts_on_rotations: true,
         confuses_address_spaces: true,
         crashes_vectorising_sanitizer: true,

@@ -81,6 +81,26 @@ fn a_helper_that_is_not_inlined_may_print() -> Result<()> {
     gives(prelude, "out[0] = twice(twice(in[0]));", &[1], &[5])
 }
 
+#[test]
+fn a_helper_that_is_not_inlined_may_take_values_of_any_size() -> Result<()> {
+    let prelude = "
+        #define APART __attribute__((noinline))
+        typedef struct { uchar red, green, blue; } Pixel;
+        APART int last(int3 v) { return v.z; }
+        APART int behind(const float3 *v) { return v->y + v->z; }
+        APART int blue(Pixel pixel) { return pixel.blue; }";
+    for value in [
+        "last((int3)(50, 60, i))",
+        "({ float3 v = (float3)(50, -1, i + 1); behind(&v); })",
+        "blue((Pixel){50, 60, i})",
+    ] {
+        let body = format!("int i = get_global_id(0), got = {value}; if (i < 8) out[i] = got;");
+        let expected = Vec::from_iter(0..8);
+        gives_on(Grid::new(32).local(32), prelude, &body, &[0], &expected)?;
+    }
+    Ok(())
+}
+
 /// A driver that takes the arguments out of step would follow the number as a string.
 #[test]
 fn printf_follows_no_pointer() -> Result<()> {

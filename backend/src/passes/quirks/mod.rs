@@ -5,6 +5,7 @@ mod dead_stores;
 mod early_exits;
 mod halves;
 mod ids;
+mod inlining;
 mod private_arrays;
 mod rows;
 mod sub_groups;
@@ -15,8 +16,7 @@ use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Space, 
 
 use crate::Job;
 use crate::lir::{
-    Block, CallGraph, Callee, Expr, ExprKind, Lanes, Loop, Module, Place, Role, Root, Routine,
-    Stmt, StmtKind, walk,
+    Block, Callee, Expr, ExprKind, Lanes, Loop, Module, Place, Root, Routine, Stmt, StmtKind, walk,
 };
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
@@ -32,23 +32,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     if let Some(varying) = varying.as_ref().filter(|_| quirks.mixes_private_arrays) {
         private_arrays::run(module, varying);
     }
-    if quirks.fails_on_inlined_results {
-        for function in &mut module.functions {
-            if function.role == Role::Helper
-                && matches!(module.types[function.result], Type::Record(_))
-            {
-                function.attributes = vec!["noinline".to_owned()];
-            }
-        }
-    }
-    if quirks.crashes_on_printing_helpers {
-        let prints = |stmt: &Stmt| stmt.builtin().is_some_and(|it| it.effect == Effect::Print);
-        for id in CallGraph::new(module).reaching(module, &prints) {
-            if module[id].role == Role::Helper {
-                module.functions[id.0].attributes = vec!["always_inline".to_owned()];
-            }
-        }
-    }
+    inlining::run(module, job);
     if quirks.narrows_global_id || quirks.reads_ids_slowly {
         ids::run(module, job);
     }
