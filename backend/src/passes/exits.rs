@@ -64,12 +64,14 @@ fn with_exits(module: &mut Module, repeat: &Loop) -> Option<(Loop, VarId)> {
         carried: HashSet::new(),
         written: HashSet::new(),
         moves: HashMap::new(),
-        is_certain: true,
         has_left: None,
     };
-    repeat.head.iter().try_for_each(|stmt| start.pass(stmt))?;
+    // If the test loaded anything, a race could keep the second try from starting at all.
+    for stmt in &repeat.head {
+        matches!(stmt.kind, StmtKind::Assign(..)).then_some(())?;
+        start.pass(stmt)?;
+    }
     repeat.test.as_ref()?.vars(&mut |var| start.read(var));
-    start.is_certain = (repeat.head.iter()).all(|it| matches!(it.kind, StmtKind::Assign(..)));
     start.block(&mut fast.body);
     let has_left = start.has_left?;
     // Half as many jumps back leave a CPU the time for the tests.
@@ -79,7 +81,8 @@ fn with_exits(module: &mut Module, repeat: &Loop) -> Option<(Loop, VarId)> {
     Some((fast, has_left))
 }
 
-/// Follows a round for as long as it could be started again, with no trace of the first try.
+/// Follows a round up to its first branch, for as long as it could be started again with no trace of
+/// the first try. An exit under a branch costs more than it saves.
 struct RoundStart<'a> {
     module: &'a mut Module,
     /// The variables that the loop declares or changes.
@@ -89,8 +92,6 @@ struct RoundStart<'a> {
     written: HashSet<VarId>,
     /// The registers that hold a fixed pointer moved by an index, with the arguments of the move.
     moves: HashMap<VarId, Vec<Expr>>,
-    /// Whether a second try surely comes this far. After a branch it may not, if loads race.
-    is_certain: bool,
     has_left: Option<VarId>,
 }
 
@@ -103,16 +104,6 @@ impl RoundStart<'_> {
             at += 1;
             match &mut stmt.kind {
                 StmtKind::Block(_, inner) => self.block(inner)?,
-                StmtKind::If(_, then, otherwise) => {
-                    self.is_certain = false;
-                    for side in [then, otherwise] {
-                        let before = (self.written.clone(), self.moves.clone());
-                        self.block(side)?;
-                        (self.written, self.moves) = before;
-                        let set = targets([side]);
-                        set.into_iter().for_each(|var| self.forget_moves(var));
-                    }
-                }
                 StmtKind::Call(call) if stmt.only_if.is_empty() => {
                     let span = stmt.span;
                     if let Some(exit) = self.exit(call) {
@@ -130,7 +121,7 @@ impl RoundStart<'_> {
     fn pass(&mut self, stmt: &Stmt) -> Option<()> {
         use StmtKind::*;
         let is_repeatable = match &stmt.kind {
-            Assign(..) | Block(..) | If(..) | Break | Continue => true,
+            Assign(..) | Block(..) => true,
             Declare(var, _) => self.module[*var].is_register,
             Load(_, place) => !place.ty.is_volatile,
             Call(call) => match &call.callee {
@@ -149,9 +140,7 @@ impl RoundStart<'_> {
         let Some(var) = stmt.target() else {
             return Some(());
         };
-        let ends_with_round = self.module[var].home == Home::Temporary
-            || matches!(stmt.kind, Declare(..)) && self.module[var].home == Home::Block;
-        if self.carried.contains(&var) || !(ends_with_round || self.is_certain) {
+        if self.carried.contains(&var) {
             return None;
         }
         self.written.insert(var);

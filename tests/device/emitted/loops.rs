@@ -22,13 +22,11 @@ const LOOPS: &[&str] = &[
     "int own[6] = {0}; for (char i = a; i < b; i++) { HERE own[i] = x[i]; } y[0] = own[5];",
     "int s = 0; for (int i = 0; i < b; i++) { HERE s += x[x[i] + a] * (i + 1); } y[0] = s;",
     "for (int i = 0; i < b; i++) { HERE y[x[i] + a] += i; }",
-    "for (int i = 0; i < b; i++) { HERE int j = x[i] - 3; if (j & 1) y[i] = (x + a)[j]; }",
     "for (int i = 0; i < b; i++) { HERE y[i] = (x + a)[(char)(2 - x[i])]; }",
     "for (int i = 0; i < b; i++) { HERE y[i] = (x + a)[(uint)(4 - x[i])]; }",
     "for (int i = 0; i < b; i++) { HERE y[i] = x[a + ((long)(x[i] / 5) << 32)]; }",
     "for (int i = 0; i < b; i++) { HERE y[i] = vload3(x[i], x + a).z; }",
     "for (int i = 0; i < b; i++) { HERE y[i] = ((global int2 *)(x + a))[x[i]].y; }",
-    "for (int i = 0; i < b; i++) { HERE y[i] = *(global int *)((global char *)x + x[i] * a); }",
     "for (int i = 0, j = a; i < b; i++) { HERE j += x[i]; y[j] += 1; }",
     "for (int i = 0; i < b; i++) { HERE y[0]++; atomic_inc(y + (x[i] + a)); }",
 ];

@@ -4,13 +4,13 @@
 // check: if (clasp_rarely(c_left)) { for ( … clasp_check(
 kernel void k(global const int *at, global int *x, int n) { for (int i = 0; i < n; i++) x[at[i]] = i; }
 
-// case: so does one under a condition, and a loop's own pragma stays
+// case: a loop's own pragma stays
 // with: twin intel
-// check: #pragma unroll 8 for ( … if (u_j >= 0) { … clasp_check_index(u_x.window, (uint)u_j
+// check: #pragma unroll 8 for ( … clasp_check_index(u_x.window, (uint)u_j
 // not: unroll 2
 kernel void k(global const int *at, global int *x, int n) {
     #pragma unroll 8
-    for (int i = 0; i < n; i++) { int j = at[i]; if (j >= 0) x[j] = i; }
+    for (int i = 0; i < n; i++) { int j = at[i]; x[j] = i; }
 }
 
 // case: a round cannot start again once it has stored something
@@ -23,7 +23,7 @@ kernel void k(global int *at, global int *x, int n) { for (int i = 0; i < n; i++
 // keeps
 kernel void k(global const int *at, global int *x, int n) { for (int i = 0, j = 0; i < n; i++) { j += at[i]; x[j] = i; } }
 
-// case: or set a variable on a way that a second try might not take
+// case: a check under a condition stays
 // with: twin pocl3
 // keeps
 kernel void k(global const int *at, global int *x, int n) {
