@@ -46,6 +46,9 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             .self_timed("and three items that it imports", || {
                 check(with_imports.clone())
             })
+            .self_timed("the three items alone", || {
+                check(format!("{IMPORTED}{main}"))
+            })
             .self_timed("without", || check(main.to_owned())),
     )?;
 
