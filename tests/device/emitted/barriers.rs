@@ -303,6 +303,17 @@ fn a_loaded_value_outlasts_a_store_and_a_barrier() -> Result<()> {
 }
 
 #[test]
+fn a_struct_that_a_call_gives_outlasts_a_barrier() -> Result<()> {
+    let prelude = "typedef struct { long first, second, third; } Three;
+        __attribute__((noinline)) Three from(int n) { return (Three){n, n + 1, n + 2}; }";
+    let body = "int l = get_local_id(0);
+        Three three = from(l);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[l] = three.second;";
+    gives_on(Grid::new(4).local(4), prelude, body, &[0], &[1, 2, 3, 4])
+}
+
+#[test]
 fn a_loop_after_a_barrier_may_change_nothing_that_it_tests() -> Result<()> {
     for repeat in [
         "while (at > 5 && !out[at]) rounds++;",

@@ -14,12 +14,17 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     };
     for id in (0..module.functions.len()).map(FuncId) {
         let function = &module[id];
-        let returns_record = matches!(module.types[function.result], Type::Record(_));
+        let is_record = |ty| matches!(module.types[ty], Type::Record(_));
+        let returns_record = is_record(function.result);
+        let takes_record = (function.parameters.iter()).any(|&var| is_record(module[var].ty.ty));
         let attribute = if function.role != Role::Helper {
             continue;
         } else if quirks.fails_on_inlined_results && returns_record {
             "noinline"
-        } else if printing.contains(&id) || quirks.mixes_odd_arguments && has_odd_value(module, id)
+        } else if printing.contains(&id)
+            || quirks.mixes_odd_arguments && has_odd_value(module, id)
+            // A call passes a struct in memory, and `share` cannot keep what is loaded from there.
+            || quirks.repeats_loads && (returns_record || takes_record)
         {
             "always_inline"
         } else {
