@@ -269,9 +269,11 @@ impl Parameters<'_> {
 /// Whether the plain text has a [`Variant::Masked`] entry point for `kernel`.
 ///
 /// A second entry point doubles a driver's work. So one serves a large kernel, and one that uses its
-/// work-group, which is never padded and is often slow to build; unless views would slow it.
+/// work-group, which is never padded and is often slow to build; unless that would slow it.
 pub fn has_masked_entry(target: &Target, kernel: &Analysis) -> bool {
-    !(kernel.reach.uses_work_group || kernel.is_large()) || target.quirks.is_slowed_by_views
+    let quirks = &target.quirks;
+    quirks.is_slowed_by_views
+        || !kernel.reach.uses_work_group && (!kernel.is_large() || quirks.is_slowed_by_masks)
 }
 
 impl Variant {

@@ -133,6 +133,9 @@ pub struct Quirks {
     /// Adding the starts of views moves a kernel's loops, and an unlucky alignment costs a third.
     /// PoCL 3. Benchmark: `safety`, `tiled`.
     pub is_slowed_by_views: bool,
+    /// A test that ends the work-items of padding slows the rest of a kernel by a quarter.
+    /// Intel's CPU driver 2026. Benchmark: `large`.
+    pub is_slowed_by_masks: bool,
     /// What a kernel writes to a mapped buffer in the host's memory is there as soon as it has ended.
     /// NVIDIA 580, PoCL 3 to 7. Test: `faults`.
     pub reaches_host_memory: bool,
@@ -197,6 +200,7 @@ impl Quirks {
         needs_register_limit: false,
         crashes_vectorising_sanitizer: false,
         is_slowed_by_views: false,
+        is_slowed_by_masks: false,
         reaches_host_memory: false,
         fusion: None,
     };
@@ -231,6 +235,7 @@ impl Quirks {
         aborts_on_rotations: true,
         confuses_address_spaces: true,
         crashes_vectorising_sanitizer: true,
+        is_slowed_by_masks: true,
         gains_from_side_exits: true,
         confines_indices_to_rows: false,
         ..Self::UNKNOWN
