@@ -48,7 +48,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
 }
 
 /// The functions of the kernels that have a barrier.
-fn near_barriers(module: &Module, calls: &CallGraph) -> HashSet<FuncId> {
+pub fn near_barriers(module: &Module, calls: &CallGraph) -> HashSet<FuncId> {
     let waits = |stmt: &Stmt| {
         stmt.builtin()
             .is_some_and(|builtin| matches!(builtin.effect, Effect::WorkGroup | Effect::SubGroup))

@@ -4,12 +4,17 @@ use clasp_frontend::ir::{Effect, Type, TypeId};
 
 use crate::Job;
 use crate::lir::{CallGraph, FuncId, Module, Role, Stmt};
+use crate::passes::share::near_barriers;
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     let quirks = job.quirks;
     let prints = |stmt: &Stmt| stmt.builtin().is_some_and(|it| it.effect == Effect::Print);
     let printing = match quirks.crashes_on_printing_helpers {
         true => CallGraph::new(module).reaching(module, &prints),
+        false => Default::default(),
+    };
+    let reloading = match quirks.repeats_loads {
+        true => near_barriers(module, &CallGraph::new(module)),
         false => Default::default(),
     };
     for id in (0..module.functions.len()).map(FuncId) {
@@ -24,7 +29,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         } else if printing.contains(&id)
             || quirks.mixes_odd_arguments && has_odd_value(module, id)
             // A call passes a struct in memory, and `share` cannot keep what is loaded from there.
-            || quirks.repeats_loads && (returns_record || takes_record)
+            || reloading.contains(&id) && (returns_record || takes_record)
         {
             "always_inline"
         } else {
