@@ -174,6 +174,8 @@ impl<'a> Checker<'a> {
                             | "-cl-mad-enable"
                     )
                 }),
+                flushes_subnormals: !options.target.has_subnormals
+                    || options.flags.contains("-cl-denorms-are-zero"),
                 omitted: Vec::new(),
             },
             errors: 0,

@@ -76,6 +76,8 @@ pub struct Unit {
     pub items: Vec<Item>,
     /// Whether a flag or a pragma lets the driver reorder floating-point arithmetic, or be inexact.
     pub has_loose_floats: bool,
+    /// Whether the device, or a flag, lets the driver take subnormal numbers for zero.
+    pub flushes_subnormals: bool,
     /// The functions that [`compile_partly`](crate::compile_partly) has left out whole, and why.
     pub omitted: Vec<(String, Vec<Diagnostic>)>,
 }

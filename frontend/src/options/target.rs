@@ -20,6 +20,8 @@ pub struct Target {
     pub opencl_version: u32,
     /// `__ENDIAN_LITTLE__`.
     pub little_endian: bool,
+    /// Whether it keeps subnormal `float`s, and does not take them for zero.
+    pub has_subnormals: bool,
     /// `__IMAGE_SUPPORT__`.
     pub image_support: bool,
     /// The device's extensions, such as `cl_khr_fp64`. Each is a macro.
@@ -64,6 +66,7 @@ impl Default for Target {
             takes_records_by_value: true,
             opencl_version: Standard::default().version(),
             little_endian: true,
+            has_subnormals: true,
             image_support: true,
             extensions: list(EXTENSIONS),
             features: list(FEATURES),

@@ -151,6 +151,35 @@ fn a_nan_or_a_loose_flag_leaves_no_bound() {
 }
 
 #[test]
+fn a_flushed_subnormal_may_pass_for_zero() {
+    for (index, is_bounded) in [
+        ("v >= 0 && v < 9 ? (int)v : 0", true),
+        ("v >= 1 && v < 9 ? (int)floor(v) : 0", true),
+        ("(int)clamp(v, 0.0f, 8.0f)", true),
+        ("v >= 0 && v < 9 ? (int)floor((double)v) : 0", false),
+        ("v <= 0 && v > -8 ? 8 + (int)ceil((double)v) : 0", false),
+        ("v == 0 ? (int)((double)v * 1e38 * 1000) : 0", false),
+        ("(int)floor((double)clamp(v, 0.0f, 8.0f))", false),
+        ("8 + (int)ceil((double)clamp(v, -8.0f, 0.0f))", false),
+    ] {
+        assert!(is_proved(&mut with_index(index, ""), 9, 0.0), "{index}");
+        let mut flushing = with_index(index, "-cl-denorms-are-zero");
+        assert_eq!(is_proved(&mut flushing, 9, 0.0), is_bounded, "{index}");
+    }
+}
+
+#[test]
+fn a_device_may_flush_subnormals_unasked() {
+    let source = "kernel void f(global int *y, global const float *x) {
+        y[(int)floor(clamp(x[0], 0.0f, 8.0f))] = 0;
+    }";
+    let mut options = Options::default();
+    assert_eq!(kernel_with(source, &options).judge(&[9, 1]), Judged::Proved);
+    options.target.has_subnormals = false;
+    assert_ne!(kernel_with(source, &options).judge(&[9, 1]), Judged::Proved);
+}
+
+#[test]
 fn a_proof_is_reused_only_for_floats_that_it_covers() {
     let mut kernel = with_index("(int)floor(id * a)", "");
     for a in [

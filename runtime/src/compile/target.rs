@@ -1,6 +1,7 @@
 //! A device as the front end sees it.
 
 use clasp_frontend::options::{Define, Target};
+use ocl::ffi;
 
 use crate::{Device, Error, Result};
 
@@ -27,6 +28,7 @@ pub fn of(device: &Device) -> Result<Target> {
     let profile = info
         .embedded_profile
         .then(|| Define::new("__EMBEDDED_PROFILE__", "1"));
+    let floats: u64 = device.handle().value(ffi::CL_DEVICE_SINGLE_FP_CONFIG)?;
     Ok(Target {
         address_bits: info.address_bits,
         short_address_bits: if quirks.has_short_pointers {
@@ -38,6 +40,7 @@ pub fn of(device: &Device) -> Result<Target> {
         takes_records_by_value: !quirks.misreads_records_by_value,
         opencl_version: info.version.major * 100 + info.version.minor * 10,
         little_endian: info.little_endian,
+        has_subnormals: floats & ffi::CL_FP_DENORM != 0,
         image_support: info.images.is_some(),
         extensions: info.extensions.clone(),
         features: info.c_features.clone(),

@@ -139,6 +139,19 @@ fn bounds_on_floats_hold_on_the_driver() -> Result<()> {
 }
 
 #[test]
+fn a_subnormal_that_passes_for_zero_stays_in_bounds() -> Result<()> {
+    let options = ProgramOptions::new().flags("-cl-denorms-are-zero");
+    if !Queue::new()?.device().info().supports("cl_khr_fp64") {
+        return Ok(());
+    }
+    let body = "float v = -1e-40f;
+        if (v >= 0 && v <= 0) out[(int)((double)v * 1e38 * 250)] = 1;";
+    let run = super::run_with(&options, "", body, &[0], clasp::Grid::new(1))?;
+    assert!(!run.is_proved);
+    Ok(())
+}
+
+#[test]
 fn values_in_private_arrays_hold_on_the_driver() -> Result<()> {
     // Rusticl 22 crashes while it compiles some of these in one kernel.
     let is_fragile = Queue::new()?.device().info().platform == "rusticl";

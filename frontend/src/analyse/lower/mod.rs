@@ -98,6 +98,7 @@ pub fn lower(
     lowering.inline(kernel, arguments, &[]);
     outlined.iter().for_each(|it| lowering.outline(it.function));
     lowering.out.slice.steps = std::mem::take(&mut lowering.steps);
+    lowering.out.slice.flushes_subnormals = unit.flushes_subnormals;
     lowering.promote();
     if purpose == Purpose::Races {
         let Lowered { slice, values, .. } = &mut lowering.out;

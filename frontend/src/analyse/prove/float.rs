@@ -4,7 +4,9 @@
 //! passed.
 
 use super::atoms::{Budget, Meaning, Range};
-use super::interval::{Endpoint, INFINITY, Interval, Nan, ends_of_one, outward, widened};
+use super::interval::{
+    Endpoint, INFINITY, Interval, Nan, ends_of_one, outward, widened, with_subnormals,
+};
 use super::knowledge::Knowledge;
 use super::linear::{Atom, Linear};
 use super::{Proof, Value};
@@ -202,10 +204,9 @@ impl Proof<'_> {
                 continue;
             }
             let keys = other.compared(if holds { op } else { opposite(op) }, is_single[own]);
-            let keys = if search.may_be_fused {
-                widened(keys)
-            } else {
-                keys
+            let keys = match search.may_be_fused {
+                true => widened(keys),
+                false => self.alike(keys),
             };
             let so_far = found.get_or_insert(Interval::any());
             so_far.keys.least = so_far.keys.least.greatest(keys.least);
@@ -213,6 +214,15 @@ impl Proof<'_> {
             so_far.nan = if is_ordered { Nan::None } else { so_far.nan };
         }
         found
+    }
+
+    /// The values that a comparison cannot tell from these. A driver that takes a subnormal number
+    /// for zero there may still see it elsewhere, as when it makes a constant into a `double`.
+    fn alike(&self, keys: Range) -> Range {
+        match self.subject.slice.flushes_subnormals {
+            true => with_subnormals(keys),
+            false => keys,
+        }
     }
 
     /// What the operation that gives a value says of it.
@@ -240,6 +250,11 @@ impl Proof<'_> {
                 lane,
             )
         };
+        let max = |a: Interval, b, skips_nan| {
+            let Interval { keys, nan } = a.max(b, skips_nan);
+            let keys = self.alike(keys);
+            Interval { keys, nan }
+        };
         match op {
             FloatOp::Literal(value) => Interval::of(Range::new(
                 outward(value, 0.0, false),
@@ -255,8 +270,10 @@ impl Proof<'_> {
             FloatOp::Negate => of(0).negated(),
             FloatOp::Abs => of(0).abs(),
             FloatOp::Binary(op) => of(0).binary(op, of(1)),
-            FloatOp::Max { skips_nan } => of(0).max(of(1), skips_nan),
-            FloatOp::Min { skips_nan } => of(0).negated().max(of(1).negated(), skips_nan).negated(),
+            FloatOp::Max { skips_nan } => max(of(0), of(1), skips_nan),
+            FloatOp::Min { skips_nan } => {
+                max(of(0).negated(), of(1).negated(), skips_nan).negated()
+            }
             FloatOp::Round(rounding) => of(0).rounded(rounding),
             FloatOp::Shuffle(_) | FloatOp::ToInteger(..) | FloatOp::Compare { .. } => {
                 Interval::any()

@@ -217,6 +217,16 @@ pub fn ends_of_one(step: Endpoint, a: Range) -> Range {
     ends(step, a, Range::new(0, 0))
 }
 
+/// The keys with the subnormal numbers beyond an end that is zero.
+pub fn with_subnormals(keys: Range) -> Range {
+    let wider = widened(keys);
+    let end = |own: Num, wider| if own == 0 { wider } else { own };
+    Range::new(
+        end(keys.least, wider.least),
+        end(keys.greatest, wider.greatest),
+    )
+}
+
 /// The keys with one more `float` at each end.
 pub fn widened(keys: Range) -> Range {
     let next = |is_above| ends_of_one(Endpoint::Next { is_above }, keys);

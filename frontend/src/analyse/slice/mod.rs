@@ -46,6 +46,8 @@ pub struct Slice {
     pub labels: usize,
     pub windows: Vec<Window>,
     pub has_barrier: bool,
+    /// Whether the driver may take subnormal numbers for zero.
+    pub flushes_subnormals: bool,
     /// Whether the exit of some loop depends on each [`Temp`]. It is filled in when the slice is
     /// pruned.
     pub ends_loops: Vec<bool>,
