@@ -150,12 +150,25 @@ fn a_loop_that_may_not_end_may_be_left_anyhow() {
         "while (j >= n) x[1] && atomic_inc(x); x[j] = 0;",
         "for (;;) { if (j >= n) { if (x[1]) continue; break; } x[j] = 0; break; }",
         "while (x[1]) { for (uchar i = 0; i < 256; i++); x[j] = 0; }",
+        "uchar i = 0; for (; i < 255; i += 2); j = i - 255; x[j] = 0;",
+        "for (j = 1; j != 0; j *= 3); x[j] = 0;",
         "for (bool done = false; !done;) for (uint i = j; i < 10; i++) { j = i; x[j] = 0; done = true; }",
     ] {
         let source = format!("kernel void f(global int *x, uint n) {{ uint j = x[0]; {body} }}");
         let judged = kernel(&source).judge(&[10, 10]);
         assert_eq!(judged, guarded(&["x[j] = 0"]), "{body}");
     }
+}
+
+#[test]
+fn an_atomic_that_a_guard_may_skip_does_not_keep_a_loop() {
+    let mut spin = kernel(
+        "kernel void f(global int *x, uint n) {
+            uint j = x[0], at = x[1]; while (j >= n) atomic_inc(x + at); x[j] = 0;
+        }",
+    );
+    let both = guarded(&["atomic_inc(x + at)", "x[j] = 0"]);
+    assert_eq!(spin.judge(&[10, 10]), both);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What the source of a loop says about its rounds.
 
+use crate::analyse::slice::Synchronisation;
 use crate::ir::{
     BinaryOp, BuiltinId, Effect, ExprId, ExprKind, Initializer, Loop, Node, Root, Space, StmtKind,
     Unit,
@@ -45,28 +46,29 @@ pub fn is_geometric(unit: &Unit, repeat: &Loop) -> bool {
     found
 }
 
-/// Whether each round that goes on surely has a barrier or an atomic operation. C lets a compiler
+/// A barrier or an atomic operation that each round that goes on surely has. C lets a compiler
 /// assume that a loop ends only if it has neither.
-pub fn synchronises(unit: &Unit, repeat: &Loop) -> bool {
-    let is_synchronisation = |expr: ExprId| {
+pub fn synchronisation(unit: &Unit, repeat: &Loop) -> Option<Synchronisation> {
+    let of_call = |expr: ExprId| {
         let ExprKind::Builtin(builtin, arguments) = &unit[expr].kind else {
-            return false;
+            return None;
         };
         let to = (arguments.first()).and_then(|first| unit.types.pointee(unit[*first].ty));
         match builtin.id {
-            BuiltinId::barrier | BuiltinId::work_group_barrier => true,
-            BuiltinId::atomic_init => false,
+            BuiltinId::barrier | BuiltinId::work_group_barrier => Some(Synchronisation::Barrier),
+            BuiltinId::atomic_init => None,
             _ => {
-                builtin.effect == Effect::Atomic
-                    && to.is_some_and(|to| matches!(to.space, Space::Global | Space::Local))
+                let is_shared = matches!(to?.space, Space::Global | Space::Local);
+                (builtin.effect == Effect::Atomic && is_shared)
+                    .then_some(Synchronisation::Atomic(expr))
             }
         }
     };
-    let surely_has = |expr: ExprId| {
-        let (mut has, mut branches) = (false, false);
+    let surely_in = |expr: ExprId| {
+        let (mut found, mut branches) = (None, false);
         unit.walk_expr(expr, &mut |node| match node {
             Node::Expr(part) => {
-                has |= is_synchronisation(part);
+                found = found.or(of_call(part));
                 branches |= matches!(
                     unit[part].kind,
                     ExprKind::Logical(..) | ExprKind::Conditional(..)
@@ -74,10 +76,10 @@ pub fn synchronises(unit: &Unit, repeat: &Loop) -> bool {
             }
             _ => branches = true,
         });
-        has && !branches
+        found.filter(|_| !branches)
     };
-    if repeat.condition.is_some_and(surely_has) {
-        return true;
+    if let Some(found) = repeat.condition.and_then(surely_in) {
+        return Some(found);
     }
     for stmt in &repeat.body {
         let first = match &stmt.kind {
@@ -88,8 +90,8 @@ pub fn synchronises(unit: &Unit, repeat: &Loop) -> bool {
             },
             _ => None,
         };
-        if first.is_some_and(surely_has) {
-            return true;
+        if let Some(found) = first.and_then(surely_in) {
+            return Some(found);
         }
         let mut may_skip = false;
         unit.walk(std::slice::from_ref(stmt), &mut |node| {
@@ -99,5 +101,5 @@ pub fn synchronises(unit: &Unit, repeat: &Loop) -> bool {
             break;
         }
     }
-    false
+    None
 }

@@ -1,6 +1,6 @@
 //! Lowers statements. `break`, `continue` and `return` become exits from blocks.
 
-use super::rounds::{is_geometric, synchronises};
+use super::rounds::{is_geometric, synchronisation};
 use super::{Lowering, Purpose};
 use crate::analyse::slice::{self, Op, Step, Var};
 use crate::ir::{Assembly, BinaryOp, ExprId, ExprKind, LogicalOp, Loop, Scalar, Stmt, StmtKind};
@@ -191,7 +191,8 @@ impl<'a> Lowering<'a> {
             });
             this.steps.push(Step::Loop(slice::Loop {
                 is_short: is_geometric(this.unit, repeat),
-                synchronises: !this.is_entered(stmt) && synchronises(this.unit, repeat),
+                synchronisation: synchronisation(this.unit, repeat)
+                    .filter(|_| !this.is_entered(stmt)),
                 ..slice::Loop::new(body, end)
             }));
         });

@@ -114,7 +114,7 @@ impl<'a> Proof<'a> {
         let mut deleted_loops = self.deleted_loops.iter().copied();
         // What leaves the outermost of them leaves the others too.
         let deleted_loop = deleted_loops.find(|repeat| {
-            self.subject.slice.ends_loops[condition.0]
+            (self.subject.slice.ends_loops[condition.0] || repeat.fixed_test == Some(condition))
                 && (repeat.deciding.as_ref()).is_none_or(|tests| tests.contains(&condition))
         });
         let is_trusted =

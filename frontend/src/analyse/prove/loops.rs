@@ -12,7 +12,7 @@ use super::knowledge::Knowledge;
 use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
 use super::{Proof, State, Unroll, Value};
-use crate::analyse::slice::{Loop, changed_by};
+use crate::analyse::slice::{Loop, Synchronisation, changed_by};
 use crate::sort;
 
 /// Enough to halve any integer down to zero.
@@ -145,8 +145,8 @@ impl<'a> Proof<'a> {
         if let Some(around) = self.frames.last_mut() {
             around.is_divergent |= !is_probing;
         }
-        self.deleted_loops
-            .extend((!repeat.synchronises).then_some(repeat));
+        let has_barrier = matches!(repeat.synchronisation, Some(Synchronisation::Barrier));
+        self.deleted_loops.extend((!has_barrier).then_some(repeat));
         self.run(&repeat.body, state.clone());
         self.deleted_loops.truncate(outer);
         if self.exits.len() == exits {
@@ -292,9 +292,10 @@ impl<'a> Proof<'a> {
             if is_stable {
                 self.count_rounds(progress.exits, &summary, &round.known);
                 // Nothing races after a loop that never ends.
-                let is_trusted = self.is_probing() || self.log.is_some() || repeat.synchronises;
+                let is_trusted =
+                    self.is_probing() || self.log.is_some() || self.synchronises(repeat, progress);
                 // Within such a loop, no test of this one has been trusted anyway.
-                let is_covered = !repeat.has_fixed_test
+                let is_covered = repeat.fixed_test.is_none()
                     && self.deleted_loops.iter().any(|it| it.deciding.is_none());
                 if !(is_trusted || is_covered || self.ends(&summary, &round)) {
                     self.deleted_loops.push(repeat);
@@ -308,6 +309,16 @@ impl<'a> Proof<'a> {
             }
         }
         None
+    }
+
+    /// Whether each round, as it was run since `start`, has something that no compiler may delete.
+    fn synchronises(&self, repeat: &Loop, start: Progress) -> bool {
+        repeat.synchronisation.is_some_and(|it| match it {
+            Synchronisation::Barrier => true,
+            Synchronisation::Atomic(call) => {
+                (self.failures[start.failures..].iter()).all(|failure| failure.site != call)
+            }
+        })
     }
 
     /// Whether a loop surely ends: its rounds are bounded, or each moves one of the variables that

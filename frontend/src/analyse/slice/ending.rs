@@ -2,7 +2,8 @@
 //!
 //! A compiler that deletes an endless loop may drop those tests. It has no reason to drop any
 //! other, such as that of a loop within it whose results the outer one never looks at. Nor can it
-//! assume anything about a test that counts between constants, since it knows each outcome.
+//! assume anything about an inner loop's test that counts between constants, since it knows each
+//! outcome.
 
 use std::collections::{HashMap, HashSet};
 
@@ -41,7 +42,7 @@ pub fn find_fixed_tests(steps: &mut [Step], flow: &Flow, ends_loops: &mut [bool]
                 if let [Step::Loop(repeat)] = &mut body[..]
                     && let Some(test) = fixed_test(&repeat.body, &starts, flow)
                 {
-                    (repeat.has_fixed_test, ends_loops[test.0]) = (true, false);
+                    (repeat.fixed_test, ends_loops[test.0]) = (Some(test), false);
                 }
             }
             _ => {}

@@ -109,12 +109,19 @@ pub struct Loop {
     pub is_short: bool,
     /// Whether it counts to a small constant.
     pub is_counted: bool,
-    /// Whether each round has a barrier or an atomic operation, so that no compiler may delete it.
-    pub synchronises: bool,
-    /// Whether its first test has only constants and a counter made from them.
-    pub has_fixed_test: bool,
+    /// What each round has that no compiler may delete.
+    pub synchronisation: Option<Synchronisation>,
+    /// Its first test, if that has only constants and a counter made from them.
+    pub fixed_test: Option<Temp>,
     /// The conditions within it that decide whether it ends, if pruning has found them.
     pub deciding: Option<HashSet<Temp>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Synchronisation {
+    Barrier,
+    /// The call of an atomic function. A guard may skip it.
+    Atomic(ExprId),
 }
 
 impl Loop {
@@ -124,8 +131,8 @@ impl Loop {
             end,
             is_short: false,
             is_counted: false,
-            synchronises: false,
-            has_fixed_test: false,
+            synchronisation: None,
+            fixed_test: None,
             deciding: None,
         }
     }
