@@ -206,6 +206,15 @@ fn a_proof_does_not_follow_an_access_that_a_guard_may_drop() -> Result<()> {
 }
 
 #[test]
+fn a_load_that_a_guard_may_drop_does_not_agree_with_another() -> Result<()> {
+    let prelude = "int get(global const int *at, long on, long back) { return *(at + on - back); }";
+    let body = "long far = (long)in[1] << 32 | in[2];
+        out[0] = get(in, 0, in[2]);
+        if (get(in, far, far) == 0) out[*in] = 7;";
+    faults(prelude, body, &[9, 1 << 30, 0])
+}
+
+#[test]
 fn an_offset_among_pointers_does_not_wrap_around_into_a_proof() -> Result<()> {
     // Each moves by 2^64 bytes, which is another number where the struct's pointer is fat.
     let prelude = "typedef struct { int *to; long a, b, c, d, e, f, g; } Record;";

@@ -174,8 +174,13 @@ impl<'a> Proof<'a> {
         }
         let product = self.binary(known, BinaryOp::Multiply, count, size, None);
         // A guard gives up a pointer that has moved too far, even if it comes back. A load from a
-        // uniform address could then give zero to only part of a group, which barriers must allow for.
-        if self.subject.slice.has_barrier && self.log.is_none() && !self.is_probing() {
+        // uniform address could then give zero to only part of a group, which barriers must allow for,
+        // and two loads from one address could differ.
+        let slice = self.subject.slice;
+        if (slice.has_barrier || slice.relies_on_accesses)
+            && self.log.is_none()
+            && !self.is_probing()
+        {
             let most = self.subject.size_t.range().1 / 2;
             if !known.proves_within(&self.atoms, &product.form, Range::new(-most, most)) {
                 return self.unknown(Scalar::Long, self.are_uniform(&[count]));

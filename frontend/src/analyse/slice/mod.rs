@@ -46,6 +46,9 @@ pub struct Slice {
     pub labels: usize,
     pub windows: Vec<Window>,
     pub has_barrier: bool,
+    /// Whether a proof counts on a proved access to happen: a load to agree with another, or an
+    /// atomic operation to keep a loop. It is filled in when the slice is pruned.
+    pub relies_on_accesses: bool,
     /// Whether the driver may take subnormal numbers for zero.
     pub flushes_subnormals: bool,
     /// Whether the exit of some loop depends on each [`Temp`]. It is filled in when the slice is

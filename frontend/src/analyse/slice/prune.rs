@@ -1,7 +1,7 @@
 //! Cuts a lowered kernel down to what its checks depend on.
 
 use super::ending::{find_deciding_tests, find_fixed_tests};
-use super::{Check, FloatOp, Flow, Op, Slice, Step, Var, walk};
+use super::{Check, FloatOp, Flow, Op, Slice, Step, Synchronisation, Var, walk};
 
 /// Removes the steps that no check depends on. Arithmetic on data loses its claim not to
 /// overflow, which no proof could back: the back end makes it wrap.
@@ -21,6 +21,12 @@ pub fn prune(slice: &mut Slice, flow: &Flow) {
         .collect();
     slice.vars = kept;
     live.sweep(&mut slice.steps, &numbers, flow);
+    walk(&slice.steps, &mut |step| {
+        slice.relies_on_accesses |= match step {
+            Step::Loop(it) => matches!(it.synchronisation, Some(Synchronisation::Atomic(_))),
+            _ => matches!(step, Step::Let(_, Op::Loaded(..))),
+        }
+    });
 }
 
 /// Whether steps store at an index into an array whose elements are followed. A summary of all
