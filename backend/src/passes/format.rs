@@ -2,8 +2,8 @@
 //!
 //! Drivers differ in how many bytes they take for an argument, and a later `%s` then follows
 //! whatever lies there. So the strings, which are all literals, become part of the format. A vector
-//! of three lanes, which Intel's driver miscounts, is printed as three numbers. So is a
-//! wide one printed lane by lane, where the driver misreads that.
+//! of three lanes, which Intel's driver miscounts, is printed lane by lane. So is a wide one, where
+//! the driver misreads that.
 
 use clasp_frontend::ir::{Effect, Scalar, Type};
 
