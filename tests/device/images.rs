@@ -151,6 +151,15 @@ fn misuse_is_explained() -> Result<()> {
         red[5] = read_imageui(volume, (int4)(1, 2, 3, 0)).x;
     }
 
+    __kernel void look_up(
+        read_only image1d_buffer_t table, write_only image1d_buffer_t copy, __global int *at
+    ) {
+        write_imageui(copy, at[0], read_imageui(table, at[0]));
+        at[1] = get_image_width(table);
+        at[2] = get_image_channel_order(table) == CLK_RGBA;
+        at[3] = get_image_channel_data_type(copy) == CLK_UNSIGNED_INT8;
+    }
+
     __kernel void far_outside(read_only image2d_t image, sampler_t sampler, __global uint *red) {
         red[0] = read_imageui(image, sampler, (int2)(1000000, -1000000)).x;
     }
@@ -172,6 +181,22 @@ fn kernels_see_the_pixels_of_every_kind() -> Result<()> {
     }
     .launch(&gpu, 1)?;
     assert_eq!(gpu.download(&red)?, [24; 6]);
+    Ok(())
+}
+
+#[test]
+fn an_image_over_a_buffer_can_be_measured_and_guarded() -> Result<()> {
+    let gpu = Queue::new()?;
+    let table = &Image1dBuffer::upload(&gpu, BYTES, 24, &numbered())?;
+    let copy = &mut Image1dBuffer::new(&gpu, BYTES, 24)?;
+    let at = &mut gpu.upload(&[23, 0, 0, 0])?;
+    kernels::LookUp { table, copy, at }.launch(&gpu, 1)?;
+    assert_eq!(gpu.download(at)?, [23, 24, 1, 1]);
+    assert_eq!(gpu.download_image::<u32>(copy)?[23], 24);
+
+    let at = &mut gpu.upload(&[24, 0, 0, 0])?;
+    kernels::LookUp { table, copy, at }.launch(&gpu, 1)?;
+    assert!(matches!(gpu.download(at), Err(Error::Violation(_))));
     Ok(())
 }
 

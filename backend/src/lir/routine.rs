@@ -1,6 +1,6 @@
 //! The functions that passes call and `library/` defines.
 
-use clasp_frontend::ir::{BinaryOp, Space};
+use clasp_frontend::ir::{BinaryOp, BuiltinId, Space};
 
 /// A function of the library. Those of numbers take the type of their first argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +24,8 @@ pub enum Routine {
     PickAxis,
     /// These flags, with an addressing mode that stays inside the image.
     Sampler,
+    /// This built-in function of an `image1d_buffer_t`, which PoCL 3 lacks.
+    QueryImageBuffer(BuiltinId),
     /// Keeps the compiler from taking any of a private array to be unset.
     ClobberPrivate,
     /// `(address, zero)`: the same for a `__local` variable.

@@ -11,7 +11,8 @@ use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Space};
 
 use crate::Job;
 use crate::lir::{
-    CallGraph, Expr, FuncId, Module, Node, Place, Root, Routine, Stmt, StmtKind, rewrite, walk_mut,
+    CallGraph, Expr, FuncId, Module, Node, Place, Root, Routine, Stmt, StmtKind, VarId, rewrite,
+    walk_mut,
 };
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
@@ -33,18 +34,22 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         locals.sort_unstable();
         locals.dedup();
         let clobbers = locals.into_iter().map(|var| {
-            let address = module.address(var).convert(module.bytes(Space::Local));
-            if !job.quirks.privatises_locals {
-                return Routine::ClobberLocal.run(None, vec![address, module.unknown_zero()]);
+            if job.quirks.privatises_locals {
+                return escape(module, var);
             }
-            // There the address must escape. The test goes away once the size is known.
-            let (size, number) = (module.query(BuiltinId::get_local_size, 0), module.unique());
-            let escape = Routine::Escape.run(None, vec![module.uint(number), address]);
-            Stmt::when(module.not(size), [escape])
+            let address = module.address(var).convert(module.bytes(Space::Local));
+            Routine::ClobberLocal.run(None, vec![address, module.unknown_zero()])
         });
         let clobbers: Vec<_> = clobbers.collect();
         module.functions[id.0].body.splice(..0, clobbers);
     }
+}
+
+/// Lets the address of `var` escape, under a test that goes away once PoCL knows the group's size.
+pub fn escape(module: &mut Module, var: VarId) -> Stmt {
+    let (size, number) = (module.query(BuiltinId::get_local_size, 0), module.unique());
+    let escape = Routine::Escape.run(None, vec![module.uint(number), module.address(var)]);
+    Stmt::when(module.not(size), [escape])
 }
 
 /// The functions of the kernels that have a barrier.

@@ -32,6 +32,13 @@ impl Printer<'_> {
             Rarely => self.plain("rarely", &[library!("rarely")]),
             PickAxis => self.plain("pick_axis", &[library!("pick_axis")]),
             Sampler => self.plain("sampler", &[library!("sampler")]),
+            QueryImageBuffer(id) => {
+                let renamed = format!("_cl_{}", id.name());
+                let definition = library!("image_buffer")
+                    .replace("NAME", id.name())
+                    .replace("SYMBOL", &format!("_Z{}{renamed}", renamed.len()));
+                self.plain(id.name(), &[&definition])
+            }
             ClobberPrivate => self.plain("clobber_private", &[library!("clobber_private")]),
             ClobberLocal => self.plain("clobber_local", &[library!("clobber_local")]),
             Object(space) => self.for_pointer("object", space),

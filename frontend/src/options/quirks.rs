@@ -30,6 +30,9 @@ pub struct Quirks {
     /// although a race has given each work-item another value.
     /// PoCL 3 to 7. Test: `barriers::a_value_that_was_tested_is_the_same_after_a_barrier`.
     pub shares_uniform_loads: bool,
+    /// The same for a private variable that work-items change only through an address that is kept in memory.
+    /// PoCL 3 to 7. Test: `barriers::a_variable_that_is_changed_through_a_pointer_is_each_work_items_own`.
+    pub overlooks_stored_addresses: bool,
     /// Rather than keep a loaded value across a barrier, it loads it again, although memory has changed.
     /// PoCL 7. Test: `barriers::a_loaded_value_outlasts_a_store_and_a_barrier`.
     pub repeats_loads: bool,
@@ -60,6 +63,9 @@ pub struct Quirks {
     /// `printf` misreads a vector that is wider than a register, and the arguments after it.
     /// PoCL 3. Test: the back end's `format`.
     pub misprints_wide_vectors: bool,
+    /// It aborts at a launch that asks for the width or the format of an `image1d_buffer_t`, as a check does.
+    /// PoCL 3. Test: `images::an_image_over_a_buffer_can_be_measured_and_guarded`.
+    pub lacks_image_buffer_queries: bool,
     /// It cuts `get_global_id` to 32 bits where that is only compared.
     /// Intel's CPU driver 2026. Test: `ids::an_id_past_31_bits_is_compared_whole`.
     pub narrows_global_id: bool,
@@ -166,6 +172,7 @@ impl Quirks {
         privatises_locals: false,
         shares_struct_arguments: false,
         shares_uniform_loads: true,
+        overlooks_stored_addresses: false,
         repeats_loads: false,
         folds_floats_to_poison: true,
         calls_math_library: false,
@@ -176,6 +183,7 @@ impl Quirks {
         aligns_vectors_of_halves: false,
         crashes_on_printing_helpers: false,
         misprints_wide_vectors: false,
+        lacks_image_buffer_queries: false,
         narrows_global_id: false,
         miscomputes_early_exits: false,
         loses_stores_to_lanes: false,
@@ -274,9 +282,11 @@ impl Quirks {
         Self {
             follows_first_work_item: true,
             adds_barriers_to_any_loop: version >= 7,
+            overlooks_stored_addresses: true,
             repeats_loads: version >= 7,
             crashes_on_printing_helpers: version < 7,
             misprints_wide_vectors: version < 7,
+            lacks_image_buffer_queries: version < 7,
             breaks_at_divergent_copies: false,
             privatises_locals: true,
             aligns_vectors_of_halves: true,

@@ -303,6 +303,28 @@ fn a_loaded_value_outlasts_a_store_and_a_barrier() -> Result<()> {
 }
 
 #[test]
+fn a_variable_that_is_changed_through_a_pointer_is_each_work_items_own() -> Result<()> {
+    let prelude = "typedef struct { int *sum; int step; } Counter;
+        __attribute__((noinline)) void count(Counter *c) { *c->sum += c->step; }";
+    for change in [
+        "Counter c = {&a, l}; count(&c);",
+        "int *p = &a, *q = &b;
+        for (int k = 0; k < in[0]; k++) { *p += l; int *r = p; p = q; q = r; }",
+        "int *both[2] = {&a, &b}; *both[in[0] & 1] = l;",
+    ] {
+        let body = format!(
+            "int l = get_local_id(0), a = 0, b = 0;
+            {change}
+            int before = a;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[l] = before;"
+        );
+        gives_on(Grid::new(4).local(4), prelude, &body, &[2], &[0, 1, 2, 3])?;
+    }
+    Ok(())
+}
+
+#[test]
 fn a_struct_that_a_call_gives_outlasts_a_barrier() -> Result<()> {
     let prelude = "typedef struct { long first, second, third; } Three;
         __attribute__((noinline)) Three from(int n) { return (Three){n, n + 1, n + 2}; }";

@@ -5,10 +5,11 @@
 //! sends all work-items the first one's way, or aborts. A store to a variable whose address has
 //! escaped cannot be moved away. The store and the escape go once the group's size is known.
 
-use clasp_frontend::ir::{BuiltinId, Qualified, Scalar, Space};
+use clasp_frontend::ir::{Qualified, Scalar, Space};
 
 use super::BarrierPlan;
 use crate::lir::{Block, Callee, Home, Module, Routine, Stmt, StmtKind, contains, rewrite};
+use crate::passes::share::escape;
 
 pub(super) fn run(module: &mut Module, plan: &BarrierPlan, body: &mut Block) {
     // A helper's own last store is dead, so a call of it needs one too.
@@ -29,7 +30,5 @@ pub(super) fn run(module: &mut Module, plan: &BarrierPlan, body: &mut Block) {
         out.push(stmt);
         out.extend(store.map(Stmt::from));
     });
-    let (size, number) = (module.query(BuiltinId::get_local_size, 0), module.unique());
-    let escape = Routine::Escape.run(None, vec![module.uint(number), module.address(spacer)]);
-    body.insert(0, Stmt::when(module.not(size), [escape]));
+    body.insert(0, escape(module, spacer));
 }

@@ -8,11 +8,12 @@ mod ids;
 mod inlining;
 mod private_arrays;
 mod rows;
+mod stored_addresses;
 mod sub_groups;
 mod unaligned;
 mod varying;
 
-use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Space, Type};
+use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, ImageKind, Qualified, Space, Type};
 
 use crate::Job;
 use crate::lir::{
@@ -33,6 +34,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         private_arrays::run(module, varying);
     }
     inlining::run(module, job);
+    if quirks.overlooks_stored_addresses {
+        stored_addresses::run(module);
+    }
     if quirks.narrows_global_id || quirks.reads_ids_slowly {
         ids::run(module, job);
     }
@@ -53,6 +57,17 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         match builtin.id {
             BuiltinId::mad_sat if quirks.overflows_in_mad_sat && is_wide => {
                 Routine::MadSat.call(std::mem::take(arguments), expr.ty)
+            }
+            id @ (BuiltinId::get_image_width
+            | BuiltinId::get_image_channel_order
+            | BuiltinId::get_image_channel_data_type)
+                if quirks.lacks_image_buffer_queries
+                    && matches!(
+                        module.types[arguments[0].ty],
+                        Type::Image(ImageKind::Image1dBuffer, _)
+                    ) =>
+            {
+                Routine::QueryImageBuffer(id).call(std::mem::take(arguments), expr.ty)
             }
             _ => expr,
         }

@@ -98,3 +98,16 @@ kernel void k(global int *y, int n) {
     a[i > 3] = 9;
     y[i] = a[0];
 }
+
+// case: on PoCL, a variable escapes if its address is kept in memory, and not if it is only lent
+// with: pocl3
+// check: int u_kept = 0; if (!get_local_size(0u)) { clasp_escape(
+// check: int u_lent = 0; int u_after
+void add(int *to, int n) { *to += n; }
+kernel void k(global int *y) {
+    int kept = 0, lent = 0, after = 1, *p[1] = {&kept};
+    add(&lent, *y);
+    add(p[0], after);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    *y = kept + lent;
+}
