@@ -160,6 +160,10 @@ fn misuse_is_explained() -> Result<()> {
         at[3] = get_image_channel_data_type(copy) == CLK_UNSIGNED_INT8;
     }
 
+    __kernel void first_pixel(read_only image2d_t image, __global float *red) {
+        red[0] = read_imagef(image, (int2)(0, 0)).x;
+    }
+
     __kernel void far_outside(read_only image2d_t image, sampler_t sampler, __global uint *red) {
         red[0] = read_imageui(image, sampler, (int2)(1000000, -1000000)).x;
     }
@@ -197,6 +201,43 @@ fn an_image_over_a_buffer_can_be_measured_and_guarded() -> Result<()> {
     let at = &mut gpu.upload(&[24, 0, 0, 0])?;
     kernels::LookUp { table, copy, at }.launch(&gpu, 1)?;
     assert!(matches!(gpu.download(at), Err(Error::Violation(_))));
+    Ok(())
+}
+
+#[kernel {
+    __constant sampler_t UNFILTERED = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP;
+
+    __kernel void loosely_sampled(read_only image2d_t image, __global float *red) {
+        const sampler_t both = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST | CLK_FILTER_LINEAR;
+        red[0] = read_imagef(image, UNFILTERED, (int2)(0, 0)).x;
+        red[1] = read_imagef(image, both, (float2)(0.5f, 0.5f)).x;
+    }
+}]
+struct LooselySampled;
+
+#[test]
+fn a_sampler_may_name_no_filter_or_both() -> Result<()> {
+    let gpu = Queue::new()?;
+    let image = &Image2d::upload(&gpu, ImageFormat::RGBA_F32, [1, 1], &[3.0_f32; 4])?;
+    let red = &mut gpu.zeros(2)?;
+    LooselySampled { image, red }.launch(&gpu, 1)?;
+    assert_eq!(gpu.download(red)?, [3.0; 2]);
+    Ok(())
+}
+
+#[test]
+fn a_channel_of_halves_is_read_rightly_or_not_offered() -> Result<()> {
+    const TWO: u16 = 0x4000;
+    let gpu = Queue::new()?;
+    let format = ImageFormat::new(ChannelOrder::R, ChannelType::F16);
+    let image = Image2d::upload(&gpu, format, [1, 1], &[TWO]);
+    if !Image2d::formats(gpu.device())?.contains(&format) {
+        assert!(image.unwrap_err().to_string().contains("lacks the format"));
+        return Ok(());
+    }
+    let (image, red) = (&image?, &mut gpu.zeros(1)?);
+    kernels::FirstPixel { image, red }.launch(&gpu, 1)?;
+    assert_eq!(gpu.download(red)?, [2.0]);
     Ok(())
 }
 

@@ -24,6 +24,8 @@ pub enum Routine {
     PickAxis,
     /// These flags, with an addressing mode that stays inside the image.
     Sampler,
+    /// These flags, with just one filter and no unknown bits.
+    WholeSampler,
     /// This built-in function of an `image1d_buffer_t`, which PoCL 3 lacks.
     QueryImageBuffer(BuiltinId),
     /// Keeps the compiler from taking any of a private array to be unset.

@@ -32,6 +32,7 @@ impl Printer<'_> {
             Rarely => self.plain("rarely", &[library!("rarely")]),
             PickAxis => self.plain("pick_axis", &[library!("pick_axis")]),
             Sampler => self.plain("sampler", &[library!("sampler")]),
+            WholeSampler => self.plain("whole_sampler", &[library!("whole_sampler")]),
             QueryImageBuffer(id) => {
                 let renamed = format!("_cl_{}", id.name());
                 let definition = library!("image_buffer")

@@ -66,6 +66,9 @@ pub struct Quirks {
     /// It aborts at a launch that asks for the width or the format of an `image1d_buffer_t`, as a check does.
     /// PoCL 3. Test: `images::an_image_over_a_buffer_can_be_measured_and_guarded`.
     pub lacks_image_buffer_queries: bool,
+    /// A sampler whose flags name no filter reads only zeros, and one with stray flags crashes.
+    /// Intel's CPU driver 2026; Rusticl 22 does not build either. Test: `images::a_sampler_may_name_no_filter_or_both`.
+    pub needs_whole_samplers: bool,
     /// It cuts `get_global_id` to 32 bits where that is only compared.
     /// Intel's CPU driver 2026. Test: `ids::an_id_past_31_bits_is_compared_whole`.
     pub narrows_global_id: bool,
@@ -184,6 +187,7 @@ impl Quirks {
         crashes_on_printing_helpers: false,
         misprints_wide_vectors: false,
         lacks_image_buffer_queries: false,
+        needs_whole_samplers: true,
         narrows_global_id: false,
         miscomputes_early_exits: false,
         loses_stores_to_lanes: false,
@@ -220,6 +224,7 @@ impl Quirks {
         shares_uniform_loads: false,
         folds_floats_to_poison: false,
         overflows_in_mad_sat: false,
+        needs_whole_samplers: false,
         confines_indices_to_rows: false,
         faults_on_packed_structs: true,
         stalls_on_branches: true,

@@ -3,7 +3,7 @@
 use clasp_frontend::ir::ImageAccess;
 use ocl::ffi;
 
-use super::{Image, ImageFormat, State};
+use super::{ChannelType, Image, ImageFormat, State};
 use crate::driver::Mem;
 use crate::memory::{Allocation, Form};
 use crate::{Device, Error, ImageLimits, Queue, Result};
@@ -51,9 +51,15 @@ impl Kind {
             return Ok(Vec::new());
         }
         let formats = device.context()?.image_formats(self as u32, flags)?;
+        let is_misread = |format: &ImageFormat| {
+            device.quirks().misreads_single_halves
+                && format.channel == ChannelType::F16
+                && format.pixel_bytes() == 2
+        };
         Ok(formats
             .into_iter()
             .filter_map(ImageFormat::from_raw)
+            .filter(|format| !is_misread(format))
             .collect())
     }
 

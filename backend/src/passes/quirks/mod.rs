@@ -5,6 +5,7 @@ mod dead_stores;
 mod early_exits;
 mod halves;
 mod ids;
+mod images;
 mod inlining;
 mod private_arrays;
 mod rows;
@@ -13,7 +14,7 @@ mod sub_groups;
 mod unaligned;
 mod varying;
 
-use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, ImageKind, Qualified, Space, Type};
+use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Space, Type};
 
 use crate::Job;
 use crate::lir::{
@@ -33,6 +34,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     if let Some(varying) = varying.as_ref().filter(|_| quirks.mixes_private_arrays) {
         private_arrays::run(module, varying);
     }
+    images::run(module, job);
     inlining::run(module, job);
     if quirks.overlooks_stored_addresses {
         stored_addresses::run(module);
@@ -57,17 +59,6 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         match builtin.id {
             BuiltinId::mad_sat if quirks.overflows_in_mad_sat && is_wide => {
                 Routine::MadSat.call(std::mem::take(arguments), expr.ty)
-            }
-            id @ (BuiltinId::get_image_width
-            | BuiltinId::get_image_channel_order
-            | BuiltinId::get_image_channel_data_type)
-                if quirks.lacks_image_buffer_queries
-                    && matches!(
-                        module.types[arguments[0].ty],
-                        Type::Image(ImageKind::Image1dBuffer, _)
-                    ) =>
-            {
-                Routine::QueryImageBuffer(id).call(std::mem::take(arguments), expr.ty)
             }
             _ => expr,
         }
