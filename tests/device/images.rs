@@ -225,6 +225,27 @@ fn a_sampler_may_name_no_filter_or_both() -> Result<()> {
     Ok(())
 }
 
+#[kernel {
+    kernel void own(read_only image2d_t image, global float *red) {
+        const sampler_t sampler = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+        *red = read_imagef(image, sampler, (int2)0).x;
+    }
+    kernel void given(read_only image2d_t image, sampler_t sampler, global float *red) {
+        *red = read_imagef(image, sampler, (int2)0).x;
+    }
+}]
+mod two_samplers {}
+
+#[test]
+fn a_kernel_may_take_a_sampler_after_one_that_has_its_own() -> Result<()> {
+    let gpu = Queue::new()?;
+    let image = &Image2d::upload(&gpu, ImageFormat::RGBA_F32, [1, 1], &[3.0_f32; 4])?;
+    let red = &mut gpu.zeros(1)?;
+    two_samplers::Own { image, red }.launch(&gpu, 1)?;
+    assert_eq!(gpu.download(red)?, [3.0]);
+    Ok(())
+}
+
 #[test]
 fn a_channel_of_halves_is_read_rightly_or_not_offered() -> Result<()> {
     const TWO: u16 = 0x4000;

@@ -124,7 +124,7 @@ impl Printer<'_> {
         self.plain(name, definitions)
     }
 
-    fn require(&mut self, definition: &str) {
+    pub(super) fn require(&mut self, definition: &str) {
         if !self.library.iter().any(|known| known == definition) {
             self.library.push(definition.to_owned());
         }

@@ -101,6 +101,9 @@ impl Printer<'_> {
             definitions.push(self.function(function, &signature));
         }
         let globals = self.globals();
+        if self.module.leads_with_sampler {
+            self.require(include_str!("../library/first_sampler.cl"));
+        }
 
         let enable = |name| format!("#pragma OPENCL EXTENSION {name} : enable\n");
         let mut preamble = include_str!("../library/preamble.cl").to_owned();

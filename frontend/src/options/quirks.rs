@@ -69,6 +69,9 @@ pub struct Quirks {
     /// A sampler whose flags name no filter reads only zeros, and one with stray flags crashes.
     /// Intel's CPU driver 2026; Rusticl 22 does not build either. Test: `images::a_sampler_may_name_no_filter_or_both`.
     pub needs_whole_samplers: bool,
+    /// It aborts if the first sampler of a program is a literal, and a later kernel takes one.
+    /// Rusticl 22. Test: `images::a_kernel_may_take_a_sampler_after_one_that_has_its_own`.
+    pub aborts_on_later_samplers: bool,
     /// It cuts `get_global_id` to 32 bits where that is only compared.
     /// Intel's CPU driver 2026. Test: `ids::an_id_past_31_bits_is_compared_whole`.
     pub narrows_global_id: bool,
@@ -188,6 +191,7 @@ impl Quirks {
         misprints_wide_vectors: false,
         lacks_image_buffer_queries: false,
         needs_whole_samplers: true,
+        aborts_on_later_samplers: false,
         narrows_global_id: false,
         miscomputes_early_exits: false,
         loses_stores_to_lanes: false,
@@ -266,6 +270,7 @@ impl Quirks {
 
     /// Mesa's driver, for a GPU.
     pub const RUSTICL: Self = Self {
+        aborts_on_later_samplers: true,
         crashes_on_copies_from_casts: true,
         crashes_on_constant_arrays: true,
         drops_stores_before_copies: true,

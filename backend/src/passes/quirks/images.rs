@@ -9,6 +9,11 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     if job.quirks.lacks_image_buffer_queries {
         module.rewrite_exprs(&mut |module, expr| replace_query(&module.types, expr));
     }
+    if job.quirks.aborts_on_later_samplers {
+        let mut parameters = module.functions.iter().flat_map(|it| &it.parameters);
+        module.leads_with_sampler =
+            parameters.any(|&var| matches!(module.types[module[var].ty.ty], Type::Sampler));
+    }
     if job.quirks.needs_whole_samplers {
         module.rewrite_exprs(&mut |_, expr| complete_sampler(expr));
         for (_, value) in &mut module.globals {
