@@ -207,6 +207,9 @@ impl Reporter {
                         (false, Some(_)) => format!(
                             "Check the grid, the scalars and the length of `{name}`, or guard the access"
                         ),
+                        (false, None) if self.unit()[object].ty.space == Space::Local => format!(
+                            "Give a local size that `{name}` has room for, check the index, or guard the access"
+                        ),
                         _ => "Check the index, or guard the access".to_owned(),
                     },
                 }

@@ -193,3 +193,26 @@ fn grids_that_no_driver_could_count_are_errors() -> Result<()> {
     launch(Grid::new(1))?;
     queue.finish()
 }
+
+#[test]
+fn a_group_that_outgrows_a_local_array_is_told_to_shrink() -> Result<()> {
+    let source = "kernel void k(global int *y) {
+        local int t[4];
+        t[get_local_id(0)] = 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        y[get_global_id(0)] = t[0];
+    }";
+    let queue = Queue::new()?;
+    let (program, mut y) = (
+        clasp::Program::from_source(&queue, source)?,
+        queue.zeros::<i32>(8)?,
+    );
+    let call = program.kernel("k")?;
+    let result = call.arg("y", &mut y).launch(&queue, Grid::new(8).local(8));
+    let message = result.unwrap_err().to_string();
+    assert!(
+        message.contains("Give a local size that `t` has room for"),
+        "{message}"
+    );
+    Ok(())
+}
