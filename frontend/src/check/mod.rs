@@ -175,7 +175,15 @@ impl<'a> Checker<'a> {
                     )
                 }),
                 flushes_subnormals: !options.target.has_subnormals
-                    || options.flags.contains("-cl-denorms-are-zero"),
+                    || options.flags.iter().any(|flag| {
+                        // A driver may take either flag of fast math to include the first.
+                        matches!(
+                            flag,
+                            "-cl-denorms-are-zero"
+                                | "-cl-unsafe-math-optimizations"
+                                | "-cl-fast-relaxed-math"
+                        )
+                    }),
                 omitted: Vec::new(),
             },
             errors: 0,

@@ -169,6 +169,15 @@ fn a_flushed_subnormal_may_pass_for_zero() {
 }
 
 #[test]
+fn fast_math_may_flush_subnormals() {
+    for flag in ["-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"] {
+        let is_bounded = |index| is_proved(&mut with_index(index, flag), 9, 0.0);
+        assert!(is_bounded("(int)clamp(v, 0.0f, 8.0f)"), "{flag}");
+        assert!(!is_bounded("(int)floor(clamp(v, 0.0f, 8.0f))"), "{flag}");
+    }
+}
+
+#[test]
 fn a_device_may_flush_subnormals_unasked() {
     let source = "kernel void f(global int *y, global const float *x) {
         y[(int)floor(clamp(x[0], 0.0f, 8.0f))] = 0;
