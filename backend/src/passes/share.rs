@@ -45,11 +45,17 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     }
 }
 
-/// Lets the address of `var` escape, under a test that goes away once PoCL knows the group's size.
+/// Lets the address of `var` escape, until PoCL knows the group's size.
 pub fn escape(module: &mut Module, var: VarId) -> Stmt {
-    let (size, number) = (module.query(BuiltinId::get_local_size, 0), module.unique());
+    let number = module.unique();
     let escape = Routine::Escape.run(None, vec![module.uint(number), module.address(var)]);
-    Stmt::when(module.not(size), [escape])
+    until_size_is_known(module, escape)
+}
+
+/// Puts `stmt` under a test that never holds, and that goes away once PoCL knows the group's size.
+fn until_size_is_known(module: &mut Module, stmt: Stmt) -> Stmt {
+    let size = module.query(BuiltinId::get_local_size, 0);
+    Stmt::when(module.not(size), [stmt])
 }
 
 /// The functions of the kernels that have a barrier.
@@ -76,9 +82,8 @@ fn keep_loaded_values(module: &mut Module, affected: &HashSet<FuncId>) {
             let span = stmt.span;
             out.push(stmt);
             if let Some(var) = loaded {
-                let size = module.query(BuiltinId::get_local_size, 0);
                 let other = StmtKind::Assign(var, module.read(var).frozen());
-                out.push(Stmt::when(module.not(size), [other.into()]).at(span));
+                out.push(until_size_is_known(module, other.into()).at(span));
             }
         });
     });
