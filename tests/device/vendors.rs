@@ -178,3 +178,21 @@ fn ptx_on_floats_does_not_abort_the_build_for_another_device() -> Result<()> {
     assert!(error.contains("constraint `f`"), "{error}");
     Ok(())
 }
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_carry_starts_as_zero_and_passes_into_helpers() -> Result<()> {
+    let queue = with_extension("cl_nv_compiler_options")?;
+    let source = r#"uint carried(uint a) { asm volatile("addc.u32 %0, %0, 0;" : "+r"(a)); return a; }
+    kernel void f(global uint2 *y, uint most) {
+        uint i = get_global_id(0), unset = carried(0), sum;
+        asm volatile("add.cc.u32 %0, %1, %2;" : "=r"(sum) : "r"(most), "r"(i & 1));
+        y[i] = (uint2)(unset, carried(0));
+    }"#;
+    let program = Program::from_source(&queue, source)?;
+    let mut y = queue.zeros::<[u32; 2]>(1 << 16)?;
+    let call = program.kernel("f")?.untyped_arg("y", &mut y);
+    call.arg("most", u32::MAX).launch(&queue, 1 << 16)?;
+    assert!(queue.download(&y)? == [[0, 0], [0, 1]].repeat(1 << 15));
+    Ok(())
+}

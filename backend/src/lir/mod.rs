@@ -56,6 +56,8 @@ pub struct Module {
     pub may_diverge: bool,
     /// Whether the driver is told to inline the routine that notes a fault.
     pub inlines_notes: bool,
+    /// Whether the compiler must also not know that a hidden value is the same for all work-items.
+    pub hides_uniformity: bool,
     /// Whether the text starts with an empty kernel that takes a sampler.
     pub leads_with_sampler: bool,
     /// How many numbers [`Module::unique`] has given out.

@@ -18,6 +18,8 @@ pub enum Routine {
     Opaque,
     /// A zero that PoCL folds only after it has made its loops over the group.
     LateZero,
+    /// A zero that may, for all that the compiler knows, differ between work-items.
+    VaryingZero,
     /// A condition, with the hint that it seldom holds.
     Rarely,
     /// `(axis, x, y, z, beyond)`: the value for that axis.
@@ -32,6 +34,8 @@ pub enum Routine {
     ClobberPrivate,
     /// `(address, zero)`: the same for a `__local` variable.
     ClobberLocal,
+    /// Sets PTX's carry flag to zero.
+    ClearCarry,
 
     /// `(base, length, tag, skew, align)`: a fat pointer to a whole object.
     Object(Space),

@@ -99,6 +99,8 @@ pub struct Assembly {
     pub is_volatile: bool,
     /// Whether it only computes its outputs, which are then temporaries.
     pub keeps_to_registers: bool,
+    /// Whether it reads PTX's carry flag.
+    pub reads_carry: bool,
     pub template: String,
     pub outputs: Vec<(String, Place)>,
     pub inputs: Vec<(String, Expr)>,

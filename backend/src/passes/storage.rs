@@ -19,9 +19,15 @@ const MOST_BYTES_IN_REGISTERS: u64 = 1024;
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     let lifts_pointer = job.is_twin() && lifts_pointer(module);
+    let reads_carry = reads_carry(module);
     module.edit(&mut |module, _, function| {
         if matches!(function.role, Role::External { .. }) {
             return;
+        }
+        // Not in a helper, which may go on with its caller's carry.
+        if reads_carry && function.is_entry() {
+            let clear = Routine::ClearCarry.run(None, Vec::new());
+            function.body.insert(0, clear);
         }
         let skippable = skippable(&function.body);
         for &var in &skippable {
@@ -62,6 +68,12 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             out.push(stmt);
         });
     });
+}
+
+/// PTX's carry flag is a private variable too, which no instruction may yet have set.
+fn reads_carry(module: &Module) -> bool {
+    let reads = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Assembly(it) if it.reads_carry);
+    (module.functions.iter()).any(|function| contains(&function.body, &reads))
 }
 
 fn can_be_zero(types: &Types, ty: TypeId) -> bool {

@@ -5,7 +5,7 @@ use clasp_frontend::ir::{BinaryOp, CompareOp, Qualified, Scalar, Space, Type, Ty
 use super::code::{Code, Precedence, list, quoted};
 use super::types::number;
 use super::{FreezeSlot, Printer, names};
-use crate::lir::{Arithmetic, Expr, ExprKind, Lanes, Place, Root, VarId};
+use crate::lir::{Arithmetic, Expr, ExprKind, Lanes, Place, Root, Routine, VarId};
 
 /// A number of exactly this type.
 pub fn literal(value: i128, scalar: Scalar) -> Code {
@@ -163,7 +163,11 @@ impl Printer<'_> {
         });
         self.frame.slots[index].is_busy = true;
         let [kept, address] = self.frame.slots[index].names.clone().map(Code::atom);
-        let point = address.clone().assign(kept.clone().prefix("&"));
+        let mut target = kept.clone().prefix("&");
+        if self.module.hides_uniformity {
+            target = target.binary(BinaryOp::Add, self.routine(Routine::VaryingZero, &[]));
+        }
+        let point = address.clone().assign(target);
         let steps = vec![kept.assign(self.expr(value)), point.clone(), point];
         address.prefix("*").after(steps)
     }

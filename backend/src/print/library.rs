@@ -29,6 +29,7 @@ impl Printer<'_> {
             CountVotes => self.plain("count_votes", &[library!("count_votes")]),
             Opaque => self.for_type("opaque", library!("opaque"), arguments),
             LateZero => self.plain("late_zero", &[library!("late_zero")]),
+            VaryingZero => self.plain("varying_zero", &[library!("varying_zero")]),
             Rarely => self.plain("rarely", &[library!("rarely")]),
             PickAxis => self.plain("pick_axis", &[library!("pick_axis")]),
             Sampler => self.plain("sampler", &[library!("sampler")]),
@@ -42,6 +43,7 @@ impl Printer<'_> {
             }
             ClobberPrivate => self.plain("clobber_private", &[library!("clobber_private")]),
             ClobberLocal => self.plain("clobber_local", &[library!("clobber_local")]),
+            ClearCarry => self.plain("clear_carry", &[library!("clear_carry")]),
             Object(space) => self.for_pointer("object", space),
             Move(space) => self.for_pointer("move", space),
             CheckedMove(space) => self.for_pointer("checked_move", space),

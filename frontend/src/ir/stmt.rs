@@ -79,6 +79,8 @@ pub struct Assembly {
     pub hazard: Option<String>,
     /// Whether it only reads PTX's `%laneid`, which is below 32.
     pub is_lane_id: bool,
+    /// Whether it reads PTX's carry flag, which an earlier statement may have set.
+    pub reads_carry: bool,
 }
 
 impl Assembly {

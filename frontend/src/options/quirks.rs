@@ -114,6 +114,10 @@ pub struct Quirks {
     /// Code that copies and changes packed structs can crash the device.
     /// NVIDIA 580. Test: `memory::unaligned_members_and_small_structs_keep_their_bytes_everywhere`.
     pub faults_on_packed_structs: bool,
+    /// It takes private bytes that were never set to be the same throughout a warp. If they are not, the
+    /// two sides of a branch on them overwrite each other's addresses.
+    /// NVIDIA 580. Test: `poison::work_items_may_part_at_bytes_that_were_never_set`.
+    pub takes_unset_bytes_for_uniform: bool,
     /// In private and local memory, it rounds an address down to a multiple of the size of the access.
     /// llvmpipe 22. Test: `memory::unaligned_members_and_small_structs_keep_their_bytes_everywhere`.
     pub rounds_addresses_down: bool,
@@ -206,6 +210,7 @@ impl Quirks {
         loses_strides_in_casts: false,
         is_slowed_by_inlined_notes: false,
         faults_on_packed_structs: false,
+        takes_unset_bytes_for_uniform: true,
         rounds_addresses_down: false,
         most_loop_rounds: None,
         waits_at_fences: false,
@@ -253,6 +258,7 @@ impl Quirks {
         confuses_address_spaces: true,
         crashes_vectorising_sanitizer: true,
         is_slowed_by_masks: true,
+        takes_unset_bytes_for_uniform: false,
         gains_from_side_exits: true,
         confines_indices_to_rows: false,
         ..Self::UNKNOWN
@@ -261,6 +267,7 @@ impl Quirks {
     /// Oclgrind, which interprets what clang gives it.
     pub const OCLGRIND: Self = Self {
         fails_on_inlined_results: true,
+        takes_unset_bytes_for_uniform: false,
         // It gains nothing, but then watches the text that the CPU drivers get.
         gains_from_side_exits: true,
         overflows_in_mad_sat: false,
@@ -276,6 +283,7 @@ impl Quirks {
         drops_stores_before_copies: true,
         loses_strides_in_casts: true,
         is_slowed_by_inlined_notes: true,
+        takes_unset_bytes_for_uniform: false,
         ..Self::UNKNOWN
     };
 
@@ -305,6 +313,7 @@ impl Quirks {
             exploits_moved_null: true,
             confines_indices_to_rows: false,
             is_slowed_by_views: true,
+            takes_unset_bytes_for_uniform: false,
             gains_from_side_exits: true,
             reaches_host_memory: true,
             fusion: Some(Fusion::WithinExpressions),

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
-use clasp::{DeviceKind, Queue};
+use clasp::{DeviceKind, Program, Queue};
 
 use super::record::{Expected, Launch, Record, changes};
 use crate::random::inputs::{ITEMS, OUT};
@@ -26,6 +26,16 @@ const MARGIN: usize = 1024;
 /// For a launch that waits without working.
 const CLOCK_SECONDS: u64 = 900;
 
+/// Leaves other bytes on each work-item's stack. A GPU's are otherwise mostly zero, which hides
+/// what its compiler assumes of bytes that were never set.
+const SOIL: &str = "kernel void soil(global uint *seen, uint round) {
+    uint id = get_global_id(0), stack[1024];
+    for (uint i = 0; i < 1024; i++) stack[(i + round) & 1023] = (id + round) * 2654435761u >> (id & 31);
+    if (stack[id & 1023] == 1) atomic_inc(seen);
+}";
+/// More than a GPU runs at once.
+const SOILING_ITEMS: usize = 1 << 19;
+
 /// Counts the launches, for the watchdog.
 static STARTED: AtomicU64 = AtomicU64::new(0);
 
@@ -39,9 +49,16 @@ pub fn child(seconds: u64) -> Result<()> {
         return Ok(());
     };
     let is_cpu = queue.device().info().kind == DeviceKind::Cpu;
+    let soil = (!is_cpu).then(|| Program::from_source(&queue, SOIL));
+    let (soil, mut seen) = (soil.transpose()?, queue.zeros::<u32>(1)?);
     for (number, launch) in record.launches.iter().enumerate() {
         if matches!(launch.expected, Expected::Divergence) && !is_cpu {
             continue;
+        }
+        if let Some(soil) = &soil {
+            (soil.kernel("soil")?.arg("seen", &mut seen))
+                .arg("round", number as u32)
+                .launch(&queue, SOILING_ITEMS)?;
         }
         STARTED.fetch_add(1, Ordering::Relaxed);
         eprintln!("{LAUNCH}{number}");

@@ -1,6 +1,6 @@
 //! No value lets an optimiser take the way to it for dead, and so delete a bounds test.
 
-use clasp::{Device, Grid, ProgramOptions, Result};
+use clasp::{Device, Grid, Program, ProgramOptions, Queue, Result};
 
 use super::{gives, gives_guarded_on, gives_on, run_with};
 
@@ -167,5 +167,52 @@ fn a_lane_that_does_not_exist_has_a_value() -> Result<()> {
     let run = run_with(&options, "", body, &[], Grid::new(16).local(16))?;
     assert_eq!(run.out[..4], [3, 3, 0, 0]);
     assert_eq!(run.out[4..].iter().sum::<i32>(), 3);
+    Ok(())
+}
+
+/// An earlier launch leaves other bytes on each work-item's stack.
+#[test]
+#[ignore = "not for every driver"]
+fn work_items_may_part_at_bytes_that_were_never_set() -> Result<()> {
+    let queue = Queue::new()?;
+    let is_nvidia = queue.device().info().supports("cl_nv_compiler_options");
+    crate::require(is_nvidia, "it is not NVIDIA's");
+    let items = 1 << 18;
+    for (start, unset) in [
+        ("int a[300]", "a[7]"),
+        ("union { char c; uchar bytes[4]; } u = {n}", "u.bytes[3]"),
+    ] {
+        let source = format!(
+            "kernel void soil(global int *spare, int n) {{
+                int i = get_global_id(0), a[512];
+                for (int k = 0; k < 512; k++) a[k] = (i & 127) * 0x01010101;
+                a[i & 511] = n;
+                spare[i] = a[n & 511];
+            }}
+            kernel void test(global int *out, global int *spare, int n, int m) {{
+                int i = get_global_id(0); {start};
+                global int *p = out + n;
+                p[i] = 1;
+                if ({unset} & 1) spare[i] = 2; else spare[i] ^= spare[m + i];
+                for (int k = 1; k < n; k++) p[k * m + i] = k + 1;
+            }}"
+        );
+        let options = ProgramOptions::new().allow("uninitialized");
+        let program = Program::with_options(&queue, &source, &options)?;
+        let mut out = queue.zeros::<i32>(8 * items)?;
+        let mut spare = queue.zeros::<i32>(2 * items)?;
+        (program.kernel("soil")?.arg("spare", &mut spare))
+            .arg("n", 3)
+            .launch(&queue, items)?;
+        (program.kernel("test")?.arg("out", &mut out))
+            .arg("spare", &mut spare)
+            .arg("n", 3)
+            .arg("m", items as i32)
+            .launch(&queue, items)?;
+        let mut expected = vec![0; 3];
+        expected.extend((1..=3).flat_map(|row| vec![row; items]));
+        expected.resize(8 * items, 0);
+        assert!(queue.download(&out)? == expected, "{start}");
+    }
     Ok(())
 }

@@ -42,6 +42,7 @@ pub fn run(job: &Job<'_>) -> Module {
             extensions: extensions::implied(job),
             flags: job.source.options.flags.iter().collect(),
             inlines_notes: true,
+            hides_uniformity: false,
             leads_with_sampler: false,
             may_diverge: job.may_diverge(),
             numbered: 0,

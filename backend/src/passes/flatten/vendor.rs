@@ -28,6 +28,7 @@ impl<'a> Flatten<'a> {
         self.push(StmtKind::Assembly(Box::new(Assembly {
             is_volatile: source.is_volatile,
             keeps_to_registers: source.hazard.is_none(),
+            reads_carry: source.reads_carry,
             template: source.template.clone(),
             outputs,
             inputs: constraints.zip(values).collect(),

@@ -24,6 +24,7 @@ use crate::lir::{
 pub fn run(module: &mut Module, job: &Job<'_>) {
     let quirks = job.quirks;
     module.inlines_notes &= !quirks.is_slowed_by_inlined_notes;
+    module.hides_uniformity = quirks.takes_unset_bytes_for_uniform;
     // A twin reaches all memory through pointers to bytes.
     if quirks.confines_indices_to_rows && !job.is_twin() {
         rows::run(module);
@@ -66,6 +67,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     module.rewrite(&mut |module, mut stmt, out| {
         if quirks.stores_fourth_half {
             store_three_halves(module, &mut stmt);
+        }
+        if module.hides_uniformity {
+            clobber_per_work_item(module, &mut stmt);
         }
         if quirks.crashes_on_copies_from_casts {
             stmt.places_mut(&mut |place| {
@@ -114,6 +118,17 @@ fn branch_never_taken(module: &mut Module) -> Stmt {
     let number = module.unique();
     let arguments = vec![module.uint(number), module.uint(number)];
     Stmt::when(never, [Routine::Escape.run(None, arguments)])
+}
+
+/// After a store at an address of each work-item's own, no part of the array passes for uniform.
+fn clobber_per_work_item(module: &mut Module, stmt: &mut Stmt) {
+    if let StmtKind::Call(call) = &mut stmt.kind
+        && let (Callee::Routine(Routine::ClobberPrivate), [array]) =
+            (&call.callee, &mut call.arguments[..])
+    {
+        let zero = Routine::VaryingZero.call(Vec::new(), module.size_t());
+        *array = array.take().offset(zero);
+    }
 }
 
 /// Keeps the initializer of an array from being a constant, which clang would copy as a whole.

@@ -111,3 +111,8 @@ kernel void k(global int *y) {
     barrier(CLK_GLOBAL_MEM_FENCE);
     *y = kept + lent;
 }
+
+// case: NVIDIA's driver cannot take unset bytes to be the same for all work-items
+// with: nvidia
+// check: clasp_clobber_private( … + clasp_varying_zero()); … c_at = &c_kept + clasp_varying_zero()
+kernel void k(global int *y) { int a[400]; union { char c; int i; } u = {1}; *y = a[1] + u.i; }

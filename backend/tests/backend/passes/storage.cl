@@ -16,3 +16,8 @@ kernel void k(global int *y) { int a[400]; *y = a[1]; }
 // with: twin
 // check: { int u_inner = 0; … { u_inner = 1;
 kernel void k(global int *y) { int *p; { int inner = 1; p = &inner; } *y = *p; }
+
+// case: PTX's carry flag starts as zero, and a helper keeps its caller's
+// check: u_more(uint u_a) { uint t1; t1 = u_a; … void k( … clasp_clear_carry();
+uint more(uint a) { asm("add" "c.u32 %0, %0, 0;" : "+r"(a)); return a; }
+kernel void k(global uint *y) { *y = more(*y); }

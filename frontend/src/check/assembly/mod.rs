@@ -89,6 +89,7 @@ impl Checker<'_> {
             template: self.as_written(&assembly.template),
             hazard: self.keeps_to_registers(assembly, &values).err(),
             is_lane_id: ptx::is_lane_id(&template),
+            reads_carry: ptx::reads_carry(&template),
             outputs,
             inputs,
             clobbers: clobbers.map(|clobber| self.as_written(clobber)).collect(),

@@ -40,6 +40,13 @@ pub(super) fn is_lane_id(template: &str) -> bool {
     )
 }
 
+/// Whether a template has an instruction that takes the carry flag in.
+pub(super) fn reads_carry(template: &str) -> bool {
+    ["addc.", "madc.", "subc."]
+        .iter()
+        .any(|name| template.contains(name))
+}
+
 pub(super) fn check(template: &str, operands: &mut Operands<'_>) -> Verdict {
     let mut reader = Reader {
         operands,
