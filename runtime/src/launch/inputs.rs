@@ -146,6 +146,11 @@ impl Bound {
         }
     }
 
+    /// Stands for a copy that is yet to be made, which shares an allocation with no other argument.
+    pub fn await_copy(&mut self) {
+        (self.object, self.id, self.start) = (Object::default(), 0, 0);
+    }
+
     pub fn overlaps(&self, other: &Bound) -> bool {
         let end = (self.start + self.length).min(other.start + other.length);
         self.id == other.id && self.start.max(other.start) < end

@@ -122,11 +122,13 @@ impl Signature {
         }
         // Views overlap only if they were made to.
         inputs.is_aliased = aliased > 1 && self.check_overlaps(&inputs.bound)?;
-        // The driver sees whole allocations, so small views of large ones are passed as copies.
-        inputs.copies_constants = constant_capacity > info.max_constant_size;
+        // The driver sees whole allocations, so small views of large ones are passed as copies. So is
+        // memory that the launch writes, since a compiler may load a constant again after testing it.
+        inputs.copies_constants = constant_capacity > info.max_constant_size
+            || (inputs.is_aliased && self.writes_a_constant(&inputs.bound));
         if inputs.copies_constants {
             self.constants()
-                .for_each(|position| inputs.bound[position].start = 0);
+                .for_each(|position| inputs.bound[position].await_copy());
         }
         Ok(())
     }
@@ -174,6 +176,11 @@ impl Signature {
     fn constants(&self) -> impl Iterator<Item = usize> {
         let positions = self.memory.iter().map(|&(position, _)| position);
         positions.filter(|&position| self.parameters[position].is_constant())
+    }
+
+    fn writes_a_constant(&self, bound: &[Bound]) -> bool {
+        let mut written = self.memory.iter().filter(|(_, usage)| usage.is_exclusive);
+        written.any(|&(at, _)| self.constants().any(|it| bound[it].overlaps(&bound[at])))
     }
 
     /// Whether an argument that may be written overlaps another.

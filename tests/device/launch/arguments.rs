@@ -192,6 +192,32 @@ fn aliases_are_an_error_only_for_restrict() -> Result<()> {
 }
 
 #[test]
+fn a_constant_keeps_its_values_while_the_launch_writes_its_memory() -> Result<()> {
+    #[kernel {
+        __kernel void reverse(__constant int *from, __global int *to) {
+            size_t i = get_global_id(0);
+            to[i] = -1;
+            to[i] = from[get_global_size(0) - 1 - i];
+        }
+    }]
+    struct Reverse;
+
+    let queue = Queue::new()?;
+    let mut data = queue.upload(&iota(9))?;
+    for expected in [[0, 1, 8, 7, 6, 5, 4, 3, 2], [0, 1, 2, 3, 4, 5, 6, 7, 8]] {
+        let mut view = data.slice_mut(2..)?;
+        let (from, mut to) = view.in_place();
+        Reverse {
+            from: &from,
+            to: &mut to,
+        }
+        .launch(&queue, 7)?;
+        assert_eq!(queue.download(&data)?, expected);
+    }
+    Ok(())
+}
+
+#[test]
 fn an_image_of_the_wrong_format_is_an_error() -> Result<()> {
     let queue = Queue::new()?;
     let sampler = Sampler::new(&queue, Addressing::ClampToEdge, Filter::Nearest)?;
