@@ -31,8 +31,7 @@ fn a_proof_counts_on_the_sub_groups_that_the_kernel_sees() -> Result<()> {
         atomic_inc(&lanes[get_sub_group_local_id()]);
         atomic_inc(&lanes[get_max_sub_group_size() - 1]);
     }";
-    let program = modern(&queue, source)?;
-    for local in [
+    let free = [
         [64, 1],
         [1, 1],
         [5, 1],
@@ -41,7 +40,11 @@ fn a_proof_counts_on_the_sub_groups_that_the_kernel_sees() -> Result<()> {
         [16, 4],
         [10, 3],
         [1, 24],
-    ] {
+    ];
+    let required = format!("__attribute__((intel_reqd_sub_group_size(8))) {source}");
+    let (program, required) = (modern(&queue, source)?, modern(&queue, &required)?);
+    let free = free.into_iter().map(|local| (&program, local));
+    for (program, local) in free.chain([[64, 1], [2, 12]].map(|local| (&required, local))) {
         let grid = Grid::new(local).local(local);
         let mut seen = queue.zeros::<u32>(4)?;
         let mut run = |groups: u32, lanes: u32| {
@@ -60,6 +63,31 @@ fn a_proof_counts_on_the_sub_groups_that_the_kernel_sees() -> Result<()> {
         assert!(ids == count && size <= most, "{local:?}");
         assert!(run(count, most)?.0, "{local:?}");
         assert!(run(count - 1, most).is_err() && run(count, most - 1).is_err());
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_sub_group_that_is_not_whole_runs_rightly_or_is_an_error() -> Result<()> {
+    let queue = with_extension("cl_intel_subgroups")?;
+    let source = "__attribute__((intel_reqd_sub_group_size(8))) kernel void f(global uint *y) {
+        y[get_global_id(0)] = sub_group_reduce_add(1) + get_enqueued_num_sub_groups() - get_num_sub_groups();
+    }";
+    let program = modern(&queue, source)?;
+    let run = |grid: Grid| {
+        let mut y = queue.zeros::<u32>(16)?;
+        (program.kernel("f")?.arg("y", &mut y)).launch(&queue, grid)?;
+        queue.download(&y)
+    };
+    assert_eq!(run(Grid::new(16).local(16))?, [8; 16]);
+    match run(Grid::new(10).local(10)) {
+        Err(Error::Grid { problem, .. }) => {
+            assert!(problem.contains("a multiple of 8"), "{problem}");
+            // A local size that clasp chooses is one that the driver can run.
+            assert_eq!(run(Grid::new(16))?, [8; 16]);
+        }
+        sizes => assert_eq!(sizes?[6..11], [8, 8, 2, 2, 0]),
     }
     Ok(())
 }

@@ -12,8 +12,10 @@ pub enum Routine {
     MadHi,
     MadSat,
     TrailingZeros,
-    /// What `sub_group_ballot_bit_count` gives.
-    CountVotes,
+    /// What this built-in function of ballots or votes gives.
+    Ballot(BuiltinId),
+    /// What this reduction of the clusters of a sub-group gives.
+    ClusteredReduce(BuiltinId),
     /// `(value, zero)`: the value, of which the compiler knows nothing if it does not know the zero.
     Opaque,
     /// A zero that PoCL folds only after it has made its loops over the group.

@@ -26,7 +26,13 @@ impl Printer<'_> {
             MadHi => self.for_type("mad_hi", library!("mad_hi"), arguments),
             MadSat => self.for_type("mad_sat", library!("mad_sat"), arguments),
             TrailingZeros => self.for_type("ctz", library!("ctz"), arguments),
-            CountVotes => self.plain("count_votes", &[library!("count_votes")]),
+            Ballot(id) => self.plain(id.name(), &[library!("ballots")]),
+            ClusteredReduce(id) => {
+                let template = library!("clustered")
+                    .replace("NAME", id.name())
+                    .replace("REDUCE", &id.name().replace("clustered", "non_uniform"));
+                self.for_type(id.name(), &template, arguments)
+            }
             Opaque => self.for_type("opaque", library!("opaque"), arguments),
             LateZero => self.plain("late_zero", &[library!("late_zero")]),
             VaryingZero => self.plain("varying_zero", &[library!("varying_zero")]),

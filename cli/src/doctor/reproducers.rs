@@ -223,6 +223,13 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "needs_constant_barriers",
+        body: "barrier(in[0] ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE); WAIT; out[l] = 1;",
+        items: 2,
+        expected: &[1, 1],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "drops_stores_before_copies",
         prelude: "typedef struct { int x, y; } Pair;",
         body: "Pair own = {in[0], 1}, copy = own; own.x = 9; out[0] = copy.x;",

@@ -19,7 +19,7 @@ pub struct Reach {
     pub refusal: Option<Refusal>,
     /// Whether it could notice the size of its group, or padding of the grid.
     pub uses_work_group: bool,
-    /// Whether it asks about its sub-groups, so that a proof may need their number and size.
+    /// Whether it uses its sub-groups, so that a proof may need their number and size.
     pub has_sub_groups: bool,
     /// Whether it has a loop, or a jump or an asynchronous copy that could make one.
     pub has_loop: bool,
@@ -202,9 +202,8 @@ impl<'a> Scan<'a> {
                 self.reach.has_loop |=
                     (builtin.accesses.iter()).any(|it| matches!(it.extent, Extent::Counted { .. }));
                 self.reach.tests_address_spaces |= builtin.effect == Effect::ToSpace;
-                self.reach.has_sub_groups |= SubGroupQuery::of(builtin.id).is_some()
-                    || (builtin.accesses.iter())
-                        .any(|it| matches!(it.extent, Extent::Block { .. }));
+                self.reach.has_sub_groups |=
+                    SubGroupQuery::of(builtin.id).is_some() || builtin.effect == Effect::SubGroup;
                 match builtin.effect {
                     Effect::Query(query) => self.query(
                         query,

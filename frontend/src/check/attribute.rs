@@ -113,7 +113,13 @@ impl Checker<'_> {
                 format!("{name}({x}, {y}, {z})")
             }
             ("intel_reqd_sub_group_size", _) => {
-                format!("{name}({})", self.positive_arguments::<1>(attribute)?[0])
+                let [size] = self.positive_arguments(attribute)?;
+                let earlier = self.unit[id].required_sub_group_size.replace(size);
+                if let Some(earlier) = earlier.filter(|&earlier| earlier != size) {
+                    let message = format!("this kernel already has `{name}({earlier})`");
+                    return Err(self.error(attribute.span, message));
+                }
+                format!("{name}({size})")
             }
             ("qcom_reqd_sub_group_size", _) => format!("{name}({})", self.wave_size(attribute)?),
             // The driver holds launches to the greatest size, but would take the least on trust.

@@ -109,6 +109,7 @@ impl Checker<'_> {
             parameters: parameters?,
             body: None,
             required_group_size: None,
+            required_sub_group_size: None,
             hints: Vec::new(),
             errors: Vec::new(),
             is_overloadable: has_attribute(&specifiers.attributes, "overloadable")

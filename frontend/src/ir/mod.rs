@@ -158,6 +158,8 @@ pub struct Function {
     pub body: Option<Vec<Stmt>>,
     /// Its `reqd_work_group_size`.
     pub required_group_size: Option<[u64; 3]>,
+    /// Its `intel_reqd_sub_group_size`, which is also among the hints.
+    pub required_sub_group_size: Option<u64>,
     /// Attributes that only hint, as the driver should see them: `work_group_size_hint(8, 8, 1)`.
     pub hints: Vec<String>,
     /// Why [`compile_partly`](crate::compile_partly) has emptied its body. No kernel that reaches it may run.

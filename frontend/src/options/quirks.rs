@@ -87,10 +87,27 @@ pub struct Quirks {
     /// A helper that is not inlined gets wrong values for a vector of three, or a struct of 3, 5, 6 or 7 bytes.
     /// Intel's CPU driver 2026. Test: `statements::a_helper_that_is_not_inlined_may_take_values_of_any_size`.
     pub mixes_odd_arguments: bool,
-    /// It aborts if a kernel's only functions of a sub-group are rotations or `sub_group_ballot_bit_count`.
+    /// It aborts on ballots, rotations and their kin where it does not vectorise a kernel, as with
+    /// an irreducible loop, or if that has no other function of a sub-group.
     /// Intel's CPU driver 2026. Test: `sub_groups::`.
-    pub aborts_on_rotations: bool,
-    /// `to_global` and its kin never give null, whatever space a pointer leads into.
+    pub aborts_on_scalar_sub_groups: bool,
+    /// `work_group_all` and the logical reductions combine the bits of their predicates.
+    /// Intel's CPU driver 2026. Test: `sub_groups::any_number_but_zero_is_a_true_predicate`.
+    pub combines_predicates_bitwise: bool,
+    /// It tells the host of other sub-groups than `intel_reqd_sub_group_size` makes, and overruns its
+    /// stack in one that is not whole. `get_enqueued_num_sub_groups` gives 1.
+    /// PoCL 7. Test: `vendors::a_proof_counts_on_the_sub_groups_that_the_kernel_sees`.
+    pub miscounts_sub_groups: bool,
+    /// It may crash on a barrier whose flags or scope are computed, and on an unknown scope or order.
+    /// Intel's CPU driver 2026, Rusticl 22. Test: `barriers::the_flags_of_a_barrier_may_be_computed`.
+    pub needs_constant_barriers: bool,
+    /// Work-items that give `__sync_fetch_and_add` or its kin the same arguments get the same result.
+    /// Intel's CPU driver 2026. Test: `memory::each_work_item_gets_its_own_result_from_clangs_atomics`.
+    pub shares_results_of_sync: bool,
+    /// It ends the process on `__builtin_prefetch`.
+    /// Rusticl 22. Test: `memory::a_prefetch_changes_nothing`.
+    pub exits_on_prefetch: bool,
+    /// `to_global` and its kin never give null, and `get_fence` may name the wrong space.
     /// PoCL 7, Intel's CPU driver 2026. Test: `memory::a_generic_pointer_is_in_one_address_space`.
     pub confuses_address_spaces: bool,
     /// It crashes on a copy of a struct whose address is cast from a pointer to bytes.
@@ -201,7 +218,12 @@ impl Quirks {
         loses_stores_to_lanes: false,
         mixes_private_arrays: false,
         mixes_odd_arguments: false,
-        aborts_on_rotations: false,
+        aborts_on_scalar_sub_groups: false,
+        combines_predicates_bitwise: true,
+        miscounts_sub_groups: false,
+        needs_constant_barriers: false,
+        shares_results_of_sync: false,
+        exits_on_prefetch: false,
         confuses_address_spaces: false,
         crashes_on_copies_from_casts: false,
         confines_indices_to_rows: true,
@@ -254,7 +276,9 @@ impl Quirks {
         loses_stores_to_lanes: true,
         mixes_private_arrays: true,
         mixes_odd_arguments: true,
-        aborts_on_rotations: true,
+        aborts_on_scalar_sub_groups: true,
+        needs_constant_barriers: true,
+        shares_results_of_sync: true,
         confuses_address_spaces: true,
         crashes_vectorising_sanitizer: true,
         is_slowed_by_masks: true,
@@ -278,6 +302,8 @@ impl Quirks {
     /// Mesa's driver, for a GPU.
     pub const RUSTICL: Self = Self {
         aborts_on_later_samplers: true,
+        needs_constant_barriers: true,
+        exits_on_prefetch: true,
         crashes_on_copies_from_casts: true,
         crashes_on_constant_arrays: true,
         drops_stores_before_copies: true,
@@ -306,6 +332,7 @@ impl Quirks {
             misprints_wide_vectors: version < 7,
             lacks_image_buffer_queries: version < 7,
             breaks_at_divergent_copies: false,
+            miscounts_sub_groups: true,
             privatises_locals: true,
             aligns_vectors_of_halves: true,
             shares_struct_arguments: true,

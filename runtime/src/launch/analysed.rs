@@ -68,7 +68,14 @@ impl Analysed {
             &self.analysis,
             variant,
         );
-        Entry::new(device, program, entry, &self.parameters)
+        Entry::new(device, program, entry, self)
+    }
+
+    /// The size that it requires of its sub-groups, if the driver would miscount them.
+    pub fn miscounted_sub_group_size(&self) -> Option<u64> {
+        let miscounts = self.source.target().quirks.miscounts_sub_groups;
+        let size = self.source.unit[self.analysis.kernel].required_sub_group_size;
+        size.filter(|_| miscounts && self.analysis.reach.has_sub_groups)
     }
 
     /// Fails if neither a proof nor guards can make this kernel safe.

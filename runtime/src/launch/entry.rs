@@ -6,9 +6,10 @@ use std::ptr::null_mut;
 use clasp_backend::{self as backend, Slot};
 use clasp_frontend::analyse::{Difference, Input, Launch};
 
+use super::analysed::Analysed;
 use super::geometry::Geometry;
 use super::inputs::{Change, Inputs};
-use super::parameter::{Parameter, Takes};
+use super::parameter::Takes;
 use super::table::Table;
 use crate::driver::program::{Kernel, KernelLimits, Object, Program};
 use crate::fault::FaultRecord;
@@ -37,6 +38,8 @@ pub(crate) struct Entry {
     is_known: bool,
     /// The size of a group that was last asked about, and its sub-groups.
     sub_groups: ([u64; 3], [u64; 2]),
+    /// The size of each sub-group, where the driver cannot be asked for it.
+    sub_group_size: Option<u64>,
 }
 
 /// One of the user's arguments.
@@ -100,7 +103,7 @@ impl Entry {
         device: &Device,
         program: &Program,
         entry: backend::Entry,
-        parameters: &[Parameter],
+        analysed: &Analysed,
     ) -> Result<Self> {
         let kernel = program.kernel(&entry.name)?;
         let (limits, info) = (kernel.limits(device.handle())?, device.info());
@@ -124,7 +127,7 @@ impl Entry {
                         index,
                         last: 0,
                     };
-                    match parameters[position].takes {
+                    match analysed.parameters[position].takes {
                         Takes::Value { .. } => values.push(passed),
                         Takes::Local { .. } => rest.push((index, slot, 0)),
                         _ => objects.push(passed),
@@ -155,6 +158,7 @@ impl Entry {
             table,
             is_known: false,
             sub_groups: Default::default(),
+            sub_group_size: analysed.miscounted_sub_group_size(),
         })
     }
 
@@ -162,6 +166,9 @@ impl Entry {
     /// anew for each entry point. They are zero if it does not say, or says what cannot be.
     pub fn sub_groups(&mut self, device: &Device, geometry: &Geometry) -> [u64; 2] {
         let (local, items) = (geometry.local, geometry.group_items());
+        if let Some(size) = self.sub_group_size {
+            return [size, items / size];
+        }
         if self.sub_groups.0 != local {
             let mut names = ["cl_khr_subgroups", "cl_intel_subgroups"].into_iter();
             let sizes = &local.map(|size| size as usize)[..geometry.dimensions];

@@ -87,6 +87,7 @@ impl GridRules {
                 items: most_items,
                 per_axis: info.max_work_item_sizes.map(|size| size as u64),
                 multiple: plain.limits.group_multiple,
+                unit: kernel.miscounted_sub_group_size().unwrap_or(1),
                 cpu_cores: (info.kind == DeviceKind::Cpu).then_some(info.compute_units.into()),
             },
             most_ids: (u64::MAX >> 64_u32.saturating_sub(id_bits)).min(usize::MAX as u64),
@@ -116,6 +117,15 @@ impl GridRules {
             true => self.group.for_padding(asked),
             false => self.group.dividing(asked),
         });
+        let (items, unit) = (local.into_iter().product::<u64>(), self.group.unit);
+        if !items.is_multiple_of(unit) {
+            return Err(format!(
+                "it has `intel_reqd_sub_group_size({unit})`, and this driver runs only whole \
+                 sub-groups, but the local size {:?} makes groups of {items} work-items; use a \
+                 local size that makes a multiple of {unit}",
+                shown(local),
+            ));
+        }
 
         let offset = grid.offset.map_or([0; 3], |offset| offset.filled_with(0));
         let groups: [u64; 3] = std::array::from_fn(|axis| asked[axis].div_ceil(local[axis]));
@@ -345,6 +355,7 @@ mod tests {
                     items: 1024,
                     per_axis: [1024; 3],
                     multiple: 32,
+                    unit: 1,
                     cpu_cores: None,
                 },
                 most_ids: u32::MAX.into(),

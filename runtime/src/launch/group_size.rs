@@ -9,6 +9,8 @@ pub(crate) struct GroupLimits {
     pub per_axis: [u64; 3],
     /// The number of work-items that the hardware runs in step.
     pub multiple: u64,
+    /// What the number of work-items in a group must be a multiple of.
+    pub unit: u64,
     /// The number of cores, if the device is a CPU.
     pub cpu_cores: Option<u64>,
 }
@@ -64,7 +66,7 @@ impl GroupLimits {
         let total = global.into_iter().fold(1, u64::saturating_mul);
         let share = total / (cores.max(1) * GROUPS_PER_CORE);
         let fitting = CPU_GROUPS.into_iter().find(|&size| size <= share);
-        let target = fitting.unwrap_or(1).min(self.items);
+        let target = fitting.unwrap_or(1).max(self.unit).min(self.items);
         (target, target)
     }
 }
@@ -77,12 +79,14 @@ mod tests {
         items: 1024,
         per_axis: [1024, 1024, 64],
         multiple: 32,
+        unit: 1,
         cpu_cores: None,
     };
     const CPU: GroupLimits = GroupLimits {
         items: 4096,
         per_axis: [4096; 3],
         multiple: 8,
+        unit: 1,
         cpu_cores: Some(4),
     };
 

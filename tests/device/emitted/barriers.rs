@@ -356,3 +356,14 @@ fn a_loop_after_a_barrier_may_change_nothing_that_it_tests() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn the_flags_of_a_barrier_may_be_computed() -> Result<()> {
+    let body = "local int tile[4];
+        int l = get_local_id(0);
+        tile[l] = l;
+        barrier(in[0] ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE);
+        barrier(in[0] ? CLK_GLOBAL_MEM_FENCE : CLK_LOCAL_MEM_FENCE);
+        out[l] = tile[3 - l];";
+    gives_on(Grid::new(4).local(4), "", body, &[1], &[3, 2, 1, 0])
+}

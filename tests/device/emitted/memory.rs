@@ -341,3 +341,27 @@ fn a_private_address_may_be_one_of_two() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+#[ignore = "not for every driver"]
+fn each_work_item_gets_its_own_result_from_clangs_atomics() -> Result<()> {
+    let is_cpu = clasp::Device::best()?.info().kind == clasp::DeviceKind::Cpu;
+    crate::require(is_cpu, "it may lack these functions");
+    let body = "atomic_add(out + 2, __sync_fetch_and_add(out, 1));
+        atomic_add(out + 3, __sync_sub_and_fetch(out + 1, 2));";
+    gives_on(
+        Grid::new(32).local(32),
+        "",
+        body,
+        &[],
+        &[32, -64, 496, -1056],
+    )
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_prefetch_changes_nothing() -> Result<()> {
+    let is_cpu = clasp::Device::best()?.info().kind == clasp::DeviceKind::Cpu;
+    crate::require(is_cpu, "it may lack this function");
+    gives("", "__builtin_prefetch(in); out[0] = in[0];", &[5], &[5])
+}

@@ -1,4 +1,4 @@
-//! Functions of a sub-group that clasp computes in another way for some drivers.
+//! Functions of a group or sub-group that clasp computes in another way for some drivers.
 
 use clasp::{Device, Grid, ProgramOptions, Result};
 
@@ -6,9 +6,16 @@ use super::run_with;
 
 /// What the first eight work-items of a sub-group make of `value`, in which `l` is the local id.
 fn values(extension: &str, value: &str) -> Result<Vec<i32>> {
+    values_after(extension, "", value)
+}
+
+/// The same after some statements.
+fn values_after(extension: &str, before: &str, value: &str) -> Result<Vec<i32>> {
     let is_supported = Device::best()?.info().supports(extension);
     crate::require(is_supported, &format!("it lacks {extension}"));
-    let body = format!("int l = get_local_id(0), value = {value}; if (l < 8) out[l] = value;");
+    let body = format!(
+        "int l = get_local_id(0); {before} int value = {value}; if (l < 8) out[l] = value;"
+    );
     let options = ProgramOptions::new().std("CL3.0");
     let run = run_with(&options, "", &body, &[-1], Grid::new(64).local(64))?;
     assert!(run.fault.is_none(), "{:?}", run.fault);
@@ -41,5 +48,57 @@ fn a_kernel_may_do_nothing_but_count_the_bits_of_a_ballot() -> Result<()> {
         values("cl_khr_subgroup_ballot", count)?,
         [0, 1, 1, 2, 1, 2, 2, 3]
     );
+    Ok(())
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn votes_and_ballots_work_alone_and_after_an_irreducible_loop() -> Result<()> {
+    let jumps = "int r = 0; if (l & 1) goto middle; top: r++; middle: if (++r < 5) goto top;
+        if (r == in[0]) out[0] = 0;";
+    // Each holds for sub-groups of any size, also of one.
+    let claims = [
+        "sub_group_elect() == (get_sub_group_eq_mask().x == 1)",
+        "sub_group_broadcast_first(in[0]) == -1",
+        "sub_group_non_uniform_all_equal(in[0])",
+        "sub_group_ballot(2).x == (get_sub_group_lt_mask().x | get_sub_group_ge_mask().x)",
+        "sub_group_ballot_find_lsb(get_sub_group_ge_mask())
+            == sub_group_ballot_find_msb(get_sub_group_le_mask())",
+        "sub_group_ballot_inclusive_scan((uint4)-1) == sub_group_ballot_exclusive_scan((uint4)-1) + 1",
+        "sub_group_clustered_reduce_add(l, 1) == l",
+    ];
+    for before in ["", jumps] {
+        for claim in claims {
+            let found = values_after("cl_khr_subgroup_clustered_reduce", before, claim)?;
+            assert!(!found.contains(&0), "{before} {claim}: {found:?}");
+        }
+    }
+    let pairs = "sub_group_clustered_reduce_add(l, 2)";
+    let sums = values("cl_khr_subgroup_clustered_reduce", pairs)?;
+    assert_eq!(sums, [1, 1, 5, 5, 9, 9, 13, 13]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn any_number_but_zero_is_a_true_predicate() -> Result<()> {
+    let truth = |call| values("cl_khr_subgroup_non_uniform_arithmetic", call);
+    assert_eq!(truth("!!work_group_all(2 << (l & 1))")?, [1; 8]);
+    let odd = "!!sub_group_non_uniform_scan_inclusive_logical_xor(2 << (l & 1))";
+    assert_eq!(truth(odd)?, [1, 0, 1, 0, 1, 0, 1, 0]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn one_sub_group_may_write_a_block_while_the_others_do_not() -> Result<()> {
+    let is_supported = Device::best()?.info().supports("cl_intel_subgroups");
+    crate::require(is_supported, "it lacks cl_intel_subgroups");
+    let prelude = "__attribute__((intel_reqd_sub_group_size(8)))";
+    let body = "if (get_sub_group_id() == 1)
+        intel_sub_group_block_write((global uint *)out, get_local_id(0));";
+    let options = ProgramOptions::new().std("CL3.0");
+    let run = run_with(&options, prelude, body, &[0], Grid::new(32).local(32))?;
+    run.assert_gives(true, &[8, 9, 10, 11, 12, 13, 14, 15], body);
     Ok(())
 }

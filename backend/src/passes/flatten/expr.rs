@@ -311,7 +311,9 @@ impl<'a> Flatten<'a> {
             _ => self.operands(arguments),
         };
         let is_block = |access: &ir::Access| matches!(access.extent, ir::Extent::Block { .. });
-        if self.job.is_twin() && builtin.accesses.iter().any(is_block) {
+        // Predication would have the work-items that skip a transfer make it through a null pointer.
+        let needs_elements = self.job.is_twin() || self.job.quirks.follows_first_work_item;
+        if needs_elements && builtin.accesses.iter().any(is_block) {
             return self.block_transfer(id, ty, values);
         }
         let is_pure = matches!(

@@ -11,6 +11,7 @@ mod private_arrays;
 mod rows;
 mod stored_addresses;
 mod sub_groups;
+mod synchronization;
 mod unaligned;
 mod varying;
 
@@ -46,9 +47,8 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     if let Some(varying) = varying.filter(|_| quirks.miscomputes_early_exits) {
         early_exits::run(module, job, &varying);
     }
-    if quirks.aborts_on_rotations {
-        sub_groups::run(module);
-    }
+    sub_groups::run(module, job);
+    synchronization::run(module, job);
     module.rewrite_exprs(&mut |module, mut expr| {
         let ExprKind::Builtin(builtin, arguments) = &mut expr.kind else {
             return expr;
@@ -80,7 +80,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                 }
             });
         }
+        let id = stmt.builtin().map(|builtin| builtin.id);
         match &stmt.kind {
+            _ if quirks.exits_on_prefetch && id == Some(BuiltinId::__builtin_prefetch) => {}
             // That driver keeps accesses in order without them.
             StmtKind::Call(_) if quirks.waits_at_fences && stmt.is_fence() => {}
             StmtKind::Loop(repeat) if quirks.stalls_on_branches && is_worth_unrolling(repeat) => {

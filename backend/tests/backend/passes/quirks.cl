@@ -116,3 +116,8 @@ kernel void k(global int *y) {
 // with: nvidia
 // check: clasp_clobber_private( … + clasp_varying_zero()); … c_at = &c_kept + clasp_varying_zero()
 kernel void k(global int *y) { int a[400]; union { char c; int i; } u = {1}; *y = a[1] + u.i; }
+
+// case: a barrier's computed flags and scope become the widest constants
+// with: intel CL3.0
+// check: work_group_barrier(…CLK_IMAGE_MEM_FENCE, memory_scope_device)
+kernel void k(int flags, int scope) { work_group_barrier(flags, (memory_scope)scope); }

@@ -1,0 +1,116 @@
+//! Spells barriers, fences and atomic operations in the ways that a driver gets right.
+
+use clasp_frontend::ir::{BinaryOp, Builtin, BuiltinId, Limit, Scalar};
+use clasp_frontend::options::Standard;
+
+use super::run_time_zero;
+use crate::Job;
+use crate::lir::{Block, Callee, Expr, ExprKind, Module, Stmt, StmtKind};
+
+pub fn run(module: &mut Module, job: &Job<'_>) {
+    if job.quirks.needs_constant_barriers {
+        module.rewrite(&mut |module, mut stmt, out| {
+            widen(module, job, &mut stmt);
+            out.push(stmt);
+        });
+    }
+    if job.quirks.shares_results_of_sync {
+        module.rewrite(&mut replace_sync);
+    }
+    if job.quirks.confuses_address_spaces {
+        module.rewrite_exprs(&mut |module, expr| match &expr.kind {
+            ExprKind::Builtin(it, _) if it.id == BuiltinId::get_fence => buffer_memory(module),
+            _ => expr,
+        });
+    }
+}
+
+fn flag(module: &mut Module, name: &'static str) -> Expr {
+    Expr::new(ExprKind::Named(name), module.scalar(Scalar::UInt))
+}
+
+/// The flags of a fence for all that a pointer can reach.
+fn buffer_memory(module: &mut Module) -> Expr {
+    flag(module, "CLK_LOCAL_MEM_FENCE").binary(BinaryOp::Or, flag(module, "CLK_GLOBAL_MEM_FENCE"))
+}
+
+fn all_memory(module: &mut Module, job: &Job<'_>) -> Expr {
+    let flags = buffer_memory(module);
+    match job.source.options.standard >= Standard::Cl20 {
+        true => flags.binary(BinaryOp::Or, flag(module, "CLK_IMAGE_MEM_FENCE")),
+        false => flags,
+    }
+}
+
+/// Has `stmt` order all memory if its flags are computed, and the whole device if it names no scope.
+fn widen(module: &mut Module, job: &Job<'_>, stmt: &mut Stmt) {
+    let StmtKind::Call(call) = &mut stmt.kind else {
+        return;
+    };
+    let Callee::Builtin(builtin) = &call.callee else {
+        return;
+    };
+    // Earlier passes have taken limits from the call's own list.
+    let types = Vec::from_iter(call.arguments.iter().map(|it| module.types.lanes(it.ty)));
+    for limit in Builtin::plain(builtin.id, &types).domain {
+        match limit {
+            Limit::FenceFlags(at) if !call.arguments[at].is_constant() => {
+                call.arguments[at] = all_memory(module, job);
+            }
+            Limit::Scope(at) if !is_named(&call.arguments[at], "memory_scope") => {
+                call.arguments[at].kind = ExprKind::Named("memory_scope_device");
+            }
+            // The driver aborts on a constant that is no order, but not on a computed one.
+            Limit::Order(at, _) => {
+                let order = &mut call.arguments[at];
+                let is_plain =
+                    is_named(order, "memory_order") || matches!(order.literal(), Some(0 | 2..=5));
+                if !is_plain && order.is_constant() {
+                    let zero = run_time_zero(module).convert(order.ty);
+                    *order = order.take().binary(BinaryOp::Or, zero);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_named(value: &Expr, prefix: &str) -> bool {
+    matches!(value.without_conversions().kind, ExprKind::Named(name) if name.starts_with(prefix))
+}
+
+/// Calls OpenCL's own atomic function in place of clang's.
+fn replace_sync(module: &mut Module, mut stmt: Stmt, out: &mut Block) {
+    use BuiltinId::*;
+    let StmtKind::Call(call) = &mut stmt.kind else {
+        return out.push(stmt);
+    };
+    let Callee::Builtin(builtin) = &mut call.callee else {
+        return out.push(stmt);
+    };
+    let (id, step_to_new) = match builtin.id {
+        __sync_fetch_and_add => (atom_add, None),
+        __sync_fetch_and_sub => (atom_sub, None),
+        __sync_fetch_and_and => (atom_and, None),
+        __sync_fetch_and_or => (atom_or, None),
+        __sync_fetch_and_xor => (atom_xor, None),
+        __sync_add_and_fetch => (atom_add, Some(BinaryOp::Add)),
+        __sync_sub_and_fetch => (atom_sub, Some(BinaryOp::Subtract)),
+        __sync_lock_test_and_set => (atom_xchg, None),
+        __sync_val_compare_and_swap => (atom_cmpxchg, None),
+        _ => return out.push(stmt),
+    };
+    (builtin.id, builtin.name) = (id, id.name().to_owned());
+    let (Some(op), Some(to)) = (step_to_new, call.to) else {
+        return out.push(stmt);
+    };
+    let old = module.temporary(module[to].ty.ty);
+    let new = module.read(old).binary(op, call.arguments[1].clone());
+    call.to = Some(old);
+    // It depends on the same checks as the call.
+    let result = Stmt {
+        kind: StmtKind::Assign(to, new),
+        ..stmt.clone()
+    };
+    out.extend([stmt, result]);
+}
