@@ -33,9 +33,6 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         Some(value) => module.size(value).convert(expr.ty),
         None => expr,
     });
-    // `restrict` would let a compiler move accesses across such a statement.
-    let communicates =
-        (module.functions.iter()).any(|it| contains(&it.body, &Stmt::is_communication));
     let integers = integer_arguments(unit, kernel.kernel);
 
     module.edit(&mut |module, _, function| {
@@ -52,9 +49,8 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             let pointee = entry.module.types.pointee(entry.module[*parameter].ty.ty);
             match (slot, pointee) {
                 (Slot::Argument(at), Some(to)) if to.space != Space::Local => {
-                    let is_written = kernel.parameters[usize::from(at)].may_write;
                     entry.module[*parameter].is_restrict |=
-                        facts.are_apart && !(is_written && communicates);
+                        facts.are_apart && !kernel.communicates_through(at.into());
                     if facts.aligned.contains(&at) {
                         entry.align_buffer(parameter, to);
                     }

@@ -231,8 +231,10 @@ impl<'a> EntryBuilder<'a> {
             Slot::Shadow | Slot::ShadowWord(_) => "given_shadow".to_owned(),
         };
         let var = self.module.register(&name, ty, Home::Parameter);
-        self.module[var].is_restrict =
-            matches!(slot, Slot::Argument(at) if self.written(at).1.is_restrict);
+        if let Slot::Argument(at) = slot {
+            self.module[var].is_restrict =
+                self.written(at).1.is_restrict && !self.kernel.communicates_through(at.into());
+        }
         self.values.push((slot, self.module.read(var)));
         var
     }

@@ -5,7 +5,7 @@
 use clasp_frontend::ir::{BuiltinId, Effect, Scalar};
 
 use crate::Job;
-use crate::lir::{Expr, ExprKind, Module, StmtKind};
+use crate::lir::{Expr, ExprKind, Module, Role, StmtKind};
 
 /// A driver obeys a loop pragma with a greater count too, and its build then never ends.
 const MOST_COPIES: u64 = 4096;
@@ -24,12 +24,16 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     }
 
     // A launch sees to it that a kernel's `restrict` buffers are apart.
-    let entries = module
-        .functions
-        .iter()
-        .filter(|function| function.is_entry());
-    let parameters = entries.flat_map(|entry| entry.parameters.iter().copied());
-    let kept: Vec<_> = parameters.filter(|&var| module[var].is_restrict).collect();
+    let mut kept = Vec::new();
+    for function in &module.functions {
+        if let Role::Entry(index) = function.role {
+            for (at, &var) in function.parameters.iter().enumerate() {
+                if module[var].is_restrict && !job.kernels[index].communicates_through(at) {
+                    kept.push(var);
+                }
+            }
+        }
+    }
     module
         .vars
         .iter_mut()

@@ -97,6 +97,12 @@ impl Analysis {
         })
     }
 
+    /// Whether work-items may pass values to each other through the parameter at `position`. Under
+    /// `restrict`, a compiler would move its accesses across barriers.
+    pub fn communicates_through(&self, position: usize) -> bool {
+        self.reach.communicates && self.parameters[position].may_write
+    }
+
     fn unpruned(scan: Scan<'_>, kernel: FunctionId, read_only: &[usize], purpose: Purpose) -> Self {
         let Scan {
             unit,

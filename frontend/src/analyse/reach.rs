@@ -21,6 +21,9 @@ pub struct Reach {
     pub uses_work_group: bool,
     /// Whether it uses its sub-groups, so that a proof may need their number and size.
     pub has_sub_groups: bool,
+    /// Whether it has a barrier, a fence, an atomic operation or a `volatile` access, by which one
+    /// work-item may come to see what another has stored.
+    pub communicates: bool,
     /// Whether it has a loop, or a jump or an asynchronous copy that could make one.
     pub has_loop: bool,
     /// Whether it calls `to_global`, `to_local` or `to_private`.
@@ -185,6 +188,7 @@ impl<'a> Scan<'a> {
                 }
                 _ => {}
             }
+            self.reach.communicates |= place.ty.is_volatile;
             let is_indirect = matches!(place.root, Root::Deref(_))
                 || place.path.iter().any(|step| matches!(step, Step::Lane(_)));
             if is_indirect && !matches!(expr.kind, ExprKind::Address(_)) {
@@ -201,6 +205,10 @@ impl<'a> Scan<'a> {
                 }
                 self.reach.has_loop |=
                     (builtin.accesses.iter()).any(|it| matches!(it.extent, Extent::Counted { .. }));
+                self.reach.communicates |= matches!(
+                    builtin.effect,
+                    Effect::Atomic | Effect::Fence | Effect::SubGroup | Effect::WorkGroup
+                );
                 self.reach.tests_address_spaces |= builtin.effect == Effect::ToSpace;
                 self.reach.has_sub_groups |=
                     SubGroupQuery::of(builtin.id).is_some() || builtin.effect == Effect::SubGroup;

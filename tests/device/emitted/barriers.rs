@@ -367,3 +367,29 @@ fn the_flags_of_a_barrier_may_be_computed() -> Result<()> {
         out[l] = tile[3 - l];";
     gives_on(Grid::new(4).local(4), "", body, &[1], &[3, 2, 1, 0])
 }
+
+#[test]
+fn a_barrier_orders_restricted_memory() -> Result<()> {
+    let queue = clasp::Queue::new()?;
+    let source = "#define WAIT barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+        kernel void f(global int *restrict y, local int *restrict tile) {
+            int l = get_local_id(0);
+            if (l == 1) tile[0] = 2;
+            WAIT;
+            int before = y[0] + 100 * tile[0];
+            WAIT;
+            if (l == 3) y[0] = tile[0] = 9;
+            WAIT;
+            y[1 + l] = before + y[0] + 100 * tile[0];
+        }";
+    let program = clasp::Program::from_source(&queue, source)?;
+    // A view runs another entry point.
+    for start in [0, 1] {
+        let mut y = queue.upload(&[1; 6])?;
+        let mut y = y.slice_mut(start..start + 5)?;
+        let call = program.kernel("f")?.arg("y", &mut y);
+        (call.arg("tile", clasp::Local::<i32>::new(1))).launch(&queue, Grid::new(4).local(4))?;
+        assert_eq!(queue.download(&y)?, [9, 1110, 1110, 1110, 1110]);
+    }
+    Ok(())
+}
