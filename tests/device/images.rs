@@ -3,8 +3,9 @@
 use std::ops::DerefMut;
 
 use clasp::{
-    Addressing, ChannelOrder, ChannelType, Error, Filter, Image, Image1d, Image1dArray,
-    Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Queue, Result, Sampler, kernel,
+    Addressing, ChannelClass, ChannelOrder, ChannelType, Error, Filter, Image, Image1d,
+    Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Program, Queue,
+    Result, Sampler, kernel,
 };
 
 const BYTES: ImageFormat = ImageFormat::new(ChannelOrder::Rgba, ChannelType::U8);
@@ -280,6 +281,79 @@ fn no_sampler_reads_outside_its_image() -> Result<()> {
         }
         .launch(&gpu, 1)?;
         assert_eq!(gpu.download(&red)?, [expected], "{addressing:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn an_image_without_alpha_is_opaque() -> Result<()> {
+    let gpu = Queue::new()?;
+    let kernels = ["f", "i", "ui"].map(|class| {
+        format!(
+            "kernel void read_{class}(read_only image2d_t image, sampler_t sampler, global float *alpha) {{
+                alpha[0] = read_image{class}(image, (int2)0).w;
+                alpha[1] = read_image{class}(image, sampler, (float2)0.25f).w;
+                alpha[2] = read_image{class}(image, sampler, (float2)-3.0f).w;
+            }}"
+        )
+    });
+    let program = Program::from_source(&gpu, &kernels.concat())?;
+    for format in Image2d::formats(gpu.device())? {
+        use ChannelOrder::{Luminance, R, Rg, Rgb};
+        let (name, filter) = match format.channel.class() {
+            ChannelClass::Float => ("read_f", Filter::Linear),
+            ChannelClass::Signed => ("read_i", Filter::Nearest),
+            ChannelClass::Unsigned => ("read_ui", Filter::Nearest),
+        };
+        let image = Image2d::new(&gpu, format, [1, 1])?;
+        let sampler = Sampler::new(&gpu, Addressing::Clamp, filter)?;
+        let mut alpha = gpu.zeros::<f32>(3)?;
+        let call = program.kernel(name)?.arg("image", &image);
+        (call.arg("sampler", &sampler).arg("alpha", &mut alpha)).launch(&gpu, 1)?;
+        let expected = f32::from(matches!(format.order, R | Rg | Rgb | Luminance));
+        assert_eq!(gpu.download(&alpha)?, [expected; 3], "{format}");
+    }
+    Ok(())
+}
+
+#[kernel {
+    kernel void pick_layers(
+        read_only image1d_array_t lines, read_only image2d_array_t planes, sampler_t sampler,
+        global const float *at, global uint4 *red
+    ) {
+        const sampler_t own = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST;
+        size_t i = get_global_id(0);
+        red[i] = (uint4)(
+            read_imageui(lines, sampler, (float2)(0.5f, at[i])).x,
+            read_imageui(lines, own, (float2)(0.5f, at[i])).x,
+            read_imageui(planes, sampler, (float4)(0.5f, 0.5f, at[i], 0.0f)).x,
+            read_imageui(planes, own, (float4)(0.5f, 0.5f, at[i], 0.0f)).x);
+    }
+}]
+struct PickLayers;
+
+#[test]
+fn the_layer_of_an_array_is_never_normalized() -> Result<()> {
+    let (gpu, pixels) = (Queue::new()?, Vec::from_iter(0..24_u32));
+    let lines = &Image1dArray::upload(&gpu, BYTES, [1, 24], &pixels)?;
+    let planes = &Image2dArray::upload(&gpu, BYTES, [1, 1, 24], &pixels)?;
+    let at = &gpu.upload(&[-2.0, 0.4, 1.0, 1.5, 2.5, 7.0, 22.6, 100.0])?;
+    for sampler in &[
+        Sampler::new(&gpu, Addressing::Clamp, Filter::Nearest)?,
+        Sampler::normalized(&gpu, Addressing::ClampToEdge, Filter::Nearest)?,
+        Sampler::normalized(&gpu, Addressing::MirroredRepeat, Filter::Nearest)?,
+    ] {
+        let red = &mut gpu.zeros(8)?;
+        PickLayers {
+            lines,
+            planes,
+            sampler,
+            at,
+            red,
+        }
+        .launch(&gpu, 8)?;
+        let expected = [0, 0, 1, 2, 2, 7, 23, 23].map(|layer| [layer; 4].into());
+        assert_eq!(gpu.download(red)?, expected, "{sampler:?}");
     }
     Ok(())
 }

@@ -111,7 +111,7 @@ impl Module {
         self.find_state(state).unwrap_or_else(|| {
             let in_memory = |space| Qualified::new(ty, space);
             let var = match state {
-                State::Zero => self.register("zero", ty, Home::Kernel),
+                State::Zero | State::LateZero => self.register("zero", ty, Home::Kernel),
                 State::GlobalSize(_) => self.register("size", ty, Home::Kernel),
                 State::GlobalOffset(_) => self.register("offset", ty, Home::Kernel),
                 State::Shadow | State::ShadowWord(_) => self.register("shadow", ty, Home::Kernel),

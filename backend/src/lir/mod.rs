@@ -131,6 +131,8 @@ pub enum Home {
 pub enum State {
     /// A zero that the compiler cannot know.
     Zero,
+    /// What [`Routine::LateZero`] gives.
+    LateZero,
     /// The global size that was asked for, without padding.
     GlobalSize(u8),
     /// The grid's offset, which the driver is not given.

@@ -30,6 +30,10 @@ pub enum Routine {
     Sampler,
     /// These flags, with just one filter and no unknown bits.
     WholeSampler,
+    /// `(color, order)`: the color, with an alpha of 1 if the order of channels has none.
+    DefaultAlpha,
+    /// `(coordinate, sampler, layers)`: the coordinate by which PoCL 3 finds the layer that this one names.
+    Layer,
     /// This built-in function of an `image1d_buffer_t`, which PoCL 3 lacks.
     QueryImageBuffer(BuiltinId),
     /// Keeps the compiler from taking any of a private array to be unset.

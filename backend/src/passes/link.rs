@@ -6,22 +6,23 @@ use clasp_frontend::ir::{BinaryOp, Qualified, Type, TypeId};
 use clasp_frontend::sort;
 
 use crate::lir::{
-    Block, CallGraph, Expr, ExprKind, FuncId, Function, Home, Module, Place, Role, Root, State,
-    Stmt, StmtKind, VarId, add_struct, rewrite, walk_mut,
+    Block, CallGraph, Expr, ExprKind, FuncId, Function, Home, Module, Place, Role, Root, Routine,
+    State, Stmt, StmtKind, VarId, add_struct, rewrite, walk_mut,
 };
 
 pub fn run(module: &mut Module) {
     declarations(module);
     thread(module);
     module.edit(&mut |module, _, function| {
-        if let Some(zero) = module
-            .find_state(State::Zero)
-            .filter(|_| function.is_entry())
-        {
-            let value = polynomial_zero(module);
-            function
-                .body
-                .insert(0, StmtKind::Assign(zero, value).into());
+        for (state, var) in module.state.clone() {
+            let value = match state {
+                State::Zero if function.is_entry() => polynomial_zero(module),
+                State::LateZero if function.is_entry() => {
+                    Routine::LateZero.call(Vec::new(), module.size_t())
+                }
+                _ => continue,
+            };
+            function.body.insert(0, StmtKind::Assign(var, value).into());
         }
         epilogue(module, function);
     });

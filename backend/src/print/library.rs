@@ -40,6 +40,8 @@ impl Printer<'_> {
             PickAxis => self.plain("pick_axis", &[library!("pick_axis")]),
             Sampler => self.plain("sampler", &[library!("sampler")]),
             WholeSampler => self.plain("whole_sampler", &[library!("whole_sampler")]),
+            DefaultAlpha => self.for_type("default_alpha", library!("default_alpha"), arguments),
+            Layer => self.plain("layer", &[library!("layer")]),
             QueryImageBuffer(id) => {
                 let renamed = format!("_cl_{}", id.name());
                 let definition = library!("image_buffer")

@@ -14,6 +14,12 @@ pub struct Quirks {
     /// It adds barriers to the loops of kernels that have none, with the same result.
     /// PoCL 7. Test: `barriers::a_bounds_test_after_a_loop_holds_for_every_work_item`.
     pub adds_barriers_to_any_loop: bool,
+    /// It crashes on a kernel in which no path leads to the end.
+    /// Rusticl 22; PoCL 7, if the loop has a barrier. Test: `endless::a_loop_with_a_barrier_may_never_end`.
+    pub crashes_on_endless_kernels: bool,
+    /// It crashes on a call of a helper that never returns, or deletes the call with the test before it.
+    /// PoCL 3 to 7, Intel's CPU driver 2026, Rusticl 22. Test: `endless::a_helper_may_never_return`.
+    pub breaks_on_endless_helpers: bool,
     /// After a barrier that part of a group has missed, it stores through stale addresses.
     /// Intel's CPU driver 2026, PoCL 3 to 7. Test: `barriers::data_may_keep_part_of_a_group_from_a_barrier`.
     pub breaks_at_divergent_barriers: bool,
@@ -66,6 +72,12 @@ pub struct Quirks {
     /// It aborts at a launch that asks for the width or the format of an `image1d_buffer_t`, as a check does.
     /// PoCL 3. Test: `images::an_image_over_a_buffer_can_be_measured_and_guarded`.
     pub lacks_image_buffer_queries: bool,
+    /// An `R` or `Rg` image has alpha 0, not 1, at its border and if it holds integers.
+    /// PoCL 3 to 7. Test: `images::an_image_without_alpha_is_opaque`.
+    pub omits_default_alpha: bool,
+    /// It takes the layer of an image array for a normalised coordinate, and rounds its halves up, not to even.
+    /// PoCL 3. Test: `images::the_layer_of_an_array_is_never_normalized`.
+    pub normalises_layers: bool,
     /// A sampler whose flags name no filter reads only zeros, and one with stray flags crashes.
     /// Intel's CPU driver 2026; Rusticl 22 does not build either. Test: `images::a_sampler_may_name_no_filter_or_both`.
     pub needs_whole_samplers: bool,
@@ -194,6 +206,8 @@ impl Quirks {
     pub const UNKNOWN: Self = Self {
         follows_first_work_item: false,
         adds_barriers_to_any_loop: false,
+        crashes_on_endless_kernels: false,
+        breaks_on_endless_helpers: true,
         breaks_at_divergent_barriers: true,
         breaks_at_divergent_copies: true,
         privatises_locals: false,
@@ -211,6 +225,8 @@ impl Quirks {
         crashes_on_printing_helpers: false,
         misprints_wide_vectors: false,
         lacks_image_buffer_queries: false,
+        omits_default_alpha: false,
+        normalises_layers: false,
         needs_whole_samplers: true,
         aborts_on_later_samplers: false,
         narrows_global_id: false,
@@ -250,6 +266,7 @@ impl Quirks {
 
     /// NVIDIA's GPUs, whose work-items each run their own code.
     pub const NVIDIA: Self = Self {
+        breaks_on_endless_helpers: false,
         breaks_at_divergent_barriers: false,
         breaks_at_divergent_copies: false,
         shares_uniform_loads: false,
@@ -301,6 +318,7 @@ impl Quirks {
 
     /// Mesa's driver, for a GPU.
     pub const RUSTICL: Self = Self {
+        crashes_on_endless_kernels: true,
         aborts_on_later_samplers: true,
         needs_constant_barriers: true,
         exits_on_prefetch: true,
@@ -326,11 +344,14 @@ impl Quirks {
         Self {
             follows_first_work_item: true,
             adds_barriers_to_any_loop: version >= 7,
+            crashes_on_endless_kernels: version >= 7,
             overlooks_stored_addresses: true,
             repeats_loads: version >= 7,
             crashes_on_printing_helpers: version < 7,
             misprints_wide_vectors: version < 7,
             lacks_image_buffer_queries: version < 7,
+            omits_default_alpha: true,
+            normalises_layers: version < 4,
             breaks_at_divergent_copies: false,
             miscounts_sub_groups: true,
             privatises_locals: true,

@@ -48,7 +48,7 @@ pub(crate) struct Quirks {
     /// PoCL's CPU device from version 5. Test: `images`.
     pub needs_opencl_c_3: bool,
     /// It lists images with one channel of halves, but kernels read and write wrong values there.
-    /// PoCL's CPU device in version 3. Test: `images::a_channel_of_halves_is_read_rightly_or_not_offered`.
+    /// PoCL's CPU device before version 7. Test: `images::a_channel_of_halves_is_read_rightly_or_not_offered`.
     pub misreads_single_halves: bool,
     /// Under OpenCL C 2.0 it builds a `__global` variable that it does not support, and crashes.
     /// Rusticl 22. Test: `options`.
@@ -148,7 +148,7 @@ impl Quirks {
             compiles_in_background: info.platform == POCL,
             compiles_again_for_binary: driver == PoclCpu,
             needs_opencl_c_3: driver == PoclCpu && version >= 5,
-            misreads_single_halves: driver == PoclCpu && version < 4,
+            misreads_single_halves: driver == PoclCpu && version < 7,
             accepts_missing_global_variables: driver == Rusticl,
             has_32_bit_ids: matches!(driver, Amd | Rusticl | Unknown),
             shares_constant_memory: matches!(driver, Nvidia | Oclgrind),

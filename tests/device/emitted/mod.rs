@@ -3,6 +3,7 @@
 mod arithmetic;
 mod barriers;
 mod checks;
+mod endless;
 mod ids;
 mod loops;
 mod memory;

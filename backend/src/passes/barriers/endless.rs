@@ -4,18 +4,23 @@
 //! a loop without an exit. PoCL aborts on that between two barriers, even if it would never run.
 //! The way out depends on the round, so it stays in the loop, and it folds away once PoCL has placed
 //! its own loops.
+//!
+//! A loop with a barrier must keep a single exit, so it gets a way around it. That gives its function a
+//! path to the end, which is all that the drivers need.
 
 use std::collections::HashSet;
 
-use clasp_frontend::ir::BinaryOp;
+use clasp_frontend::ir::{BinaryOp, Type};
 
 use super::BarrierPlan;
 use crate::lir::{
-    Block, Callee, Expr, Home, Loop, Module, Routine, Stmt, StmtKind, VarId, contains, rewrite,
+    Block, Callee, Expr, Function, Home, Loop, Module, Routine, State, Stmt, StmtKind, VarId,
+    contains, rewrite,
 };
 use crate::passes::stop::counter_and_bound;
 
-pub(super) fn run(module: &mut Module, plan: &BarrierPlan, body: &mut Block) {
+/// The loops with a barrier get one only if the function `must_end`.
+pub(super) fn run(module: &mut Module, plan: &BarrierPlan, body: &mut Block, must_end: bool) {
     let mut passed = HashSet::new();
     rewrite(body, &mut |mut stmt, out| {
         match &mut stmt.kind {
@@ -24,7 +29,15 @@ pub(super) fn run(module: &mut Module, plan: &BarrierPlan, body: &mut Block) {
                 let (_, count, leaves) = way_out(module);
                 return out.extend([count, Stmt::when(module.not(leaves), [stmt])]);
             }
-            StmtKind::Loop(repeat) if may_be_stuck(module, plan, repeat) => {
+            // A predicated loop ends by a vote, whose result no optimiser knows.
+            StmtKind::Loop(repeat) if plainly_ends(module, repeat) || has(repeat, &is_vote) => {}
+            StmtKind::Loop(repeat) if has(repeat, &|stmt| plan.is_wait(stmt)) => {
+                if must_end {
+                    let zero = Routine::LateZero.call(Vec::new(), module.size_t());
+                    return out.push(Stmt::when(module.not(zero), [stmt]));
+                }
+            }
+            StmtKind::Loop(repeat) => {
                 let (rounds, count, leaves) = way_out(module);
                 // So the count need not be kept across barriers.
                 out.push(StmtKind::Assign(rounds, module.size(0)).into());
@@ -37,6 +50,32 @@ pub(super) fn run(module: &mut Module, plan: &BarrierPlan, body: &mut Block) {
     });
 }
 
+/// Gives a function a way to return, unless it plainly has one. An optimiser marks the code after a call
+/// of one that has none as unreachable, and drivers that run work-items as loops or lanes trip on that.
+pub(super) fn let_return(module: &mut Module, plan: &BarrierPlan, function: &mut Function) {
+    let (mut passed, mut may_be_stuck) = (HashSet::new(), false);
+    function.walk(&mut |stmt| match &stmt.kind {
+        StmtKind::Label(label) => _ = passed.insert(*label),
+        StmtKind::Goto(label) => may_be_stuck |= passed.contains(label),
+        StmtKind::Loop(repeat) => may_be_stuck |= !plainly_ends(module, repeat),
+        _ => {}
+    });
+    if may_be_stuck {
+        let has_result = module.types[function.result] != Type::Void;
+        let leave = StmtKind::Return(has_result.then(|| Expr::zero(function.result)));
+        let never = match plan.needs_fences {
+            // This costs nothing in the end. PoCL would inline a helper that made its own.
+            true => {
+                let size_t = module.size_t();
+                let zero = module.state(State::LateZero, size_t);
+                module.read(zero)
+            }
+            false => module.unknown_zero(),
+        };
+        function.body.insert(0, Stmt::when(never, [leave.into()]));
+    }
+}
+
 /// A register for the rounds, the statement that counts one, and a test of them that never holds.
 fn way_out(module: &mut Module) -> (VarId, Stmt, Expr) {
     let size_t = module.size_t();
@@ -47,16 +86,17 @@ fn way_out(module: &mut Module) -> (VarId, Stmt, Expr) {
     (rounds, StmtKind::Assign(rounds, next).into(), leaves)
 }
 
-/// Whether a loop has no barrier, and does not plainly count up or down to its end.
-fn may_be_stuck(module: &Module, plan: &BarrierPlan, repeat: &Loop) -> bool {
-    let waits = |stmt: &Stmt| {
-        // A predicated loop has a vote in its head, which waits too.
-        let votes = matches!(&stmt.kind, StmtKind::Call(call) if matches!(call.callee, Callee::Routine(Routine::Any)));
-        votes || plan.is_wait(stmt)
-    };
+/// Whether a loop counts up or down to its end, or is a `do … while (0)`, which only groups statements.
+fn plainly_ends(module: &Module, repeat: &Loop) -> bool {
+    repeat.test.as_ref().and_then(Expr::literal) == Some(0)
+        || counter_and_bound(module, repeat).is_some()
+}
+
+fn has(repeat: &Loop, test: &dyn Fn(&Stmt) -> bool) -> bool {
     let parts = [&repeat.head, &repeat.body, &repeat.step];
-    // `do … while (0)` only groups statements.
-    repeat.test.as_ref().and_then(Expr::literal) != Some(0)
-        && counter_and_bound(module, repeat).is_none()
-        && !parts.into_iter().any(|part| contains(part, &waits))
+    parts.into_iter().any(|part| contains(part, test))
+}
+
+fn is_vote(stmt: &Stmt) -> bool {
+    matches!(&stmt.kind, StmtKind::Call(call) if matches!(call.callee, Callee::Routine(Routine::Any)))
 }

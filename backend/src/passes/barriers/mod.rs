@@ -63,10 +63,17 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                 }
             });
         }
+        let must_end = match function.is_entry() {
+            true => job.quirks.crashes_on_endless_kernels,
+            false => job.quirks.breaks_on_endless_helpers,
+        };
         if plan.needs_fences && near_barriers.contains(&id) {
             sizes::run(module, &mut function.body);
-            endless::run(module, &plan, &mut function.body);
+            endless::run(module, &plan, &mut function.body, must_end);
             spacers::run(module, &plan, &mut function.body);
+        } else if must_end && !(plan.needs_fences && function.is_entry()) {
+            // A driver that needs fences minds an endless kernel only if that has a barrier.
+            endless::let_return(module, &plan, function);
         }
         let has_divergent_loop =
             job.quirks.adds_barriers_to_any_loop || plan.with_divergent_loops.contains(&id);

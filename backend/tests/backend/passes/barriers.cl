@@ -66,3 +66,14 @@ kernel void k(global int *y, int n) { barrier(CLK_LOCAL_MEM_FENCE); if (n) *y = 
 // with: pocl3
 // check: get_local_size(0u) + (get_local_size(1u) >> 24ul)
 kernel void k(global int *y) { barrier(CLK_LOCAL_MEM_FENCE); if (get_local_size(0) > 1) *y = 1; }
+
+// case: a loop with a barrier keeps its one exit, and gets a way around it
+// with: pocl7
+// check: clasp_fence( … if (!clasp_late_zero()) { for (
+kernel void k() { for (;;) barrier(CLK_LOCAL_MEM_FENCE); }
+
+// case: a helper that may never return gets a way to
+// with: pocl7
+// check: if (c_zero) { return 0; } … for (
+int spin(global int *y) { for (;;) ++*y; }
+kernel void k(global int *y) { spin(y); }

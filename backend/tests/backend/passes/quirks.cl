@@ -121,3 +121,13 @@ kernel void k(global int *y) { int a[400]; union { char c; int i; } u = {1}; *y 
 // with: intel CL3.0
 // check: work_group_barrier(…CLK_IMAGE_MEM_FENCE, memory_scope_device)
 kernel void k(int flags, int scope) { work_group_barrier(flags, (memory_scope)scope); }
+
+// case: a read gets the alpha that an image without one should have
+// with: pocl7
+// check: = read_imagei(u_image … = clasp_default_alpha_int4( … get_image_channel_order(u_image))
+kernel void k(read_only image2d_t image, global int4 *y) { *y = read_imagei(image, (int2)0); }
+
+// case: the coordinate of a layer is corrected
+// with: pocl3
+// check: read_imagef(u_image, u_s, (float2)( … clasp_layer( … u_s, get_image_array_size(u_image))
+kernel void k(read_only image1d_array_t image, sampler_t s, global float4 *y, float2 at) { *y = read_imagef(image, s, at); }
