@@ -222,6 +222,13 @@ impl<'a> Job<'a> {
         self.quirks.breaks_at_divergent_barriers || self.watch.is_some()
     }
 
+    /// Whether the `barriers` pass may have work-items make calls that are not on their path.
+    fn may_predicate(&self) -> bool {
+        self.quirks.follows_first_work_item
+            || self.quirks.aborts_on_scalar_sub_groups
+            || (self.needs_whole_barriers() && self.may_diverge())
+    }
+
     /// Whether a launch may run this text with no proof that whole groups meet its barriers.
     fn may_diverge(&self) -> bool {
         let mut kernels = self.kernels.iter();

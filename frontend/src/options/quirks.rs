@@ -99,8 +99,8 @@ pub struct Quirks {
     /// A helper that is not inlined gets wrong values for a vector of three, or a struct of 3, 5, 6 or 7 bytes.
     /// Intel's CPU driver 2026. Test: `statements::a_helper_that_is_not_inlined_may_take_values_of_any_size`.
     pub mixes_odd_arguments: bool,
-    /// It aborts on ballots, rotations and their kin where it does not vectorise a kernel, as with
-    /// an irreducible loop, or if that has no other function of a sub-group.
+    /// Where it does not vectorise a kernel, it ignores `intel_reqd_sub_group_size`, and aborts on ballots,
+    /// rotations and their kin. That is so with an irreducible loop, or with no other function of a sub-group.
     /// Intel's CPU driver 2026. Test: `sub_groups::`.
     pub aborts_on_scalar_sub_groups: bool,
     /// `work_group_all` and the logical reductions combine the bits of their predicates.

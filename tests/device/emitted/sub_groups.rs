@@ -102,3 +102,31 @@ fn one_sub_group_may_write_a_block_while_the_others_do_not() -> Result<()> {
     run.assert_gives(true, &[8, 9, 10, 11, 12, 13, 14, 15], body);
     Ok(())
 }
+
+#[test]
+#[ignore = "not for every driver"]
+fn only_those_who_come_to_a_ballot_vote_in_it() -> Result<()> {
+    let before = "int votes = 0; if (l == 1 || l == -2 * in[0]) votes = sub_group_ballot(1).x;";
+    let votes = values_after("cl_khr_subgroup_ballot", before, "votes & 15")?;
+    assert_eq!(votes[..4], [0, 6, 6, 0]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "not for every driver"]
+fn an_irreducible_loop_keeps_the_size_of_sub_groups() -> Result<()> {
+    let is_supported = Device::best()?.info().supports("cl_intel_subgroups");
+    crate::require(is_supported, "it lacks cl_intel_subgroups");
+    let prelude = "__attribute__((intel_reqd_sub_group_size(8)))";
+    let body = "int l = get_local_id(0), r = 0;
+        if (l & 1) goto middle;
+        top: r++;
+        middle: r += 2;
+        if (r < in[0]) goto top;
+        int sum = sub_group_reduce_add(r);
+        if (l < 8) out[l] = sum;";
+    let options = ProgramOptions::new().std("CL3.0");
+    let run = run_with(&options, prelude, body, &[7], Grid::new(16).local(16))?;
+    assert_eq!(run.out, [4 * (8 + 9); 8]);
+    Ok(())
+}

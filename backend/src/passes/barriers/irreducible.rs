@@ -1,4 +1,5 @@
 //! Finds cycles with more than one way in. After a barrier, PoCL's compiler crashes on them.
+//! Intel's does not vectorise them, and so loses its sub-groups.
 
 use std::collections::HashMap;
 use std::ops::Range;

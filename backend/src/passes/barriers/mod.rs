@@ -26,7 +26,8 @@ use clasp_frontend::ir::Scalar;
 
 use crate::Job;
 use crate::lir::{
-    CallGraph, Expr, FuncId, Module, Routine, Stmt, StmtId, StmtKind, contains, walk, walk_mut,
+    CallGraph, Expr, FuncId, Module, Role, Routine, Stmt, StmtId, StmtKind, contains, walk,
+    walk_mut,
 };
 use survey::Flaw;
 
@@ -98,23 +99,18 @@ impl BarrierPlan {
             ..BarrierPlan::default()
         };
         if !plan.needs_fences {
-            if module.may_diverge && job.needs_whole_barriers() {
+            let needs_vectors = |id: &FuncId| {
+                job.quirks.aborts_on_scalar_sub_groups
+                    && matches!(module[*id].role, Role::Entry(at) if job.kernels[at].reach.has_sub_groups)
+            };
+            let entries = (0..module.functions.len()).map(FuncId);
+            plan.find_jump_targets(module, &calls, entries.filter(needs_vectors).collect());
+            if (module.may_diverge && job.needs_whole_barriers()) || !plan.jump_targets.is_empty() {
                 plan.predicated.clone_from(&plan.waiting);
             }
             return plan;
         }
-        for id in calls.with_callees(plan.waiting.iter().copied()) {
-            if irreducible::is_irreducible(&module[id].body) {
-                walk(&module[id].body, &mut |stmt| {
-                    if let StmtKind::Label(_) | StmtKind::Case(_) = stmt.kind {
-                        plan.jump_targets.insert(stmt.id);
-                    }
-                });
-            }
-        }
-        if !plan.jump_targets.is_empty() {
-            plan.waiting = calls.reaching(module, &|stmt| plan.is_wait(stmt));
-        }
+        plan.find_jump_targets(module, &calls, plan.waiting.clone());
         if plan.waiting.is_empty() {
             return plan;
         }
@@ -137,6 +133,22 @@ impl BarrierPlan {
         plan.with_divergent_loops = &looping & &plan.waiting;
         plan.predicated = &calls.with_callees(reaching(Flaw::DivergentBarrier)) & &plan.waiting;
         plan
+    }
+
+    /// Has the irreducible loops in these functions and their callees count as waiting.
+    fn find_jump_targets(&mut self, module: &Module, calls: &CallGraph, within: HashSet<FuncId>) {
+        for id in calls.with_callees(within) {
+            if irreducible::is_irreducible(&module[id].body) {
+                walk(&module[id].body, &mut |stmt| {
+                    if let StmtKind::Label(_) | StmtKind::Case(_) = stmt.kind {
+                        self.jump_targets.insert(stmt.id);
+                    }
+                });
+            }
+        }
+        if !self.jump_targets.is_empty() {
+            self.waiting = calls.reaching(module, &|stmt| self.is_wait(stmt));
+        }
     }
 
     /// Whether `stmt` itself is a barrier, or a call that leads to one.

@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 use std::{mem, slice};
 
-use clasp_frontend::ir::{CompareOp, Scalar, Type};
+use clasp_frontend::ir::{BuiltinId, CompareOp, Scalar, Type};
 
 use super::fences::fence;
 use super::{BarrierPlan, exits};
@@ -214,11 +214,13 @@ impl Predicate<'_> {
     /// The others pass zeros, and enter a helper as if they had returned from it.
     fn call(&mut self, mut stmt: Stmt) {
         let (span, mut evaluate) = (stmt.span, Vec::new());
+        // Part of a sub-group may hold a ballot, in which the others must not vote.
+        let is_ballot = (stmt.builtin()).is_some_and(|it| it.id == BuiltinId::sub_group_ballot);
         if let StmtKind::Call(call) = &mut stmt.kind {
             for argument in &mut call.arguments {
                 let ty = argument.ty;
                 if !matches!(self.module.types[ty], Type::Image(..) | Type::Sampler)
-                    && !argument.is_constant()
+                    && (is_ballot || !argument.is_constant())
                 {
                     let var = self.module.temporary(ty);
                     self.out.push(StmtKind::Assign(var, Expr::zero(ty)).into());

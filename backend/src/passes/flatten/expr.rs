@@ -312,8 +312,8 @@ impl<'a> Flatten<'a> {
         };
         let is_block = |access: &ir::Access| matches!(access.extent, ir::Extent::Block { .. });
         // Predication would have the work-items that skip a transfer make it through a null pointer.
-        let needs_elements = self.job.is_twin() || self.job.quirks.follows_first_work_item;
-        if needs_elements && builtin.accesses.iter().any(is_block) {
+        if (self.job.is_twin() || self.job.may_predicate()) && builtin.accesses.iter().any(is_block)
+        {
             return self.block_transfer(id, ty, values);
         }
         let is_pure = matches!(
