@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use clasp::{Device, Queue};
 
 use super::child::Outcome;
-use super::reproducers::{REPRODUCERS, Reproducer};
+use super::reproduce::Reproducer;
+use super::reproducers::REPRODUCERS;
 use super::self_test::SELF_TESTS;
 use crate::devices;
 

@@ -5,6 +5,7 @@
 
 mod child;
 mod job;
+mod reproduce;
 mod reproducers;
 mod self_test;
 

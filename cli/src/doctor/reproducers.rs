@@ -2,41 +2,7 @@
 //!
 //! One that fails with clasp shows that the device needs that quirk's workaround.
 
-use anyhow::Result;
-use clasp::{Grid, Program, ProgramOptions, Queue, ocl};
-
-use super::job::{compare, within_limits};
-
-/// The length of both buffers. It is so large that a miscompiled kernel still stays inside.
-const ROOM: usize = 1 << 16;
-
-/// A kernel with the parameters `int *out` and `const int *in`, which runs as one group.
-pub struct Reproducer {
-    pub name: &'static str,
-    /// Whether OpenCL C defines its result. If not, only clasp makes it safe to run.
-    pub is_defined: bool,
-    /// What stands before the kernel.
-    prelude: &'static str,
-    /// It can use `l`, the local id, and `WAIT`, a barrier.
-    body: &'static str,
-    items: usize,
-    offset: usize,
-    /// How `in` starts; the rest is zero.
-    input: &'static [i32],
-    /// How `out` must start.
-    expected: &'static [i32],
-}
-
-const DEFAULT: Reproducer = Reproducer {
-    name: "",
-    is_defined: true,
-    prelude: "",
-    body: "",
-    items: 1,
-    offset: 0,
-    input: &[],
-    expected: &[],
-};
+use super::reproduce::{DEFAULT, Given, Reproducer};
 
 pub const REPRODUCERS: &[Reproducer] = &[
     Reproducer {
@@ -302,66 +268,200 @@ pub const REPRODUCERS: &[Reproducer] = &[
         expected: &[63, 62],
         ..DEFAULT
     },
+    Reproducer {
+        name: "crashes_on_endless_kernels",
+        prelude: "kernel void endless(global int *out) { for (;;) { WAIT; out[get_local_id(0)]++; } }",
+        compiles_all: true,
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "breaks_on_endless_helpers",
+        prelude: "APART void spin(global int *out) { for (;;) { WAIT; out[0]++; } }
+            kernel void endless(global int *out) { spin(out + get_local_id(0)); }",
+        compiles_all: true,
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "shares_struct_arguments",
+        prelude: "typedef struct { int count, parts[3]; } State;
+            APART void bump(int *at) { ++*at; }",
+        given: Given::Struct,
+        body: "bump(&given.count); out[l] = given.count;",
+        items: 8,
+        expected: &[1; 8],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "overlooks_stored_addresses",
+        body: "int a = 0, b = 0, *both[2] = {&a, &b};
+            *both[in[0] & 1] = l;
+            int before = a;
+            WAIT; out[l] = before;",
+        items: 4,
+        expected: &[0, 1, 2, 3],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "crashes_on_printing_helpers",
+        prelude: r#"static APART int say(int n) { printf("%d\n", n); return n + 1; }
+            static APART int twice(int n) { return say(say(n)); }"#,
+        body: "out[0] = twice(twice(in[0]));",
+        expected: &[4],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "misprints_wide_vectors",
+        body: r#"printf("%v16ld %d %s\n", (long16)in[0], 8, "text"); out[0] = 1;"#,
+        input: &[8],
+        expected: &[1],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "lacks_image_buffer_queries",
+        given: Given::ImageBuffer,
+        body: "out[0] = get_image_width(given);",
+        expected: &[4],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "omits_default_alpha",
+        given: Given::RedImage,
+        body: "out[0] = read_imagei(given, (int2)0).w;",
+        expected: &[1],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "normalises_layers",
+        given: Given::ImageArray,
+        body: "const sampler_t sampler = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+            out[0] = read_imagei(given, sampler, (float2)(0.5f, 1.0f)).x;",
+        expected: &[5],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "needs_whole_samplers",
+        given: Given::ImageArray,
+        body: "const sampler_t sampler = CLK_ADDRESS_CLAMP;
+            out[0] = read_imagei(given, sampler, (int2)0).x;",
+        expected: &[1],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "aborts_on_later_samplers",
+        given: Given::ImageArray,
+        prelude: "kernel void own(read_only image2d_t image, global int *out) {
+                const sampler_t sampler = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+                *out = read_imagei(image, sampler, (int2)0).x;
+            }
+            kernel void later(read_only image2d_t image, sampler_t sampler, global int *out) {
+                *out = read_imagei(image, sampler, (int2)0).x;
+            }",
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "mixes_odd_arguments",
+        prelude: "APART int last(int3 v) { return v.z; }",
+        body: "out[l] = last((int3)(50, 60, l));",
+        items: 32,
+        expected: &[0, 1, 2, 3, 4, 5, 6, 7],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "aborts_on_scalar_sub_groups",
+        needs: Some("cl_khr_subgroup_rotate"),
+        prelude: "__attribute__((vec_type_hint(int4)))",
+        body: "out[l] = sub_group_rotate(in[0], 1);",
+        items: 64,
+        input: &[3],
+        expected: &[3; 8],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "combines_predicates_bitwise",
+        needs: Some("__opencl_c_work_group_collective_functions"),
+        body: "out[l] = !!work_group_all(2 << (l & 1));",
+        items: 64,
+        expected: &[1; 8],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "miscounts_sub_groups",
+        needs: Some("cl_intel_required_subgroup_size"),
+        prelude: "__attribute__((intel_reqd_sub_group_size(8)))",
+        body: "out[l] = get_enqueued_num_sub_groups() == get_num_sub_groups();",
+        items: 16,
+        expected: &[1],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "shares_results_of_sync",
+        is_for_cpus: true,
+        body: "out[1 + (__sync_fetch_and_add(out, 1) & 31)] = 1;",
+        items: 32,
+        expected: &[32, 1, 1, 1],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "exits_on_prefetch",
+        is_for_cpus: true,
+        body: "__builtin_prefetch(in); out[0] = in[0];",
+        input: &[5],
+        expected: &[5],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "confuses_address_spaces",
+        needs: Some("__opencl_c_generic_address_space"),
+        prelude: "int is_global(const int *p) { return to_global(p) != 0; }",
+        body: "int own = 0; out[0] = is_global(in); out[1] = is_global(&own);",
+        expected: &[1, 0],
+        ..DEFAULT
+    },
 ];
 
-impl Reproducer {
-    fn source(&self) -> String {
-        let Reproducer { prelude, body, .. } = self;
-        format!(
-            "#define WAIT barrier(CLK_LOCAL_MEM_FENCE)\n#define ROOM {ROOM}\n{prelude}
-            kernel void test(global int *out, global const int *in) {{
-                int l = get_local_id(0);
-                {body}
-            }}"
-        )
-    }
+#[cfg(test)]
+mod tests {
+    use clasp_frontend::options::Quirks;
 
-    fn padded_input(&self) -> Vec<i32> {
-        let mut input = self.input.to_vec();
-        input.resize(ROOM, 0);
-        input
-    }
+    use super::REPRODUCERS;
 
-    fn judge(&self, out: &[i32]) -> Result<()> {
-        compare("`out`", &out[..self.expected.len()], self.expected)
-    }
+    /// The flags whose symptom no small kernel shows.
+    const WITHOUT_REPRODUCER: &[&str] = &[
+        // These change only speed.
+        "calls_math_library",
+        "gains_from_side_exits",
+        "is_slowed_by_inlined_notes",
+        "is_slowed_by_masks",
+        "is_slowed_by_views",
+        "reads_ids_slowly",
+        "relaxes_to_native",
+        "stalls_on_branches",
+        // These are no faults.
+        "fusion",
+        "reaches_host_memory",
+        // These need the sanitizer's code.
+        "crashes_vectorising_sanitizer",
+        "needs_register_limit",
+        // This is known only from a large kernel, on a simulator.
+        "fails_on_inlined_results",
+        // This needs two launches that fill a GPU.
+        "takes_unset_bytes_for_uniform",
+    ];
 
-    pub fn with_clasp(&self, queue: &Queue) -> Result<()> {
-        let options = ProgramOptions::new().name(self.name).allow("races");
-        let program = Program::with_options(queue, &self.source(), &options)?;
-        let input = queue.upload(&self.padded_input())?;
-        let mut out = queue.zeros::<i32>(ROOM)?;
-        let grid = Grid::new(self.items).local(self.items).offset(self.offset);
-        let kernel = program.kernel("test")?;
-        within_limits((kernel.arg("out", &mut out).arg("in", &input)).launch(queue, grid))?;
-        self.judge(&within_limits(queue.download(&out))?)
-    }
-
-    /// Gives the driver the source as it is written.
-    #[expect(unsafe_code)]
-    pub fn on_the_driver_alone(&self, queue: &Queue) -> Result<()> {
-        anyhow::ensure!(self.is_defined, "this kernel is safe only with clasp");
-        let queue = queue.to_ocl()?;
-        let program = (ocl::Program::builder().src(self.source()))
-            .devices(queue.device())
-            .build(&queue.context())?;
-        let upload = |values: &[i32]| {
-            let builder = ocl::Buffer::builder().queue(queue.clone()).len(ROOM);
-            builder.copy_host_slice(values).build()
-        };
-        let mut values = vec![0; ROOM];
-        let (out, input) = (upload(&values)?, upload(&self.padded_input())?);
-        let kernel = (ocl::Kernel::builder().program(&program).name("test"))
-            .queue(queue.clone())
-            .global_work_size(self.items)
-            .local_work_size(self.items)
-            .global_work_offset(self.offset)
-            .arg(&out)
-            .arg(&input)
-            .build()?;
-        // SAFETY: the kernel is defined, and no index in it comes near `ROOM`.
-        unsafe { kernel.enq()? };
-        out.read(&mut values).enq()?;
-        self.judge(&values)
+    #[test]
+    fn each_quirk_has_a_reproducer_or_a_reason() {
+        let quirks = format!("{:#?}", Quirks::UNKNOWN);
+        let fields = quirks.lines().filter_map(|line| line.split_once(':'));
+        let mut flags = Vec::from_iter(fields.map(|(name, _)| name.trim()));
+        let mut covered = Vec::from_iter(REPRODUCERS.iter().map(|reproducer| reproducer.name));
+        // No driver is given an offset, so this one needs no flag.
+        flags.push("narrows_global_offset");
+        covered.extend(WITHOUT_REPRODUCER);
+        for flag in &flags {
+            let count = covered.iter().filter(|name| *name == flag).count();
+            assert_eq!(count, 1, "give `{flag}` one reproducer, or a reason above");
+        }
+        covered.retain(|name| !flags.contains(name));
+        assert_eq!(covered, [""; 0], "these name no quirk");
     }
 }
