@@ -34,6 +34,8 @@ pub struct Reach {
     pub private_bytes: u64,
     /// The memory that its `__local` variables take.
     pub local_bytes: u64,
+    /// How many `__local` variables and arguments it has.
+    pub local_objects: u64,
     /// The memory that the `__constant` variables that it uses take.
     pub constant_bytes: u64,
     /// The size of the largest of them.
@@ -73,10 +75,10 @@ impl<'a> Scan<'a> {
         for parameter in &unit[kernel].parameters {
             scan.refuse(refusal::of_parameter(unit, *parameter));
             scan.note_alignment(unit.types.pointee(unit[*parameter].ty.ty));
-            scan.reach.uses_work_group |= unit
-                .types
-                .pointee(unit[*parameter].ty.ty)
+            let is_local = (unit.types.pointee(unit[*parameter].ty.ty))
                 .is_some_and(|pointee| pointee.space == Space::Local);
+            scan.reach.uses_work_group |= is_local;
+            scan.reach.local_objects += u64::from(is_local);
         }
         scan.function(kernel, unit[kernel].span);
         scan.sites.sort_unstable();
@@ -165,6 +167,7 @@ impl<'a> Scan<'a> {
             Space::Global => self.reach.global_variable = self.reach.global_variable.or(Some(id)),
         }
         self.reach.uses_work_group |= variable.ty.space == Space::Local;
+        self.reach.local_objects += u64::from(variable.ty.space == Space::Local);
         if let (Scope::Program, Some(initializer)) = (variable.scope, &variable.initializer) {
             unit.walk_initializer(initializer, &mut |node| self.node(node));
         }

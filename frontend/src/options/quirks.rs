@@ -119,6 +119,9 @@ pub struct Quirks {
     /// It ends the process on `__builtin_prefetch`.
     /// Rusticl 22. Test: `memory::a_prefetch_changes_nothing`.
     pub exits_on_prefetch: bool,
+    /// After a barrier and a checked wait for an array of events, some work-items never go on.
+    /// llvmpipe 22. Test: `barriers::all_work_items_go_on_after_waiting_for_several_copies`.
+    pub loses_work_items_at_copies: bool,
     /// `to_global` and its kin never give null, and `get_fence` may name the wrong space.
     /// PoCL 7, Intel's CPU driver 2026. Test: `memory::a_generic_pointer_is_in_one_address_space`.
     pub confuses_address_spaces: bool,
@@ -240,6 +243,7 @@ impl Quirks {
         needs_constant_barriers: false,
         shares_results_of_sync: false,
         exits_on_prefetch: false,
+        loses_work_items_at_copies: false,
         confuses_address_spaces: false,
         crashes_on_copies_from_casts: false,
         confines_indices_to_rows: true,
@@ -336,6 +340,7 @@ impl Quirks {
         rounds_addresses_down: true,
         most_loop_rounds: Some(65_535),
         waits_at_fences: true,
+        loses_work_items_at_copies: true,
         ..Self::RUSTICL
     };
 

@@ -4,7 +4,7 @@
 //! a kernel that has one is never shown to them.
 
 use clasp_backend as backend;
-use clasp_frontend::analyse::Analysis;
+use clasp_frontend::analyse::{Analysis, Reach};
 use clasp_frontend::diagnostic::Diagnostic;
 use clasp_frontend::ir::Space;
 
@@ -95,6 +95,17 @@ pub(crate) fn check_fit(device: &Device, checked: &Checked, analysis: &Analysis)
             reach.local_bytes,
             info.local_memory,
         )),
+    }
+}
+
+/// The local memory that the driver takes to align a kernel's objects, and has not set aside for that.
+pub(crate) fn local_padding(device: &Device, reach: &Reach) -> u64 {
+    // The rest of the driver's 1,024 is left for the variables that the back end adds.
+    const PADDED_FOR_FREE: u64 = 1000;
+    const ALIGNMENT: u64 = 128;
+    match device.quirks().pads_local_objects {
+        true => reach.local_objects.saturating_sub(PADDED_FOR_FREE) * ALIGNMENT,
+        false => 0,
     }
 }
 

@@ -12,7 +12,9 @@ use clasp_frontend::lint::{Allow, Lint};
 use clasp_frontend::options::{InvalidOption, Options, Target};
 use clasp_frontend::source::{Files, SourceText, Sources, Span};
 
-pub(crate) use fit::{check_fit, frame_bytes, items_within_private_memory, local_memory_error};
+pub(crate) use fit::{
+    check_fit, frame_bytes, items_within_private_memory, local_memory_error, local_padding,
+};
 
 use crate::{Device, Error, Result, SourceLine};
 

@@ -75,6 +75,9 @@ pub(crate) struct Quirks {
     /// It reports twice the local memory that a kernel declares, and runs it even above the limit.
     /// llvmpipe 22. Test: `sorting` of `clasp-algorithms`.
     pub counts_local_memory_twice: bool,
+    /// It pads each `__local` variable and argument to 128 bytes, with room to do so for 1,024, and
+    /// overruns that room. PoCL's CPU device. Test: `launch::limits::a_thousand_local_arrays_cannot_overrun_local_memory`.
+    pub pads_local_objects: bool,
     /// Pointers to local and private memory have 32 bits, whatever the others have.
     /// AMD's GPUs. Test: the front end's `local_and_private_pointers_are_short_on_amds_gpus`.
     pub has_short_pointers: bool,
@@ -157,6 +160,7 @@ impl Quirks {
             misreads_records_by_value: driver == Rusticl,
             pads_groups_to_vectors: driver == Rusticl && info.kind == DeviceKind::Cpu,
             counts_local_memory_twice: driver == Rusticl && info.kind == DeviceKind::Cpu,
+            pads_local_objects: driver == PoclCpu,
             has_short_pointers: driver == Amd && info.kind == DeviceKind::Gpu,
             cannot_adapt_unnoticed: matches!(driver, Oclgrind | Rusticl),
             compiler,

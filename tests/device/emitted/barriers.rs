@@ -393,3 +393,18 @@ fn a_barrier_orders_restricted_memory() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn all_work_items_go_on_after_waiting_for_several_copies() -> Result<()> {
+    let body = "local int tile[12];
+        event_t copies[3];
+        int l = get_local_id(0);
+        tile[l] = 0;
+        WAIT;
+        for (int r = 0; r < 3; r++) copies[r] = async_work_group_copy(tile + 2 * r, in + r, 2, 0);
+        wait_group_events(get_local_size(0) / 4, copies);
+        if (l < 8) out[l] = tile[l];";
+    let run = run(PRELUDE, body, &[1, 2, 3, 4], Grid::new(12).local(12))?;
+    assert_eq!(run.out, [1, 2, 2, 3, 3, 4, 0, 0]);
+    Ok(())
+}

@@ -239,3 +239,27 @@ fn elements_cannot_ask_for_more_alignment_than_buffers_have() -> Result<()> {
     assert_eq!(queue.download(&p)?[most / 4], 1);
     Ok(())
 }
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_thousand_local_arrays_cannot_overrun_local_memory() -> Result<()> {
+    let queue = Queue::new()?;
+    let is_pocl = queue.device().info().platform == "Portable Computing Language";
+    crate::require(is_pocl, "it does not pad local arrays");
+    let arrays = (0..1040).map(|at| format!("local char a{at}[1]; a{at}[0] = 1;"));
+    let source = format!(
+        "kernel void f(global int *y, local char *last, int n) {{ {} *y = last[n - 1] = 5; }}",
+        String::from_iter(arrays)
+    );
+    let program = clasp::Program::from_source(&queue, &source)?;
+    let limit = queue.device().info().local_memory as usize;
+    let launch = |len: usize| {
+        let mut y = queue.zeros::<i32>(1)?;
+        let call = program.kernel("f")?.arg("y", &mut y).arg("n", len as i32);
+        call.arg("last", Local::<i8>::new(len)).launch(&queue, 1)?;
+        queue.download(&y)
+    };
+    assert_fails(launch(limit - 1040).map(drop), &["`__local` memory"]);
+    assert_eq!(launch(limit - 1040 - 41 * 128)?, [5]);
+    Ok(())
+}

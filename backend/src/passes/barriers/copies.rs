@@ -1,16 +1,18 @@
-//! Turns asynchronous copies into loops, where a group may not agree on them.
+//! Turns asynchronous copies into loops, where a group may not agree on them or a driver fails on them.
 //!
 //! Each work-item copies its share, within the bounds that hold for its own arguments, and to wait
 //! is then a barrier. Events lose their meaning, so either all copies are replaced or none is.
 
 use clasp_frontend::ir::{Access, BinaryOp, BuiltinId, CompareOp, Effect, Extent, Scalar, Type};
 
+use crate::Job;
 use crate::lir::{Block, Callee, Expr, ExprKind, Loop, Module, State, Stmt, StmtKind, contains};
 
-pub fn run(module: &mut Module) {
+pub fn run(module: &mut Module, job: &Job<'_>) {
     // A work-item that has stopped asks for no elements.
     let may_differ = module.may_diverge || module.find_state(State::Stopped).is_some();
-    let is_doubtful = |stmt: &Stmt| copied(stmt).is_some() && (may_differ || !stmt.is_uniform);
+    let needs_loops = may_differ || job.quirks.loses_work_items_at_copies;
+    let is_doubtful = |stmt: &Stmt| copied(stmt).is_some() && (needs_loops || !stmt.is_uniform);
     let mut functions = module.functions.iter();
     if !functions.any(|function| contains(&function.body, &is_doubtful)) {
         return;

@@ -48,7 +48,7 @@ struct BarrierPlan {
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     if job.quirks.breaks_at_divergent_copies {
-        copies::run(module);
+        copies::run(module, job);
     }
     let plan = BarrierPlan::new(module, job);
     let near_barriers = CallGraph::new(module).with_callees(plan.waiting.iter().copied());

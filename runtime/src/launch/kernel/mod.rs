@@ -17,6 +17,7 @@ use super::reporter::Reporter;
 use super::sanitizer::Sanitizer;
 use super::signature::Signature;
 use super::twins::{TwinEntries, Twins, is_guarding_all, needs_every_check};
+use crate::compile::local_padding;
 use crate::driver::program::Program;
 use crate::driver::{self, EnqueueArgs};
 use crate::fault::{FaultDecoder, FaultRecord};
@@ -136,6 +137,7 @@ impl Kernel {
         let rules = GridRules::new(device, &analysed, plain);
         let counted = 1 + u64::from(device.quirks().counts_local_memory_twice);
         let local_bytes = reach.local_bytes.max(plain.limits.local_bytes / counted);
+        let local_bytes = local_bytes.saturating_add(local_padding(device, reach));
         let signature = Signature::new(&analysed, local_bytes);
         Ok(Kernel {
             rules: rules.within(masked.as_ref().unwrap_or(plain)),
