@@ -11,6 +11,7 @@ use crate::layer;
 
 const UNKNOWN: i32 = -9999;
 const CL_OUT_OF_RESOURCES: i32 = -5;
+const CL_OUT_OF_HOST_MEMORY: i32 = -6;
 
 /// `work` checks its own results. `harmless` lists the calls, besides releases, that it also
 /// makes in destructors, or can do without.
@@ -244,4 +245,21 @@ fn builds_from_the_cache() {
     layer::child()
         .env("CLASP_CACHE", scratch())
         .run(|| fail_each_call(&on_the_cache, build_and_launch));
+}
+
+/// NVIDIA's driver refuses such a launch with this code.
+#[test]
+fn a_lack_of_memory_for_large_private_arrays_names_them() {
+    layer::child().run(|| {
+        let gpu = Queue::new()?;
+        let source = "kernel void k(global uint *x) { uint a[4096] = {1}; *x = a[*x & 4095]; }";
+        let (program, mut x) = (Program::from_source(&gpu, source)?, gpu.upload(&[0u32])?);
+        let mut call = program.kernel("k")?.arg("x", &mut x);
+        call.launch(&gpu, 1)?;
+        let (result, failed) = layer::failing(1, CL_OUT_OF_HOST_MEMORY, || call.launch(&gpu, 1));
+        assert_eq!(failed, Some("clEnqueueNDRangeKernel"));
+        let message = result.unwrap_err().to_string();
+        assert!(message.contains("bytes of private memory"), "{message}");
+        Ok(())
+    });
 }

@@ -547,16 +547,32 @@ impl Kernel {
         checked.map_err(|race| reporter(&state.inputs).race(&race, None, false).into())
     }
 
-    /// Blames a driver's refusal on the group, where that is larger than the driver promised to run.
+    /// Blames a driver's refusal on the group, where that is larger than the driver promised to run,
+    /// or a lack of memory on large private arrays.
     #[cold]
     fn explain(&self, error: Error, entry: &Entry, geometry: &Geometry) -> Error {
+        /// A large GPU sets gigabytes aside for so much.
+        const LARGE_PRIVATE_BYTES: u64 = 8 << 10;
         let (items, promised) = (geometry.group_items(), entry.limits.group_size);
-        match items > promised {
-            true => self.grid_error(format!(
+        let private_bytes = self.analysed.analysis.reach.private_bytes;
+        let lacks_memory =
+            matches!(error, Error::Driver { status, .. } if status.is_out_of_memory());
+        if items > promised {
+            self.grid_error(format!(
                 "the local size makes groups of {items} work-items, which the driver refused \
                  ({error}); it promises only {promised} for this kernel, so use a smaller local size"
-            )),
-            false => error,
+            ))
+        } else if lacks_memory && private_bytes >= LARGE_PRIVATE_BYTES {
+            let reason = format!(
+                "kernel `{}` has {private_bytes} bytes of private memory, which the device sets aside \
+                 for each work-item that it can run at once; move the large arrays to a `__global` \
+                 buffer ({error})",
+                self.analysed.name()
+            );
+            let operation = "launch";
+            Error::Invalid { operation, reason }
+        } else {
+            error
         }
     }
 
