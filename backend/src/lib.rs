@@ -216,9 +216,9 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Whether whole groups must pass each barrier of the text. A GPU may hang otherwise, and the
-    /// sanitizer could not report that.
-    fn needs_whole_barriers(&self) -> bool {
+    /// Whether a work-item that returns from the kernel must still pass each later barrier. The
+    /// sanitizer could not otherwise report that it misses them.
+    fn needs_whole_groups(&self) -> bool {
         self.quirks.breaks_at_divergent_barriers || self.watch.is_some()
     }
 

@@ -148,9 +148,8 @@ impl Verifier<'_> {
             !stmt.is_access() || stmt.is_proved || is_checked,
             "an access with no proof and no check",
         )?;
-        let may_break = module.may_diverge && self.job.needs_whole_barriers();
         allow(
-            !(may_break && stmt.is_barrier()),
+            !(module.may_diverge && stmt.is_barrier()),
             "a barrier that part of a group may miss",
         )?;
         match &stmt.kind {

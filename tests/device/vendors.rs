@@ -224,3 +224,22 @@ fn a_carry_starts_as_zero_and_passes_into_helpers() -> Result<()> {
     assert!(queue.download(&y)? == [[0, 0], [0, 1]].repeat(1 << 15));
     Ok(())
 }
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_work_item_that_returns_before_a_barrier_holds_up_no_shuffle() -> Result<()> {
+    let queue = with_extension("cl_nv_compiler_options")?;
+    require(!queue.is_sanitized(), "the sanitizer reports the barrier");
+    let source = r#"kernel void f(global uint *y) {
+        uint l = get_local_id(0), own = y[l], first;
+        if (!own) return;
+        asm volatile("shfl.sync.idx.b32 %0, %1, 0, 31, -1;" : "=r"(first) : "r"(own));
+        barrier(CLK_LOCAL_MEM_FENCE);
+        y[l] = first;
+    }"#;
+    let program = Program::from_source(&queue, source)?;
+    let mut y = queue.upload(&[7u32, 0, 8, 9])?;
+    (program.kernel("f")?.arg("y", &mut y)).launch(&queue, Grid::new(4).local(4))?;
+    assert_eq!(queue.download(&y)?, [7, 0, 7, 7]);
+    Ok(())
+}

@@ -20,7 +20,7 @@ pub struct Quirks {
     /// It crashes on a call of a helper that never returns, or deletes the call with the test before it.
     /// PoCL 3 to 7, Intel's CPU driver 2026, Rusticl 22. Test: `endless::a_helper_may_never_return`.
     pub breaks_on_endless_helpers: bool,
-    /// After a barrier that part of a group has missed, it stores through stale addresses.
+    /// After a barrier that part of a group has missed, even by returning, it stores through stale addresses.
     /// Intel's CPU driver 2026, PoCL 3 to 7. Test: `barriers::data_may_keep_part_of_a_group_from_a_barrier`.
     pub breaks_at_divergent_barriers: bool,
     /// The same after an asynchronous copy that part of a group has missed.

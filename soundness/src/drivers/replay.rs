@@ -52,9 +52,6 @@ pub fn child(seconds: u64) -> Result<()> {
     let soil = (!is_cpu).then(|| Program::from_source(&queue, SOIL));
     let (soil, mut seen) = (soil.transpose()?, queue.zeros::<u32>(1)?);
     for (number, launch) in record.launches.iter().enumerate() {
-        if matches!(launch.expected, Expected::Divergence) && !is_cpu {
-            continue;
-        }
         if let Some(soil) = &soil {
             (soil.kernel("soil")?.arg("seen", &mut seen))
                 .arg("round", number as u32)

@@ -191,6 +191,21 @@ fn data_may_keep_part_of_a_group_from_a_barrier() -> Result<()> {
 }
 
 #[test]
+fn data_may_send_parts_of_a_group_to_different_barriers() -> Result<()> {
+    let body = "int l = get_local_id(0), n = in[8], sum = 0;
+        if (in[l] & 1) {
+            for (int k = 0; k < n; k++) { barrier(CLK_LOCAL_MEM_FENCE); sum += k; }
+        } else {
+            for (int k = 0; k < l; k++) { sum += n; barrier(CLK_LOCAL_MEM_FENCE); }
+        }
+        out[l] = sum;";
+    let input = [0, 1, 0, 1, 0, 1, 0, 1, 5];
+    let run = run("", body, &input, Grid::new(8).local(8))?;
+    assert_eq!(run.out, [0, 10, 10, 10, 20, 10, 30, 10]);
+    Ok(())
+}
+
+#[test]
 #[ignore = "not for every driver"]
 fn data_may_keep_part_of_a_group_from_a_copy() -> Result<()> {
     require_optimiser()?;

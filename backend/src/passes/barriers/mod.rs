@@ -5,7 +5,8 @@
 //! groups agree: wherever code that has passed a barrier meets code that has not, it copies the rest
 //! of the kernel for each way in, and sends all work-items into the copy that the first one took.
 //! So in `if (n) { barrier(…); if (l > 1) return; } y[l] = 1;` it writes for every `l`. It also adds
-//! barriers of its own to loops, which does the same harm to a loop under a condition.
+//! barriers of its own to loops, which does the same harm to a loop under a condition. On a GPU, the
+//! parts of a warp that wait at different barriers can hang, or share registers that each takes for its own.
 //!
 //! There are two remedies. *Fences* are extra barriers around a loop or a branch that whole groups
 //! enter and leave. A function for which those are not enough is *predicated*: every work-item goes
@@ -54,7 +55,8 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     let near_barriers = CallGraph::new(module).with_callees(plan.waiting.iter().copied());
     module.edit(&mut |module, id, function| {
         if plan.predicated.contains(&id) {
-            predicate::run(module, &plan, function);
+            let may_end = function.is_entry() && !job.needs_whole_groups();
+            predicate::run(module, &plan, function, may_end);
         } else if plan.waiting.contains(&id) {
             fences::run(module, &plan, &mut function.body);
             walk_mut(&mut function.body, &mut |stmt| {
@@ -87,7 +89,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                 .insert(0, Routine::Diverge.run(None, numbers.into()));
         }
     });
-    module.may_diverge &= !job.needs_whole_barriers();
+    module.may_diverge = false;
 }
 
 impl BarrierPlan {
@@ -105,7 +107,7 @@ impl BarrierPlan {
             };
             let entries = (0..module.functions.len()).map(FuncId);
             plan.find_jump_targets(module, &calls, entries.filter(needs_vectors).collect());
-            if (module.may_diverge && job.needs_whole_barriers()) || !plan.jump_targets.is_empty() {
+            if module.may_diverge || !plan.jump_targets.is_empty() {
                 plan.predicated.clone_from(&plan.waiting);
             }
             return plan;

@@ -19,7 +19,9 @@ use crate::lir::{
 /// The stop at the end of the function. A stop's number is one more than its label's.
 const RETURNED: Label = Label(0);
 
-pub(super) fn run(module: &mut Module, plan: &BarrierPlan, function: &mut Function) {
+/// If a work-item `may_end`, a `return` stays. To skip to the next barrier would hold up the shuffles
+/// of its warp, which wait for all that have not ended.
+pub(super) fn run(module: &mut Module, plan: &BarrierPlan, function: &mut Function, may_end: bool) {
     let uint = module.scalar(Scalar::UInt);
     let home = if function.is_entry() {
         Home::Function
@@ -36,6 +38,7 @@ pub(super) fn run(module: &mut Module, plan: &BarrierPlan, function: &mut Functi
         module,
         plan,
         skip,
+        may_end,
         stops: HashMap::new(),
         gotos: HashMap::new(),
         out: Vec::new(),
@@ -71,6 +74,7 @@ struct Predicate<'a> {
     module: &'a mut Module,
     plan: &'a BarrierPlan,
     skip: VarId,
+    may_end: bool,
     result: Option<VarId>,
     /// The stop of each `break`, `continue` and `case` of a statement that waits.
     stops: HashMap<StmtId, Label>,
@@ -168,7 +172,7 @@ impl Predicate<'_> {
                 (StmtKind::Case(_), Some(stop)) => return out.push(StmtKind::Label(stop).into()),
                 (StmtKind::Break | StmtKind::Continue, Some(stop)) => stop,
                 (StmtKind::Goto(label), _) if !within.contains(&label) => label,
-                (StmtKind::Return(value), _) => {
+                (StmtKind::Return(value), _) if !self.may_end => {
                     let keep = self
                         .result
                         .zip(value)

@@ -30,12 +30,16 @@ kernel void k(global int *y) { *y = 1; }
 // not: return
 kernel void k(global int *x) { if (x[get_local_id(0)]) return; barrier(CLK_LOCAL_MEM_FENCE); }
 
-// case: but not on NVIDIA
+// case: on NVIDIA's driver, a work-item that returns ends, and one that takes a branch waits
 // with: twin nvidia
-// keeps
-kernel void k(global int *x) { if (x[get_local_id(0)]) return; barrier(CLK_LOCAL_MEM_FENCE); }
+// check: if (u_l == u_n) { return; } … c_skip
+kernel void k(global int *y, int n) {
+    int l = get_local_id(0);
+    if (l == n) return;
+    if (y[l]) barrier(CLK_LOCAL_MEM_FENCE);
+}
 
-// case: nor if every launch meets it whole
+// case: a barrier that every launch meets whole needs none of that
 // with: twin intel
 // keeps
 kernel void k(int n) { if (n) return; barrier(CLK_LOCAL_MEM_FENCE); }
