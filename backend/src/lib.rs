@@ -226,7 +226,7 @@ impl<'a> Job<'a> {
     fn may_predicate(&self) -> bool {
         self.quirks.follows_first_work_item
             || self.quirks.aborts_on_scalar_sub_groups
-            || (self.needs_whole_barriers() && self.may_diverge())
+            || (self.needs_whole_groups() && self.may_diverge())
     }
 
     /// Whether a launch may run this text with no proof that whole groups meet its barriers.
