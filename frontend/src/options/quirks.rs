@@ -100,7 +100,7 @@ pub struct Quirks {
     /// Intel's CPU driver 2026. Test: `statements::a_helper_that_is_not_inlined_may_take_values_of_any_size`.
     pub mixes_odd_arguments: bool,
     /// Where it does not vectorise a kernel, it ignores `intel_reqd_sub_group_size`, and aborts on ballots,
-    /// rotations and their kin. That is so with an irreducible loop, or with no other function of a sub-group.
+    /// rotations and their kin. That is so with an irreducible or endless loop, or with no other function of a sub-group.
     /// Intel's CPU driver 2026. Test: `sub_groups::`.
     pub aborts_on_scalar_sub_groups: bool,
     /// `work_group_all` and the logical reductions combine the bits of their predicates.

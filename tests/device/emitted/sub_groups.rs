@@ -130,3 +130,16 @@ fn an_irreducible_loop_keeps_the_size_of_sub_groups() -> Result<()> {
     assert_eq!(run.out, [4 * (8 + 9); 8]);
     Ok(())
 }
+
+#[test]
+#[ignore = "not for every driver"]
+fn an_endless_loop_that_never_runs_keeps_the_size_of_sub_groups() -> Result<()> {
+    let is_supported = Device::best()?.info().supports("cl_intel_subgroups");
+    crate::require(is_supported, "it lacks cl_intel_subgroups");
+    let prelude = "__attribute__((intel_reqd_sub_group_size(8)))";
+    let body = "if (in[0]) for (;;); out[get_local_id(0)] = sub_group_reduce_add(1);";
+    let options = ProgramOptions::new().std("CL3.0");
+    let run = run_with(&options, prelude, body, &[0], Grid::new(8).local(8))?;
+    assert_eq!(run.out, [8; 8]);
+    Ok(())
+}

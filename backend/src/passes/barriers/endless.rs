@@ -3,9 +3,9 @@
 //! If an optimiser sees that no round changes a loop's test, it makes the test once, and then enters
 //! a loop without an exit. PoCL aborts on that between two barriers, even if it would never run.
 //! The way out depends on the round, so it stays in the loop, and it folds away once PoCL has placed
-//! its own loops.
+//! its own loops. Intel's driver does not vectorise a kernel with such a loop, and so loses its sub-groups.
 //!
-//! A loop with a barrier must keep a single exit, so it gets a way around it. That gives its function a
+//! On PoCL, a loop with a barrier must keep a single exit, so it gets a way around it. That gives its function a
 //! path to the end, which is all that the drivers need.
 
 use std::collections::HashSet;
@@ -26,19 +26,22 @@ pub(super) fn run(module: &mut Module, plan: &BarrierPlan, body: &mut Block, mus
         match &mut stmt.kind {
             StmtKind::Label(label) => _ = passed.insert(*label),
             StmtKind::Goto(label) if passed.contains(label) => {
-                let (_, count, leaves) = way_out(module);
+                let (_, count, leaves) = way_out(module, plan);
                 return out.extend([count, Stmt::when(module.not(leaves), [stmt])]);
             }
             // A predicated loop ends by a vote, whose result no optimiser knows.
             StmtKind::Loop(repeat) if plainly_ends(module, repeat) || has(repeat, &is_vote) => {}
-            StmtKind::Loop(repeat) if has(repeat, &|stmt| plan.is_wait(stmt)) => {
-                if must_end {
-                    let zero = Routine::LateZero.call(Vec::new(), module.size_t());
-                    return out.push(Stmt::when(module.not(zero), [stmt]));
+            StmtKind::Loop(repeat)
+                if plan.needs_fences && has(repeat, &|stmt| plan.is_wait(stmt)) =>
+            {
+                if !must_end {
+                    return out.push(stmt);
                 }
+                let zero = Routine::LateZero.call(Vec::new(), module.size_t());
+                return out.push(Stmt::when(module.not(zero), [stmt]));
             }
             StmtKind::Loop(repeat) => {
-                let (rounds, count, leaves) = way_out(module);
+                let (rounds, count, leaves) = way_out(module, plan);
                 // So the count need not be kept across barriers.
                 out.push(StmtKind::Assign(rounds, module.size(0)).into());
                 let leave = Stmt::when(leaves, [StmtKind::Break.into()]);
@@ -77,11 +80,14 @@ pub(super) fn let_return(module: &mut Module, plan: &BarrierPlan, function: &mut
 }
 
 /// A register for the rounds, the statement that counts one, and a test of them that never holds.
-fn way_out(module: &mut Module) -> (VarId, Stmt, Expr) {
+fn way_out(module: &mut Module, plan: &BarrierPlan) -> (VarId, Stmt, Expr) {
     let size_t = module.size_t();
     let rounds = module.register("rounds", size_t, Home::Function);
     let next = module.read(rounds).binary(BinaryOp::Add, module.size(1));
-    let zero = Routine::LateZero.call(Vec::new(), size_t);
+    let zero = match plan.needs_fences {
+        true => Routine::LateZero.call(Vec::new(), size_t),
+        false => module.unknown_zero().convert(size_t),
+    };
     let leaves = module.read(rounds).binary(BinaryOp::And, zero);
     (rounds, StmtKind::Assign(rounds, next).into(), leaves)
 }

@@ -45,6 +45,8 @@ struct BarrierPlan {
     with_divergent_loops: HashSet<FuncId>,
     /// The loops and branches that get fences, unless their function is predicated.
     fenced: HashSet<StmtId>,
+    /// The functions that the driver must be able to vectorise, since its vectors are their sub-groups.
+    vectorised: HashSet<FuncId>,
 }
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
@@ -65,6 +67,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                     call.arguments.push(Expr::zero(module.scalar(Scalar::UInt)));
                 }
             });
+        }
+        if plan.vectorised.contains(&id) {
+            endless::run(module, &plan, &mut function.body, false);
         }
         let must_end = match function.is_entry() {
             true => job.quirks.crashes_on_endless_kernels,
@@ -106,7 +111,8 @@ impl BarrierPlan {
                     && matches!(module[*id].role, Role::Entry(at) if job.kernels[at].reach.has_sub_groups)
             };
             let entries = (0..module.functions.len()).map(FuncId);
-            plan.find_jump_targets(module, &calls, entries.filter(needs_vectors).collect());
+            plan.vectorised = calls.with_callees(entries.filter(needs_vectors));
+            plan.find_jump_targets(module, &calls, plan.vectorised.clone());
             if module.may_diverge || !plan.jump_targets.is_empty() {
                 plan.predicated.clone_from(&plan.waiting);
             }
