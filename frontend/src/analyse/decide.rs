@@ -1,7 +1,7 @@
 //! Decides how each launch of a kernel runs, and remembers why.
 
 use super::launch::{Difference, Input, Launch, Snapshot};
-use super::prove::{Conditions, Outcome, Risk, Subject, Unroll, prove, record};
+use super::prove::{Conditions, Outcome, Risk, Strategy, Subject, prove, record};
 use super::violation::Violation;
 use super::{Analysis, witness};
 use crate::ir::{ExprId, Unit};
@@ -134,19 +134,16 @@ impl Prover {
 
 /// Finds the checks that cannot be proved, or a work-item that surely fails one.
 fn settle(subject: Subject<'_>, launch: &dyn Launch) -> Result<Outcome, Violation> {
-    let mut outcome = prove(subject, launch, Unroll::Short);
-    let has = |test: fn(Risk) -> bool| outcome.unproved.iter().any(|(_, risk)| test(*risk));
-    if has(|risk| risk >= Risk::DataAccess) {
-        let fuel = if has(|risk| risk >= Risk::Access) {
+    let mut outcome = prove(subject, launch, Strategy::Usual);
+    if outcome.has(|risk| risk >= Risk::DataAccess) {
+        let fuel = if outcome.has(|risk| risk >= Risk::Access) {
             witness::THOROUGH
         } else {
             witness::QUICK
         };
         witness::find(subject, launch, &outcome.suspects, fuel)?;
     }
-    if has(|risk| risk != Risk::DataAccess) {
-        outcome.improve(&prove(subject, launch, Unroll::All));
-    }
+    outcome.refine(subject, launch);
     Ok(outcome)
 }
 

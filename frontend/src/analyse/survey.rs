@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::Analysis;
 use super::launch::{Input, Launch};
-use super::prove::{Risk, Subject, Unroll, prove, record};
+use super::prove::{Risk, Strategy, Subject, prove, record};
 use super::slice::{Check, FloatOp, Op, Step, walk};
 use super::warnings::SampleLaunch;
-use crate::ir::{ExprId, Unit};
+use crate::ir::{ExprId, Query, Unit};
 use crate::sort;
 use crate::stack::with_large_stack;
 
@@ -48,6 +48,9 @@ const SAMPLES: [((u64, u64), [u64; 3]); 5] = [
     ((1, 0), [32, 1, 1]),
     ((2, 0), [2, 2, 2]),
 ];
+
+/// The same, for a kernel whose groups are meant to be one work-item wide.
+const COLUMN: ((u64, u64), [u64; 3]) = ((1024, 0), [1, 32, 1]);
 
 /// The most integer arguments that are tried as zero, to reach the code that a flag turns off.
 const MAX_FLAGS: usize = 16;
@@ -99,6 +102,17 @@ impl Analysis {
         Survey { launch, sites }
     }
 
+    /// Whether the kernel tells the work-items of a group apart along y, but not along x.
+    fn has_columns(&self) -> bool {
+        let mut axes = Vec::new();
+        walk(&self.slice.steps, &mut |step| {
+            if let Step::Let(_, Op::Query(Query::LocalId, axis)) = step {
+                axes.extend(self.flow[*axis].constant());
+            }
+        });
+        axes.contains(&1) && !axes.contains(&0)
+    }
+
     /// The checks that no launch is likely to prove, and why: once for each inlined copy.
     fn obstacles(&self, unit: &Unit, subject: Subject<'_>) -> Vec<(ExprId, &'static str)> {
         let mut open = Vec::new();
@@ -126,7 +140,10 @@ impl Analysis {
             }
         }
         let with_flags = (integers.into_iter().take(MAX_FLAGS)).map(|it| (SAMPLES[0], Some(it)));
-        let launches = SAMPLES.map(|it| (it, None)).into_iter().chain(with_flags);
+        let samples = SAMPLES
+            .into_iter()
+            .chain(self.has_columns().then_some(COLUMN));
+        let launches = samples.map(|it| (it, None)).chain(with_flags);
         // An index that depends on data is provable if something in the kernel bounds it, as a mask,
         // a clamp or a test does. A small launch that gets as far shows whether it is.
         let mut reached = HashSet::new();
@@ -145,7 +162,16 @@ impl Analysis {
                 floats: &floats,
                 zero,
             };
-            let Some(outcome) = record(&[], || prove(subject, &launch, Unroll::Short)).0 else {
+            let attempt = || {
+                let mut outcome = prove(subject, &launch, Strategy::Usual);
+                let is_open = |site| open.iter().any(|it| it.0 == site);
+                let mut failures = outcome.unproved.iter();
+                if failures.any(|&(site, risk)| risk == Risk::ComputedAccess && is_open(site)) {
+                    outcome.refine(subject, &launch);
+                }
+                outcome
+            };
+            let Some(outcome) = record(&[], attempt).0 else {
                 continue;
             };
             let failures = outcome

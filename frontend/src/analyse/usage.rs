@@ -1,7 +1,7 @@
 //! How a kernel uses its arguments and variables, and the mistakes that show in that.
 
 use super::launch::ALLOCATION_ALIGN;
-use super::slice::{Access, Check, Flow, Length, Op, Slice, Step, WindowKind, walk};
+use super::slice::{Access, Check, Flow, Length, Op, Slice, Step, Table, WindowKind, walk};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Effect, ExprId, ExprKind, FunctionId, Sample, Scope, Space, Unit, VariableId};
 
@@ -113,7 +113,7 @@ fn note_access(unit: &Unit, slice: &mut Slice, flow: &Flow, access: &Access) {
         let window = &mut slice.windows[object];
         window.is_written |= access.writes;
         // A read that straddles two entries of a table gives neither.
-        window.table.take_if(|(element, ..)| {
+        window.table.take_if(|Table { element, .. }| {
             !access.skip.is_multiple_of(element.size()) || access.align < element.size()
         });
         // The back end aligns a variable or a `__local` argument for its widest use, as in `(local

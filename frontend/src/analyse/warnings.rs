@@ -5,7 +5,7 @@
 
 use super::launch::{Input, Launch};
 use super::lower::Purpose;
-use super::prove::{Risk, Unroll, prove, record};
+use super::prove::{Risk, Strategy, prove, record};
 use super::reach::Scan;
 use super::witness::RaceSearch;
 use super::{Analysis, Race};
@@ -70,7 +70,7 @@ pub fn divergent_barriers(unit: &Unit, kernel: FunctionId, wide: [bool; 3]) -> V
                 group_size,
                 scalars: (scalar, 0),
             };
-            record(&[], || prove(subject, &sample, Unroll::Short)).0
+            record(&[], || prove(subject, &sample, Strategy::Usual)).0
         });
         sites.retain(|site| {
             let failure = (*site, Risk::Barrier);

@@ -8,6 +8,7 @@ mod domain;
 mod expr;
 mod operator;
 mod query;
+mod round_limit;
 mod spelling;
 mod stmt;
 mod types;

@@ -1,6 +1,6 @@
 //! Walks over statements and expressions.
 
-use super::{ExprId, ExprKind, Initializer, Place, Root, Step, Stmt, StmtKind, Unit};
+use super::{ExprId, ExprKind, Initializer, Loop, Place, Root, Step, Stmt, StmtKind, Unit};
 
 /// What a walk meets.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +31,14 @@ impl Unit {
     /// Calls `visit` on an expression and everything in it.
     pub fn walk_expr<'a>(&'a self, expr: ExprId, visit: &mut dyn FnMut(Node<'a>)) {
         self.walk_node(Node::Expr(expr), visit);
+    }
+
+    /// Calls `visit` on everything that a loop repeats.
+    pub(crate) fn walk_round<'a>(&'a self, repeat: &'a Loop, visit: &mut dyn FnMut(Node<'a>)) {
+        self.walk(&repeat.body, visit);
+        for expr in repeat.condition.into_iter().chain(repeat.step) {
+            self.walk_expr(expr, visit);
+        }
     }
 
     /// Calls `visit` on everything in an initializer.

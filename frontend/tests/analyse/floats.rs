@@ -74,6 +74,147 @@ fn comparisons_bound_an_index() {
     }
 }
 
+/// Each index is proved for a buffer of this length, if it has one, and for no shorter one.
+#[track_caller]
+fn need_exactly(cases: &[(&str, Option<i64>)]) {
+    for (index, length) in cases {
+        let mut kernel = with_index(index, "");
+        assert!(
+            length.is_none_or(|it| is_proved(&mut kernel, it, 2.5)),
+            "{index}"
+        );
+        assert!(
+            !is_proved(&mut kernel, length.unwrap_or(1 << 20) - 1, 2.5),
+            "{index}"
+        );
+    }
+}
+
+#[test]
+fn functions_of_bounded_floats_are_bounded_with_their_errors() {
+    need_exactly(&[
+        ("(int)sqrt(id + 0.5f)", Some(10)),
+        ("(int)ceil(sqrt(id + 1.0f))", Some(12)),
+        ("(int)sqrt(id - 1.0f)", None),
+        ("(int)sqrt((float)((id - 50) * (id - 50) + 9))", Some(51)),
+        ("(int)sqrt((float)((id - 50) * (id - 49)))", None),
+        ("({ float d = id - 50; (int)sqrt(d * d + a); })", Some(51)),
+        (
+            "({ float2 d = (float2)(id - 50, 40 - id); (int)sqrt(d * d.yx).x; })",
+            None,
+        ),
+        ("(int)length((float2)(id, 20))", Some(102)),
+        (
+            "(int)distance((float3)(id, 0, a), (float3)(50, 0, 0))",
+            Some(51),
+        ),
+        ("(int)hypot(id - 50.0f, a)", Some(51)),
+        ("(int)length((float2)(id, v))", None),
+        (
+            "(int)dot((float4)(id, 1, 0, 2), (float4)(0.5f, a, 9, -1))",
+            Some(51),
+        ),
+        ("(int)floor(dot((float2)(id), (float2)(1, 1)))", None),
+        ("(int)mix(a, 9.5f, clamp(v, 0.0f, 1.0f))", Some(10)),
+        ("(int)ceil(mix(a, 9.0f, clamp(v, 0.0f, 1.0f)))", Some(11)),
+        ("(int)mix(a, 9.5f, clamp(v, 0.0f, 1.1f))", None),
+        ("(int)(4.5f + 4 * sin(id * a))", Some(9)),
+        ("(int)floor(4 + 4 * cos(id * a))", None),
+        ("(int)(4.5f + 4 * sin(v))", None),
+        ("(int)(4.5f + 4 * sin(id * 1e20f))", None),
+        ("(int)(4 + atan2(id - 9.0f, a))", Some(8)),
+        ("(int)select(1.0f, v, v >= 0 && v < 7)", Some(7)),
+        ("(int)select(v, 1.0f, v >= 0 && v < 7)", None),
+    ]);
+    for index in [
+        "(int)sqrt((float)id)",
+        "(int)fabs(sin(a))",
+        "(int)length(a)",
+    ] {
+        let mut loose = with_index(index, "-cl-fast-relaxed-math");
+        assert!(!is_proved(&mut loose, 1 << 20, 2.5), "{index}");
+    }
+}
+
+#[test]
+fn a_float_limits_an_integer_that_is_compared_with_it() {
+    need_exactly(&[
+        ("id < a ? id : 0", Some(3)),
+        ("id <= a ? id : 0", Some(3)),
+        ("id < 2 * a ? id : 0", Some(5)),
+        ("2 * a >= id ? id : 0", Some(6)),
+        ("id > 2 * a ? 99 - id : 0", Some(94)),
+        ("id >= 2 * a ? 99 - id : 0", Some(95)),
+        ("id >= a ? 99 - id : 0", Some(97)),
+        ("(int)(id > 2 * a ? 2 * a : id)", Some(6)),
+        ("id != a ? id : 0", Some(100)),
+        ("id < v ? id : 0", Some(100)),
+        // The float of 2^24 + 1 is 2^24.
+        ("id + 16777210 <= 16777216.0f ? id : 0", Some(100)),
+    ]);
+}
+
+#[test]
+fn integers_that_are_made_of_one_float_lie_close() {
+    let with_centre = |index| format!("({{ float c = fabs(id * a - 9), d = c * 1; {index}; }})");
+    for (index, length) in [
+        ("max((int)floor(c + a) - (int)ceil(c - a), 0)", 6),
+        ("(int)floor(c + a) - (int)floor(c - a)", 7),
+        ("(int)(c + 7.25f) - (int)c - 6", 3),
+        ("max(convert_int_rtp(c) - convert_int_rte(c + 0.25f), 0)", 2),
+        ("max((int)(c - 20.25f) - (int)(c - 30), 0)", 12),
+        ("max((int)floor(c + a) - (int)ceil(d - a), 0)", 244),
+        // At this magnitude, each sum may be off by several units.
+        ("c *= 1e5f, max((int)(c + 1) - (int)(c - 1), 0)", 15),
+    ] {
+        need_exactly(&[(&with_centre(index), Some(length))]);
+    }
+}
+
+#[test]
+fn a_repeated_product_or_conversion_gives_the_same() {
+    let clamped = "(int)(v * a) < 0 ? 0 : (int)(v * a) > 7 ? 7 : (int)(v * a)";
+    need_exactly(&[
+        (clamped, Some(8)),
+        (
+            "(uint)(int)floor(x[0] * 3) < 8 ? (int)floor(x[0] * 3) : 0",
+            Some(8),
+        ),
+        ("(int)(v * 9 > 0 ? v * 9 < 7 ? v * 9 : 7 : 0)", Some(8)),
+        ("(uint)(int)(v * 2) < 8 ? (int)(v * 3) : 0", None),
+        ("(uint)(int)(v * 3) < 8 ? (int)((double)v * 3) : 0", None),
+        ("(uint)(int)v < 8 ? convert_int_rtp(v) : 0", None),
+        ("(uint)(int)rint(v) < 8 ? (int)round(v) : 0", None),
+        ("(uint)(int)(v * a + 1) < 8 ? (int)(v * a + 1) : 0", None),
+        (
+            "(uint)(int)(v * id) < 8 ? (int)(v * convert_float_rtp(id)) : 0",
+            None,
+        ),
+        ("(uint)(int)v < 8 ? (v = -v, (int)v) : 0", None),
+    ]);
+    for flag in ["-cl-fast-relaxed-math", "-cl-denorms-are-zero"] {
+        assert!(!is_proved(&mut with_index(clamped, flag), 8, 2.5), "{flag}");
+    }
+}
+
+#[test]
+fn a_float_that_a_loop_carries_keeps_the_ends_that_it_never_passes() {
+    let in_loop = |head| format!("({{ for (float t = 1; {head}) y[(int)t] = 0; 0; }})");
+    for (head, length) in [
+        ("t < 900; t += a", Some(900)),
+        ("t <= 900; t *= a", Some(901)),
+        ("t > -1; t -= 0.001f * a", Some(2)),
+        ("t < 900; t -= a", None),
+        ("t < 900; t += v", None),
+        ("!(t >= 900); t += fabs(v)", None),
+        ("v--; t += a", None),
+    ] {
+        need_exactly(&[(&in_loop(head), length)]);
+    }
+    let counted = "({ float t = id; for (int i = 0; i < 4; i++) t += a; (int)t; })";
+    need_exactly(&[(counted, Some(110))]);
+}
+
 #[test]
 fn each_lane_has_bounds_of_its_own() {
     let start = "float4 p = (float4)(v, (float2)(id, a), v); float3 q = p.xyz;";
@@ -134,7 +275,7 @@ fn a_nan_or_a_loose_flag_leaves_no_bound() {
             "",
         ),
         (
-            "({ int is_in = v >= 0 && v < 9; v = x[0]; is_in ? (int)v : 0; })",
+            "({ int is_in = v >= 0 && v < 9; v = -v; is_in ? (int)v : 0; })",
             "",
         ),
         ("v >= 0 && v < 9 ? (int)v : 0", "-cl-fast-relaxed-math"),

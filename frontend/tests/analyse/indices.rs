@@ -268,3 +268,57 @@ fn a_quotient_keeps_the_sign_of_a_sum() {
     assert_eq!(kernel.judge(&[8]), Judged::Proved);
     assert_eq!(kernel.judge(&[7]), guarded(&["x[i >> 5] = 0"]));
 }
+
+#[test]
+fn data_is_bounded_by_what_it_goes_through() {
+    for (index, length) in [
+        ("id / (uint)v", Some(100)),
+        ("id % v", Some(100)),
+        ("id / v * v", Some(100)),
+        ("id / v + 99", Some(199)),
+        ("id / v", None),
+        ("(id - 1) % v", None),
+        ("abs_diff(id, (int)(char)v)", Some(228)),
+        ("add_sat((char)v, (char)100) + 28", Some(156)),
+        ("sub_sat((char)100, (char)(v & 127)) + 27", Some(128)),
+        ("abs(v) / 2", Some((1 << 30) + 1)),
+        ("((int4)(1, id, 7, 0))[v & 3]", Some(100)),
+        ("((int4)(1, id, 7, 0))[v & 2]", Some(8)),
+        ("((int4)(1, 2, 7, id))[id % 3]", Some(8)),
+        ("((int4)(1, 2, 7, id)).wzyx[id % 3]", None),
+        (
+            "id < 9 && v + id >= 0 && v + id < 8 ? v + 8 * id + id : 0",
+            Some(72),
+        ),
+        ("id < 9 && v + id >= 0 && v + 2 * id < 8 ? v + id : 0", None),
+        ("order[v & 3] - 1", Some(6)),
+        ("order[id % 2] - 1", Some(4)),
+        ("order[id % 5] - 1", None),
+        ("order[5]", Some(10)),
+        ("runs[1].start + runs[1].count", Some(8)),
+        ("runs[2].start + runs[2].count", Some(3)),
+    ] {
+        let mut indexed = kernel(&format!(
+            "constant uchar order[] = {{4, 1, 6, 2, [5] = 9}};
+            constant struct {{ int start, count; }} runs[3] = {{{{0, 90}}, {{3, 4}}, {{2}}}};
+            kernel void f(global char *y, global const int *x) {{
+                int id = get_global_id(0), v = x[0]; y[{index}] = 0;
+            }}"
+        ))
+        .over(&[100], &[1]);
+        let mut is_proved = |length| indexed.judge(&[length, 1]) == Judged::Proved;
+        assert!(length.is_none_or(&mut is_proved), "{index}");
+        assert!(!is_proved(length.unwrap_or(1 << 20) - 1), "{index}");
+    }
+}
+
+#[test]
+fn a_proof_from_part_of_a_table_is_reused_only_for_that_part() {
+    let mut indexed = kernel(
+        "constant int sizes[] = {2, 3, 50, 1};
+        kernel void f(global int *y, int at) { y[sizes[at]] = 0; }",
+    );
+    for at in [0, 1, 3, 2, 1] {
+        assert_eq!(indexed.judge(&[4, at]) == Judged::Proved, at != 2, "{at}");
+    }
+}

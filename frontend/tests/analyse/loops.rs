@@ -142,8 +142,10 @@ fn a_loop_that_may_not_end_may_be_left_anyhow() {
         "for (bool done = false; !done;) if (j < n) { x[j] = 0; done = true; }",
         "for (;;) { if (j >= n) continue; x[j] = 0; break; }",
         "for (j = 50; j >= n; j -= n / 16); x[j] = 0;",
-        "for (bool done = false; !done;) for (; j < n; j++) { x[j] = 0; done = true; }",
-        "while (!x[1]) for (; j < n; j++) x[j] = 0;",
+        "for (uint done = 0; !done;) for (; j < n; j++) { x[j] = 0; done++; }",
+        "for (uint i = 0; i != x[1]; i += 2) for (; j < n; j++) x[j] = 0;",
+        "for (;;) { for (uint i = 0; i < n; i++) x[1]++; if (x[1]) { j = 0; break; } } x[j] = 0;",
+        "for (ulong i = 0;;) { for (uint k = 0; k < n; k++); if (!++i) { j = 0; break; } } x[j] = 0;",
         "while (x[1]) { while (j >= n); x[j] = 0; break; }",
         "while (j >= n) { if (x[1]) atomic_inc(x); } x[j] = 0;",
         "while (j >= n) { if (x[1]) continue; atomic_inc(x); } x[j] = 0;",
@@ -152,7 +154,7 @@ fn a_loop_that_may_not_end_may_be_left_anyhow() {
         "while (x[1]) { for (uchar i = 0; i < 256; i++); x[j] = 0; }",
         "uchar i = 0; for (; i < 255; i += 2); j = i - 255; x[j] = 0;",
         "for (j = 1; j != 0; j *= 3); x[j] = 0;",
-        "for (bool done = false; !done;) for (uint i = j; i < 10; i++) { j = i; x[j] = 0; done = true; }",
+        "for (uint done = 0; !done;) for (uint i = j; i < 10; i++) { j = i; x[j] = 0; done++; }",
     ] {
         let source = format!("kernel void f(global int *x, uint n) {{ uint j = x[0]; {body} }}");
         let judged = kernel(&source).judge(&[10, 10]);
@@ -176,19 +178,71 @@ fn a_loop_that_may_not_end_keeps_the_tests_that_it_passes() {
     for body in [
         "for (;;) { uint j = atomic_inc(x); if (j >= n) break; x[j] = 0; }",
         "uint h = 0; while (x[h] != 7) { if (!x[h]) return; h = (h + 1) % n; } x[h] = 1;",
-        "for (float t = 0; t < 9; t += 0.1f) { int j = t; if (j >= 0 && j < n) x[j] = 0; }",
+        "for (float t = 0; t < 99; t += 0.1f) { int j = t; if (j >= 0 && j < n) x[j] = 0; }",
         "int j = x[0]; while (j >= 0 && j < n) j = x[j];",
         "int j = x[0]; for (;;) { if (j < 0 || j >= n) break; j = x[j]; }",
         "int j = x[0]; for (;;) if (j >= 0 && j < n) j = x[j]; else return;",
         "uint j = x[0]; for (;;) { if (j >= n) { x[0] = 0; break; } j = x[j]; }",
         "for (float t = 1; t != 9; t *= t) for (int j = 0; j < n; j++) x[j] = 0;",
         "int sum; do { sum = 0; for (int j = 0; j < 10; j++) sum += x[j] /= 2; } while (sum);",
+        "float e; do { e = 0; for (int j = 0; j < n; j++) e += x[j]; } while (e > 1);",
+        "for (bool again = true; again;) { again = false; for (int j = 0; j < n; j++) again |= x[j]--; }",
+        "for (;;) { int at = -1; for (int j = 0; j < n; j++) if (x[j]) at = j; if (at < 0) break; x[at]--; }",
         "uint j = x[0]; while (j >= n) atomic_inc(x); x[j] = 0;",
         "for (uint j = hadd(n + 0L, 8L);;) { barrier(0); if (j < n) { x[j] = 0; break; } }",
     ] {
         let mut spin = kernel(&format!("kernel void f(global int *x, int n) {{ {body} }}"));
         assert_eq!(spin.judge(&[10, 10]), Judged::Proved, "{body}");
         assert_ne!(spin.judge(&[9, 10]), Judged::Proved, "{body}");
+    }
+}
+
+#[test]
+fn variables_that_data_steps_are_related() {
+    for (body, length) in [
+        (
+            "while (i < n && j < n) { x[k++] = 0; if (*d) i++; else j++; }",
+            Some(199),
+        ),
+        (
+            "while (i < n && j < n) { x[k++] = 0; if (*d) i++; else if (d[1]) j++; }",
+            None,
+        ),
+        (
+            "for (; k < 2 * n; k++) if (i < n && (j >= n || *d)) i++; else x[j++] = 0;",
+            Some(100),
+        ),
+        (
+            "for (j = n; i < n && j > 0; i++) { x[k++] = 0; if (*d) j--; }",
+            Some(100),
+        ),
+        (
+            "for (i = j = n; i > 0 && j > 0; k++) { x[k] = 0; if (*d) i--; else j -= 2; }",
+            Some(199),
+        ),
+        (
+            "for (; i < n; i++) { if (*d) j += 2; x[j++] = 0; }",
+            Some(300),
+        ),
+        (
+            "for (j = n; j > 0;) { k = j >> 1; if (x[i + k]) i += k + 1, j -= k + 1; else j = k; }",
+            Some(100),
+        ),
+        (
+            "for (j = n; j; j >>= 1) { k = j >> 1; if (x[i + k]) i += k + 1, j--; }",
+            Some(100),
+        ),
+        (
+            "for (; k < 6; k++) i = 2 * i + 1 + (*d > 0); x[i] = 0;",
+            Some(127),
+        ),
+    ] {
+        let mut related = kernel(&format!(
+            "kernel void f(global int *x, global volatile int *d, int n) {{ int i = 0, j = 0, k = 0; {body} }}"
+        ));
+        let mut is_proved = |length| related.judge(&[length, 2, 100]) == Judged::Proved;
+        assert!(length.is_none_or(&mut is_proved), "{body}");
+        assert!(!is_proved(length.unwrap_or(1 << 20) - 1), "{body}");
     }
 }
 

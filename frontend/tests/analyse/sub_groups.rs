@@ -95,3 +95,41 @@ fn a_sub_group_shares_its_id_the_ids_of_a_flat_group_and_what_is_only_read() {
     in_place.overlapping = Some(&[0, 0]);
     assert_eq!(in_place.judge(&[1, 4, 0]), doubtful);
 }
+
+#[test]
+fn masks_and_flags_bound_what_a_group_makes_of_them() {
+    for (body, length) in [
+        ("y[sub_group_broadcast(x[lane] & 15, 2)] = 0", Some(16)),
+        (
+            "y[intel_sub_group_shuffle((int2)(1, *x & 7), *x).y] = 0",
+            Some(8),
+        ),
+        (
+            "y[work_group_reduce_max((uint)(uchar)x[lane])] = 0",
+            Some(256),
+        ),
+        (
+            "y[work_group_scan_exclusive_add(x[lane] > 0)] = 0",
+            Some(32),
+        ),
+        (
+            "y[work_group_scan_inclusive_add(x[lane] ? 2 : 0)] = 0",
+            Some(65),
+        ),
+        ("y[sub_group_reduce_add(x[lane] & 3)] = 0", Some(25)),
+        ("y[sub_group_reduce_add(x[lane] ? 1 : -1)] = 0", None),
+        (
+            "y[sub_group_reduce_add(x[lane] & 0x10000000) >> 20] = 0",
+            None,
+        ),
+        ("if (lane < 2) y[sub_group_broadcast(*x & 15, 2)] = 0", None),
+    ] {
+        let mut kernel = with_body(body);
+        let mut is_guarded = |length| match kernel.judge(&[length, 8, 0]) {
+            Judged::Guarded(sites) => sites.iter().any(|it| it.starts_with("y[")),
+            judged => judged != Judged::Proved,
+        };
+        assert!(length.is_none_or(|it| !is_guarded(it)), "{body}");
+        assert!(is_guarded(length.unwrap_or(1 << 20) - 1), "{body}");
+    }
+}

@@ -45,6 +45,17 @@ const FLOATS: &[&str] = &[
     "int v = 7; v *= a; v /= 1.5f; index = v;",
     "float v = 0; for (int i = 0; i < 9 * n; i++) v += a; index = (int)v;",
     "float v = a; fract(9.5f, &v); index = (int)v;",
+    "index = (int)x[0] < 1 ? 1 : (int)x[0] > 3 ? 3 : (int)x[0];",
+    "float v = zero ? 2 : NAN; index = (int)v < 1 ? 1 : (int)v > 3 ? 3 : (int)v;",
+    "float v = zero ? 2 : 3e9f; index = (uint)(int)(v * 2) > 3 ? 3 : (int)(v * 2);",
+    "index = (int)floor(x[2] * a) < 1 ? 1 : (int)floor(x[2] * a) > 3 ? 3 : (int)floor(x[2] * a);",
+    "index = (int)(1e6f * sqrt(a)) + (int)(1e6f * hypot(a, 7.0f));",
+    "index = (int)(1e6f * length((float4)(a, 3, 1e-20f, 9))) + (int)(1e6f * distance(a, 9.1f));",
+    "index = (int)(1e6f * dot((float3)(a, 0.1f, 7), (float3)(0.3f, 9, -0.1f)));",
+    "index = (int)(1e6f * mix(a, 7.1f, 1.0f * n));",
+    "index = (int)(1e6f * cos(a - 2.5f)) + (int)(1e6f * sin(4e5f * a - 1));",
+    "index = (int)(1e6f * atan2(a - 2.5f, -a)) + (int)atan2(a - 2.5f, a - 2.5f);",
+    "index = zero + 16777215 < 16777215.0f * n ? 1 : 2;",
 ];
 
 const ARRAYS: &[&str] = &[

@@ -31,6 +31,7 @@ fn a_search_that_runs_past_the_end_is_reported() -> Result<()> {
         "size_t at = in[0]; again: if (in[at++] != 7) goto again; out[0] = at;",
         "for (int key = 7; find(in, in[1], key) != 1; key++) out[0]++;",
         "for (int at = 0; at < 4; at += in[in[3]]) out[0]++;",
+        "int s; do { s = 0; for (int i = 0; i < in[1]; i++) s += in[in[3] + i]; } while (!s); out[0] = s;",
         "int is_done = 0; for (uint at = 0; !is_done; out[0]++) if (in[at++] == 7) finish(&is_done);",
     ] {
         ends(Grid::new(1), body, "in")?;

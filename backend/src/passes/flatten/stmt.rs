@@ -2,11 +2,11 @@
 
 use std::mem;
 
-use clasp_frontend::ir::{self, Space, Type, VariableId};
+use clasp_frontend::ir::{self, BinaryOp, Scalar, Space, Type, VariableId};
 
 use super::Flatten;
 use super::pragma::{self, Pragma};
-use crate::lir::{Block, Home, Label, Loop, StmtKind};
+use crate::lir::{Block, Home, Label, Loop, Stmt, StmtKind};
 
 impl<'a> Flatten<'a> {
     pub(super) fn block(&mut self, body: &'a [ir::Stmt]) -> Block {
@@ -114,10 +114,15 @@ impl<'a> Flatten<'a> {
             None => {}
         }
         let (head, test) = self.nested(|this| source.condition.map(|test| this.condition(test)));
+        let mut body = match self.unit.limits_rounds(source) {
+            true => self.limit_rounds(),
+            false => Block::new(),
+        };
+        body.extend(self.block(&source.body));
         let repeat = Loop {
             head,
             test,
-            body: self.block(&source.body),
+            body,
             step: self
                 .nested(|this| source.step.map(|step| this.effect(step)))
                 .0,
@@ -128,5 +133,19 @@ impl<'a> Flatten<'a> {
         };
         let is_uniform = source.condition.is_none_or(|test| self.is_uniform(test));
         self.push(StmtKind::Loop(Box::new(repeat))).is_uniform = is_uniform;
+    }
+
+    /// Starts a count of a loop's rounds, and gives the statements that leave it once that wraps.
+    fn limit_rounds(&mut self) -> Block {
+        let [zero, one] = [0, 1].map(|value| self.module.int(value, Scalar::ULong));
+        let rounds = self.module.register("rounds", one.ty, Home::Function);
+        self.push(StmtKind::Assign(rounds, zero));
+        let next = self.module.read(rounds).binary(BinaryOp::Add, one);
+        let has_wrapped = self.module.not(self.module.read(rounds));
+        let (statements, ()) = self.nested(|this| {
+            this.push(StmtKind::Assign(rounds, next));
+            this.push(Stmt::when(has_wrapped, [StmtKind::Break.into()]));
+        });
+        statements
     }
 }

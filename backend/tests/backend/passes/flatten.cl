@@ -46,3 +46,14 @@ kernel void k(global int *y) { *y = used(); }
 // case: an operand is read before a later one's assembly changes it
 // check: = u_i; … __asm__(
 kernel void k(global int *y, int i) { y[i + ({ __asm__("" : "=r"(i) : "0"(9)); 0; })] = 1; }
+
+// case: a loop without a counter gets a limit if it holds another
+// check: c_rounds = 0ul; do { c_rounds = c_rounds + 1ul; if (!c_rounds) { break; }
+kernel void k(global int *x, int n) { do { for (int i = 0; i < n; i++) *x += x[i]; } while (*x); }
+
+// case: a loop gets no limit if it has a counter or a barrier, or holds no other
+// not: rounds
+kernel void k(global int *x, int n) {
+    while (n--) while (*x) x++;
+    while (*x) { for (int i = 0; i < n; i++) x[i]++; barrier(0); }
+}

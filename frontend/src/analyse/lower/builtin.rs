@@ -3,7 +3,9 @@
 use super::build::pointer;
 use super::cells::TOKEN;
 use super::{Lowering, Purpose, Value};
-use crate::analyse::slice::{Access, Check, NULL, Op, Pointer, Step, SubGroupQuery, Temp};
+use crate::analyse::slice::{
+    Access, Check, Collection, NULL, Op, Pointer, Step, SubGroupQuery, Temp,
+};
 use crate::ir::{
     self, BinaryOp, Builtin, BuiltinId, CompareOp, Effect, ExprId, Extent, Query, Scalar, Sharing,
     Type, TypeId,
@@ -52,7 +54,8 @@ impl Lowering<'_> {
                 self.out.slice.has_barrier = true;
                 let whole_group = builtin.effect == Effect::WorkGroup;
                 (self.steps).push(Step::Check(id, Check::Barrier { whole_group }));
-                self.shared(ty, builtin)
+                let result = self.shared(ty, builtin);
+                (self.collected(ty, builtin, &values, &result)).unwrap_or(result)
             }
             Effect::ReadImage(sample) | Effect::WriteImage(sample) => {
                 let coordinates = match (
@@ -142,6 +145,48 @@ impl Lowering<'_> {
             Sharing::SubGroup => self.untracked(ty, || Op::Shared { whole_group: false }),
             Sharing::SameArguments | Sharing::None => self.unknown(ty),
         }
+    }
+
+    /// The same result, tied to the integers that it is picked from or is a sum of.
+    fn collected(
+        &mut self,
+        ty: TypeId,
+        builtin: &Builtin,
+        values: &[Value],
+        result: &[Temp],
+    ) -> Option<Value> {
+        use BuiltinId::*;
+        let scalar = self
+            .integer(ty)
+            .filter(|_| self.purpose == Purpose::Bounds)?;
+        let (is_sum, is_exclusive) = match builtin.id {
+            work_group_broadcast
+            | sub_group_broadcast
+            | sub_group_shuffle
+            | sub_group_shuffle_xor
+            | intel_sub_group_shuffle
+            | intel_sub_group_shuffle_xor
+            | work_group_reduce_min
+            | work_group_reduce_max
+            | sub_group_reduce_min
+            | sub_group_reduce_max => (false, false),
+            work_group_reduce_add
+            | work_group_scan_inclusive_add
+            | sub_group_reduce_add
+            | sub_group_scan_inclusive_add => (true, false),
+            work_group_scan_exclusive_add | sub_group_scan_exclusive_add => (true, true),
+            _ => return None,
+        };
+        let lanes = result.iter().zip(&values[0]).map(|(&own, &value)| {
+            let collection = Collection {
+                value,
+                is_sum,
+                is_exclusive,
+                whole_group: builtin.effect == Effect::WorkGroup,
+            };
+            self.temp(scalar, Op::Collected(own, collection))
+        });
+        Some(lanes.collect())
     }
 
     fn builtin_access(

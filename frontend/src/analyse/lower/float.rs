@@ -1,5 +1,7 @@
 //! The floating-point operations that a proof can put bounds on. The rest are opaque.
 
+use std::f64::consts::PI;
+
 use super::cells::TOKEN;
 use super::{Lowering, Purpose, Value};
 use crate::analyse::launch::Input;
@@ -24,9 +26,28 @@ impl Lowering<'_> {
     /// A value of type `ty`, which `op` makes of the operands.
     pub(super) fn float(&mut self, ty: TypeId, op: Option<FloatOp>, operands: &[Temp]) -> Value {
         match op.filter(|_| self.follows_floats(ty)) {
-            Some(op) => vec![self.temp(TOKEN, Op::Float(op, operands.to_vec()))],
+            Some(op) => vec![self.float_step(TOKEN, ty, op, operands)],
             None => self.opaque(ty, operands),
         }
+    }
+
+    /// A sum is not repeatable, since only one of two may be fused with a product. Nor is anything
+    /// if subnormals may be flushed, which a compiler does not do when it folds constants.
+    fn float_step(&mut self, cell: Scalar, ty: TypeId, op: FloatOp, operands: &[Temp]) -> Temp {
+        use FloatOp::*;
+        let temp = self.temp(cell, Op::Float(op, operands.to_vec()));
+        let is_repeatable = match op {
+            // Midway between two floats, the digits that a `double` has lost decide.
+            Literal(value) => value.to_bits().trailing_zeros() != 28,
+            // This stands for both `rint` and `round`.
+            Round(rounding) => rounding != Rounding::NearestEven,
+            Binary(op) => op == BinaryOp::Multiply,
+            _ => matches!(op, FromIntegers | Shuffle(_) | Negate | Abs | ToInteger(..)),
+        };
+        if is_repeatable && !self.unit.has_loose_floats && !self.unit.flushes_subnormals {
+            self.out.slice.repeatable.insert(temp.0, ty);
+        }
+        temp
     }
 
     /// The floating-point numbers that start `offset` bytes into an argument.
@@ -107,11 +128,16 @@ impl Lowering<'_> {
         let is_single = sides.map(|side| {
             is_float(side) || matches!(unit[side].kind, ExprKind::Convert(from) if is_float(from))
         });
+        let has_integer = sides.iter().any(|side| {
+            matches!(unit[*side].kind, ExprKind::Convert(from)
+                if self.integer(unit[from].ty).is_some() && unit.literal(from).is_none())
+        });
         let ones = (0..self.width(ty)).map(|lane| {
             let op = FloatOp::Compare {
                 op,
                 lane,
                 is_single,
+                has_integer,
             };
             self.temp(Scalar::Bool, Op::Float(op, values.to_vec()))
         });
@@ -139,10 +165,17 @@ impl Lowering<'_> {
                 let rounding = rounding.unwrap_or(Rounding::TowardZero);
                 let lanes = (0..self.width(to)).map(|lane| FloatOp::ToInteger(rounding, lane));
                 lanes
-                    .map(|op| self.temp(scalar, Op::Float(op, value.to_vec())))
+                    .map(|op| self.float_step(scalar, to, op, value))
                     .collect()
             }
-            (Some(_), None) => self.float(to, Some(FloatOp::FromIntegers), value),
+            (Some(_), None) => {
+                let float = self.float(to, Some(FloatOp::FromIntegers), value);
+                // The slice does not say how it is rounded.
+                if let (Some(_), Some(temp)) = (rounding, float.first()) {
+                    self.out.slice.repeatable.remove(&temp.0);
+                }
+                float
+            }
             _ => {
                 let size = |ty| self.unit.types.lanes(ty).map(|(scalar, _)| scalar.size());
                 let op = match size(to) < size(from) {
@@ -164,6 +197,7 @@ impl Lowering<'_> {
     ) -> Value {
         use BuiltinId::*;
         let operands = values.concat();
+        let (is_scalar, is_exact) = (self.width(ty) == 1, !self.unit.has_loose_floats);
         let op = match builtin.id {
             convert_T => {
                 let types = [self.unit[arguments[0]].ty, ty];
@@ -187,6 +221,32 @@ impl Lowering<'_> {
                     None => None,
                 }
             }
+            select if is_scalar && self.follows_floats(ty) => {
+                return vec![self.select(operands[2], operands[1], operands[0])];
+            }
+            length | distance if is_exact && self.follows_floats(ty) => {
+                let vector = self.unit[arguments[0]].ty;
+                let difference = match builtin.id {
+                    distance => self.float_operator(vector, BinaryOp::Subtract, &operands)[0],
+                    _ => operands[0],
+                };
+                let squares = Some(FloatOp::Dot(self.width(vector)));
+                let sum = self.float(ty, squares, &[difference; 2]);
+                let sum = self.float(ty, Some(FloatOp::Abs), &sum);
+                return self.float(ty, Some(FloatOp::Sqrt), &sum);
+            }
+            hypot if is_exact && self.follows_floats(ty) => {
+                let [a, b] = [operands[0], operands[1]]
+                    .map(|side| self.float_operator(ty, BinaryOp::Multiply, &[side; 2])[0]);
+                let sum = self.float_operator(ty, BinaryOp::Add, &[a, b]);
+                return self.float(ty, Some(FloatOp::Sqrt), &sum);
+            }
+            // Fast math leaves these without a bound on their error.
+            sqrt if is_exact => Some(FloatOp::Sqrt),
+            dot if is_exact => Some(FloatOp::Dot(self.width(self.unit[arguments[0]].ty))),
+            mix if is_exact => Some(FloatOp::Mix),
+            sin | cos if is_exact => Some(FloatOp::Bounded(1.0)),
+            atan2 if is_exact => Some(FloatOp::Bounded(PI)),
             fmin | min => Some(FloatOp::Min {
                 skips_nan: builtin.id == fmin,
             }),

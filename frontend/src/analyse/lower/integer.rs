@@ -95,7 +95,7 @@ impl Lowering<'_> {
                 let zero = self.constant(self.type_of(value), 0);
                 self.difference(ty, value, zero)
             }
-            (abs_diff, &[a, b]) if !self.type_of(a).is_signed() => self.difference(ty, a, b),
+            (abs_diff, &[a, b]) => self.difference(ty, a, b),
             (hadd, &[a, b]) if ty.size() < 8 => self.high_part(BinaryOp::Add, a, b, 1),
             (mul_hi, &[a, b]) if ty.size() < 8 => {
                 self.high_part(BinaryOp::Multiply, a, b, 8 * ty.size())
@@ -109,8 +109,16 @@ impl Lowering<'_> {
                 let taken = self.extreme(CompareOp::Less, a, b);
                 self.wrapping(BinaryOp::Subtract, a, taken)
             }
+            (add_sat | sub_sat, &[a, b]) if ty.size() < 8 && self.purpose == Purpose::Bounds => {
+                let [a, b] = [a, b].map(|value| self.convert(Scalar::Long, value));
+                let whole = match builtin.id {
+                    add_sat => self.wrapping(BinaryOp::Add, a, b),
+                    _ => self.wrapping(BinaryOp::Subtract, a, b),
+                };
+                self.saturated(ty, whole)
+            }
             (clz, &[value]) => self.temp(ty, Op::LeadingZeros(value)),
-            (popcount, &[value]) if self.purpose == Purpose::Bounds => {
+            (popcount | ctz, &[value]) if self.purpose == Purpose::Bounds => {
                 let count = self.temp(Scalar::UChar, Op::Opaque(vec![value]));
                 let most = self.constant(Scalar::UChar, (8 * ty.size()).into());
                 let count = self.extreme(CompareOp::Less, count, most);
@@ -136,18 +144,20 @@ impl Lowering<'_> {
                 let shifted = self.wrapping(BinaryOp::ShiftRight, value, offset);
                 self.wrapping(BinaryOp::And, shifted, mask)
             }
-            (convert_T | as_T, &[mut value]) => {
-                if builtin.saturates {
-                    let from = self.type_of(value);
-                    let least = self.constant(from, from.range().0.max(ty.range().0));
-                    let greatest = self.constant(from, from.range().1.min(ty.range().1));
-                    value = self.extreme(CompareOp::Greater, value, least);
-                    value = self.extreme(CompareOp::Less, value, greatest);
-                }
-                self.convert(ty, value)
-            }
+            (convert_T, &[value]) if builtin.saturates => self.saturated(ty, value),
+            (convert_T | as_T, &[value]) => self.convert(ty, value),
             _ => return None,
         })
+    }
+
+    /// The nearest value of type `ty`.
+    fn saturated(&mut self, ty: Scalar, value: Temp) -> Temp {
+        let from = self.type_of(value);
+        let least = self.constant(from, from.range().0.max(ty.range().0));
+        let greatest = self.constant(from, from.range().1.min(ty.range().1));
+        let raised = self.extreme(CompareOp::Greater, value, least);
+        let nearest = self.extreme(CompareOp::Less, raised, greatest);
+        self.convert(ty, nearest)
     }
 
     /// `a` if it compares so to `b`, else `b`.
@@ -183,10 +193,6 @@ impl Lowering<'_> {
             Limit::AtMost(low, high) => {
                 vec![self.compare(CompareOp::LessEqual, operands[low], operands[high])]
             }
-            Limit::NotLeast(at) => {
-                let (least, _) = self.type_of(operands[at]).range();
-                vec![self.compare_with(CompareOp::Greater, operands[at], least)]
-            }
             Limit::Fits24Bits(at) => {
                 let least = if self.type_of(operands[at]).is_signed() {
                     -1 << 23
@@ -199,7 +205,7 @@ impl Lowering<'_> {
                 ]
             }
             // The driver gets a formula that wraps, as the slice's does.
-            Limit::NoOverflow => Vec::new(),
+            Limit::NoOverflow | Limit::NotLeast(_) => Vec::new(),
             _ => return None,
         };
         let within = |result, holds| self.defined_if(holds, result);

@@ -8,8 +8,8 @@ use crate::analyse::slice::{
     Access, Act, Check, Lanes, Length, NULL, Op, Pointer, Step, Temp, Var, WindowKind,
 };
 use crate::ir::{
-    self, BinaryOp, ExprId, Initializer, Node, Place, Root, Scalar, Scope, Space, Type, TypeId,
-    VariableId,
+    self, BinaryOp, CompareOp, ExprId, Initializer, Node, Place, Root, Scalar, Scope, Space, Type,
+    TypeId, VariableId,
 };
 
 /// The most constants that are lowered for the value of one.
@@ -22,6 +22,8 @@ pub struct Lvalue<'a> {
     base: Base,
     /// The type of the root.
     whole: TypeId,
+    /// The index of its lane, if its path ends in the only one.
+    lane: Option<Temp>,
     /// The checks that have not been appended to the steps yet.
     checks: Vec<Check>,
 }
@@ -178,7 +180,7 @@ impl<'a> Lowering<'a> {
             if variable.ty.space == Space::Constant
                 || (kind == WindowKind::Private && storage.has_known_start)
             {
-                window.table = table::range(self.unit, variable);
+                window.table = table::of(self.unit, variable);
             }
             self.storage.insert(
                 id,
@@ -238,7 +240,7 @@ impl<'a> Lowering<'a> {
                 (Base::Memory(pointer), whole)
             }
         };
-        let mut lanes = 0;
+        let (mut lanes, mut lane) = (0, None);
         let mut ty = whole;
         for step in &place.path {
             match step {
@@ -246,6 +248,7 @@ impl<'a> Lowering<'a> {
                 ir::Step::Lanes(chosen) => lanes = chosen.len() as u8,
                 ir::Step::Lane(index) => {
                     let index = self.expr(*index)[0];
+                    lane = (lanes == 0 && self.purpose == Purpose::Bounds).then_some(index);
                     let lanes = if lanes == 0 {
                         unit.types.lanes(ty).map_or(0, |(_, all)| all)
                     } else {
@@ -266,6 +269,7 @@ impl<'a> Lowering<'a> {
             place,
             base,
             whole,
+            lane,
             checks,
         }
     }
@@ -367,11 +371,29 @@ impl<'a> Lowering<'a> {
                 }
                 part
             }
-            _ => {
+            (_, part) => {
                 let pointer = self.temporary(target.whole, &[]);
-                self.untracked(ty, || Op::Load(pointer))
+                let any = self.untracked(ty, || Op::Load(pointer));
+                match (part, target.lane) {
+                    (Selection::Within(positions), Some(index)) if positions.len() > 1 => {
+                        let lanes = cells_at(self, &positions);
+                        vec![self.lane_at(&lanes, index, any[0])]
+                    }
+                    _ => any,
+                }
             }
         }
+    }
+
+    /// The one of the lanes that has this index, if any has.
+    fn lane_at(&mut self, lanes: &[Temp], index: Temp, otherwise: Temp) -> Temp {
+        let (index, mut picked) = (self.convert(Scalar::ULong, index), lanes[0]);
+        for (at, lane) in (0..).zip(lanes).skip(1) {
+            let is_picked = self.compare_with(CompareOp::Equal, index, at);
+            picked = self.select(is_picked, *lane, picked);
+        }
+        let exists = self.compare_with(CompareOp::Less, index, lanes.len() as i128);
+        self.select(exists, picked, otherwise)
     }
 
     pub(super) fn store(&mut self, target: &Lvalue<'_>, value: &[Temp]) {

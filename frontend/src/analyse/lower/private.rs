@@ -94,12 +94,12 @@ impl Lowering<'_> {
         value
     }
 
-    /// Whether a place is a single integer that a proof may know from an earlier load.
+    /// Whether a place is a single number that a proof may know from an earlier load.
     fn may_repeat(&self, place: &Place, access: Access) -> bool {
         self.purpose == Purpose::Bounds
             && matches!(place.ty.space, Space::Global | Space::Constant)
             && !place.ty.is_volatile
-            && (self.integer(place.ty.ty)).is_some_and(|it| it.size() == access.size)
+            && (self.unit.types.lanes(place.ty.ty)).is_some_and(|(it, _)| it.size() == access.size)
     }
 
     /// The result of `vloadN` of integers, from the bytes of `access`.

@@ -39,10 +39,7 @@ pub fn is_geometric(unit: &Unit, repeat: &Loop) -> bool {
         found |= scales(op)
             && matches!(place.root, Root::Variable(variable) if tested.contains(&variable));
     };
-    unit.walk(&repeat.body, &mut visit);
-    for expr in [condition].into_iter().chain(repeat.step) {
-        unit.walk_expr(expr, &mut visit);
-    }
+    unit.walk_round(repeat, &mut visit);
     found
 }
 

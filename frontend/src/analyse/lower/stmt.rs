@@ -162,6 +162,8 @@ impl<'a> Lowering<'a> {
                 this.leave_if(condition, false, &|this| this.steps.push(Step::Exit(end)));
             }
         };
+        let limit = (self.purpose == Purpose::Bounds && self.unit.limits_rounds(repeat))
+            .then(|| self.constant(Scalar::Int, 0));
         self.block(end, |this| {
             let body = this.nested(|this| {
                 // A jump into the body passes over the test.
@@ -169,6 +171,9 @@ impl<'a> Lowering<'a> {
                 let test_if = |this: &mut Self, is_due: bool| {
                     if is_due && !repeat.tests_last {
                         test(this);
+                    }
+                    if let Some(is_reached) = limit.filter(|_| is_due) {
+                        this.branch(is_reached, |this| this.steps.push(Step::Exit(end)), |_| {});
                     }
                 };
                 test_if(this, !is_entered);
@@ -191,6 +196,7 @@ impl<'a> Lowering<'a> {
             });
             this.steps.push(Step::Loop(slice::Loop {
                 is_short: is_geometric(this.unit, repeat),
+                limit,
                 synchronisation: synchronisation(this.unit, repeat)
                     .filter(|_| !this.is_entered(stmt)),
                 ..slice::Loop::new(body, end)

@@ -1,15 +1,58 @@
-//! The range of the integers in a table of literals.
+//! The integers in a table of literals.
 
+use crate::analyse::slice::Table;
 use crate::ir::{ExprId, ExprKind, Initializer, Scalar, Type, TypeId, Types, Unit, Variable};
 
-/// The lane type of an array that literals initialise, and the range of its values. Zero is
-/// always in it: that is what the rest of the array holds, and what a guarded read gives.
-pub fn range(unit: &Unit, variable: &Variable) -> Option<(Scalar, i128, i128)> {
-    let is_array = matches!(unit.types[variable.ty.ty], Type::Array(..));
-    let scalar = only_scalar(&unit.types, variable.ty.ty).filter(|_| is_array)?;
+/// The most integers of a table that are known one by one.
+const MAX_ENTRIES: u64 = 1024;
+
+/// The table that a variable is, if literals initialise it.
+pub fn of(unit: &Unit, variable: &Variable) -> Option<Table> {
+    let (ty, initializer) = (variable.ty.ty, variable.initializer.as_ref()?);
+    let is_array = matches!(unit.types[ty], Type::Array(..));
+    let element = only_scalar(&unit.types, ty).filter(|_| is_array)?;
     let mut range = (0, 0);
-    include(unit, variable.initializer.as_ref()?, &mut range)?;
-    Some((scalar, range.0, range.1))
+    include(unit, initializer, &mut range)?;
+    let count = unit.types.layout(ty).size / element.size();
+    let mut entries = vec![0; count.min(MAX_ENTRIES) as usize];
+    if count > MAX_ENTRIES || fill(unit, ty, initializer, &mut entries, element).is_none() {
+        entries = Vec::new();
+    }
+    Some(Table {
+        element,
+        range,
+        entries,
+    })
+}
+
+/// Writes the integers of a value of type `ty` over `entries`, which are just as many.
+fn fill(
+    unit: &Unit,
+    ty: TypeId,
+    initializer: &Initializer,
+    entries: &mut [i128],
+    element: Scalar,
+) -> Option<()> {
+    let types = &unit.types;
+    let parts = match (initializer, &mut *entries) {
+        (Initializer::Parts(parts), _) => parts,
+        (Initializer::Value(value), [only]) => return folded(unit, *value).map(|it| *only = it),
+        _ => return None,
+    };
+    entries.fill(0);
+    parts.iter().try_for_each(|(position, part)| {
+        let (ty, offset) = match types[ty] {
+            Type::Array(each, _) => (each, *position * types.layout(each).size),
+            Type::Record(record) => {
+                let member = &types[record].members[*position as usize];
+                (member.ty, member.offset)
+            }
+            _ => return None,
+        };
+        let [first, end] = [0, types.layout(ty).size].map(|it| (offset + it) / element.size());
+        let own = entries.get_mut(first as usize..end as usize)?;
+        fill(unit, ty, part, own, element)
+    })
 }
 
 /// The one type of all numbers in a value, if they fill it. Padding may hold anything.

@@ -285,10 +285,13 @@ impl Proof<'_> {
         {
             return None;
         }
-        let range = corners
+        let mut range = corners
             .into_iter()
             .map(|(a, b)| Range::new(a * b, a * b))
             .reduce(Range::hull)?;
+        if x.is_same(&y) {
+            range.least = range.least.greatest(Num::ZERO);
+        }
         Some(
             self.define(known, DefinitionKind::Product, [x, y], &[range])
                 .0
@@ -307,7 +310,7 @@ impl Proof<'_> {
         let (ty, x, divisor) = (self.type_of(a), self.exact(known, a), self.exact(known, b));
         let is_positive = known.proves(&self.atoms, &(divisor.clone() - 1));
         if !is_positive && !known.proves(&self.atoms, &(-divisor.clone() - 2)) {
-            return (None, false);
+            return (self.divide_by_any(known, op, x, divisor, ty), false);
         }
         let parts = match (x.as_constant(), divisor.as_constant()) {
             (Some(x), Some(divisor)) => {
@@ -330,6 +333,32 @@ impl Proof<'_> {
             })),
             true,
         )
+    }
+
+    /// The quotient or remainder of a form that is not negative, for a divisor that may be negative
+    /// or zero. Both are zero for a divisor of zero.
+    fn divide_by_any(
+        &mut self,
+        known: &mut Knowledge,
+        op: BinaryOp,
+        x: Linear,
+        divisor: Linear,
+        ty: Scalar,
+    ) -> Option<Value> {
+        known.proves(&self.atoms, &x).then_some(())?;
+        let most = self.bounds_in(known, &x, ty).greatest;
+        let is_natural = known.proves(&self.atoms, &divisor);
+        let least = if is_natural { Num::ZERO } else { -most };
+        let ranges = [Range::new(least, most), Range::new(0, most)];
+        let operands = [x.clone(), divisor.clone()];
+        let (quotient, is_new) = self.define(known, DefinitionKind::DivideByAny, operands, &ranges);
+        let remainder = Atom(quotient.0 + 1);
+        if is_new && let Some(whole) = self.product(known, quotient.into(), divisor) {
+            known.note(x - &whole - remainder);
+            known.note(whole);
+        }
+        let is_quotient = op == BinaryOp::Divide;
+        Some(Value::exact(if is_quotient { quotient } else { remainder }))
     }
 
     /// The quotient, rounded toward zero, and the remainder, for a positive divisor.

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use super::interval::Interval;
 use super::knowledge::Knowledge;
 use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
@@ -52,6 +53,8 @@ pub enum Meaning {
     Equal(Linear),
     /// It stands for a floating-point value, which follows from these operands.
     Float(FloatOp, Vec<Linear>),
+    /// It stands for a floating-point value that a loop carries, whose first lane lies in this.
+    Within(Interval),
     /// It is the value at this position of whichever predecessor the work-item came from.
     Phi(Rc<Phi>, usize),
 }
@@ -84,6 +87,8 @@ pub struct Atoms {
     pub fuel: Budget,
     /// Pays for combining facts. Once it is spent, a proof goes on with ranges alone.
     pub search_fuel: Budget,
+    /// Whether the search for a bound tries more facts and more cases than usual.
+    pub is_thorough: bool,
     /// The effort that a proof starts with, which is also the most that it can save up.
     reserve: usize,
     /// The phis that still have the facts of their predecessors.
@@ -121,11 +126,12 @@ impl std::ops::Index<Atom> for Atoms {
 }
 
 impl Atoms {
-    pub fn new(fuel: usize) -> Self {
+    pub fn new(fuel: usize, is_thorough: bool) -> Self {
         Self {
             all: Vec::new(),
             fuel: Budget::new(fuel),
             search_fuel: Budget::new(fuel),
+            is_thorough,
             reserve: fuel,
             phis: VecDeque::new(),
         }

@@ -13,6 +13,7 @@ use super::num::{Num, unrecorded};
 /// Forms tried further when a bound has to be met, and when any better bound is welcome.
 const TRIES_FOR_GOAL: usize = 24;
 const TRIES_FOR_RANGE: usize = 8;
+const THOROUGH_TRIES: usize = 64;
 
 /// A form that is at least `scale` times the original one.
 #[derive(Clone)]
@@ -41,7 +42,17 @@ type Derivation = Vec<(usize, Atom)>;
 impl Knowledge {
     /// Whether the form is surely not negative.
     pub fn proves(&self, atoms: &Atoms, form: &Linear) -> bool {
-        form.is_small() && self.upper(atoms, &-form.clone(), Some(0)) <= 0
+        if !form.is_small() {
+            return false;
+        }
+        let shortfall = self.upper(atoms, &-form.clone(), Some(0));
+        // A form takes only every so many values: if `4 * a` is above -4, it is not negative.
+        let is_near = |(_, factor): &(Atom, Num)| shortfall.peek() < factor.peek().abs();
+        shortfall <= 0
+            || (!form.terms.is_empty() && form.terms.iter().all(is_near) && {
+                let step = form.common_factor();
+                (shortfall + form.constant).divide_down(step) * step <= form.constant
+            })
     }
 
     /// Whether the form surely lies in the range.
@@ -98,11 +109,12 @@ impl Knowledge {
     fn search(&self, atoms: &Atoms, start: &Estimate, goal: Option<i128>) -> Derivation {
         let mut best = (self.value_of(atoms, start).peek(), Derivation::new());
         let mut open = vec![(best.0, start.clone(), Derivation::new())];
-        for _ in 0..if goal.is_some() {
-            TRIES_FOR_GOAL
-        } else {
-            TRIES_FOR_RANGE
-        } {
+        let tries = match goal {
+            Some(_) if atoms.is_thorough => THOROUGH_TRIES,
+            Some(_) => TRIES_FOR_GOAL,
+            None => TRIES_FOR_RANGE,
+        };
+        for _ in 0..tries {
             let next = (0..open.len())
                 .min_by_key(|position| (open[*position].0, open[*position].1.form.terms.len()));
             let Some(next) = next.filter(|_| goal.is_none_or(|goal| best.0 > goal)) else {

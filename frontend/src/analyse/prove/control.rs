@@ -8,7 +8,7 @@ use super::{Frame, Proof, State, Subject, Value};
 use crate::analyse::launch::Input;
 use crate::analyse::slice::{Label, Op, Step, Temp, walk};
 use crate::analyse::uniformity::{Assumptions, Uniformity};
-use crate::ir::{ExprId, Scalar};
+use crate::ir::ExprId;
 
 impl<'a> Proof<'a> {
     /// The state after the steps; `None` if no work-item gets there.
@@ -23,7 +23,7 @@ impl<'a> Proof<'a> {
             }
             match step {
                 Step::Let(temp, op) => {
-                    self.temps[temp.0] = Some(self.evaluate(&mut state, self.type_of(*temp), op))
+                    self.temps[temp.0] = Some(self.evaluate(&mut state, *temp, op))
                 }
                 Step::Set(var, temp) => state.vars.set(var.0, Some(self.value(*temp))),
                 Step::Forget(var) => state.vars.set(var.0, None),
@@ -55,8 +55,8 @@ impl<'a> Proof<'a> {
         Some(state)
     }
 
-    fn evaluate(&mut self, state: &mut State, ty: Scalar, op: &Op) -> Value {
-        let known = &mut state.known;
+    fn evaluate(&mut self, state: &mut State, temp: Temp, op: &Op) -> Value {
+        let (known, ty) = (&mut state.known, self.type_of(temp));
         match *op {
             Op::Constant(value) => Value::exact(value),
             Op::Window(window) => Value::exact(window as i128),
@@ -84,10 +84,11 @@ impl<'a> Proof<'a> {
                 Some(value) => Value::exact(value.apply(Operation::LeadingZeros(ty), Num::ZERO)),
                 None => self.leading_zeros(known, value),
             },
-            Op::Float(op, ref operands) => self.float(known, ty, op, operands),
+            Op::Float(op, ref operands) => self.float(known, temp, op, operands),
             Op::ProvedOffset(ref access) => self.proved_offset(known, access),
             Op::Opaque(ref operands) => self.unknown(ty, self.are_uniform(operands)),
             Op::Shared { whole_group } => self.unknown(ty, whole_group),
+            Op::Collected(own, collection) => self.collected(own, collection),
             Op::Unknown | Op::Undefined | Op::Unset | Op::Escaped | Op::IsCalled(_) => {
                 self.unknown(ty, false)
             }

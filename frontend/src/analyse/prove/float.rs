@@ -5,14 +5,14 @@
 
 use super::atoms::{Budget, Meaning, Range};
 use super::interval::{
-    Endpoint, INFINITY, Interval, Nan, ends_of_one, outward, widened, with_subnormals,
+    Endpoint, FUNCTION_ERROR, INFINITY, Interval, Nan, ends_of_one, widened, with_subnormals,
 };
 use super::knowledge::Knowledge;
 use super::linear::{Atom, Linear};
 use super::{Proof, Value};
 use crate::analyse::launch::Input;
 use crate::analyse::slice::{FloatOp, Temp};
-use crate::ir::{BinaryOp, CompareOp, Scalar};
+use crate::ir::{BinaryOp, CompareOp, TypeId};
 
 /// The most operations that are looked at in one attempt to bound a value.
 const MAX_OPERATIONS: usize = 96;
@@ -41,7 +41,7 @@ struct Search<'a> {
 }
 
 /// The relation of `b` to `a`, if `a` has this one to `b`.
-fn mirrored(op: CompareOp) -> CompareOp {
+pub fn mirrored(op: CompareOp) -> CompareOp {
     match op {
         CompareOp::Less => CompareOp::Greater,
         CompareOp::LessEqual => CompareOp::GreaterEqual,
@@ -67,21 +67,58 @@ impl Proof<'_> {
     pub(super) fn float(
         &mut self,
         known: &mut Knowledge,
-        ty: Scalar,
+        temp: Temp,
         op: FloatOp,
         operands: &[Temp],
     ) -> Value {
         let is_uniform = self.are_uniform(operands);
         let forms: Vec<Linear> = operands.iter().map(|it| self.exact(known, *it)).collect();
-        let FloatOp::ToInteger(rounding, lane) = op else {
-            if let FloatOp::Compare { lane, .. } = op {
+        match op {
+            FloatOp::ToInteger(rounding, lane) => {
+                return self.convert_float(known, temp, (&forms[0], lane), rounding);
+            }
+            FloatOp::Compare { op, lane, .. } => {
+                if let Some(test) = self.integer_test(known, op, &forms, lane) {
+                    return self.test(known, test);
+                }
                 self.note_comparison(self.atoms.next(), &forms, lane);
             }
-            let meaning = Meaning::Float(op, forms);
-            return Value::exact(self.atoms.with_meaning(Range::of(ty), is_uniform, meaning));
+            _ => {}
+        }
+        if let Some(&ty) = self.subject.slice.repeatable.get(&temp.0)
+            && let Some(earlier) = self.earlier_float(ty, op, &forms)
+        {
+            self.atoms.all[earlier.0].is_uniform = is_uniform;
+            return Value::exact(earlier);
+        }
+        let (range, meaning) = (Range::of(self.type_of(temp)), Meaning::Float(op, forms));
+        Value::exact(self.atoms.with_meaning(range, is_uniform, meaning))
+    }
+
+    /// The atom of the same operation on the same operands, on any path, as when a macro repeats
+    /// its argument. If there is none, the next atom is noted as that.
+    fn earlier_float(&mut self, ty: TypeId, op: FloatOp, operands: &[Linear]) -> Option<Atom> {
+        let last = operands.iter().flat_map(Linear::atoms).max();
+        let (atoms, earlier) = (&self.atoms, self.floats.entry(last).or_default());
+        let is_same = |(atom, own_ty): &&(Atom, TypeId)| {
+            matches!(&atoms[*atom].meaning, Meaning::Float(own_op, own) if (*own_ty, *own_op) == (ty, op)
+                && own.len() == operands.len()
+                && own.iter().zip(operands).all(|(a, b)| a.is_same(b)))
         };
-        // Drivers differ on a NaN and on a number that they must saturate, so those leave no bound.
-        let widest = Range::of(ty);
+        let found = earlier.iter().rev().take(MAX_COMPARISONS).find(is_same);
+        let found = found.map(|(atom, _)| *atom);
+        earlier.extend(found.is_none().then(|| (atoms.next(), ty)));
+        found
+    }
+
+    /// The first interval of a lane of a value that is found and that `is_enough`.
+    pub(super) fn find_interval(
+        &self,
+        known: &Knowledge,
+        (form, lane): (&Linear, u8),
+        may_be_fused: bool,
+        is_enough: &dyn Fn(Interval) -> bool,
+    ) -> Option<Interval> {
         for depth in DEPTHS {
             let budget = &Budget::new(MAX_OPERATIONS);
             let search = Search {
@@ -89,26 +126,22 @@ impl Proof<'_> {
                 paths: &[known],
                 budget,
                 depth,
-                may_be_fused: false,
+                may_be_fused,
             };
-            let interval = self.interval(search, &forms[0], lane);
-            let whole = ends_of_one(Endpoint::Round(rounding), interval.keys);
-            let range @ Range { least, greatest } = ends_of_one(Endpoint::ToInteger, whole);
-            if interval.nan == Nan::None && least >= widest.least && greatest <= widest.greatest {
-                return match least.peek() == greatest.peek() && least == greatest {
-                    true => Value::exact(least),
-                    false => Value::exact(self.atoms.fresh(range, is_uniform)),
-                };
+            let interval = self.interval(search, form, lane);
+            self.atoms.fuel.spend((MAX_OPERATIONS - budget.left()) / 8);
+            if interval.nan == Nan::None && is_enough(interval) {
+                return Some(interval);
             }
             if depth == MAX_OPERATIONS && budget.left() > 0 {
                 break;
             }
         }
-        self.unknown(ty, is_uniform)
+        None
     }
 
     /// Where a lane of a value comes from, through any shuffles.
-    fn source<'s>(&'s self, mut form: &'s Linear, mut lane: u8) -> Option<Lane> {
+    pub(super) fn source<'s>(&'s self, mut form: &'s Linear, mut lane: u8) -> Option<Lane> {
         for _ in 0..MAX_OPERATIONS {
             let [(atom, _)] = form.terms[..] else { break };
             let Meaning::Float(FloatOp::Shuffle(sources), operands) = &self.atoms[atom].meaning
@@ -149,10 +182,13 @@ impl Proof<'_> {
         own
     }
 
-    /// Notes a comparison under each of the two values that it may bound.
+    /// Notes a comparison under each of the two values that it may bound. A constant needs none.
     fn note_comparison(&mut self, atom: Atom, sides: &[Linear], lane: u8) {
         for (side, form) in sides.iter().enumerate() {
-            if let Some(value) = self.source(form, lane) {
+            if let Some(value) = self.source(form, lane)
+                && !matches!(&self.atoms[value.0].meaning, Meaning::Float(_, operands)
+                    if operands.iter().all(|it| it.terms.is_empty()))
+            {
                 self.comparisons
                     .entry(value)
                     .or_default()
@@ -182,6 +218,7 @@ impl Proof<'_> {
                         op,
                         lane,
                         is_single,
+                        ..
                     },
                     sides,
                 ),
@@ -236,11 +273,15 @@ impl Proof<'_> {
                 });
                 return each.reduce(Interval::hull).unwrap_or(Interval::any());
             }
+            Meaning::Within(interval) if lane == 0 => return *interval,
             _ => return Interval::any(),
         };
-        let is_sum = matches!(op, FloatOp::Binary(BinaryOp::Add | BinaryOp::Subtract));
+        let is_sum = matches!(
+            op,
+            FloatOp::Binary(BinaryOp::Add | BinaryOp::Subtract) | FloatOp::Dot(_) | FloatOp::Mix
+        );
         let may_be_fused = search.may_be_fused || is_sum;
-        let of = |at: usize| {
+        let lane_of = |at: usize, lane| {
             self.interval(
                 Search {
                     may_be_fused,
@@ -250,34 +291,53 @@ impl Proof<'_> {
                 lane,
             )
         };
+        let of = |at| lane_of(at, lane);
+        let is_square = |lane| {
+            let [a, b] = [0, 1].map(|at| self.source(&operands[at], lane));
+            a.is_some() && a == b
+        };
         let max = |a: Interval, b, skips_nan| {
             let Interval { keys, nan } = a.max(b, skips_nan);
             let keys = self.alike(keys);
             Interval { keys, nan }
         };
         match op {
-            FloatOp::Literal(value) => Interval::of(Range::new(
-                outward(value, 0.0, false),
-                outward(value, 0.0, true),
-            )),
+            FloatOp::Literal(value) => Interval::between(value, value),
             FloatOp::Argument(input) => self.float_argument(input),
             FloatOp::FromIntegers => {
                 let integer = &operands[usize::from(lane) % operands.len()];
-                let range = search.known.bounds(&self.atoms, integer);
+                let mut range = search.known.bounds(&self.atoms, integer);
+                // A test on the way to a phi may have bounded it further.
+                if let [_, .., path] = search.paths {
+                    let Range { least, greatest } = path.bounds(&self.atoms, integer);
+                    range = Range::new(least.greatest(range.least), greatest.least(range.greatest));
+                }
                 Interval::of(ends_of_one(Endpoint::OfInteger, range))
             }
             FloatOp::Narrow => of(0),
             FloatOp::Negate => of(0).negated(),
             FloatOp::Abs => of(0).abs(),
+            FloatOp::Sqrt => of(0).sqrt(),
+            FloatOp::Bounded(most) if (0..operands.len()).all(|at| of(at).is_modest()) => {
+                let most = most * (1.0 + FUNCTION_ERROR);
+                Interval::between(-most, most)
+            }
+            FloatOp::Dot(lanes) => {
+                let pairs = (0..lanes).map(|lane| [0, 1].map(|at| lane_of(at, lane)));
+                Interval::dot(&Vec::from_iter(pairs), (0..lanes).all(is_square))
+            }
+            FloatOp::Mix => of(0).mix(of(1), of(2)),
+            FloatOp::Binary(BinaryOp::Multiply) => of(0).times(of(1), is_square(lane)),
             FloatOp::Binary(op) => of(0).binary(op, of(1)),
             FloatOp::Max { skips_nan } => max(of(0), of(1), skips_nan),
             FloatOp::Min { skips_nan } => {
                 max(of(0).negated(), of(1).negated(), skips_nan).negated()
             }
             FloatOp::Round(rounding) => of(0).rounded(rounding),
-            FloatOp::Shuffle(_) | FloatOp::ToInteger(..) | FloatOp::Compare { .. } => {
-                Interval::any()
-            }
+            FloatOp::Bounded(_)
+            | FloatOp::Shuffle(_)
+            | FloatOp::ToInteger(..)
+            | FloatOp::Compare { .. } => Interval::any(),
         }
     }
 

@@ -19,6 +19,19 @@ const MAX_ROUNDED: f32 = 2e9;
 /// Far more than the 2.5 units in the last place by which a quotient may be off.
 const DIVISION_ERROR: f64 = 1e-6;
 
+/// Far more than the relative error that is allowed for any other function that is followed. The
+/// worst is that of `distance`, with 11 units in the last place.
+pub const FUNCTION_ERROR: f64 = 4e-6;
+
+/// `mix` may also be off by this much, however small its operands are.
+const MIX_ERROR: f64 = 1e-3;
+
+/// Below this magnitude, no step within a function overflows, and drivers reduce an angle well.
+const MAX_MODEST: f32 = 1e6;
+
+/// Every integer below this magnitude is a `float`.
+pub const EXACT_INTEGERS: f32 = 16_777_216.0;
+
 /// A step from keys, or integers, to one end of an interval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Endpoint {
@@ -28,6 +41,7 @@ pub enum Endpoint {
         is_double: bool,
     },
     Binary(BinaryOp),
+    Sqrt,
     Round(Rounding),
     /// To the next `float` above, or else below.
     Next {
@@ -78,6 +92,7 @@ impl Endpoint {
                 let (sum, part) = (x + y, x + y - x);
                 (sum, (x - (sum - part)) + (y - part))
             }
+            Self::Sqrt => (x.max(0.0).sqrt() * (1.0 + side * FUNCTION_ERROR), 0.0),
             Self::Round(Rounding::Down) => (x.floor(), 0.0),
             Self::Round(Rounding::Up) => (x.ceil(), 0.0),
             Self::Round(Rounding::TowardZero) => (x.trunc(), 0.0),
@@ -120,11 +135,35 @@ impl Interval {
         }
     }
 
+    /// The numbers between these two.
+    pub fn between(least: f64, greatest: f64) -> Self {
+        Self::of(Range::new(
+            outward(least, 0.0, false),
+            outward(greatest, 0.0, true),
+        ))
+    }
+
     pub fn hull(self, other: Self) -> Self {
         Self {
             keys: self.keys.hull(other.keys),
             nan: self.nan.max(other.nan),
         }
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        let (own, keys) = (self.keys, other.keys);
+        other.nan <= self.nan && own.least <= keys.least && keys.greatest <= own.greatest
+    }
+
+    /// The same, without an end on each side on which `other` reaches further.
+    pub fn opened_for(mut self, other: Self) -> Self {
+        if other.keys.least < self.keys.least {
+            self.keys.least = (-INFINITY).into();
+        }
+        if other.keys.greatest > self.keys.greatest {
+            self.keys.greatest = INFINITY.into();
+        }
+        self
     }
 
     pub fn negated(self) -> Self {
@@ -134,6 +173,20 @@ impl Interval {
 
     pub fn is_finite(self) -> bool {
         self.is_within(INFINITY)
+    }
+
+    /// About how wide it is. This is not recorded, so it may only choose among sound steps.
+    pub fn width(self) -> f64 {
+        value_of(self.keys.greatest.peek()) - value_of(self.keys.least.peek())
+    }
+
+    pub fn is_modest(self) -> bool {
+        self.is_below(MAX_MODEST)
+    }
+
+    /// Whether it is a number whose magnitude is less than `limit`.
+    pub fn is_below(self, limit: f32) -> bool {
+        self.is_within(key(limit))
     }
 
     fn is_within(self, limit: i128) -> bool {
@@ -169,6 +222,50 @@ impl Interval {
     pub fn rounded(self, rounding: Rounding) -> Self {
         match self.is_within(key(MAX_ROUNDED)) {
             true => Self::of(ends_of_one(Endpoint::Round(rounding), self.keys)),
+            false => Self::any(),
+        }
+    }
+
+    pub fn sqrt(self) -> Self {
+        match self.is_finite() && self.keys.least >= 0 {
+            true => Self::of(ends_of_one(Endpoint::Sqrt, self.keys)),
+            false => Self::any(),
+        }
+    }
+
+    /// The errors of at most this share of its magnitude, in either direction.
+    pub fn error(self, share: f64) -> Self {
+        self.binary(BinaryOp::Multiply, Self::between(-share, share))
+    }
+
+    /// The sum of the products of these pairs. Its error may be a share of the greatest square.
+    pub fn dot(pairs: &[[Self; 2]], is_square: bool) -> Self {
+        let all = pairs.concat().into_iter().reduce(Self::hull);
+        let Some(all) = all.filter(|it| it.is_modest()) else {
+            return Self::any();
+        };
+        let error = all.binary(BinaryOp::Multiply, all).error(FUNCTION_ERROR);
+        pairs.iter().fold(error, |sum, [a, b]| {
+            sum.binary(BinaryOp::Add, a.times(*b, is_square))
+        })
+    }
+
+    /// The product. That of a value with itself is never negative.
+    pub fn times(self, other: Self, is_square: bool) -> Self {
+        match is_square {
+            true => self.abs().binary(BinaryOp::Multiply, other.abs()),
+            false => self.binary(BinaryOp::Multiply, other),
+        }
+    }
+
+    /// What `mix` makes of this and `other`. It has a result only for a share from 0 to 1.
+    pub fn mix(self, other: Self, share: Self) -> Self {
+        let ends = self.hull(other);
+        let is_defined =
+            share.nan == Nan::None && share.keys.least >= 0 && share.keys.greatest <= key(1.0);
+        match is_defined && ends.is_modest() {
+            true => (ends.binary(BinaryOp::Add, ends.error(FUNCTION_ERROR)))
+                .binary(BinaryOp::Add, Self::between(-MIX_ERROR, MIX_ERROR)),
             false => Self::any(),
         }
     }

@@ -1,11 +1,12 @@
 //! What holds on one path through a kernel, and how conditions add to it.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::atoms::{Atoms, Meaning, Phi, Predecessor, Range};
 use super::linear::{Atom, Constraint, Linear};
-use super::num::Num;
-use crate::ir::Scalar;
+use super::num::{Num, unrecorded};
+use crate::ir::{Rounding, Scalar};
 
 /// The most ranges, facts and definitions kept on a path. Forgetting one only costs precision.
 const MAX_FACTS: usize = 160;
@@ -56,9 +57,15 @@ pub enum DefinitionKind {
     /// The atom is the quotient, and the next one the remainder.
     DivideDown,
     Divide,
+    DivideByAny,
     And,
     Or,
     Xor,
+    /// This lane of a float, converted in this way.
+    Converted(u8, Rounding, Scalar),
+    /// An integer made of this lane of a float and an offset. The operands are the float, and the
+    /// number of such integers that came before.
+    Rounded(u8),
     /// The operands are an offset and a window, which nothing writes to. The value has this type and size.
     Load(Scalar, u64),
 }
@@ -132,19 +139,50 @@ impl Knowledge {
     }
 
     fn proves_with_splits(&self, atoms: &Atoms, form: &Linear, splits: usize) -> bool {
-        if self.proves(atoms, form) {
-            return true;
+        let proves =
+            |known: &Self, form: &Linear| known.proves_with_splits(atoms, form, splits - 1);
+        self.proves(atoms, form) || (splits > 0 && self.in_each_case(atoms, form, &proves))
+    }
+
+    /// The least and the greatest value that a form seems to have. It is only fit for a guess.
+    pub fn estimate_by_cases(&self, atoms: &Atoms, form: &Linear) -> (i128, i128) {
+        fn include(known: &Knowledge, atoms: &Atoms, form: &Linear, splits: usize, all: &Hull) {
+            let each = |known: &Knowledge, form: &Linear| {
+                include(known, atoms, form, splits - 1, all);
+                true
+            };
+            if splits == 0 || !known.in_each_case(atoms, form, &each) {
+                let (own, (least, greatest)) = (known.bounds(atoms, form), all.get());
+                all.set((
+                    least.min(own.least.peek()),
+                    greatest.max(own.greatest.peek()),
+                ));
+            }
         }
-        if splits == 0 || !form.is_small() || !atoms.search_fuel.spend(self.weight()) {
+        type Hull = Cell<(i128, i128)>;
+        let all = Cell::new((i128::MAX, i128::MIN));
+        unrecorded(|| include(self, atoms, form, MAX_SPLITS, &all));
+        all.get()
+    }
+
+    /// Splits on the latest phi or test in a form, and tells whether each case that can happen
+    /// passes `test`. It is false if there is nothing to split on.
+    fn in_each_case(
+        &self,
+        atoms: &Atoms,
+        form: &Linear,
+        test: &dyn Fn(&Self, &Linear) -> bool,
+    ) -> bool {
+        if !form.is_small() || !atoms.search_fuel.spend(self.weight()) {
             return false;
         }
         let holds_if =
             |values: &[(Atom, Linear)], learn: &dyn Fn(&mut Propagation<'_>) -> Feasibility| {
                 let mut known = self.clone();
                 learn(&mut Propagation::new(&mut known, atoms)).is_err()
-                    || known.proves_with_splits(atoms, &form.substitute(values), splits - 1)
+                    || test(&known, &form.substitute(values))
             };
-        let split = |&(atom, _): &(Atom, Num)| match &atoms[atom].meaning {
+        let split = |atom: Atom| match &atoms[atom].meaning {
             Meaning::Phi(phi, _)
                 if phi.predecessors.len() <= MAX_CASES && !self.settled.contains(&phi.atoms[0]) =>
             {
@@ -161,7 +199,12 @@ impl Knowledge {
             })),
             _ => None,
         };
-        form.terms.iter().rev().find_map(split) == Some(true)
+        // Where `a && b` is known to be false, its phi is narrowed, but may have come either way.
+        let tested = self.ranges.iter().map(|(atom, _)| *atom);
+        let tested =
+            tested.filter(|it| atoms.is_thorough && matches!(atoms[*it].meaning, Meaning::Phi(..)));
+        let own = form.terms.iter().map(|(atom, _)| *atom);
+        tested.chain(own).rev().find_map(split) == Some(true)
     }
 
     pub fn assume(&mut self, atoms: &Atoms, constraint: Constraint) -> Feasibility {
@@ -174,6 +217,14 @@ fn push_recent<T>(items: &mut Vec<T>, item: T) {
         items.remove(LASTING_FACTS);
     }
     items.push(item);
+}
+
+fn add_missing<T>(items: &mut Vec<Rc<T>>, more: &[Rc<T>]) {
+    for item in more {
+        if !items.iter().any(|known| Rc::ptr_eq(known, item)) {
+            push_recent(items, item.clone());
+        }
+    }
 }
 
 /// Follows an assumption to its consequences.
@@ -326,11 +377,8 @@ impl<'a> Propagation<'a> {
     fn take(&mut self, phi: &Phi, predecessor: &Predecessor) -> Feasibility {
         push_recent(&mut self.known.settled, phi.atoms[0]);
         self.atoms.fuel.spend(4 * predecessor.known.weight());
-        for fact in &predecessor.known.facts {
-            if !self.known.facts.iter().any(|known| Rc::ptr_eq(known, fact)) {
-                push_recent(&mut self.known.facts, fact.clone());
-            }
-        }
+        add_missing(&mut self.known.facts, &predecessor.known.facts);
+        add_missing(&mut self.known.definitions, &predecessor.known.definitions);
         // Their consequences are among those facts and ranges already.
         let depth = std::mem::replace(&mut self.depth, MAX_CONSEQUENCE_DEPTH);
         for (atom, range) in &predecessor.known.ranges {

@@ -7,11 +7,11 @@
 //! A driver may delete a loop that never ends, and run on into what follows. So unless a loop is
 //! shown to end, one more round is run in which the conditions that lead out of it prove nothing.
 
-use super::atoms::{Meaning, Range};
+use super::atoms::Range;
 use super::knowledge::Knowledge;
 use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
-use super::{Proof, State, Unroll, Value};
+use super::{Proof, State, Strategy, Value};
 use crate::analyse::slice::{Loop, Synchronisation, changed_by};
 use crate::sort;
 
@@ -25,29 +25,29 @@ const MAX_CARRIED: usize = 48;
 const ENDLESS: i128 = 1 << 64;
 
 /// The symbolic state at the start of any round of a loop.
-struct Summary {
+pub(super) struct Summary {
     /// The state before the loop.
-    entry: State,
+    pub entry: State,
     /// The number of rounds so far.
-    rounds: Atom,
-    carried: Vec<Carried>,
+    pub rounds: Atom,
+    pub carried: Vec<Carried>,
     /// The further variables that it changes, which may have any value.
-    others: Vec<usize>,
+    pub others: Vec<usize>,
     /// Forms that are not negative at the start of a round.
-    invariants: Vec<Linear>,
+    pub invariants: Vec<Linear>,
 }
 
 /// A variable that one round hands to the next.
-struct Carried {
-    var: usize,
-    start: Linear,
-    stride: Option<Num>,
+pub(super) struct Carried {
+    pub var: usize,
+    pub start: Linear,
+    pub stride: Option<Num>,
     /// Its value, if it has no stride.
-    atom: Atom,
+    pub atom: Atom,
 }
 
 impl Summary {
-    fn value(&self, carried: &Carried) -> Value {
+    pub fn value(&self, carried: &Carried) -> Value {
         match carried.stride {
             Some(stride) => Value::wrapped(Linear::from(self.rounds) * stride + &carried.start),
             None => Value::exact(carried.atom),
@@ -55,7 +55,7 @@ impl Summary {
     }
 
     /// What its atoms are in the first round.
-    fn on_entry(&self) -> Vec<(Atom, Linear)> {
+    pub fn on_entry(&self) -> Vec<(Atom, Linear)> {
         let starts = self
             .unstrided()
             .map(|carried| (carried.atom, carried.start.clone()));
@@ -65,7 +65,7 @@ impl Summary {
             .collect()
     }
 
-    fn unstrided(&self) -> impl Iterator<Item = &Carried> {
+    pub fn unstrided(&self) -> impl Iterator<Item = &Carried> {
         self.carried
             .iter()
             .filter(|carried| carried.stride.is_none())
@@ -82,10 +82,10 @@ struct Progress {
 }
 
 /// The end of a round.
-struct Round {
-    known: Knowledge,
+pub(super) struct Round {
+    pub known: Knowledge,
     /// What the atoms of the summary are in the next round.
-    next: Vec<(Atom, Linear)>,
+    pub next: Vec<(Atom, Linear)>,
 }
 
 impl<'a> Proof<'a> {
@@ -157,7 +157,12 @@ impl<'a> Proof<'a> {
     /// Runs rounds until the loop ends, or until it is unclear whether it does.
     fn unroll(&mut self, mut state: State, repeat: &'a Loop, local: &[usize]) -> Option<State> {
         let is_long = self.long_loops.contains(&repeat.end.0);
-        if is_long || !(repeat.is_short || self.unroll == Unroll::All) {
+        let is_wanted = match self.strategy {
+            Strategy::Usual => repeat.is_short,
+            Strategy::Unroll => true,
+            Strategy::Thorough => false,
+        };
+        if is_long || !is_wanted {
             return Some(state);
         }
         let exits = self.exits.len();
@@ -167,7 +172,7 @@ impl<'a> Proof<'a> {
             }
             state = self.run(&repeat.body, state)?;
             local.iter().for_each(|var| state.vars.set(*var, None));
-            if self.exits.len() > exits && self.unroll == Unroll::Short {
+            if self.exits.len() > exits && self.strategy == Strategy::Usual {
                 return Some(state);
             }
         }
@@ -251,11 +256,13 @@ impl<'a> Proof<'a> {
             others,
             invariants: Vec::new(),
         };
+        self.guess_intervals(&summary);
         let first_guesses = self.first_guesses(&summary);
         self.guess(&mut summary, first_guesses.clone());
 
         let progress = self.progress();
         let (mut has_counted, mut has_measured) = (false, false);
+        let relates = self.strategy == Strategy::Thorough;
         while self.atoms.fuel.spend(1) {
             self.go_back(progress);
             let Some((round, mut is_stable)) = self.round(&mut summary, repeat) else {
@@ -263,18 +270,22 @@ impl<'a> Proof<'a> {
             };
             let before = summary.invariants.len();
             summary.invariants.retain(|invariant| {
-                round
-                    .known
-                    .proves(&self.atoms, &invariant.substitute(&round.next))
+                let next = invariant.substitute(&round.next);
+                match relates {
+                    true => round.known.proves_by_cases(&self.atoms, &next),
+                    false => round.known.proves(&self.atoms, &next),
+                }
             });
             is_stable &= summary.invariants.len() == before;
+            is_stable &= self.check_intervals(&round);
 
             // More invariants are guessed only if something is unproved. Outlined calls and races
             // are judged later, so they always get them.
             let is_perfect = is_stable
                 && self.failures.len() == progress.failures
                 && self.call_sites.len() == progress.call_sites
-                && self.log.is_none();
+                && self.log.is_none()
+                && !relates;
             if !is_perfect && !std::mem::replace(&mut has_counted, true) {
                 // A first guess may have failed only for want of these.
                 let guesses = self.guesses_on_rounds(&summary, &round.known);
@@ -282,6 +293,10 @@ impl<'a> Proof<'a> {
                     guesses,
                     self.guesses_on_tests(&summary),
                     first_guesses.clone(),
+                    match relates {
+                        true => self.guesses_on_steps(&summary, &round),
+                        false => Vec::new(),
+                    },
                 ];
                 is_stable &= !self.guess(&mut summary, guesses.concat());
             }
@@ -297,7 +312,7 @@ impl<'a> Proof<'a> {
                 // Within such a loop, no test of this one has been trusted anyway.
                 let is_covered = repeat.fixed_test.is_none()
                     && self.deleted_loops.iter().any(|it| it.deciding.is_none());
-                if !(is_trusted || is_covered || self.ends(&summary, &round)) {
+                if !(is_trusted || is_covered || self.ends(repeat, &summary, &round)) {
                     self.deleted_loops.push(repeat);
                     self.round(&mut summary, repeat);
                     self.deleted_loops.pop();
@@ -322,11 +337,16 @@ impl<'a> Proof<'a> {
     }
 
     /// Whether a loop surely ends: its rounds are bounded, or each moves one of the variables that
-    /// only ever move one way.
-    fn ends(&self, summary: &Summary, round: &Round) -> bool {
+    /// only ever move one way. A loop with a limit must end well before that, since a compiler may
+    /// work out what any number of rounds leaves.
+    fn ends(&self, repeat: &Loop, summary: &Summary, round: &Round) -> bool {
         let proves = |form: &Linear| round.known.proves_by_cases(&self.atoms, form);
-        proves(&(Linear::from(ENDLESS - 1) - summary.rounds)) || {
-            let moves = round.next[1..].iter().filter_map(|(atom, next)| {
+        let is_limited = repeat.limit.is_some();
+        let most = if is_limited { ENDLESS / 2 } else { ENDLESS - 1 };
+        proves(&(Linear::from(most) - summary.rounds)) || {
+            let mut variables = Vec::from_iter(summary.unstrided().zip(&round.next[1..]));
+            variables.retain(|(it, _)| !is_limited || self.subject.slice.vars[it.var].size() < 8);
+            let moves = variables.into_iter().filter_map(|(_, (atom, next))| {
                 let growth = next.clone() - *atom;
                 [-growth.clone(), growth].into_iter().find(proves)
             });
@@ -420,130 +440,5 @@ impl<'a> Proof<'a> {
             log.marks.close(head, since, next.clone());
         }
         Some((Round { known, next }, is_stable))
-    }
-
-    /// Adds the guesses that are new and hold on entry, and tells whether there were any.
-    fn guess(&self, summary: &mut Summary, guesses: Vec<Linear>) -> bool {
-        let on_entry = summary.on_entry();
-        let before = summary.invariants.len();
-        for guess in guesses {
-            let is_new = !guess.terms.is_empty()
-                && !summary.invariants.iter().any(|known| known.is_same(&guess));
-            if is_new
-                && guess.is_small()
-                && summary
-                    .entry
-                    .known
-                    .proves(&self.atoms, &guess.substitute(&on_entry))
-            {
-                summary.invariants.push(guess);
-            }
-        }
-        summary.invariants.len() > before
-    }
-
-    /// Candidate invariants. A variable with a stride may never wrap around, or may stop at zero.
-    /// One without a stride may be monotonic, grow by at most one, keep its sign, be a flag, or
-    /// swap values with another.
-    fn first_guesses(&self, summary: &Summary) -> Vec<Linear> {
-        let type_of = |carried: &Carried| self.subject.slice.vars[carried.var];
-        let start_of = |carried: &Carried| summary.entry.known.bounds(&self.atoms, &carried.start);
-        let starts: Vec<_> = summary
-            .unstrided()
-            .map(|carried| (type_of(carried), start_of(carried)))
-            .collect();
-        let mut guesses = Vec::new();
-        for carried in &summary.carried {
-            let value = Linear::clone(&summary.value(carried).form);
-            let (least, greatest) = type_of(carried).range();
-            if let Some(stride) = carried.stride {
-                let room = if stride > 0 {
-                    Linear::from(greatest) - &value
-                } else {
-                    value.clone() - least
-                };
-                guesses.extend([room.clone() - stride.abs(), room]);
-                guesses.extend((stride < 0).then_some(value));
-                continue;
-            }
-            let growth = value.clone() - &carried.start;
-            guesses.extend([
-                Linear::from(summary.rounds) - &growth,
-                -growth.clone(),
-                growth,
-                value.clone(),
-                Linear::from(1) - &value,
-            ]);
-            let (own, kin) = (
-                start_of(carried),
-                starts.iter().filter(|(ty, _)| *ty == type_of(carried)),
-            );
-            for range in [own, kin.fold(own, |all, (_, start)| all.hull(*start))] {
-                guesses.extend([
-                    value.clone() - range.least,
-                    Linear::from(range.greatest) - &value,
-                ]);
-            }
-        }
-        guesses
-    }
-
-    /// Candidate invariants on the number of rounds: each fact from the end of a round, shifted
-    /// back by one round. A counter that is tested against zero may also never pass zero.
-    fn guesses_on_rounds(&self, summary: &Summary, known: &Knowledge) -> Vec<Linear> {
-        let rounds = summary.rounds;
-        let counts = |form: &&Linear| form.atoms().last() == Some(rounds);
-        let earlier = [(rounds, Linear::from(rounds) - 1)];
-        let mut guesses =
-            vec![Linear::from(known.range(&self.atoms, rounds).greatest + 1) - rounds];
-        guesses.extend(
-            known
-                .facts
-                .iter()
-                .map(|fact| &**fact)
-                .filter(counts)
-                .map(|fact| fact.substitute(&earlier)),
-        );
-        for form in known.non_zero.iter().map(|form| &**form).filter(counts) {
-            guesses.extend(
-                [form.clone(), -form.clone()]
-                    .into_iter()
-                    .flat_map(|form| [form.clone() - 1, form]),
-            );
-        }
-        guesses
-    }
-
-    /// A variable without a stride may stop at what it is tested to equal, as in a ring buffer.
-    fn guesses_on_tests(&self, summary: &Summary) -> Vec<Linear> {
-        let mut guesses = Vec::new();
-        for tested in &self.atoms.all[summary.rounds.0..] {
-            if let Meaning::Test(Constraint::Zero(form) | Constraint::NonZero(form)) =
-                &tested.meaning
-                && let Some(last) = form.atoms().last()
-                && summary.unstrided().any(|carried| carried.atom == last)
-            {
-                guesses.extend([form.clone(), -form.clone()]);
-            }
-        }
-        guesses
-    }
-
-    /// A variable without a stride is either its start, or what a round leaves in it.
-    fn guesses_on_ranges(&self, summary: &Summary, round: &Round) -> Vec<Linear> {
-        let mut guesses = Vec::new();
-        for (carried, (atom, next)) in summary.unstrided().zip(&round.next[1..]) {
-            let (least, greatest) = self.subject.slice.vars[carried.var].range();
-            let range = summary
-                .entry
-                .known
-                .bounds(&self.atoms, &carried.start)
-                .hull(round.known.bounds(&self.atoms, next));
-            guesses.extend((range.least.peek() > least).then(|| Linear::from(*atom) - range.least));
-            guesses.extend(
-                (range.greatest.peek() < greatest).then(|| Linear::from(range.greatest) - *atom),
-            );
-        }
-        guesses
     }
 }

@@ -45,21 +45,13 @@ impl<'a> Proof<'a> {
             }
         };
         if let Err(needs) = result {
-            let is_data = self
-                .subject
-                .flow
-                .obstacle(self.subject.slice, check)
-                .is_some();
-            self.fail(
-                known,
-                site,
-                if is_data {
-                    Risk::DataAccess
-                } else {
-                    Risk::Access
-                },
-                needs,
-            );
+            let (slice, flow) = (self.subject.slice, self.subject.flow);
+            let risk = match flow.obstacle(slice, check) {
+                None => Risk::Access,
+                _ if check.operands().iter().any(|it| flow[*it].is_opaque) => Risk::DataAccess,
+                _ => Risk::ComputedAccess,
+            };
+            self.fail(known, site, risk, needs);
         }
     }
 
@@ -316,6 +308,12 @@ impl<'a> Proof<'a> {
         {
             let kind = DefinitionKind::Load(self.type_of(value), access.size);
             let offset = self.congruent(known, access.pointer.offset) + i128::from(access.skip);
+            if let Some((least, greatest)) = self.entries(known, window, kind, &offset) {
+                if least == greatest {
+                    return Value::exact(least);
+                }
+                self.atoms.all[atom.0].range = Range::new(least, greatest);
+            }
             let operands = [offset, (window as i128).into()];
             match known.defined(kind, &operands) {
                 Some(earlier) => return Value::exact(earlier),
@@ -329,6 +327,33 @@ impl<'a> Proof<'a> {
         own
     }
 
+    /// The least and the greatest of the entries of a table that a proved load may give.
+    fn entries(
+        &self,
+        known: &Knowledge,
+        window: usize,
+        load: DefinitionKind,
+        offset: &Linear,
+    ) -> Option<(i128, i128)> {
+        let table = self.subject.slice.windows[window].table.as_ref();
+        let table =
+            table.filter(|it| load == DefinitionKind::Load(it.element, it.element.size()))?;
+        let range_of = |it: &[i128]| Some((*it.iter().min()?, *it.iter().max()?));
+        let whole = range_of(&table.entries)?;
+        let Range { least, greatest } = known.bounds(&self.atoms, offset);
+        let (size, count) = (
+            i128::from(table.element.size()),
+            table.entries.len() as i128,
+        );
+        let [first, last] = [least, greatest].map(|it| (it.peek() / size).clamp(0, count - 1));
+        let reached = range_of(table.entries.get(first as usize..=last as usize)?)?;
+        if reached != whole {
+            least.pin();
+            greatest.pin();
+        }
+        Some(reached)
+    }
+
     pub(super) fn load(&mut self, ty: Scalar, pointer: Pointer) -> Value {
         let (slice, flow) = (self.subject.slice, self.subject.flow);
         let windows = &flow[pointer.window].windows;
@@ -340,9 +365,9 @@ impl<'a> Proof<'a> {
                 .all(|it| self.is_fixed(it));
         let range = match self
             .only_window(pointer.window)
-            .and_then(|window| slice.windows[window].table)
+            .and_then(|window| slice.windows[window].table.as_ref())
         {
-            Some((element, least, greatest)) if element == ty => Range::new(least, greatest),
+            Some(table) if table.element == ty => Range::new(table.range.0, table.range.1),
             _ => Range::of(ty),
         };
         Value::exact(self.atoms.fresh(range, is_uniform))

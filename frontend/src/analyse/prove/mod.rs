@@ -10,8 +10,10 @@ mod bits;
 mod bounds;
 mod calls;
 mod control;
+mod conversion;
 mod float;
 mod interval;
+mod invariants;
 mod join;
 mod knowledge;
 mod linear;
@@ -34,6 +36,7 @@ pub use tape::{Conditions, widen};
 
 use self::atoms::{Atoms, Range};
 use self::calls::{CallSite, Room};
+use self::interval::Interval;
 use self::knowledge::Knowledge;
 use self::linear::{Atom, Linear};
 use self::num::Num;
@@ -43,23 +46,28 @@ use self::variables::Variables;
 use super::Uniformity;
 use super::launch::{Input, Launch};
 use super::slice::{Flow, Label, Loop, Slice, Temp};
-use crate::ir::{ExprId, Query, Scalar};
+use crate::ir::{ExprId, Query, Scalar, TypeId};
 use crate::sort;
 
-/// Which loops are unrolled, as long as the launch decides their conditions. The others are
-/// summarised by invariants.
+/// How a proof treats loops. Those that it does not unroll, it summarises by invariants.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Unroll {
-    Short,
-    All,
+pub enum Strategy {
+    /// Unrolls short loops, as long as the launch decides their conditions.
+    Usual,
+    /// Unrolls any loop in that way.
+    Unroll,
+    /// Unrolls none, but also looks for invariants that relate variables, such as `k == i + j`. And
+    /// it searches longer for each bound.
+    Thorough,
 }
 
-impl Unroll {
+impl Strategy {
     /// The fuel that a proof starts with, and what it gains for each step of the slice.
     fn effort(self) -> (usize, usize) {
         match self {
-            Self::Short => (250_000, 128),
-            Self::All => (20_000, 16),
+            Self::Usual => (250_000, 128),
+            Self::Unroll => (20_000, 16),
+            Self::Thorough => (100_000, 64),
         }
     }
 }
@@ -82,6 +90,8 @@ pub enum Risk {
     Arithmetic,
     /// It may be out of bounds, and data decides.
     DataAccess,
+    /// It may be out of bounds, and its only data are floats, tables of literals and flags.
+    ComputedAccess,
     /// It may be out of bounds.
     Access,
     /// Part of a group may miss this barrier.
@@ -103,10 +113,25 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Tries the other strategies on the same launch, as long as they may prove more.
+    pub fn refine(&mut self, subject: Subject<'_>, launch: &dyn Launch) {
+        if self.has(|risk| risk != Risk::DataAccess) {
+            self.improve(&prove(subject, launch, Strategy::Unroll));
+        }
+        if self.has(|risk| matches!(risk, Risk::ComputedAccess | Risk::Access)) {
+            self.improve(&prove(subject, launch, Strategy::Thorough));
+        }
+    }
+
+    /// Whether something is unproved whose risk passes `test`.
+    pub fn has(&self, test: fn(Risk) -> bool) -> bool {
+        self.unproved.iter().any(|(_, risk)| test(*risk))
+    }
+
     /// Takes in what another proof of the same launch has shown.
-    pub fn improve(&mut self, other: &Self) {
+    fn improve(&mut self, other: &Self) {
         let kind = |&(site, risk): &(ExprId, Risk)| match risk {
-            Risk::DataAccess => (site, Risk::Access),
+            Risk::DataAccess | Risk::ComputedAccess => (site, Risk::Access),
             _ => (site, risk),
         };
         let mut open = Vec::from_iter(other.unproved.iter().map(kind));
@@ -117,11 +142,11 @@ impl Outcome {
 }
 
 /// Proves what it can, with an effort in proportion to the size of the slice.
-pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Outcome {
+pub fn prove(subject: Subject<'_>, launch: &dyn Launch, strategy: Strategy) -> Outcome {
     let mut opaque_comparisons = Some(HashSet::new());
     loop {
-        let (fuel, fuel_per_step) = unroll.effort();
-        let mut proof = Proof::new(subject, launch, unroll, fuel);
+        let (fuel, fuel_per_step) = strategy.effort();
+        let mut proof = Proof::new(subject, launch, strategy, fuel);
         (proof.fuel_per_step, proof.opaque_comparisons) = (fuel_per_step, opaque_comparisons);
         proof.run_all(proof.start());
         let failures = proof.failures.iter();
@@ -148,7 +173,7 @@ pub fn prove(subject: Subject<'_>, launch: &dyn Launch, unroll: Unroll) -> Outco
 struct Proof<'a> {
     subject: Subject<'a>,
     launch: &'a dyn Launch,
-    unroll: Unroll,
+    strategy: Strategy,
     atoms: Atoms,
     /// A temporary is defined before all its uses, so one table serves all paths.
     temps: Vec<Option<Value>>,
@@ -168,6 +193,10 @@ struct Proof<'a> {
     opaque_comparisons: Option<HashSet<ExprId>>,
     /// The comparisons of each floating-point value, and which of their operands it is.
     comparisons: HashMap<float::Lane, Vec<(Atom, usize)>>,
+    /// The repeatable floats so far, by the last atom in their operands.
+    floats: HashMap<Option<Atom>, Vec<(Atom, TypeId)>>,
+    /// For each atom that is defined as rounded, how far it may lie above its float.
+    offsets: HashMap<Atom, Interval>,
     /// The calls of outlined functions so far, and the bytes that each pointer parameter may reach.
     call_sites: Vec<CallSite>,
     rooms: HashMap<usize, Room>,
@@ -249,12 +278,12 @@ struct Axis {
 }
 
 impl<'a> Proof<'a> {
-    fn new(subject: Subject<'a>, launch: &'a dyn Launch, unroll: Unroll, fuel: usize) -> Self {
+    fn new(subject: Subject<'a>, launch: &'a dyn Launch, strategy: Strategy, fuel: usize) -> Self {
         let mut proof = Self {
             subject,
             launch,
-            unroll,
-            atoms: Atoms::new(fuel),
+            strategy,
+            atoms: Atoms::new(fuel, strategy == Strategy::Thorough),
             temps: vec![None; subject.slice.temps.len()],
             axes: Vec::new(),
             sub_groups: None,
@@ -265,6 +294,8 @@ impl<'a> Proof<'a> {
             fuel_per_step: 0,
             opaque_comparisons: Some(HashSet::new()),
             comparisons: HashMap::new(),
+            floats: HashMap::new(),
+            offsets: HashMap::new(),
             call_sites: Vec::new(),
             rooms: HashMap::new(),
             probed: Vec::new(),

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::{Race, Scope};
 use crate::analyse::Analysis;
 use crate::analyse::launch::{Difference, Input, Launch, Snapshot};
-use crate::analyse::prove::{Conditions, Conflicts, Unroll, conflicts, record};
+use crate::analyse::prove::{Conditions, Conflicts, Strategy, conflicts, record};
 use crate::analyse::witness::{RaceSearch, mix};
 use crate::ir::Unit;
 use crate::stack::with_large_stack;
@@ -185,7 +185,7 @@ impl RaceCheck {
         let model = self.for_proof[usize::from(scope.is_aliased)]
             .get_or_insert_with(|| analysis.for_races(unit).cut_down(unit, scope));
         let (found, conditions) = record(&self.varying, || match model.subject(unit) {
-            Some(subject) => conflicts(subject, launch, Unroll::Short, PROOF_EFFORT),
+            Some(subject) => conflicts(subject, launch, Strategy::Usual, PROOF_EFFORT),
             // What the slice cannot follow, the search cannot either.
             None => Some(Conflicts::default()),
         });

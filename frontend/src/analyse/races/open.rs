@@ -3,7 +3,7 @@
 use super::Scope;
 use crate::analyse::Analysis;
 use crate::analyse::launch::{Input, Launch, Snapshot};
-use crate::analyse::prove::{Conditions, Unroll, conflicts, record};
+use crate::analyse::prove::{Conditions, Strategy, conflicts, record};
 use crate::ir::{ExprId, Unit};
 use crate::stack::with_large_stack;
 
@@ -76,10 +76,10 @@ impl Analysis {
             let all = self.shared_accesses(unit);
             let (open, conditions) = record(varying, || {
                 let mut open = all.clone();
-                for unroll in [Unroll::Short, Unroll::All] {
+                for strategy in [Strategy::Usual, Strategy::Unroll] {
                     let subject = model.subject(unit).filter(|_| !open.is_empty());
                     if let Some(found) =
-                        subject.and_then(|it| conflicts(it, &launch, unroll, effort))
+                        subject.and_then(|it| conflicts(it, &launch, strategy, effort))
                     {
                         open.retain(|site| found.sites.contains(site));
                     }

@@ -19,7 +19,9 @@ pub fn find_deciding_tests(steps: &mut [Step], flow: &Flow) -> usize {
         let within = step.bodies_mut().map(|it| find_deciding_tests(it, flow));
         let mut levels = within.max().unwrap_or(0);
         if let Step::Loop(repeat) = step {
-            if levels <= MAX_LEVELS_WITHIN {
+            if let Some(limit) = repeat.limit {
+                repeat.deciding = Some(HashSet::from([limit]));
+            } else if levels <= MAX_LEVELS_WITHIN {
                 repeat.deciding = Search::run(&repeat.body, repeat.end, flow);
             }
             levels += 1;

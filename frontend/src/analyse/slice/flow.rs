@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Check, Loop, Op, Pointer, Slice, Step, Temp, Var, WindowKind, changed_by, walk};
+use super::{
+    Check, FloatOp, Loop, Op, Pointer, Slice, Step, Temp, Var, WindowKind, changed_by, walk,
+};
 use crate::ir::{BinaryOp, Scalar};
 
 /// What is known of one value, whatever the path to it.
@@ -16,8 +18,12 @@ pub struct Origin {
     pub is_data: bool,
     /// It depends on the number of rounds of a loop whose exit depends on data.
     pub counts_data: bool,
+    /// Some of that data has no bound, unlike a table of literals, a flag or arithmetic on floats.
+    pub is_opaque: bool,
     /// It is made by `^` of data, as the state of a hash is.
     pub is_hashed: bool,
+    /// A bound from masks, comparisons and types alone. It is `u64::MAX` if it may be negative.
+    pub most: u64,
     values: Values,
     /// Whether it depends on any variable.
     is_read: bool,
@@ -36,7 +42,9 @@ impl Origin {
         windows: Vec::new(),
         zeros: 64,
         is_data: false,
+        is_opaque: false,
         counts_data: false,
+        most: 0,
         values: Values::None,
         is_read: false,
         is_hashed: false,
@@ -58,6 +66,7 @@ impl Origin {
 
     fn depend_on(&mut self, other: &Self) {
         self.is_data |= other.is_data;
+        self.is_opaque |= other.is_opaque;
         self.is_read |= other.is_read;
         self.is_hashed |= other.is_hashed;
         self.counts_data |= other.counts_data;
@@ -70,14 +79,17 @@ impl Origin {
                 it.windows.len(),
                 it.zeros,
                 it.is_data,
+                it.is_opaque,
                 it.counts_data,
                 it.is_hashed,
+                it.most,
                 it.values,
             )
         };
         let before = summary(self);
         self.depend_on(other);
         self.zeros = self.zeros.min(other.zeros);
+        self.most = self.most.max(other.most);
         for window in &other.windows {
             if let Err(position) = self.windows.binary_search(window) {
                 self.windows.insert(position, *window);
@@ -195,8 +207,9 @@ impl Flow {
         match step {
             Step::Let(temp, op) => {
                 self.temps[temp.0] = Origin {
+                    most: self.most_of(slice.temps[temp.0], op),
                     values: self.values_of(slice.temps[temp.0], op),
-                    ..self.origin_of(op)
+                    ..self.origin_of(slice, op)
                 };
                 if let Op::Narrow(access, member) = op {
                     self.place_within(*member, access.pointer);
@@ -216,6 +229,7 @@ impl Flow {
             Step::Loop(repeat) if self.data_ends(repeat) => {
                 let counter = Origin {
                     counts_data: true,
+                    is_opaque: true,
                     ..Origin::NOTHING
                 };
                 // What each round declares anew does not count the rounds.
@@ -239,13 +253,31 @@ impl Flow {
     fn data_ends(&self, repeat: &Loop) -> bool {
         let mut is_counted = false;
         walk(&repeat.body, &mut |step| {
-            if let Step::If(condition, then, otherwise) = step {
+            if let Step::If(condition, then, otherwise) = step
+                && repeat.limit != Some(*condition)
+            {
                 let leaves =
                     |step: &Step| matches!(step, Step::Exit(label) if label.0 <= repeat.end.0);
                 is_counted |= !self[*condition].is_data && then.iter().chain(otherwise).any(leaves);
             }
         });
         !is_counted
+    }
+
+    fn most_of(&self, ty: Scalar, op: &Op) -> u64 {
+        let most = match *op {
+            Op::Constant(value) => value.try_into().unwrap_or(u64::MAX),
+            Op::Read(var) => self.vars[var.0].most,
+            Op::Compare(..) => 1,
+            Op::Convert(a) => self[a].most,
+            Op::Binary(BinaryOp::And, a, b, _) => self[a].most.min(self[b].most),
+            _ => u64::MAX,
+        };
+        match ty.range() {
+            (_, greatest) if i128::from(most) <= greatest => most,
+            (0, greatest) => greatest as u64,
+            _ => u64::MAX,
+        }
     }
 
     fn values_of(&self, ty: Scalar, op: &Op) -> Values {
@@ -267,7 +299,7 @@ impl Flow {
         }
     }
 
-    fn origin_of(&self, op: &Op) -> Origin {
+    fn origin_of(&self, slice: &Slice, op: &Op) -> Origin {
         let mut origin = Origin {
             zeros: 0,
             ..Origin::NOTHING
@@ -290,6 +322,7 @@ impl Flow {
             Op::Escaped => {
                 origin = Origin {
                     is_data: true,
+                    is_opaque: true,
                     ..self.escaped.clone()
                 }
             }
@@ -301,8 +334,19 @@ impl Flow {
             }
             Op::Binary(BinaryOp::Xor, ..) => origin.is_hashed |= origin.is_data,
             Op::Unset => origin.zeros = 64,
-            Op::Opaque(_) | Op::Float(..) | Op::Shared { .. } | Op::Unknown | Op::Load(_) => {
-                origin.is_data = true
+            // Whatever is compared, the result is one of two values.
+            Op::Compare(..) => origin.is_opaque = false,
+            Op::Float(op, _) => {
+                origin.is_data = true;
+                origin.is_opaque &= !matches!(op, FloatOp::Compare { .. });
+            }
+            Op::Load(pointer) => {
+                let mut windows = self[pointer.window].windows.iter();
+                origin.is_data = true;
+                origin.is_opaque |= windows.any(|it| slice.windows[*it].table.is_none());
+            }
+            Op::Opaque(_) | Op::Shared { .. } | Op::Unknown => {
+                (origin.is_data, origin.is_opaque) = (true, true)
             }
             _ => {}
         }

@@ -19,7 +19,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::launch::Input;
 use crate::ir::{
-    BinaryOp, BuiltinId, CompareOp, ExprId, Query, Rounding, Sample, Scalar, VariableId,
+    BinaryOp, BuiltinId, CompareOp, ExprId, Query, Rounding, Sample, Scalar, TypeId, VariableId,
 };
 use crate::sort;
 
@@ -51,6 +51,8 @@ pub struct Slice {
     pub relies_on_accesses: bool,
     /// Whether the driver may take subnormal numbers for zero.
     pub flushes_subnormals: bool,
+    /// The [`Op::Float`]s that give the same result for the same operands, and the type of each.
+    pub repeatable: HashMap<usize, TypeId>,
     /// Whether the exit of some loop depends on each [`Temp`]. It is filled in when the slice is
     /// pruned.
     pub ends_loops: Vec<bool>,
@@ -116,6 +118,9 @@ pub struct Loop {
     pub synchronisation: Option<Synchronisation>,
     /// Its first test, if that has only constants and a counter made from them.
     pub fixed_test: Option<Temp>,
+    /// If it has a [limit on its rounds](crate::ir::Unit::limits_rounds), the condition that this is
+    /// reached. That is false, unless a compiler cuts the loop short.
+    pub limit: Option<Temp>,
     /// The conditions within it that decide whether it ends, if pruning has found them.
     pub deciding: Option<HashSet<Temp>>,
 }
@@ -136,6 +141,7 @@ impl Loop {
             is_counted: false,
             synchronisation: None,
             fixed_test: None,
+            limit: None,
             deciding: None,
         }
     }
@@ -197,6 +203,8 @@ pub enum Op {
     Shared {
         whole_group: bool,
     },
+    /// This result of a group or sub-group function, and what it is made of.
+    Collected(Temp, Collection),
     /// Not known at all.
     Unknown,
     /// A result that the specification leaves to the driver. Unlike [`Op::Unknown`], it does not
@@ -227,7 +235,7 @@ pub enum Op {
 
 /// How a floating-point value follows from others. One value stands for a whole vector, and an
 /// operation works lane by lane.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FloatOp {
     Literal(f64),
     /// A number in a by-value argument. These stand at the top level.
@@ -248,6 +256,13 @@ pub enum FloatOp {
     Max {
         skips_nan: bool,
     },
+    Sqrt,
+    /// A function such as `sin` or `atan2`, whose magnitude is at most this for modest operands.
+    Bounded(f64),
+    /// The sum of the products of so many lanes.
+    Dot(u8),
+    /// As `mix`.
+    Mix,
     /// To a whole number. A tie may go either way.
     Round(Rounding),
     /// The integer that this lane is converted to.
@@ -258,7 +273,21 @@ pub enum FloatOp {
         lane: u8,
         /// Whether each operand is a `float`, perhaps made into a `double`.
         is_single: [bool; 2],
+        /// Whether one is an integer that is converted just for this.
+        has_integer: bool,
     },
+}
+
+/// What a group or sub-group function makes of the values that its work-items pass.
+#[derive(Clone, Copy, Debug)]
+pub struct Collection {
+    /// Only its [`Flow`] matters, so it is not an operand.
+    pub value: Temp,
+    /// Whether it adds them up. If not, it gives one of them.
+    pub is_sum: bool,
+    /// Whether the sum leaves one out, as an exclusive scan does.
+    pub is_exclusive: bool,
+    pub whole_group: bool,
 }
 
 /// What a work-item can ask about its sub-group.
@@ -347,11 +376,21 @@ pub struct Window {
     pub is_writable: bool,
     /// Whether any access may write to it.
     pub is_written: bool,
-    /// The type and the range of all that it holds, if that never changes.
-    pub table: Option<(Scalar, i128, i128)>,
+    /// What it holds, if that is integers that never change.
+    pub table: Option<Table>,
     /// The first variable of its scope. A pointer to it that is kept in an earlier [`Var`] may
     /// dangle.
     pub scope: Var,
+}
+
+/// An array of integers that literals initialise.
+#[derive(Debug)]
+pub struct Table {
+    pub element: Scalar,
+    /// The least and the greatest of them and of zero, which is what a guarded read gives.
+    pub range: (i128, i128),
+    /// All of them in order; or none, if they are many or lie in vectors.
+    pub entries: Vec<i128>,
 }
 
 /// The number of the null pointer's window.
@@ -389,6 +428,7 @@ impl Op {
             Self::Query(_, a)
             | Self::ImageExtent(a, _)
             | Self::Convert(a)
+            | Self::Collected(a, _)
             | Self::LeadingZeros(a) => visit(*a),
             Self::Binary(_, a, b, _) | Self::Bytes(a, b) | Self::Compare(_, a, b) => {
                 [*a, *b].into_iter().for_each(visit)

@@ -80,7 +80,9 @@ impl Live {
     fn ignores_operands(&self, op: &Op) -> bool {
         match op {
             Op::Opaque(_) => !self.follows_opaque,
-            Op::Float(FloatOp::Compare { .. }, _) => !self.follows_opaque && !self.has_conversion,
+            Op::Float(FloatOp::Compare { has_integer, .. }, _) => {
+                !(self.follows_opaque || self.has_conversion || *has_integer)
+            }
             _ => false,
         }
     }

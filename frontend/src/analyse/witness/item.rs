@@ -388,6 +388,7 @@ impl<'a> Item<'a> {
             Op::Opaque(_)
             | Op::Float(..)
             | Op::Shared { .. }
+            | Op::Collected(..)
             | Op::Unknown
             | Op::Undefined
             | Op::Unset

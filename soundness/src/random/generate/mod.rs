@@ -7,6 +7,7 @@
 
 mod exchanges;
 mod expr;
+mod float_indices;
 mod hazards;
 mod meaning;
 mod memory;

@@ -11,6 +11,7 @@ void fill(int *to, int count, int start, int step) { for (int e = 0; e < count; 
 int size_of(Shape shape, int at) { shape.sizes[0]++; return shape.sizes[at]; }
 void grow(Shape *shape, int by) { shape->sizes[1] += by; shape->first = shape->sizes[2]; }
 __constant Range steps[4] = {{1, 2 * 3}, {0, 1 << 2}, {7 - 2}, {3, 7}};
+__constant uchar order[6] = {4, 1, 6, [4] = 2, 9};
 #ifdef REFERENCE
 #define BETWEEN(x, last) fmin(fmax(x, 0.0f), last)
 #else
@@ -24,7 +25,17 @@ impl Generator {
             self.scope.depth < 3 && self.scope.loops < 2,
             self.kernel.has_groups,
         );
-        match self.rng.u8(..30) {
+        match self.rng.u8(..48) {
+            30 | 31 => self.float_function(),
+            32 | 33 => self.repeated_float(),
+            34..37 => self.float_window(),
+            37 | 38 if may_loop && !self.scope.is_helper => self.float_counter(),
+            39..42 if may_loop && !self.scope.is_helper => self.related_counters(),
+            42 | 43 if may_loop && !self.scope.is_helper => self.open_ended_nest(),
+            44..47 => self.integer_index(),
+            47 if self.kernel.is_reckless && self.scope.depth == 1 && !self.scope.is_helper => {
+                self.collected_index()
+            }
             20..23 => self.compared_float(),
             23 | 24 => self.float_lanes(),
             25 => self.bit_index(),
@@ -44,7 +55,7 @@ impl Generator {
         self.access();
     }
 
-    fn use_next(&mut self, index: String) {
+    pub fn use_next(&mut self, index: String) {
         self.scope.others.push(index.clone());
         self.scope.tested.push(index);
     }
@@ -137,104 +148,6 @@ impl Generator {
         self.scope.arrays.extend([row.clone(), row.clone(), row]);
     }
 
-    /// A small number that every driver computes alike, however it fuses or divides.
-    fn exact_float(&mut self, depth: u8) -> String {
-        if depth == 0 {
-            return match self.rng.u8(..4) {
-                0 => self
-                    .pick(&["0.5f", "-1.25f", "2.0f", "7.5f", "0.0f"])
-                    .to_owned(),
-                1 if !self.scope.is_helper => "(floor(4 * real) * 0.25f)".to_owned(),
-                _ => format!("(float){}", self.small()),
-            };
-        }
-        let [a, b] = [(); 2].map(|()| self.exact_float(depth - 1));
-        match self.rng.u8(..12) {
-            10 => format!("{}({a}, 1.5f, {b})", self.pick(&["mad", "fma"])),
-            11 => format!("BETWEEN({}, fabs({a}))", self.wild_float()),
-            0..3 => format!("({a} {} {b})", self.pick(&["+", "-"])),
-            3 => format!("({a} * {})", self.pick(&["0.5f", "1.5f", "-2.0f"])),
-            4 => format!("{}({a}, {b})", self.pick(&["fmin", "fmax", "min", "max"])),
-            5 => format!(
-                "{}({a})",
-                self.pick(&["floor", "ceil", "trunc", "rint", "round", "fabs", "-"])
-            ),
-            6 => format!("({} ? {a} : {b})", self.condition(0)),
-            7 => format!("((float2)({a}, {b}) + 1).y"),
-            _ => {
-                let wild = self.wild_float();
-                format!("fmin(fmax({wild}, -fabs({a})), fabs({b}))")
-            }
-        }
-    }
-
-    /// A number that a proof cannot bound, or none.
-    fn wild_float(&mut self) -> String {
-        let wild = format!("(float){}", self.wild(1));
-        let near = format!("ldexp((float){}, -1)", self.small());
-        self.pick(&[&wild, &near, &near, "NAN", "INFINITY"])
-            .to_owned()
-    }
-
-    /// Oclgrind rounds a negative number up or down rightly only if the conversion saturates.
-    fn conversion(&mut self) -> &'static str {
-        self.pick(&[
-            "(int)",
-            "(int)",
-            "convert_int_rte",
-            "convert_int_sat_rtp",
-            "convert_int_sat_rtn",
-        ])
-    }
-
-    fn float_index(&mut self) {
-        let (name, value) = (self.fresh("whole"), self.exact_float(2));
-        let how = self.conversion();
-        self.line(&format!("int {name} = {how}({value});"));
-        self.use_next(name);
-    }
-
-    /// A float that only comparisons bound. Each form keeps a NaN from the conversion.
-    fn compared_float(&mut self) {
-        let [name, f] = ["whole", "f"].map(|stem| self.fresh(stem));
-        let (value, how) = (self.wild_float(), self.conversion());
-        let (least, most) = (self.pick(&["0", "0", "-1", "0.5f"]), self.exact_float(0));
-        let [above, below] = [[">=", ">"], ["<", "<="]].map(|ops| self.pick(&ops));
-        let whole = format!("{how}({f}{})", self.pick(&["", "", " + 0.5f", " * 2"]));
-        let choice = match self.rng.u8(..4) {
-            0 => format!("isnan({f}) || {least} {above} {f} || {most} {below} {f} ? 0 : {whole}"),
-            1 => {
-                format!("{how}({f} {above} {least} ? {f} {below} {most} ? {f} : {most} : {least})")
-            }
-            _ => format!("{f} {above} {least} && {f} {below} {most} ? {whole} : 0"),
-        };
-        self.line(&format!("float {f} = {value}; int {name} = {choice};"));
-        self.use_next(name);
-    }
-
-    /// A vector with one wild lane, which is replaced, tested or passed over.
-    fn float_lanes(&mut self) {
-        let [name, v] = ["whole", "v"].map(|stem| self.fresh(stem));
-        let ([a, b, c], wild) = ([(); 3].map(|()| self.exact_float(0)), self.wild_float());
-        let [one, other] = [(); 2].map(|()| self.pick(&["x", "y", "z", "w"]));
-        let index = match self.rng.u8(..4) {
-            0 => format!("({v}.wz = {v}.xy, (int){v}.{one})"),
-            1 => format!("({v}.w = clamp({v}.w, 0.0f, 3.0f), convert_int4({v}.ywxz).{one})"),
-            2 => format!(
-                "all({v}.w{other} >= 0) && all({v}.{other}w < (float2)(9, 4)) ? (int){v}.{one} : 0"
-            ),
-            _ => format!(
-                "convert_int2({v}.zx * (float2)(2, 1)).{}",
-                self.pick(&["x", "y"])
-            ),
-        };
-        self.line(&format!(
-            "float4 {v} = (float4)({a}, (float2)({b}, {c}), {wild});"
-        ));
-        self.line(&format!("int {name} = {index};"));
-        self.use_next(name);
-    }
-
     fn bit_index(&mut self) {
         let (name, wild, small) = (self.fresh("count"), self.wild(1), self.small());
         let index = match self.rng.u8(..6) {
@@ -247,6 +160,93 @@ impl Generator {
         };
         self.line(&format!("int {name} = {index};"));
         self.use_next(name);
+    }
+
+    fn integer_index(&mut self) {
+        let (name, wild) = (self.fresh("whole"), format!("(int){}", self.wild(1)));
+        let [a, b] = [(); 2].map(|()| self.small());
+        let divisor = format!("(({wild} & 7) - {} | 1)", self.pick(&[0, 4]));
+        let index = match self.rng.u8(..10) {
+            0 => format!("{a} {} {divisor}", self.pick(&["/", "%"])),
+            1 => format!("{a} / {divisor} * {divisor}"),
+            2 => format!(
+                "{}({a}, {b})",
+                self.pick(&["abs_diff", "add_sat", "sub_sat"])
+            ),
+            3 => format!("add_sat((char)126, (char){a}) - 120"),
+            4 => format!("({a} - 2) * ({a} - 2)"),
+            5 => format!("((int4)(1, {a}, 0, {b}))[{wild} & 3]"),
+            6 => format!("order[({wild} & 1) + {}] - 1", self.rng.u8(..5)),
+            7 => format!("order[({a} + 6) % 6] - 1"),
+            8 => format!("2 * (5 - {a} + ({a} >> 1))"),
+            _ => {
+                let sum = format!("(int)((uint){wild} + {a})");
+                format!("{b} > 0 && {sum} >= 0 && {sum} < {b} ? {sum} : 0")
+            }
+        };
+        self.line(&format!("int {name} = {index};"));
+        self.use_next(name);
+    }
+
+    /// A loop in which data chooses how two variables change, as in a merge or a binary search.
+    fn related_counters(&mut self) {
+        let [a, b, c] = ["a", "b", "c"].map(|stem| self.fresh(stem));
+        let ([first, second], step) = ([(); 2].map(|()| self.small()), self.rng.u8(1..4));
+        let slip = self.pick(&["", "", "", " + 1"]);
+        let (start, test, index, one, other) = match self.rng.u8(..4) {
+            0 => (
+                "0",
+                format!("A < {first} && B < {second}"),
+                "C",
+                "A++".to_owned(),
+                format!("B++, A = A{slip}"),
+            ),
+            1 => (
+                "0",
+                format!("C < {first}"),
+                "A",
+                format!("A += {step}"),
+                format!("A = A{slip} + 1"),
+            ),
+            2 => (
+                &*first,
+                "B > 0".to_owned(),
+                "A + (B >> 1)",
+                format!("A += (B >> 1) + 1{slip}, B -= (B >> 1) + 1"),
+                "B >>= 1".to_owned(),
+            ),
+            _ => (
+                &*first,
+                format!("A < {second} && B > 0"),
+                "C",
+                "A++".to_owned(),
+                format!("A++, B -= {step}"),
+            ),
+        };
+        let text = format!(
+            "int A = 0, B = {start}, C = 0; \
+             for (; {test}; C++) {{ out[{index}] += 1; if (table[C & 3] & 1) {one}; else {other}; }}"
+        );
+        self.line(&text.replace('A', &a).replace('B', &b).replace('C', &c));
+        let index = self.pick(&[&a, &c, &format!("({a} + {b})")]).clone();
+        self.use_next(index);
+    }
+
+    /// A loop whose end a loop within it decides.
+    fn open_ended_nest(&mut self) {
+        let [t, e] = ["t", "e"].map(|stem| self.fresh(stem));
+        let (limit, index) = (self.small(), self.pick(&["", "", " + 1", " * 2"]));
+        let inner = format!(
+            "for (int {e} = 0; {e} < {limit}; {e}++) {t} += in[{e}{index}] & 1; {t} += 0.75f;"
+        );
+        self.line(&format!("float {t} = 0;"));
+        let line = match self.rng.u8(..3) {
+            0 => format!("do {{ {inner} }} while ({t} < 3);"),
+            1 => format!("while (j = {limit}, {t} < 3) {{ {inner} j = 0; }}"),
+            _ => format!("for (;;) {{ {inner} if ({t} < 3) continue; j = 1; break; }}"),
+        };
+        self.line(&line);
+        self.use_next("j".to_owned());
     }
 
     /// An index from a table, or one that is loaded for its test and again for its use.
@@ -409,6 +409,31 @@ impl Generator {
         let (lanes, skip, index) = (self.pick(&[2, 4]), self.pick(&[0, 0, 4, 1]), self.tame(1));
         self.line(&format!(
             "((__local int{lanes} *)(scratch + {skip}))[{index}] = 3;"
+        ));
+    }
+
+    /// An index that a sub-group makes together. It goes to `sink` too.
+    fn collected_index(&mut self) {
+        let value = format!(
+            "(int)({} {})",
+            self.wild(1),
+            self.pick(&["& 3", "> 0", "& 15"])
+        );
+        let index = match self.rng.u8(..4) {
+            0 => format!("sub_group_broadcast({value}, {})", self.rng.u8(..9)),
+            1 => format!("intel_sub_group_shuffle({value}, (uint){})", self.small()),
+            _ => {
+                let functions = [
+                    "reduce_max",
+                    "reduce_add",
+                    "scan_inclusive_add",
+                    "scan_exclusive_add",
+                ];
+                format!("sub_group_{}({value})", self.pick(&functions))
+            }
+        };
+        self.line(&format!(
+            "\n#if defined(cl_intel_subgroups) && !defined(REFERENCE)\nsink[{index}] = 1;\n#endif"
         ));
     }
 

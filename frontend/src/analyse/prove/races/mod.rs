@@ -16,7 +16,7 @@ use self::pair::Pair;
 use super::atoms::Budget;
 use super::knowledge::Knowledge;
 use super::linear::{Atom, Linear};
-use super::{Axis, Proof, Risk, State, Subject, Unroll};
+use super::{Axis, Proof, Risk, State, Strategy, Subject};
 use crate::analyse::launch::{Input, Launch};
 use crate::analyse::races::Memory;
 use crate::analyse::slice::{Check, Footprint, Loop, Step, Temp, Touch, WindowKind, walk};
@@ -60,10 +60,10 @@ pub struct Conflicts {
 pub fn conflicts(
     subject: Subject<'_>,
     launch: &dyn Launch,
-    unroll: Unroll,
+    strategy: Strategy,
     effort: usize,
 ) -> Option<Conflicts> {
-    let mut proof = Proof::new(subject, launch, unroll, effort.min(250_000));
+    let mut proof = Proof::new(subject, launch, strategy, effort.min(250_000));
     let (mut start, mut log) = (proof.start(), Log::default());
     log.marks
         .pass(&mut start.since, LOCAL | GLOBAL | IMAGE, &proof.atoms, None);

@@ -362,7 +362,7 @@ impl<'a> Pair<'a> {
             let info = &self.atoms[atom];
             self.require_range(case, side, atom, info.range)?;
             match &info.meaning {
-                Meaning::None | Meaning::Float(..) => {}
+                Meaning::None | Meaning::Float(..) | Meaning::Within(_) => {}
                 Meaning::Equal(form) => {
                     self.require(case, side, Constraint::Zero(form.clone() - atom))?
                 }
