@@ -54,9 +54,12 @@ fn a_first_test_of_an_id_holds_for_any_bound() -> Result<()> {
         }),
     ];
     let queue = Queue::new()?;
-    for (test, holds) in tests {
+    // Eight rounds leave the bound as it was.
+    let starts = ["", "for (int k = 0; k < get_global_size(0); k++) n = ~n;"];
+    let cases = starts.map(|start| tests.map(|test| (start, test)));
+    for (start, (test, holds)) in cases.concat() {
         let source = format!(
-            "kernel void k(global int *y, ulong n) {{ size_t i = get_global_id(0); if ({test}) y[i] = 1; }}"
+            "kernel void k(global int *y, ulong n) {{ size_t i = get_global_id(0); {start} if ({test}) y[i] = 1; }}"
         );
         let program = Program::from_source(&queue, &source)?;
         for n in [3, (1 << 31) - 3, 1 << 63, u64::MAX - 2, u64::MAX] {
@@ -64,7 +67,7 @@ fn a_first_test_of_an_id_holds_for_any_bound() -> Result<()> {
             let call = program.kernel("k")?.arg("y", &mut y);
             call.arg("n", n).launch(&queue, Grid::new(8).local(4))?;
             let expected = Vec::from_iter((0..8).map(|i| i32::from(holds(i, n))));
-            assert_eq!(queue.download(&y)?, expected, "{test} for {n:#x}");
+            assert_eq!(queue.download(&y)?, expected, "{start} {test} for {n:#x}");
         }
     }
     Ok(())

@@ -5,9 +5,9 @@
 //! three times as fast for it, so the tests that it gets right stay first, and an effect goes before
 //! any other.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
-use clasp_frontend::ir::{BinaryOp, BuiltinId, CompareOp, Effect, Scalar, UnaryOp};
+use clasp_frontend::ir::{BinaryOp, BuiltinId, CompareOp, Scalar, UnaryOp};
 
 use super::varying::Varying;
 use crate::Job;
@@ -20,34 +20,26 @@ pub fn run(module: &mut Module, job: &Job<'_>, varying: &Varying) {
         }
         let effect = super::branch_never_taken(module);
         match super::ids::are_small(function, job) {
-            true => Values::new(module, varying).insert_after_exits(effect, &mut function.body),
+            true => Start::new(module, varying).insert_after_exits(effect, &mut function.body),
             false => function.body.insert(0, effect),
         }
     });
 }
 
-/// How a value depends on the work-item.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Value {
-    Uniform,
-    /// It is the global or the local id, as this type.
-    Id(Scalar),
-    Other,
-}
-
-struct Values<'a> {
+/// A walk over the statements at the start of a kernel.
+struct Start<'a> {
     module: &'a Module,
     varying: &'a Varying,
-    /// A variable that is not here is a parameter, or has not been set.
-    variables: HashMap<VarId, Value>,
+    /// The registers that hold the global or the local id, here.
+    ids: HashSet<VarId>,
 }
 
-impl<'a> Values<'a> {
+impl<'a> Start<'a> {
     fn new(module: &'a Module, varying: &'a Varying) -> Self {
-        Values {
+        Start {
             module,
             varying,
-            variables: HashMap::new(),
+            ids: HashSet::new(),
         }
     }
 
@@ -55,10 +47,7 @@ impl<'a> Values<'a> {
         for at in 0..block.len() {
             // The effect costs a short kernel up to a tenth, so code that tests no id goes without it.
             if self.is_uniform(&block[at]) {
-                let mut set = |var| _ = self.variables.insert(var, Value::Other);
-                walk(&block[at..=at], &mut |it| {
-                    it.target().into_iter().for_each(&mut set)
-                });
+                walk(&block[at..=at], &mut |it| self.forget(it.target()));
                 continue;
             }
             let is_last = at + 1 == block.len();
@@ -67,12 +56,15 @@ impl<'a> Values<'a> {
             let (target, leaves) = (block[at].target(), block[at].is_early_exit());
             match &mut block[at].kind {
                 _ if clamps => return block.insert(at, effect),
-                StmtKind::Declare(var, Some(value)) | StmtKind::Assign(var, value) => {
-                    self.variables.insert(*var, self.of(value));
+                StmtKind::Declare(var, Some(value)) | StmtKind::Assign(var, value)
+                    if self.id(value).is_some() =>
+                {
+                    self.ids.insert(*var);
                 }
-                StmtKind::Load(..) | StmtKind::Store(..) => {
-                    self.variables.extend(target.map(|var| (var, Value::Other)));
-                }
+                StmtKind::Declare(_, Some(_))
+                | StmtKind::Assign(..)
+                | StmtKind::Load(..)
+                | StmtKind::Store(..) => self.forget(target),
                 StmtKind::If(test, then, otherwise) if otherwise.is_empty() => {
                     match (leaves || is_last) && self.is_handled(test, !leaves) {
                         true if leaves => {}
@@ -82,6 +74,12 @@ impl<'a> Values<'a> {
                 }
                 _ => return block.insert(at, effect),
             }
+        }
+    }
+
+    fn forget(&mut self, changed: Option<VarId>) {
+        if let Some(var) = changed {
+            self.ids.remove(&var);
         }
     }
 
@@ -96,7 +94,7 @@ impl<'a> Values<'a> {
                 );
             stmt.walk_exprs(&mut |expr| {
                 let is_test = matches!(expr.kind, ExprKind::Compare(..)) || chooses(expr);
-                found |= is_test && self.varying.has(self.module, expr);
+                found |= is_test && self.varies(expr);
             });
             found
         };
@@ -104,43 +102,24 @@ impl<'a> Values<'a> {
             && !contains(std::slice::from_ref(stmt), &may_differ)
     }
 
-    fn of(&self, expr: &Expr) -> Value {
-        use BuiltinId::*;
-        let is_wide = |scalar: Scalar| !scalar.is_float() && scalar.size() >= 4;
-        let id = match self.module.types.lanes(expr.ty) {
-            Some((scalar, 1)) if is_wide(scalar) => Value::Id(scalar),
-            _ => Value::Other,
-        };
-        match &expr.kind {
-            ExprKind::Builtin(builtin, _) if matches!(builtin.id, get_global_id | get_local_id) => {
-                return id;
-            }
-            ExprKind::Builtin(builtin, _) if builtin.effect != Effect::Pure => {
-                return match builtin.id {
-                    get_global_size | get_local_size | get_num_groups | get_work_dim => {
-                        Value::Uniform
-                    }
-                    _ => Value::Other,
-                };
-            }
-            ExprKind::Convert(operand) if matches!(self.of(operand), Value::Id(_)) => return id,
+    fn varies(&self, expr: &Expr) -> bool {
+        self.varying.has(self.module, expr)
+    }
+
+    /// The type of `expr`, if it is the global or the local id with all its bits.
+    fn id(&self, expr: &Expr) -> Option<Scalar> {
+        use BuiltinId::{get_global_id, get_local_id};
+        let is_id = match &expr.kind {
+            ExprKind::Builtin(builtin, _) => matches!(builtin.id, get_global_id | get_local_id),
+            ExprKind::Convert(operand) => self.id(operand).is_some(),
             // This entry point runs no grid that has an offset.
             ExprKind::Binary(BinaryOp::Add, _, sides) if self.is_offset(&sides[1]) => {
-                return self.of(&sides[0]);
+                self.id(&sides[0]).is_some()
             }
-            _ => {}
-        }
-        let variable = expr.place().and_then(|place| place.variable());
-        let mut value = variable.and_then(|var| self.variables.get(&var).copied());
-        if expr.register().is_none() && value.is_some_and(|it| it != Value::Uniform) {
-            return Value::Other;
-        }
-        expr.operands(&mut |operand| {
-            if self.of(operand) != Value::Uniform {
-                value = Some(Value::Other);
-            }
-        });
-        value.unwrap_or(Value::Uniform)
+            _ => expr.register().is_some_and(|var| self.ids.contains(&var)),
+        };
+        let (scalar, lanes) = self.module.types.lanes(expr.ty)?;
+        (is_id && lanes == 1 && !scalar.is_float() && scalar.size() >= 4).then_some(scalar)
     }
 
     fn is_offset(&self, expr: &Expr) -> bool {
@@ -150,20 +129,20 @@ impl<'a> Values<'a> {
 
     /// Whether it may be the `min` or `max` of an id, of which the driver also makes a bound.
     fn clamps(&self, expr: &Expr) -> bool {
-        chooses(expr) && self.of(expr) == Value::Other
+        chooses(expr) && self.varies(expr)
     }
 
     /// Whether the driver is right for any arguments, if a work-item goes on where `test` is `goes_on`.
     fn is_handled(&self, test: &Expr, goes_on: bool) -> bool {
         use CompareOp::{Greater, GreaterEqual, Less, LessEqual};
         match &test.kind {
-            _ if self.of(test) == Value::Uniform => true,
+            _ if !self.varies(test) => true,
             ExprKind::Unary(UnaryOp::Not, _, operand) => self.is_handled(operand, !goes_on),
             ExprKind::Logical(_, sides) => sides.iter().all(|it| self.is_handled(it, goes_on)),
             ExprKind::Compare(op, sides) => {
-                let (id, bound, is_first) = match sides.each_ref().map(|it| self.of(it)) {
-                    [Value::Id(id), Value::Uniform] => (id, &sides[1], true),
-                    [Value::Uniform, Value::Id(id)] => (id, &sides[0], false),
+                let (id, bound, is_first) = match sides.each_ref().map(|it| self.id(it)) {
+                    [Some(id), _] if !self.varies(&sides[1]) => (id, &sides[1], true),
+                    [_, Some(id)] if !self.varies(&sides[0]) => (id, &sides[0], false),
                     _ => return false,
                 };
                 let is_upper = match op {
