@@ -385,6 +385,14 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "fails_work_group_all",
+        needs: Some("__opencl_c_work_group_collective_functions"),
+        body: "out[l] = !!work_group_all(l < 9);",
+        items: 4,
+        expected: &[1; 4],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "miscounts_sub_groups",
         needs: Some("cl_intel_required_subgroup_size"),
         prelude: "__attribute__((intel_reqd_sub_group_size(8)))",

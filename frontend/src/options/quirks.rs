@@ -67,10 +67,10 @@ pub struct Quirks {
     /// PoCL 3. Test: `statements::a_helper_that_is_not_inlined_may_print`.
     pub crashes_on_printing_helpers: bool,
     /// `printf` misreads a vector that is wider than a register, and the arguments after it.
-    /// PoCL 3. Test: the back end's `format`.
+    /// PoCL 3 to 6. Test: the back end's `format`.
     pub misprints_wide_vectors: bool,
     /// It aborts at a launch that asks for the width or the format of an `image1d_buffer_t`, as a check does.
-    /// PoCL 3. Test: `images::an_image_over_a_buffer_can_be_measured_and_guarded`.
+    /// PoCL 3 to 5. Test: `images::an_image_over_a_buffer_can_be_measured_and_guarded`.
     pub lacks_image_buffer_queries: bool,
     /// An `R` or `Rg` image has alpha 0, not 1, at its border and if it holds integers.
     /// PoCL 3 to 7. Test: `images::an_image_without_alpha_is_opaque`.
@@ -106,6 +106,9 @@ pub struct Quirks {
     /// `work_group_all` and the logical reductions combine the bits of their predicates.
     /// Intel's CPU driver 2026. Test: `sub_groups::any_number_but_zero_is_a_true_predicate`.
     pub combines_predicates_bitwise: bool,
+    /// `work_group_all` always gives 0.
+    /// PoCL 6. Test: `sub_groups::a_whole_group_may_agree`.
+    pub fails_work_group_all: bool,
     /// It tells the host of other sub-groups than `intel_reqd_sub_group_size` makes, and overruns its
     /// stack in one that is not whole. `get_enqueued_num_sub_groups` gives 1.
     /// PoCL 7. Test: `vendors::a_proof_counts_on_the_sub_groups_that_the_kernel_sees`.
@@ -239,6 +242,7 @@ impl Quirks {
         mixes_odd_arguments: false,
         aborts_on_scalar_sub_groups: false,
         combines_predicates_bitwise: true,
+        fails_work_group_all: false,
         miscounts_sub_groups: false,
         needs_constant_barriers: false,
         shares_results_of_sync: false,
@@ -358,6 +362,7 @@ impl Quirks {
             omits_default_alpha: true,
             normalises_layers: version < 4,
             breaks_at_divergent_copies: false,
+            fails_work_group_all: version == 6,
             miscounts_sub_groups: true,
             privatises_locals: true,
             aligns_vectors_of_halves: true,

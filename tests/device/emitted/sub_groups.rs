@@ -143,3 +143,12 @@ fn an_endless_loop_that_never_runs_keeps_the_size_of_sub_groups() -> Result<()> 
     assert_eq!(run.out, [8; 8]);
     Ok(())
 }
+
+#[test]
+#[ignore = "not for every driver"]
+fn a_whole_group_may_agree() -> Result<()> {
+    let truth = |call| values("__opencl_c_work_group_collective_functions", call);
+    assert_eq!(truth("!!work_group_all(in[0])")?, [1; 8]);
+    assert_eq!(truth("work_group_all(l - 9)")?, [0; 8]);
+    Ok(())
+}

@@ -10,6 +10,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     let quirks = job.quirks;
     if !(quirks.aborts_on_scalar_sub_groups
         || quirks.combines_predicates_bitwise
+        || quirks.fails_work_group_all
         || quirks.miscounts_sub_groups)
     {
         return;
@@ -22,6 +23,11 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                 if let Callee::Builtin(builtin) = &mut call.callee {
                     builtin.name = builtin.name.replace("logical_xor", "xor");
                 }
+            }
+            if quirks.fails_work_group_all && id == work_group_all {
+                call.arguments[0] = module.is_set(call.arguments[0].take());
+                call.callee =
+                    Callee::Builtin(module.overload(work_group_reduce_min, &call.arguments));
             }
             if quirks.aborts_on_scalar_sub_groups {
                 replace_call(module, id, call);
