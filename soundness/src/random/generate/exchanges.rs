@@ -16,7 +16,7 @@ const EXCHANGES: &[&str] = &[
 ];
 
 /// What whole groups agree on. A test of the size tells the optimiser something about it.
-const HEADS: &[&str] = &[
+pub const HEADS: &[&str] = &[
     "",
     "if (k != 77)",
     "if (get_local_size(0) > 1)",

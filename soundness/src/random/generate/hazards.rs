@@ -80,6 +80,8 @@ impl Generator {
             this.line("int crossed(int *restrict a, int *restrict b) { *a = 0; *b = 99; return *a; }");
             this.line("int found(__constant int *p, int key) { again: if (*p++ != key) goto again; return 1; }");
             this.line("int *escaped(int a) { int t[2] = {a, a}; int *p = t; return p; }");
+            this.line(r#"APART int say(int a) { printf("%d\n", a); return a + 1; }"#);
+            this.line("APART int say_twice(int a) { return say(say(a)); }");
             this.line("enum Small { NO, YES };");
             if this.kernel.is_reckless {
                 this.kernel.source += traps::HELPERS;
@@ -438,8 +440,11 @@ impl Generator {
         self.line("#endif");
     }
 
-    /// A `printf` whose `%s` follows a number if the driver takes the arguments out of step.
+    /// A `printf` whose `%s` follows a number if the driver takes the arguments out of step, or one in a helper.
     fn print(&mut self) -> String {
+        if self.one_in(3) {
+            return "sink[0] = say_twice(say_twice(n));".to_owned();
+        }
         let (format, value) = self.pick(&[
             ("%v3hld", "(int3)(0x41414141)"),
             ("%v3hlf", "(float3)(real)"),

@@ -5,6 +5,7 @@
 //! Otherwise it does as it likes: it overflows, divides by zero, skips barriers and
 //! goes out of bounds. Its indices are mostly near to being right, and often guarded, or nearly so.
 
+mod detours;
 mod exchanges;
 mod expr;
 mod float_indices;
@@ -84,6 +85,7 @@ struct Generator {
     kernel: Kernel,
     scope: Scope,
     helpers: Vec<String>,
+    odd_types: Vec<detours::Odd>,
     /// Whether indices may come from memory, which no proof covers.
     gathers: bool,
     /// Whether each work-item starts from a part of the buffers of its own, so that few launches race.
@@ -111,7 +113,7 @@ impl Kernel {
         ];
         let mut kernel = Kernel {
             seed,
-            source: [PRELUDE, meaning::HELPERS].concat(),
+            source: [PRELUDE, meaning::HELPERS, detours::HELPERS].concat(),
             flags: flags.get(rng.usize(..10)).unwrap_or(&""),
             is_modern: rng.u8(..3) == 0,
             group: [
@@ -145,8 +147,10 @@ impl Kernel {
             kernel,
             scope: Scope::default(),
             helpers: Vec::new(),
+            odd_types: Vec::new(),
             names: 0,
         };
+        generator.odd_helpers();
         generator.hazardous_prelude();
         for _ in 0..generator.rng.usize(..3) {
             generator.helper();
@@ -282,12 +286,18 @@ impl Generator {
             let change = self.pick(&["given.first++;", "bumped(&given.first);"]);
             self.line(&format!("    {change}"));
         }
-        if self.kernel.has_groups && !self.kernel.is_for_traps() && self.one_in(3) {
-            self.exchange();
+        if self.kernel.has_groups && !self.kernel.is_for_traps() && self.rng.u8(..3) < 2 {
+            match self.rng.bool() {
+                true => self.exchange(),
+                false => self.detour_in_group(),
+            }
             // Most other statements would have the kernel predicated, or its launches rejected.
             if self.rng.bool() {
                 return self.line("    out[x] += sum;\n}");
             }
+        }
+        if !self.kernel.is_for_traps() && self.one_in(4) {
+            self.detour();
         }
         self.opening_hazards();
         if self.kernel.is_for_traps() {

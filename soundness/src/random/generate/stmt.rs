@@ -63,6 +63,7 @@ impl Generator {
             32..39 if !self.scope.is_helper => self.hazard(),
             39 | 40 if has_groups && !self.scope.is_helper => self.split_barrier(),
             41..45 if !self.scope.is_helper => self.computation(),
+            31 if !self.scope.is_helper => self.detour(),
             _ => self.access(),
         }
     }
