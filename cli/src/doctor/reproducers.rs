@@ -410,6 +410,20 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "loses_work_items_at_copies",
+        body: "local int tile[12];
+            event_t copies[3];
+            tile[l] = 0;
+            WAIT;
+            for (int r = 0; r < 3; r++) copies[r] = async_work_group_copy(tile + 2 * r, in + r, 2, 0);
+            wait_group_events(get_local_size(0) / 4, copies);
+            out[l] = tile[l];",
+        items: 12,
+        input: &[1, 2, 3, 4],
+        expected: &[1, 2, 2, 3, 3, 4],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "exits_on_prefetch",
         is_for_cpus: true,
         body: "__builtin_prefetch(in); out[0] = in[0];",

@@ -419,7 +419,11 @@ fn all_work_items_go_on_after_waiting_for_several_copies() -> Result<()> {
         for (int r = 0; r < 3; r++) copies[r] = async_work_group_copy(tile + 2 * r, in + r, 2, 0);
         wait_group_events(get_local_size(0) / 4, copies);
         if (l < 8) out[l] = tile[l];";
-    let run = run(PRELUDE, body, &[1, 2, 3, 4], Grid::new(12).local(12))?;
-    assert_eq!(run.out, [1, 2, 2, 3, 3, 4, 0, 0]);
+    // A count from memory has the wait checked on every driver.
+    let checked = body.replace("get_local_size(0) / 4", "in[2]");
+    for body in [body, &checked] {
+        let run = run(PRELUDE, body, &[1, 2, 3, 4], Grid::new(12).local(12))?;
+        assert_eq!(run.out, [1, 2, 2, 3, 3, 4, 0, 0]);
+    }
     Ok(())
 }

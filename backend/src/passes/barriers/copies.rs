@@ -11,7 +11,7 @@ use crate::lir::{Block, Callee, Expr, ExprKind, Loop, Module, State, Stmt, StmtK
 pub fn run(module: &mut Module, job: &Job<'_>) {
     // A work-item that has stopped asks for no elements.
     let may_differ = module.may_diverge || module.find_state(State::Stopped).is_some();
-    let needs_loops = may_differ || job.quirks.loses_work_items_at_copies;
+    let needs_loops = may_differ || are_unreliable(job);
     let is_doubtful = |stmt: &Stmt| copied(stmt).is_some() && (needs_loops || !stmt.is_uniform);
     let mut functions = module.functions.iter();
     if !functions.any(|function| contains(&function.body, &is_doubtful)) {
@@ -36,6 +36,12 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     let number = Type::Scalar(module.types.size_t);
     module.types.replace(Type::Event, number);
     module.number_statements();
+}
+
+/// Whether the driver may fail even on copies that a group agrees on. PoCL has run for ever in a twin
+/// with its own copies, whose loops and barriers this pass cannot see.
+pub fn are_unreliable(job: &Job<'_>) -> bool {
+    job.quirks.loses_work_items_at_copies || (job.quirks.follows_first_work_item && job.is_twin())
 }
 
 /// The write and the read of a copy.

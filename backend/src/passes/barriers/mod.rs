@@ -50,7 +50,7 @@ struct BarrierPlan {
 }
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
-    if job.quirks.breaks_at_divergent_copies {
+    if job.quirks.breaks_at_divergent_copies || copies::are_unreliable(job) {
         copies::run(module, job);
     }
     let plan = BarrierPlan::new(module, job);
