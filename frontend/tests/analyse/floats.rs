@@ -155,6 +155,26 @@ fn a_float_limits_an_integer_that_is_compared_with_it() {
 }
 
 #[test]
+fn a_comparison_of_arguments_rules_out_a_branch() {
+    need_exactly(&[
+        ("a > 2 ? 0 : id", Some(1)),
+        ("a >= 2.5f ? 0 : id", Some(1)),
+        ("a > 2.5f ? id : 0", Some(1)),
+        ("a >= 2.5f ? id : 0", Some(100)),
+        ("a == 2.5f ? 0 : id", Some(1)),
+        ("a != 0 ? 0 : id", Some(1)),
+        ("a / 2 == 1.25f ? 0 : id", Some(100)),
+        ("id * a >= 0 ? 0 : id", Some(1)),
+        ("id * a > 0 ? 0 : 9", Some(10)),
+        ("fabs(v) >= 0 ? 0 : id", Some(100)),
+    ]);
+    let mut kernel = with_index("a > 2 ? 0 : id", "");
+    for a in [3.0, 4.0, 2.0, 2.1, f32::NAN, 1.0, 5.0] {
+        assert_eq!(is_proved(&mut kernel, 1, a), a > 2.0, "{a}");
+    }
+}
+
+#[test]
 fn integers_that_are_made_of_one_float_lie_close() {
     let with_centre = |index| format!("({{ float c = fabs(id * a - 9), d = c * 1; {index}; }})");
     for (index, length) in [

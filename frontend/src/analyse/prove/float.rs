@@ -9,7 +9,7 @@ use super::interval::{
 };
 use super::knowledge::Knowledge;
 use super::linear::{Atom, Linear};
-use super::{Proof, Value};
+use super::{Proof, Strategy, Value};
 use crate::analyse::launch::Input;
 use crate::analyse::slice::{FloatOp, Temp};
 use crate::ir::{BinaryOp, CompareOp, TypeId};
@@ -81,6 +81,12 @@ impl Proof<'_> {
                 if let Some(test) = self.integer_test(known, op, &forms, lane) {
                     return self.test(known, test);
                 }
+                // This costs time and ties the proof to its floats, so a first attempt does without.
+                if self.strategy != Strategy::Usual
+                    && let Some(holds) = self.outcome(known, op, &forms, lane)
+                {
+                    return Value::exact(i128::from(holds));
+                }
                 self.note_comparison(self.atoms.next(), &forms, lane);
             }
             _ => {}
@@ -109,6 +115,28 @@ impl Proof<'_> {
         let found = found.map(|(atom, _)| *atom);
         earlier.extend(found.is_none().then(|| (atoms.next(), ty)));
         found
+    }
+
+    /// How a comparison comes out, if the intervals of its sides settle that.
+    fn outcome(
+        &self,
+        known: &Knowledge,
+        op: CompareOp,
+        sides: &[Linear],
+        lane: u8,
+    ) -> Option<bool> {
+        let of = |at| self.find_interval(known, (&sides[at], lane), false, &|_| true);
+        let (a, b) = (of(0)?.keys, of(1)?.keys);
+        let orders = [
+            (-1, a.least < b.greatest),
+            (0, a.least <= b.greatest && b.least <= a.greatest),
+            (1, a.greatest > b.least),
+        ];
+        let possible = orders.into_iter().filter(|(_, is_possible)| *is_possible);
+        let mut outcomes = possible.map(|(order, _)| op.holds(order, 0));
+        outcomes
+            .next()
+            .filter(|first| outcomes.all(|other| other == *first))
     }
 
     /// The first interval of a lane of a value that is found and that `is_enough`.

@@ -44,6 +44,7 @@ use self::races::{Log, Since};
 use self::sub_groups::SubGroups;
 use self::variables::Variables;
 use super::Uniformity;
+use super::decide::sorted;
 use super::launch::{Input, Launch};
 use super::slice::{Flow, Label, Loop, Slice, Temp};
 use crate::ir::{ExprId, Query, Scalar, TypeId};
@@ -134,6 +135,9 @@ impl Outcome {
             Risk::DataAccess | Risk::ComputedAccess => (site, Risk::Access),
             _ => (site, risk),
         };
+        let dead = self.unproved.iter().map(|(site, _)| *site);
+        let dead = sorted(dead.filter(|site| other.reached.binary_search(site).is_err()));
+        (self.reached).retain(|site| dead.binary_search(site).is_err());
         let mut open = Vec::from_iter(other.unproved.iter().map(kind));
         sort::ascending(&mut open);
         self.unproved
@@ -165,7 +169,7 @@ pub fn prove(subject: Subject<'_>, launch: &dyn Launch, strategy: Strategy) -> O
         return Outcome {
             unproved,
             suspects: proof.suspects(),
-            reached: super::decide::sorted(proof.reached.into_iter()),
+            reached: sorted(proof.reached.into_iter()),
         };
     }
 }

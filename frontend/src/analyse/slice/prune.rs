@@ -6,10 +6,10 @@ use super::{Check, FloatOp, Flow, Op, Slice, Step, Synchronisation, Var, walk};
 /// Removes the steps that no check depends on. Arithmetic on data loses its claim not to
 /// overflow, which no proof could back: the back end makes it wrap.
 pub fn prune(slice: &mut Slice, flow: &Flow) {
-    slice.ends_loops = Live::of(slice, Goal::Loops).temps;
+    slice.ends_loops = Live::of(slice, flow, Goal::Loops).temps;
     find_fixed_tests(&mut slice.steps, flow, &mut slice.ends_loops);
     find_deciding_tests(&mut slice.steps, flow);
-    let live = Live::of(slice, Goal::Checks);
+    let live = Live::of(slice, flow, Goal::Checks);
     // The search for a witness starts all variables anew for each work-item, so the dead ones go.
     let mut kept = Vec::new();
     let numbers: Vec<Var> = (slice.vars.iter().zip(&live.vars))
@@ -20,7 +20,7 @@ pub fn prune(slice: &mut Slice, flow: &Flow) {
         })
         .collect();
     slice.vars = kept;
-    live.sweep(&mut slice.steps, &numbers, flow);
+    live.sweep(&mut slice.steps, &numbers);
     walk(&slice.steps, &mut |step| {
         slice.relies_on_accesses |= match step {
             Step::Loop(it) => matches!(it.synchronisation, Some(Synchronisation::Atomic(_))),
@@ -47,7 +47,8 @@ enum Goal {
     Loops,
 }
 
-struct Live {
+struct Live<'a> {
+    flow: &'a Flow,
     goal: Goal,
     temps: Vec<bool>,
     vars: Vec<bool>,
@@ -60,9 +61,10 @@ struct Live {
     changed: bool,
 }
 
-impl Live {
-    fn of(slice: &Slice, goal: Goal) -> Self {
+impl<'a> Live<'a> {
+    fn of(slice: &Slice, flow: &'a Flow, goal: Goal) -> Self {
         let mut live = Self {
+            flow,
             goal,
             temps: vec![false; slice.temps.len()],
             vars: vec![false; slice.vars.len()],
@@ -80,8 +82,9 @@ impl Live {
     fn ignores_operands(&self, op: &Op) -> bool {
         match op {
             Op::Opaque(_) => !self.follows_opaque,
-            Op::Float(FloatOp::Compare { has_integer, .. }, _) => {
-                !(self.follows_opaque || self.has_conversion || *has_integer)
+            Op::Float(FloatOp::Compare { has_integer, .. }, sides) => {
+                let is_loaded = sides.iter().any(|side| self.flow[*side].is_opaque);
+                is_loaded && !(self.follows_opaque || self.has_conversion || *has_integer)
             }
             _ => false,
         }
@@ -146,7 +149,8 @@ impl Live {
         }
     }
 
-    fn sweep(&self, steps: &mut Vec<Step>, numbers: &[Var], flow: &Flow) {
+    fn sweep(&self, steps: &mut Vec<Step>, numbers: &[Var]) {
+        let flow = self.flow;
         steps.retain_mut(|step| match step {
             Step::Let(temp, op) => {
                 match op {
@@ -161,16 +165,16 @@ impl Live {
                 self.vars[std::mem::replace(var, numbers[var.0]).0]
             }
             Step::If(_, then, otherwise) => {
-                self.sweep(then, numbers, flow);
-                self.sweep(otherwise, numbers, flow);
+                self.sweep(then, numbers);
+                self.sweep(otherwise, numbers);
                 !(then.is_empty() && otherwise.is_empty())
             }
             Step::Block(_, body) => {
-                self.sweep(body, numbers, flow);
+                self.sweep(body, numbers);
                 !body.is_empty()
             }
             Step::Loop(repeat) => {
-                self.sweep(&mut repeat.body, numbers, flow);
+                self.sweep(&mut repeat.body, numbers);
                 repeat.is_short |= repeat.is_counted && fills_array(&repeat.body, flow);
                 !repeat.body.is_empty()
             }

@@ -141,7 +141,7 @@ impl Generator {
         self.use_next(name);
     }
 
-    /// The distance of two integers that are made of one float, or an integer that a float limits.
+    /// The distance of two integers that are made of one float, or a test of floats.
     pub fn float_window(&mut self) {
         let [name, f] = ["whole", "f"].map(|stem| self.fresh(stem));
         let (centre, radius, small) = (self.exact_float(1), self.exact_float(0), self.small());
@@ -153,7 +153,11 @@ impl Generator {
                 self.pick(&["+", "-"])
             )
         });
-        let index = match self.rng.u8(..3) {
+        let index = match self.rng.u8(..4) {
+            1 => format!(
+                "{f} {} {radius} ? {small} : 9",
+                self.pick(&["<", ">=", "==", "!="])
+            ),
             0 => format!(
                 "{small} {} {radius} ? {small} : 1",
                 self.pick(&["<", "<=", ">", ">="])
