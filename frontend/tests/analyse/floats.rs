@@ -371,3 +371,11 @@ fn a_proof_is_reused_only_for_floats_that_it_covers() {
         );
     }
 }
+
+#[test]
+fn a_nan_may_convert_differently_once_it_is_widened() {
+    need_exactly(&[
+        ("(uint)(int)v < 8 ? (int)v : 0", Some(8)),
+        ("(uint)(int)v < 8 ? (int)(double)v : 0", None),
+    ]);
+}

@@ -165,7 +165,7 @@ impl Lowering<'_> {
                 let rounding = rounding.unwrap_or(Rounding::TowardZero);
                 let lanes = (0..self.width(to)).map(|lane| FloatOp::ToInteger(rounding, lane));
                 lanes
-                    .map(|op| self.float_step(scalar, to, op, value))
+                    .map(|op| self.float_step(scalar, from, op, value))
                     .collect()
             }
             (Some(_), None) => {

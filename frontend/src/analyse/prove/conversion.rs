@@ -55,14 +55,18 @@ impl Proof<'_> {
         if least.peek() == greatest.peek() && least == greatest {
             return Value::exact(least);
         }
-        let (atom, is_new) = match self.source(form, lane) {
-            Some((float, lane)) if self.subject.slice.repeatable.contains_key(&temp.0) => {
+        // The type counts, since a NaN may convert differently as a `float` and as a `double`.
+        let from = self.subject.slice.repeatable.get(&temp.0).copied();
+        let (atom, is_new) = match self.source(form, lane).zip(from) {
+            Some(((float, lane), from)) => {
                 let kind = DefinitionKind::Converted(lane, rounding, ty);
-                self.define(known, kind, [float.into(), 0.into()], &[range])
+                let operands = [float.into(), i128::from(from.0).into()];
+                self.define(known, kind, operands, &[range])
             }
             _ => (self.atoms.fresh(range, self.atoms.is_uniform(form)), true),
         };
-        let Some(interval) = interval.filter(|_| is_new) else {
+        // Under fast math, a compiler may compute a shared base differently for each use.
+        let Some(interval) = interval.filter(|_| is_new && from.is_some()) else {
             return Value::exact(atom);
         };
         let rounding = match rounding {
