@@ -222,11 +222,12 @@ impl<'a> Job<'a> {
         self.quirks.breaks_at_divergent_barriers || self.watch.is_some()
     }
 
-    /// Whether the `barriers` pass may have work-items make calls that are not on their path.
+    /// Whether the `barriers` pass may have work-items make calls that are not on their path. It may
+    /// in any twin, and in a plain text only for these drivers.
     fn may_predicate(&self) -> bool {
-        self.quirks.follows_first_work_item
+        self.is_twin()
+            || self.quirks.follows_first_work_item
             || self.quirks.aborts_on_scalar_sub_groups
-            || (self.needs_whole_groups() && self.may_diverge())
     }
 
     /// Whether a launch may run this text with no proof that whole groups meet its barriers.

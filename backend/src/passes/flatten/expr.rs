@@ -311,9 +311,9 @@ impl<'a> Flatten<'a> {
             _ => self.operands(arguments),
         };
         let is_block = |access: &ir::Access| matches!(access.extent, ir::Extent::Block { .. });
-        // Predication would have the work-items that skip a transfer make it through a null pointer.
-        if (self.job.is_twin() || self.job.may_predicate()) && builtin.accesses.iter().any(is_block)
-        {
+        // A twin checks each element. And predication would have the work-items that skip a
+        // transfer make it through a null pointer.
+        if self.job.may_predicate() && builtin.accesses.iter().any(is_block) {
             return self.block_transfer(id, ty, values);
         }
         let is_pure = matches!(
