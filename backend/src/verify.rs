@@ -174,7 +174,7 @@ impl Verifier<'_> {
                     self.checks.extend(call.to);
                     Ok(())
                 }
-                Callee::Routine(Routine::ClobberLocal | Routine::Escape) => {
+                Callee::Routine(Routine::ClobberLocal | Routine::ExposeLocal | Routine::Escape) => {
                     stmt.vars(&mut |var| _ = self.clobbered.insert(var));
                     Ok(())
                 }

@@ -40,6 +40,8 @@ pub enum Routine {
     ClobberPrivate,
     /// `(address, zero)`: the same for a `__local` variable.
     ClobberLocal,
+    /// `(address)`: the same by inline assembly, which costs no instruction.
+    ExposeLocal,
     /// Sets PTX's carry flag to zero.
     ClearCarry,
 

@@ -38,7 +38,10 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
                 return escape(module, var);
             }
             let address = module.address(var).convert(module.bytes(Space::Local));
-            Routine::ClobberLocal.run(None, vec![address, module.unknown_zero()])
+            match job.quirks.is_slowed_by_clobbers {
+                true => Routine::ExposeLocal.run(None, vec![address]),
+                false => Routine::ClobberLocal.run(None, vec![address, module.unknown_zero()]),
+            }
         });
         let clobbers: Vec<_> = clobbers.collect();
         module.functions[id.0].body.splice(..0, clobbers);

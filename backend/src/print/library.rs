@@ -51,6 +51,7 @@ impl Printer<'_> {
             }
             ClobberPrivate => self.plain("clobber_private", &[library!("clobber_private")]),
             ClobberLocal => self.plain("clobber_local", &[library!("clobber_local")]),
+            ExposeLocal => self.plain("expose_local", &[library!("expose_local")]),
             ClearCarry => self.plain("clear_carry", &[library!("clear_carry")]),
             Object(space) => self.for_pointer("object", space),
             Move(space) => self.for_pointer("move", space),

@@ -452,6 +452,7 @@ mod tests {
         // These change only speed.
         "calls_math_library",
         "gains_from_side_exits",
+        "is_slowed_by_clobbers",
         "is_slowed_by_inlined_notes",
         "is_slowed_by_masks",
         "is_slowed_by_views",

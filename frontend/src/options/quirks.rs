@@ -187,6 +187,9 @@ pub struct Quirks {
     /// A test that ends the work-items of padding slows the rest of a kernel by a quarter.
     /// Intel's CPU driver 2026. Benchmark: `large`.
     pub is_slowed_by_masks: bool,
+    /// The store that hides a `__local` variable slows a short kernel by 3%, although it never runs.
+    /// NVIDIA 580. Benchmark: `safety`, `share`.
+    pub is_slowed_by_clobbers: bool,
     /// What a kernel writes to a mapped buffer in the host's memory is there as soon as it has ended.
     /// NVIDIA 580, PoCL 3 to 7. Test: `faults`.
     pub reaches_host_memory: bool,
@@ -268,6 +271,7 @@ impl Quirks {
         crashes_vectorising_sanitizer: false,
         is_slowed_by_views: false,
         is_slowed_by_masks: false,
+        is_slowed_by_clobbers: false,
         reaches_host_memory: false,
         fusion: None,
     };
@@ -286,6 +290,7 @@ impl Quirks {
         stalls_on_branches: true,
         reads_ids_slowly: true,
         needs_register_limit: true,
+        is_slowed_by_clobbers: true,
         reaches_host_memory: true,
         fusion: Some(Fusion::Anywhere),
         ..Self::UNKNOWN

@@ -1,6 +1,12 @@
 // case: local memory that nothing writes is not known to be unset
-// with: nvidia
+// with: intel
 // check: clasp_clobber_local((__local char *)&u_never, c_zero);
+kernel void k(global int *y) { local int never; *y = never; }
+
+// case: on NVIDIA that costs no instruction
+// with: nvidia
+// check: clasp_expose_local((__local char *)&u_never);
+// not: c_zero
 kernel void k(global int *y) { local int never; *y = never; }
 
 // case: on PoCL its address escapes
