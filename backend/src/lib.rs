@@ -216,12 +216,6 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Whether a work-item that returns from the kernel must still pass each later barrier. The
-    /// sanitizer could not otherwise report that it misses them.
-    fn needs_whole_groups(&self) -> bool {
-        self.quirks.breaks_at_divergent_barriers || self.watch.is_some()
-    }
-
     /// Whether the `barriers` pass may have work-items make calls that are not on their path. It may
     /// in any twin, and in a plain text only for these drivers.
     fn may_predicate(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Sub-groups, and what else only some devices have.
 
-use clasp::{Error, Grid, Program, ProgramOptions, Queue, Result};
+use clasp::{Error, Grid, Program, ProgramOptions, Queue, Result, ViolationKind};
 
 use crate::require;
 
@@ -229,7 +229,6 @@ fn a_carry_starts_as_zero_and_passes_into_helpers() -> Result<()> {
 #[ignore = "not for every driver"]
 fn a_work_item_that_returns_before_a_barrier_holds_up_no_shuffle() -> Result<()> {
     let queue = with_extension("cl_nv_compiler_options")?;
-    require(!queue.is_sanitized(), "the sanitizer reports the barrier");
     let source = r#"kernel void f(global uint *y) {
         uint l = get_local_id(0), own = y[l], first;
         if (!own) return;
@@ -238,8 +237,14 @@ fn a_work_item_that_returns_before_a_barrier_holds_up_no_shuffle() -> Result<()>
         y[l] = first;
     }"#;
     let program = Program::from_source(&queue, source)?;
-    let mut y = queue.upload(&[7u32, 0, 8, 9])?;
-    (program.kernel("f")?.arg("y", &mut y)).launch(&queue, Grid::new(4).local(4))?;
-    assert_eq!(queue.download(&y)?, [7, 0, 7, 7]);
+    for queue in [queue.sanitized()?, queue] {
+        let mut y = queue.upload(&[7u32, 0, 8, 9])?;
+        (program.kernel("f")?.arg("y", &mut y)).launch(&queue, Grid::new(4).local(4))?;
+        match (queue.download(&y), queue.is_sanitized()) {
+            (Ok(y), false) => assert_eq!(y, [7, 0, 7, 7]),
+            (Err(Error::Violation(it)), true) => assert_eq!(it.kind(), ViolationKind::Barrier),
+            other => panic!("{other:?}"),
+        }
+    }
     Ok(())
 }

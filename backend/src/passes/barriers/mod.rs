@@ -57,7 +57,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     let near_barriers = CallGraph::new(module).with_callees(plan.waiting.iter().copied());
     module.edit(&mut |module, id, function| {
         if plan.predicated.contains(&id) {
-            let may_end = function.is_entry() && !job.needs_whole_groups();
+            let may_end = function.is_entry() && !job.quirks.breaks_at_divergent_barriers;
             predicate::run(module, &plan, function, may_end);
         } else if plan.waiting.contains(&id) {
             fences::run(module, &plan, &mut function.body);
