@@ -82,7 +82,12 @@ fn define(module: &mut Module, provers: Option<&[&Analysis]>, mut expr: Expr) ->
         ExprKind::Binary(op @ (BinaryOp::Divide | BinaryOp::Remainder), arithmetic, both)
             if is_integer =>
         {
-            if !is_proved(*arithmetic) && matches!(both[1].literal(), None | Some(0 | -1)) {
+            let may_fail = match both[1].literal() {
+                Some(0) => true,
+                None | Some(-1) => !is_proved(*arithmetic),
+                Some(_) => false,
+            };
+            if may_fail {
                 return Routine::Divide(*op).call(both.each_mut().map(Expr::take).into(), ty);
             }
             *arithmetic = Arithmetic::Proved;

@@ -10,7 +10,7 @@ mod effects;
 use std::collections::HashSet;
 use std::mem;
 
-use clasp_frontend::ir::{BinaryOp, CompareOp, Scalar, Type};
+use clasp_frontend::ir::{BinaryOp, BuiltinId, CompareOp, Scalar, Type};
 
 pub(super) use self::effects::counter_and_bound;
 use self::effects::{FaultEffects, MOST_FIXED_ROUNDS, Polls};
@@ -172,11 +172,11 @@ impl<'a> Stop<'a> {
         let module = &mut *self.module;
         let (counter, bound) = counter_and_bound(module, repeat).expect("the loop is counted");
         let most = module.uint(MOST_FIXED_ROUNDS as u32);
-        let (uint, counter) = (most.ty, module.read(counter));
-        let rises = module.compare(counter.clone(), CompareOp::Less, bound.clone());
-        let [from, to] = [counter, bound.clone()].map(|end| end.convert(uint));
-        let up = to.clone().binary(BinaryOp::Subtract, from.clone());
-        let rounds = rises.select(up, from.binary(BinaryOp::Subtract, to));
+        let (uint, ends) = (most.ty, vec![module.read(counter), bound.clone()]);
+        // Of a choice between two differences, LLVM makes an instruction that Oclgrind lacks.
+        let [upper, lower] = [BuiltinId::max, BuiltinId::min]
+            .map(|id| module.builtin(id, ends.clone(), bound.ty).convert(uint));
+        let rounds = upper.binary(BinaryOp::Subtract, lower);
         let is_long = module.compare(rounds, CompareOp::Greater, most);
         let (alarm, record) = (module.temporary(uint), fault::record(module));
         let read = Routine::IsAlarmed.run(Some(alarm), vec![module.read(record)]);

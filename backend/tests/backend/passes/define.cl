@@ -11,6 +11,10 @@ kernel void k(global int *y, int i) { y[i + 1] = 0; }
 // check: clasp_quotient_int(u_a, u_b) ^ u_a % 3 ^ clasp_remainder_int(u_a, -1)
 kernel void k(global int *y, int a, int b) { *y = a / b ^ a % 3 ^ a % -1; }
 
+// case: so is that by a literal zero in an index, which no launch can prove
+// check: u_y[clasp_quotient_int(u_a, 0) & 3]
+kernel void k(global int *y, int a) { y[a / 0 & 3] = 1; }
+
 // case: conversions saturate
 // check: convert_int_sat(u_f) ^ convert_int_sat_rte(u_f)
 kernel void k(global int *y, float f) { *y = (int)f ^ convert_int_rte(f); }
