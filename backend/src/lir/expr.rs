@@ -183,6 +183,14 @@ impl Expr {
         }
     }
 
+    /// The rest of a built-in constant's name, if this is one whose name has that prefix.
+    pub fn name_after(&self, prefix: &str) -> Option<&'static str> {
+        match self.without_conversions().kind {
+            ExprKind::Named(name) => name.strip_prefix(prefix),
+            _ => None,
+        }
+    }
+
     /// The register, if this reads all of one.
     pub fn register(&self) -> Option<VarId> {
         match &self.kind {

@@ -18,7 +18,7 @@ pub use expr::*;
 pub use flow::{Flow, Node};
 pub use routine::{Check, Probe, Routine};
 pub use stmt::*;
-pub use visit::{cases, contains, rewrite, walk, walk_mut};
+pub use visit::{backward_targets, cases, contains, rewrite, walk, walk_mut};
 
 use std::ops::{Index, IndexMut};
 

@@ -1,6 +1,8 @@
 //! Walks over statements and expressions.
 
-use super::{Block, Expr, ExprKind, Lanes, Place, Root, Stmt, StmtKind, VarId};
+use std::collections::HashSet;
+
+use super::{Block, Expr, ExprKind, Label, Lanes, Place, Root, Stmt, StmtKind, VarId};
 
 /// Defines the functions that visit the direct parts of a node, to read or to change them.
 macro_rules! parts {
@@ -226,4 +228,15 @@ pub fn cases<'a>(body: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
             _ => stmt.blocks(&mut |inner| cases(inner, visit)),
         }
     }
+}
+
+/// The labels in `body` to which a later `goto` leads.
+pub fn backward_targets(body: &[Stmt]) -> HashSet<Label> {
+    let (mut passed, mut found) = (HashSet::new(), HashSet::new());
+    walk(body, &mut |stmt| match stmt.kind {
+        StmtKind::Label(label) => _ = passed.insert(label),
+        StmtKind::Goto(label) if passed.contains(&label) => _ = found.insert(label),
+        _ => {}
+    });
+    found
 }

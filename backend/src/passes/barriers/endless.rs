@@ -15,7 +15,7 @@ use clasp_frontend::ir::{BinaryOp, Type};
 use super::BarrierPlan;
 use crate::lir::{
     Block, Callee, Expr, Function, Home, Loop, Module, Routine, State, Stmt, StmtKind, VarId,
-    contains, rewrite,
+    backward_targets, contains, rewrite,
 };
 use crate::passes::stop::counter_and_bound;
 
@@ -56,14 +56,9 @@ pub(super) fn run(module: &mut Module, plan: &BarrierPlan, body: &mut Block, mus
 /// Gives a function a way to return, unless it plainly has one. An optimiser marks the code after a call
 /// of one that has none as unreachable, and drivers that run work-items as loops or lanes trip on that.
 pub(super) fn let_return(module: &mut Module, plan: &BarrierPlan, function: &mut Function) {
-    let (mut passed, mut may_be_stuck) = (HashSet::new(), false);
-    function.walk(&mut |stmt| match &stmt.kind {
-        StmtKind::Label(label) => _ = passed.insert(*label),
-        StmtKind::Goto(label) => may_be_stuck |= passed.contains(label),
-        StmtKind::Loop(repeat) => may_be_stuck |= !plainly_ends(module, repeat),
-        _ => {}
-    });
-    if may_be_stuck {
+    let may_not_end =
+        |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Loop(repeat) if !plainly_ends(module, repeat));
+    if contains(&function.body, &may_not_end) || !backward_targets(&function.body).is_empty() {
         let has_result = module.types[function.result] != Type::Void;
         let leave = StmtKind::Return(has_result.then(|| Expr::zero(function.result)));
         let never = match plan.needs_fences {

@@ -13,7 +13,7 @@ use super::fences::fence;
 use super::{BarrierPlan, exits};
 use crate::lir::{
     Block, Callee, Expr, Function, Home, Label, Loop, Module, Routine, State, Stmt, StmtId,
-    StmtKind, VarId, cases, rewrite, walk,
+    StmtKind, VarId, backward_targets, cases, rewrite, walk,
 };
 
 /// The stop at the end of the function. A stop's number is one more than its label's.
@@ -43,17 +43,13 @@ pub(super) fn run(module: &mut Module, plan: &BarrierPlan, function: &mut Functi
         gotos: HashMap::new(),
         out: Vec::new(),
     };
-    let (mut passed, mut leads_back) = (HashSet::new(), false);
-    walk(&function.body, &mut |stmt| match stmt.kind {
-        StmtKind::Label(label) => _ = passed.insert(label),
-        StmtKind::Goto(label) => {
-            leads_back |= passed.contains(&label);
+    walk(&function.body, &mut |stmt| {
+        if let StmtKind::Goto(label) = stmt.kind {
             *this.gotos.entry(label).or_default() += 1;
         }
-        _ => {}
     });
     let body = mem::take(&mut function.body);
-    if leads_back {
+    if !backward_targets(&body).is_empty() {
         // A work-item that jumps back finds its label in the next round.
         let goes_on = this.compare_skip(CompareOp::NotEqual, RETURNED);
         this.rounds(goes_on, |this| {

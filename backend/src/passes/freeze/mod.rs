@@ -32,14 +32,15 @@ fn may_poison(limit: Limit) -> bool {
 
 /// Whether the arguments plainly keep to `limit`.
 fn is_kept(limit: Limit, arguments: &[Expr]) -> bool {
-    let name = |at: usize| match arguments[at].without_conversions().kind {
-        ExprKind::Named(name) => name,
-        _ => "",
-    };
     match limit {
-        Limit::Scope(at) => name(at).starts_with("memory_scope"),
+        Limit::Scope(at) => arguments[at].name_after("memory_scope_").is_some(),
         Limit::Order(at, access) => matches!(
-            (name(at).trim_start_matches("memory_order_"), access),
+            (
+                arguments[at]
+                    .name_after("memory_order_")
+                    .unwrap_or_default(),
+                access
+            ),
             ("relaxed" | "seq_cst", _)
                 | ("acquire", Ordered::Load)
                 | ("release", Ordered::Store)

@@ -57,14 +57,14 @@ fn widen(module: &mut Module, job: &Job<'_>, stmt: &mut Stmt) {
             Limit::FenceFlags(at) if !call.arguments[at].is_constant() => {
                 call.arguments[at] = all_memory(module, job);
             }
-            Limit::Scope(at) if !is_named(&call.arguments[at], "memory_scope") => {
+            Limit::Scope(at) if call.arguments[at].name_after("memory_scope_").is_none() => {
                 call.arguments[at].kind = ExprKind::Named("memory_scope_device");
             }
             // The driver aborts on a constant that is no order, but not on a computed one.
             Limit::Order(at, _) => {
                 let order = &mut call.arguments[at];
-                let is_plain =
-                    is_named(order, "memory_order") || matches!(order.literal(), Some(0 | 2..=5));
+                let is_plain = order.name_after("memory_order_").is_some()
+                    || matches!(order.literal(), Some(0 | 2..=5));
                 if !is_plain && order.is_constant() {
                     let zero = run_time_zero(module).convert(order.ty);
                     *order = order.take().binary(BinaryOp::Or, zero);
@@ -73,10 +73,6 @@ fn widen(module: &mut Module, job: &Job<'_>, stmt: &mut Stmt) {
             _ => {}
         }
     }
-}
-
-fn is_named(value: &Expr, prefix: &str) -> bool {
-    matches!(value.without_conversions().kind, ExprKind::Named(name) if name.starts_with(prefix))
 }
 
 /// Calls OpenCL's own atomic function in place of clang's.

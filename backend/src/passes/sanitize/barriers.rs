@@ -122,20 +122,9 @@ impl Sanitizer<'_> {
         let object = call.arguments.first().and_then(|it| types.pointee(it.ty));
         let has_order = builtin.accesses.first().is_some_and(|it| it.writes)
             && object.is_some_and(|it| matches!(types[it.ty], Type::Atomic(_) | Type::AtomicFlag));
-        let names = call
-            .arguments
-            .iter()
-            .map(|it| &it.without_conversions().kind);
-        let mut orders = names.filter_map(|kind| match *kind {
-            ExprKind::Named(name) => name.strip_prefix("memory_order_"),
-            _ => None,
-        });
-        let is_weak = matches!(orders.next(), Some("relaxed" | "acquire"));
-        let scope = call
-            .arguments
-            .get(1)
-            .map(|it| &it.without_conversions().kind);
-        let is_wide = matches!(scope, Some(ExprKind::Named(name)) if name.contains("_device"));
+        let named = |prefix| call.arguments.iter().find_map(|it| it.name_after(prefix));
+        let is_weak = matches!(named("memory_order_"), Some("relaxed" | "acquire"));
+        let is_wide = named("memory_scope_").is_some_and(|scope| scope.contains("device"));
         ((fences_writes(stmt) || has_order) && !is_weak) || (is_group_barrier(stmt) && is_wide)
     }
 

@@ -7,7 +7,7 @@ use clasp_frontend::ir::{BinaryOp, CompareOp, Effect, Space, Type};
 use crate::Job;
 use crate::lir::{
     CallGraph, Expr, ExprKind, Flow, FuncId, Function, Label, Loop, Module, Node, Place, Role,
-    Stmt, StmtKind, VarId, contains, walk,
+    Stmt, StmtKind, VarId, backward_targets, contains, walk,
 };
 
 /// A loop that counts to a literal below this is over soon enough, whatever else ends it.
@@ -105,15 +105,10 @@ impl FaultEffects {
 
     /// The labels to which a `goto` leads back, if faults can change where those of `function` lead.
     pub fn jumps_back(&self, id: FuncId, function: &Function) -> HashSet<Label> {
-        let (mut passed, mut found) = (HashSet::new(), HashSet::new());
-        if self.after_stop.contains(&Node::Jumps(id)) {
-            walk(&function.body, &mut |stmt| match stmt.kind {
-                StmtKind::Label(label) => _ = passed.insert(label),
-                StmtKind::Goto(label) if passed.contains(&label) => _ = found.insert(label),
-                _ => {}
-            });
+        match self.after_stop.contains(&Node::Jumps(id)) {
+            true => backward_targets(&function.body),
+            false => HashSet::new(),
         }
-        found
     }
 
     /// When `stmt`, if it is a loop, must poll, given the values that may have `changed`.
