@@ -69,17 +69,38 @@ pub fn float(text: &str) -> Result<(f64, &str), String> {
     ))
 }
 
+/// The nearest `double`, rounded only once, since proofs rest on its being the driver's value.
 fn hexadecimal_float(text: &str) -> Option<f64> {
+    const LEAST_EXPONENT: i64 = -1074;
+    const GREATEST_EXPONENT: i64 = 1023;
     let (digits, exponent) = text.split_once(['p', 'P'])?;
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let mut exponent = i64::from(exponent.parse::<i32>().ok()?) - 4 * fraction.len() as i64;
     let mut mantissa = None;
     for digit in whole.chars().chain(fraction.chars()) {
-        mantissa = Some(mantissa.unwrap_or(0.0) * 16.0 + f64::from(digit.to_digit(16)?));
+        let (digit, so_far) = (u128::from(digit.to_digit(16)?), mantissa.unwrap_or(0));
+        // Far beyond a `double`'s precision, it matters only whether any digit is not zero.
+        let is_full = so_far >> 64 != 0;
+        exponent += if is_full { 4 } else { 0 };
+        mantissa = Some(match is_full {
+            true => so_far | digit.min(1),
+            false => so_far << 4 | digit,
+        });
     }
-    let exponent = f64::from(exponent.parse::<i32>().ok()?) - 4.0 * fraction.len() as f64;
-    // In two steps, since the power of two alone may be out of range.
-    let half = (exponent / 2.0).floor();
-    Some(mantissa? * half.exp2() * (exponent - half).exp2())
+    let mantissa: u128 = mantissa?;
+    let excess = i64::from(u128::BITS - mantissa.leading_zeros()) - i64::from(f64::MANTISSA_DIGITS);
+    let dropped = excess.max(LEAST_EXPONENT - exponent).clamp(0, 127);
+    let (kept, rest) = (mantissa >> dropped, mantissa % (1 << dropped));
+    let rounded = kept + u128::from(2 * rest + kept % 2 > 1 << dropped);
+    // In two steps, since zero times an infinite power would be a NaN.
+    let exponent = exponent + dropped;
+    let power = (exponent.min(GREATEST_EXPONENT) as f64).exp2();
+    let beyond = if exponent > GREATEST_EXPONENT {
+        2.0
+    } else {
+        1.0
+    };
+    Some(rounded as f64 * power * beyond)
 }
 
 /// The value of a character constant. `char` is signed; several characters fill an `int`.

@@ -91,6 +91,21 @@ fn need_exactly(cases: &[(&str, Option<i64>)]) {
 }
 
 #[test]
+fn a_long_hexadecimal_literal_is_rounded_as_the_driver_rounds_it() {
+    let one = format!("(int)fmin(0x1.{}p0f, 7.0f)", "0".repeat(300));
+    need_exactly(&[
+        ("(int)ceil(0x1.00000000000008001p3)", Some(10)),
+        ("(int)ceil(0x1.00000000000008000p3)", Some(9)),
+        ("(int)ceil(0x1.000000000000080000000000001p3)", Some(10)),
+        ("(int)ceil(0x1.0000000000000001p-1075)", Some(2)),
+        ("(int)ceil(0x1p-1075)", Some(1)),
+        ("(int)fmin(0x1p1024, 7)", Some(8)),
+        ("(int)0x0p9999 + 2", Some(3)),
+        (&one, Some(2)),
+    ]);
+}
+
+#[test]
 fn functions_of_bounded_floats_are_bounded_with_their_errors() {
     need_exactly(&[
         ("(int)sqrt(id + 0.5f)", Some(10)),
