@@ -145,13 +145,19 @@ impl Analysis {
             .chain(self.has_columns().then_some(COLUMN));
         let launches = samples.map(|it| (it, None)).chain(with_flags);
         // An index that depends on data is provable if something in the kernel bounds it, as a mask,
-        // a clamp or a test does. A small launch that gets as far shows whether it is.
-        let mut reached = HashSet::new();
+        // a clamp or a test does. A small launch that gets as far shows whether it is. Its scalars
+        // may also cancel the data, as in `x[(n - 1) * at[0]]`, so no other may find it unbounded.
+        let (mut reached, mut proved) = (HashSet::new(), HashSet::new());
+        let mut unbounded = HashSet::new();
         for ((scalars, group_size), zero) in launches {
             // A zero can make any index constant, so it counts only where nothing else reached.
-            let is_in_question = |site: &ExprId| zero.is_none() || !reached.contains(site);
-            if !open.iter().any(|(site, _)| is_in_question(site)) {
-                break;
+            let mut sites = Vec::from_iter(open.iter().map(|(site, _)| *site));
+            sites.retain(|site| match zero {
+                Some(_) => !reached.contains(site),
+                None => !unbounded.contains(site),
+            });
+            if sites.is_empty() {
+                continue;
             }
             let sample = SampleLaunch {
                 scalars,
@@ -164,7 +170,7 @@ impl Analysis {
             };
             let attempt = || {
                 let mut outcome = prove(subject, &launch, Strategy::Usual);
-                let is_open = |site| open.iter().any(|it| it.0 == site);
+                let is_open = |site| sites.contains(&site);
                 let mut failures = outcome.unproved.iter();
                 if failures.any(|&(site, risk)| risk == Risk::ComputedAccess && is_open(site)) {
                     outcome.refine(subject, &launch);
@@ -179,13 +185,16 @@ impl Analysis {
                 .iter()
                 .filter(|it| it.1 != Risk::Arithmetic);
             let failed: HashSet<ExprId> = failures.map(|(site, _)| *site).collect();
-            open.retain(|(site, _)| {
-                let is_proved =
-                    outcome.reached.binary_search(site).is_ok() && !failed.contains(site);
-                !(is_proved && is_in_question(site))
-            });
+            for site in sites {
+                if outcome.reached.binary_search(&site).is_ok() && !failed.contains(&site) {
+                    proved.insert(site);
+                } else if outcome.unbounded.binary_search(&site).is_ok() {
+                    unbounded.insert(site);
+                }
+            }
             reached.extend(outcome.reached);
         }
+        open.retain(|(site, _)| !proved.contains(site) || unbounded.contains(site));
         open
     }
 }

@@ -34,7 +34,7 @@ pub use num::record;
 pub use races::{Conflicts, conflicts};
 pub use tape::{Conditions, widen};
 
-use self::atoms::{Atoms, Range};
+use self::atoms::{Atoms, Meaning, Range};
 use self::calls::{CallSite, Room};
 use self::interval::Interval;
 use self::knowledge::Knowledge;
@@ -73,6 +73,12 @@ impl Strategy {
     }
 }
 
+/// An unknown with this many values is taken to have no bound at all.
+const UNBOUNDED_VALUES: i128 = 1 << 30;
+
+/// The most overflows within one another that are looked through for such an unknown.
+const MAX_WRAPS: usize = 3;
+
 /// What a proof is about.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
@@ -107,6 +113,8 @@ pub enum Risk {
 pub struct Outcome {
     /// The expressions not proved, in order.
     pub unproved: Vec<(ExprId, Risk)>,
+    /// The accesses that fail for an unknown without a bound, in order. Only fit for an estimate.
+    pub unbounded: Vec<ExprId>,
     /// The checks that some work-item may reach, in order.
     pub reached: Vec<ExprId>,
     /// The global ids of work-items that are likely to fail a check, if any does.
@@ -142,6 +150,7 @@ impl Outcome {
         sort::ascending(&mut open);
         self.unproved
             .retain(|item| open.binary_search(&kind(item)).is_ok());
+        (self.unbounded).retain(|site| other.unbounded.binary_search(site).is_ok());
     }
 }
 
@@ -166,8 +175,10 @@ pub fn prove(subject: Subject<'_>, launch: &dyn Launch, strategy: Strategy) -> O
         }
         sort::ascending(&mut unproved);
         unproved.dedup();
+        let unbounded = proof.failures.iter().filter(|it| it.is_unbounded);
         return Outcome {
             unproved,
+            unbounded: sorted(unbounded.map(|it| it.site)),
             suspects: proof.suspects(),
             reached: sorted(proof.reached.into_iter()),
         };
@@ -267,6 +278,7 @@ struct Frame {
 struct Failure {
     site: ExprId,
     risk: Risk,
+    is_unbounded: bool,
     /// The facts that held there, and the forms that the check needs to be non-negative. They
     /// suggest work-items for the search for a witness. Only the first few failures that do not
     /// depend on data keep them, and `contexts` counts those up to this one.
@@ -357,9 +369,26 @@ impl<'a> Proof<'a> {
         self.failures.push(Failure {
             site,
             risk,
+            is_unbounded: needs
+                .iter()
+                .any(|need| self.is_unbounded(known, need, MAX_WRAPS)),
             context: keeps_context.then(|| (known.clone(), needs)),
             contexts: contexts + usize::from(keeps_context),
         });
+    }
+
+    /// Whether a form has an unknown without a bound, other than through an overflow of bounded ones.
+    fn is_unbounded(&self, known: &Knowledge, form: &Linear, wraps: usize) -> bool {
+        form.atoms().any(|atom| {
+            let Range { least, greatest } = known.range(&self.atoms, atom);
+            greatest.peek() - least.peek() >= UNBOUNDED_VALUES
+                && match &self.atoms[atom].meaning {
+                    Meaning::Wrapped(inner, _) if wraps > 0 => {
+                        self.is_unbounded(known, inner, wraps - 1)
+                    }
+                    _ => true,
+                }
+        })
     }
 
     fn axis(&mut self, axis: u8) -> Axis {
