@@ -248,3 +248,36 @@ fn a_work_item_that_returns_before_a_barrier_holds_up_no_shuffle() -> Result<()>
     }
     Ok(())
 }
+
+#[test]
+#[ignore = "not for every driver"]
+fn the_scope_and_order_of_an_atomic_operation_may_be_computed() -> Result<()> {
+    let queue = Queue::new()?;
+    let has_atomics = queue.device().info().version.major >= 2;
+    require(has_atomics, "it has only the atomics of OpenCL 1.2");
+    let source = "kernel void f(global atomic_int *y, int n) {
+        memory_scope scope = n ? memory_scope_work_group : memory_scope_work_item;
+        atomic_fetch_add_explicit(y, 1, (memory_order)(n - 1), scope);
+        work_group_barrier(CLK_GLOBAL_MEM_FENCE, scope);
+        atomic_fetch_add_explicit(y + 1, 2, (memory_order)77, memory_scope_work_group);
+        atomic_fetch_add_explicit(y + 2, 3, memory_order_relaxed, (memory_scope)99);
+    }";
+    let (program, mut y) = (modern(&queue, source)?, queue.zeros::<i32>(3)?);
+    let mut call = program.kernel("f")?.arg("y", &mut y).arg("n", 1);
+    call.launch(&queue, Grid::new(8).local(8))?;
+    drop(call);
+    assert_eq!(queue.download(&y)?, [8, 16, 24]);
+    Ok(())
+}
+
+#[test]
+fn a_kernel_cannot_require_two_sizes_of_sub_groups() -> Result<()> {
+    let source = "__attribute__((intel_reqd_sub_group_size(8))) kernel void f(global int *y);
+        __attribute__((intel_reqd_sub_group_size(16))) kernel void f(global int *y) { *y = 1; }";
+    let Err(error) = Program::from_source(&Queue::new()?, source) else {
+        panic!("both sizes were accepted");
+    };
+    let expected = "this kernel already has `intel_reqd_sub_group_size(8)`";
+    assert!(error.to_string().contains(expected), "{error}");
+    Ok(())
+}

@@ -12,6 +12,8 @@ pub enum Routine {
     MadHi,
     MadSat,
     TrailingZeros,
+    /// `sin`, `cos` or `tan` of a vector, whose large and small lanes are computed apart.
+    OfAngles(BuiltinId),
     /// What this built-in function of ballots or votes gives.
     Ballot(BuiltinId),
     /// What this reduction of the clusters of a sub-group gives.

@@ -26,6 +26,10 @@ impl Printer<'_> {
             MadHi => self.for_type("mad_hi", library!("mad_hi"), arguments),
             MadSat => self.for_type("mad_sat", library!("mad_sat"), arguments),
             TrailingZeros => self.for_type("ctz", library!("ctz"), arguments),
+            OfAngles(id) => {
+                let template = library!("angles").replace("NAME", id.name());
+                self.for_type(id.name(), &template, arguments)
+            }
             Ballot(id) => self.plain(id.name(), &[library!("ballots")]),
             ClusteredReduce(id) => {
                 let template = library!("clustered")

@@ -106,9 +106,18 @@ pub const REPRODUCERS: &[Reproducer] = &[
         body: "int most = in[0] & INT_MAX, least = in[1];
             int4 a = (int4)(most, most, -3, 1 << 16), b = (int4)(2, -2, 5, 1 << 15);
             vstore4(mad_sat(a, b, (int4)(least, -5, -1, -2)), 0, out);
-            out[4] = mad_sat(upsample(least, 0u), -2L, -1L) == LONG_MAX;",
-        input: &[i32::MAX, i32::MIN],
-        expected: &[i32::MAX - 1, i32::MIN, -16, i32::MAX - 1, 1],
+            out[4] = mad_sat(upsample(least, 0u), -2L, -1L) == LONG_MAX;
+            out[5] = mad_sat((uint)in[2], (uint)in[2], (uint)most);",
+        input: &[i32::MAX, i32::MIN, -1],
+        expected: &[i32::MAX - 1, i32::MIN, -16, i32::MAX - 1, 1, -1],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "reduces_angles_together",
+        body: "float2 angles = (float2)(1.0f / in[0], in[1]);
+            out[0] = round(sin(angles).x * in[0]);",
+        input: &[1 << 16, 1 << 24],
+        expected: &[1],
         ..DEFAULT
     },
     Reproducer {
@@ -120,6 +129,16 @@ pub const REPRODUCERS: &[Reproducer] = &[
             out[0] = room[1 + (in[0] & 31)];",
         input: &[1, 2],
         expected: &[0x4000],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "overlooks_stores_of_halves",
+        body: "global half *halves = (global half *)out, *same = halves + (in[0] & 1);
+            float before = vload_half(0, same);
+            vstore_half2((float2)(in[1]), 0, halves);
+            out[1] = before + vload_half(0, same);",
+        input: &[0, 2],
+        expected: &[0x4000_4000, 2],
         ..DEFAULT
     },
     Reproducer {

@@ -54,15 +54,21 @@ pub struct Quirks {
     /// It takes a null pointer that was moved for poison, even where nothing follows it.
     /// PoCL 3 to 7. Test: `poison::moving_a_null_pointer_does_not_delete_a_bounds_test`.
     pub exploits_moved_null: bool,
-    /// `mad_sat` of signed 32 or 64 bits overflows on the way to its result.
+    /// `mad_sat` of 32 or 64 bits overflows on the way to its result.
     /// PoCL 3 to 7, Intel's CPU driver 2026. Test: `arithmetic::signed_built_ins_keep_the_sign_of_a_result_that_wraps`.
     pub overflows_in_mad_sat: bool,
+    /// If one lane of a vector of `float` is 2²³ or more, `sin`, `cos` and `tan` are wrong for the small lanes.
+    /// PoCL 3 to 7. Test: `arithmetic::a_large_angle_leaves_the_other_lanes_alone`.
+    pub reduces_angles_together: bool,
     /// `vstorea_half3` stores a fourth half.
     /// PoCL 3 to 7. Test: `arithmetic::an_aligned_store_of_three_halves_leaves_the_fourth`.
     pub stores_fourth_half: bool,
     /// `vstore_half8` and its kin take their address to be aligned as a vector is, and may crash.
     /// PoCL 3. Test: `arithmetic::vectors_of_halves_may_lie_at_any_half`.
     pub aligns_vectors_of_halves: bool,
+    /// After `vstore_half2` or `vstore_half3`, a read of one of those halves may give its old value.
+    /// Intel's CPU driver 2026. Test: `arithmetic::a_half_is_read_as_a_short_vector_stored_it`.
+    pub overlooks_stores_of_halves: bool,
     /// It crashes on a call of a `static` function that prints and is not inlined.
     /// PoCL 3. Test: `statements::a_helper_that_is_not_inlined_may_print`.
     pub crashes_on_printing_helpers: bool,
@@ -229,8 +235,10 @@ impl Quirks {
         relaxes_to_native: false,
         exploits_moved_null: false,
         overflows_in_mad_sat: true,
+        reduces_angles_together: false,
         stores_fourth_half: true,
         aligns_vectors_of_halves: false,
+        overlooks_stores_of_halves: false,
         crashes_on_printing_helpers: false,
         misprints_wide_vectors: false,
         lacks_image_buffer_queries: false,
@@ -301,6 +309,7 @@ impl Quirks {
         exploits_moved_null: true,
         calls_math_library: true,
         relaxes_to_native: true,
+        overlooks_stores_of_halves: true,
         narrows_global_id: true,
         miscomputes_early_exits: true,
         loses_stores_to_lanes: true,
@@ -371,6 +380,7 @@ impl Quirks {
             miscounts_sub_groups: true,
             privatises_locals: true,
             aligns_vectors_of_halves: true,
+            reduces_angles_together: true,
             shares_struct_arguments: true,
             confuses_address_spaces: true,
             exploits_moved_null: true,

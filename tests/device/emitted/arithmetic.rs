@@ -60,6 +60,16 @@ fn signed_built_ins_keep_the_sign_of_a_result_that_wraps() -> Result<()> {
 }
 
 #[test]
+fn an_unsigned_product_saturates() -> Result<()> {
+    let body = "uint most = in[0], two = in[1];
+        uint4 a = (uint4)(most, most, 1u << 31, 3), b = (uint4)(most, two, 1, 5);
+        vstore4(as_int4(mad_sat(a, b, (uint4)(two, most, 5, most - 16))), 0, out);
+        out[4] = mad_sat(most, most, most / two);
+        out[5] = mad_sat(upsample(most, 0u), (ulong)two, 1ul) == ULONG_MAX;";
+    gives("", body, &[-1, 2], &[-1, -1, i32::MIN + 5, -2, -1, 1])
+}
+
+#[test]
 fn built_ins_have_a_result_outside_their_domain() -> Result<()> {
     let body = "int big = in[0];
         out[0] = clamp(5, big, 1);
@@ -80,4 +90,31 @@ fn vectors_of_halves_may_lie_at_any_half() -> Result<()> {
         out[0] = room[1 + (in[0] & 31)];
         out[1] = vload_half8(3, (__local half *)room + 1).s7;";
     gives("", body, &Vec::from_iter(1..=16), &[0x4000, 16])
+}
+
+#[test]
+fn a_half_is_read_as_a_short_vector_stored_it() -> Result<()> {
+    let body = "__global half *halves = (__global half *)(out + 4), *same = halves + (in[0] & 1);
+        float before = vload_half(0, same);
+        vstore_half2((float2)(in[1]), 0, halves);
+        float first = vload_half(0, same);
+        vstorea_half2_rtz((float2)(in[2]), 0, halves);
+        float second = vload_half(0, same);
+        vstore_half3((float3)(in[3]), 0, halves);
+        float third = vload_half(0, same);
+        vstorea_half3((float3)(in[4]), 0, halves);
+        vstore4(convert_int4((float4)(first, second, third, vload_half(0, same)) + before), 0, out);";
+    gives("", body, &[0, 2, 3, 4, 5], &[2, 3, 4, 5])
+}
+
+#[test]
+fn a_large_angle_leaves_the_other_lanes_alone() -> Result<()> {
+    let body =
+        "float2 angles = (float2)(1.0f / in[0], in[1]), scale = (float2)(in[0], 100), cosines[2];
+        vstore2(convert_int2_rte(sin(angles) * scale), 0, out);
+        vstore2(convert_int2_rte(tan(angles) * scale), 1, out);
+        vstore2(convert_int2_rte(sincos(angles, cosines + (in[0] & 1)) * scale), 2, out);
+        vstore2(convert_int2_rte((cos(angles) + cosines[0]) * scale), 3, out);";
+    let expected = [1, -78, 1, -124, 1, -78, 1 << 17, 125];
+    gives("", body, &[1 << 16, 1 << 24], &expected)
 }

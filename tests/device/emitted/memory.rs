@@ -71,6 +71,21 @@ fn a_generic_pointer_is_in_one_address_space() -> Result<()> {
 }
 
 #[test]
+#[ignore = "not for every driver"]
+fn the_fence_of_a_generic_pointer_covers_its_address_space() -> Result<()> {
+    let has_generic = (Device::best()?.info()).supports("__opencl_c_generic_address_space");
+    crate::require(has_generic, "it has no generic address space");
+    let prelude = "int covers(int *p, uint flag) { return (get_fence(p) & flag) != 0; }";
+    let body = "__local int shared;
+        out[0] = covers(out, CLK_GLOBAL_MEM_FENCE);
+        out[1] = covers(&shared, CLK_LOCAL_MEM_FENCE);";
+    let options = ProgramOptions::new().std("CL3.0");
+    let run = super::run_with(&options, prelude, body, &[0], Grid::new(1))?;
+    assert_eq!(run.out[..2], [1, 1]);
+    Ok(())
+}
+
+#[test]
 fn packed_structs_unions_and_bools_keep_their_bytes() -> Result<()> {
     let prelude = "
         typedef struct __attribute__((packed)) { char tag; int values[2]; } Packed;

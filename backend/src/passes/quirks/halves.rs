@@ -1,14 +1,16 @@
-//! Lets `vload_half8`, `vstore_half16` and their kin reach only a variable that is aligned.
+//! Lets the loads and stores of halves that a driver gets wrong reach only a vector variable, which
+//! is aligned and may alias any type. Plain loads and stores of shorts do the rest.
 
 use std::mem;
 
 use clasp_frontend::ir::{BuiltinId, Qualified, Scalar, Space};
+use clasp_frontend::options::Quirks;
 
 use crate::lir::{Callee, Module, Stmt, StmtKind};
 
-pub fn run(module: &mut Module) {
+pub fn run(module: &mut Module, quirks: Quirks) {
     module.rewrite(&mut |module, mut stmt, out| {
-        let conversion = split(module, &mut stmt);
+        let conversion = split(module, quirks, &mut stmt);
         let is_load = matches!(&stmt.kind, StmtKind::Call(call) if call.to.is_some());
         match is_load {
             true => out.extend([stmt].into_iter().chain(conversion)),
@@ -18,7 +20,7 @@ pub fn run(module: &mut Module) {
 }
 
 /// Makes `stmt` move plain bits from or to a variable, and gives the call that converts those.
-fn split(module: &mut Module, stmt: &mut Stmt) -> Option<Stmt> {
+fn split(module: &mut Module, quirks: Quirks, stmt: &mut Stmt) -> Option<Stmt> {
     let StmtKind::Call(call) = &mut stmt.kind else {
         return None;
     };
@@ -27,12 +29,18 @@ fn split(module: &mut Module, stmt: &mut Stmt) -> Option<Stmt> {
     };
     let (ty, verb) = match builtin.id {
         BuiltinId::vload_halfN => (module[call.to?].ty.ty, "vload"),
-        BuiltinId::vstore_halfN => (call.arguments[0].ty, "vstore"),
+        BuiltinId::vstore_halfN | BuiltinId::vstorea_halfN => (call.arguments[0].ty, "vstore"),
         _ => return None,
     };
-    let (_, lanes @ 8..) = module.types.lanes(ty)? else {
-        return None;
+    let (_, lanes) = module.types.lanes(ty)?;
+    let is_wrong = match (builtin.id, lanes) {
+        (BuiltinId::vload_halfN | BuiltinId::vstore_halfN, 8..) => quirks.aligns_vectors_of_halves,
+        (BuiltinId::vstore_halfN, 2 | 3) | (BuiltinId::vstorea_halfN, 2) => {
+            quirks.overlooks_stores_of_halves
+        }
+        _ => false,
     };
+    is_wrong.then_some(())?;
     let pointer = call.arguments.pop()?;
     let to = module.types.pointee(pointer.ty).expect("it is a pointer");
     let [vector, ty] = [lanes, 1].map(|lanes| module.number(Scalar::UShort, lanes));

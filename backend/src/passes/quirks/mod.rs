@@ -1,6 +1,7 @@
 //! Works around the faults of a driver's compiler that no other pass is concerned with.
 //! [`Quirks`](clasp_frontend::options::Quirks) describes each.
 
+mod angles;
 mod dead_stores;
 mod early_exits;
 mod halves;
@@ -49,6 +50,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     }
     sub_groups::run(module, job);
     synchronization::run(module, job);
+    if quirks.reduces_angles_together {
+        angles::run(module);
+    }
     module.rewrite_exprs(&mut |module, mut expr| {
         let ExprKind::Builtin(builtin, arguments) = &mut expr.kind else {
             return expr;
@@ -56,7 +60,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         let is_wide = module
             .types
             .lanes(expr.ty)
-            .is_some_and(|(scalar, _)| scalar.is_signed() && scalar.size() >= 4);
+            .is_some_and(|(scalar, _)| scalar.size() >= 4);
         match builtin.id {
             BuiltinId::mad_sat if quirks.overflows_in_mad_sat && is_wide => {
                 Routine::MadSat.call(std::mem::take(arguments), expr.ty)
@@ -95,8 +99,8 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     if quirks.faults_on_packed_structs || quirks.rounds_addresses_down {
         unaligned::run(module, quirks.rounds_addresses_down);
     }
-    if quirks.aligns_vectors_of_halves {
-        halves::run(module);
+    if quirks.aligns_vectors_of_halves || quirks.overlooks_stores_of_halves {
+        halves::run(module, quirks);
     }
     if quirks.crashes_on_constant_arrays {
         module.rewrite_exprs(&mut vary_initializer);
