@@ -71,6 +71,7 @@ impl Inputs {
             8 => self.items.global[0] += self.items.local.as_ref().map_or(1, |local| local[0]),
             9 => self.starts[rng.usize(..SINK)] += 1,
             10 => self.is_in_place ^= true,
+            _ if by < 0 => self.real += 1.0,
             _ => self.data_seed += 1,
         }
     }

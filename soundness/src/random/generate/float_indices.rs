@@ -15,7 +15,9 @@ impl Generator {
             };
         }
         let [a, b] = [(); 2].map(|()| self.exact_float(depth - 1));
-        match self.rng.u8(..12) {
+        match self.rng.u8(..14) {
+            12 => format!("(float)((Widest){a} * 1.5f - {b})"),
+            13 => format!("select({a}, {b}, (int){})", self.small()),
             10 => format!("{}({a}, 1.5f, {b})", self.pick(&["mad", "fma"])),
             11 => format!("BETWEEN({}, fabs({a}))", self.wild_float()),
             0..3 => format!("({a} {} {b})", self.pick(&["+", "-"])),
@@ -74,7 +76,8 @@ impl Generator {
             }
             _ => format!("{f} {above} {least} && {f} {below} {most} ? {whole} : 0"),
         };
-        self.line(&format!("float {f} = {value}; int {name} = {choice};"));
+        let ty = self.pick(&["float", "float", "Widest"]);
+        self.line(&format!("{ty} {f} = {value}; int {name} = {choice};"));
         self.use_next(name);
     }
 
@@ -131,6 +134,7 @@ impl Generator {
         let used = match self.rng.u8(..8) {
             0 => format!("convert_int_sat_rtp({f}{scale})"),
             1 => format!("convert_int_sat({f} * 4)"),
+            2 => format!("convert_int_sat((Widest)({f}{scale}))"),
             _ => tested.clone(),
         };
         let choice = match self.rng.bool() {

@@ -110,6 +110,7 @@ impl Kernel {
             "-cl-fast-relaxed-math",
             "-cl-finite-math-only",
             "-cl-unsafe-math-optimizations",
+            "-cl-denorms-are-zero",
         ];
         let mut kernel = Kernel {
             seed,

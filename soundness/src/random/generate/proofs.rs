@@ -14,8 +14,16 @@ __constant Range steps[4] = {{1, 2 * 3}, {0, 1 << 2}, {7 - 2}, {3, 7}};
 __constant uchar order[6] = {4, 1, 6, [4] = 2, 9};
 #ifdef REFERENCE
 #define BETWEEN(x, last) fmin(fmax(x, 0.0f), last)
+#define DIVIDED(a, op, b) (b ? a op b : 0)
 #else
 #define BETWEEN(x, last) min(max(x, 0.0f), last)
+#define DIVIDED(a, op, b) (a op b)
+#endif
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double Widest;
+#else
+typedef float Widest;
 #endif
 ";
 
@@ -166,7 +174,11 @@ impl Generator {
         let (name, wild) = (self.fresh("whole"), format!("(int){}", self.wild(1)));
         let [a, b] = [(); 2].map(|()| self.small());
         let divisor = format!("(({wild} & 7) - {} | 1)", self.pick(&[0, 4]));
-        let index = match self.rng.u8(..10) {
+        let index = match self.rng.u8(..12) {
+            10 | 11 => format!(
+                "DIVIDED({a}, {}, (({wild} & 3) - 1))",
+                self.pick(&["/", "%"])
+            ),
             0 => format!("{a} {} {divisor}", self.pick(&["/", "%"])),
             1 => format!("{a} / {divisor} * {divisor}"),
             2 => format!(
@@ -412,28 +424,38 @@ impl Generator {
         ));
     }
 
-    /// An index that a sub-group makes together. It goes to `sink` too.
+    /// An index that a group or a sub-group makes together. It goes to `sink` too.
     fn collected_index(&mut self) {
         let value = format!(
             "(int)({} {})",
             self.wild(1),
             self.pick(&["& 3", "> 0", "& 15"])
         );
+        let (group, feature) = self.pick(&[
+            ("sub", "cl_intel_subgroups"),
+            ("sub", "cl_intel_subgroups"),
+            ("work", "__opencl_c_work_group_collective_functions"),
+        ]);
         let index = match self.rng.u8(..4) {
-            0 => format!("sub_group_broadcast({value}, {})", self.rng.u8(..9)),
-            1 => format!("intel_sub_group_shuffle({value}, (uint){})", self.small()),
+            0 => format!("{group}_group_broadcast({value}, {})", self.rng.u8(..9)),
+            1 if group == "sub" => format!(
+                "intel_sub_group_shuffle{}({value}, (uint){})",
+                self.pick(&["", "_xor"]),
+                self.small()
+            ),
             _ => {
                 let functions = [
+                    "reduce_min",
                     "reduce_max",
                     "reduce_add",
                     "scan_inclusive_add",
                     "scan_exclusive_add",
                 ];
-                format!("sub_group_{}({value})", self.pick(&functions))
+                format!("{group}_group_{}({value})", self.pick(&functions))
             }
         };
         self.line(&format!(
-            "\n#if defined(cl_intel_subgroups) && !defined(REFERENCE)\nsink[{index}] = 1;\n#endif"
+            "\n#if defined({feature}) && !defined(REFERENCE)\nsink[{index}] = 1;\n#endif"
         ));
     }
 
