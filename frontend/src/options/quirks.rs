@@ -119,7 +119,7 @@ pub struct Quirks {
     /// stack in one that is not whole. `get_enqueued_num_sub_groups` gives 1.
     /// PoCL 7. Test: `vendors::a_proof_counts_on_the_sub_groups_that_the_kernel_sees`.
     pub miscounts_sub_groups: bool,
-    /// It may crash on a barrier whose flags or scope are computed, and on an unknown scope or order.
+    /// It may crash or fail to build if a barrier's flags, a scope or an order is computed or unknown.
     /// Intel's CPU driver 2026, Rusticl 22. Test: `barriers::the_flags_of_a_barrier_may_be_computed`.
     pub needs_constant_barriers: bool,
     /// Work-items that give `__sync_fetch_and_add` or its kin the same arguments get the same result.

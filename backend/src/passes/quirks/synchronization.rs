@@ -3,9 +3,11 @@
 use clasp_frontend::ir::{BinaryOp, Builtin, BuiltinId, Limit, Scalar};
 use clasp_frontend::options::Standard;
 
-use super::run_time_zero;
 use crate::Job;
 use crate::lir::{Block, Callee, Expr, ExprKind, Module, Stmt, StmtKind};
+
+/// The value of `memory_order_seq_cst`, which serves for every order. Not all drivers have the name.
+const SEQ_CST: u8 = 5;
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     if job.quirks.needs_constant_barriers {
@@ -42,7 +44,11 @@ fn all_memory(module: &mut Module, job: &Job<'_>) -> Expr {
     }
 }
 
-/// Has `stmt` order all memory if its flags are computed, and the whole device if it names no scope.
+fn names_an_order(order: &Expr) -> bool {
+    order.name_after("memory_order_").is_some() || matches!(order.literal(), Some(0 | 2..=5))
+}
+
+/// Gives `stmt` the strongest flags, scope and order in place of those that are computed or unknown.
 fn widen(module: &mut Module, job: &Job<'_>, stmt: &mut Stmt) {
     let StmtKind::Call(call) = &mut stmt.kind else {
         return;
@@ -60,15 +66,9 @@ fn widen(module: &mut Module, job: &Job<'_>, stmt: &mut Stmt) {
             Limit::Scope(at) if call.arguments[at].name_after("memory_scope_").is_none() => {
                 call.arguments[at].kind = ExprKind::Named("memory_scope_device");
             }
-            // The driver aborts on a constant that is no order, but not on a computed one.
-            Limit::Order(at, _) => {
+            Limit::Order(at, _) if !names_an_order(&call.arguments[at]) => {
                 let order = &mut call.arguments[at];
-                let is_plain = order.name_after("memory_order_").is_some()
-                    || matches!(order.literal(), Some(0 | 2..=5));
-                if !is_plain && order.is_constant() {
-                    let zero = run_time_zero(module).convert(order.ty);
-                    *order = order.take().binary(BinaryOp::Or, zero);
-                }
+                *order = module.int(SEQ_CST, Scalar::Int).convert(order.ty);
             }
             _ => {}
         }
