@@ -1,11 +1,11 @@
 //! Says, without a launch, which accesses a launch can prove.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Analysis;
 use super::launch::{Input, Launch};
 use super::prove::{Risk, Strategy, Subject, prove, record};
-use super::slice::{Check, FloatOp, Op, Step, walk};
+use super::slice::{Check, FloatOp, Loop, Op, Step, Temp, walk};
 use super::warnings::SampleLaunch;
 use crate::ir::{ExprId, Query, Unit};
 use crate::sort;
@@ -113,10 +113,39 @@ impl Analysis {
         axes.contains(&1) && !axes.contains(&0)
     }
 
+    /// Visits the steps, but not those that a constant turns off, such as a flag passed to a helper.
+    /// `tests` has the outcomes of the comparisons of constants so far.
+    fn walk_live(
+        &self,
+        steps: &[Step],
+        tests: &mut HashMap<Temp, bool>,
+        visit: &mut dyn FnMut(&Step),
+    ) {
+        for step in steps {
+            match step {
+                Step::Let(temp, Op::Compare(op, a, b)) => {
+                    let sides = self.flow[*a].constant().zip(self.flow[*b].constant());
+                    tests.extend(sides.map(|(a, b)| (*temp, op.holds(a, b))));
+                }
+                Step::If(condition, then, otherwise) => {
+                    for (side, holds) in [(then, true), (otherwise, false)] {
+                        if tests.get(condition).is_none_or(|outcome| *outcome == holds) {
+                            self.walk_live(side, tests, visit);
+                        }
+                    }
+                }
+                Step::Block(_, body) | Step::Loop(Loop { body, .. }) => {
+                    self.walk_live(body, tests, visit)
+                }
+                _ => visit(step),
+            }
+        }
+    }
+
     /// The checks that no launch is likely to prove, and why: once for each inlined copy.
     fn obstacles(&self, unit: &Unit, subject: Subject<'_>) -> Vec<(ExprId, &'static str)> {
         let mut open = Vec::new();
-        walk(&self.slice.steps, &mut |step| {
+        self.walk_live(&self.slice.steps, &mut HashMap::new(), &mut |step| {
             let Step::Check(site, check) = step else {
                 return;
             };

@@ -130,3 +130,14 @@ fn a_pointer_from_an_integer_is_not_taken_for_a_const_argument() {
     let source = "kernel void f(global const int *x, ulong a) { global const int *kept[1] = {x}; *(global int *)a = *kept[0]; }";
     assert!(kernel(source).analysis.diagnostics.is_empty());
 }
+
+#[test]
+fn the_survey_passes_over_code_that_a_constant_turns_off() {
+    for (flag, outlook) in [("false", Outlook::Provable), ("true", Outlook::Guarded)] {
+        let kernel = kernel(&format!(
+            "void clear(global int *x, bool is_wanted) {{ if (is_wanted) x[x[0]] = 0; }}
+            kernel void f(global int *x) {{ clear(x, {flag}); }}"
+        ));
+        assert_eq!(kernel.analysis.survey(&kernel.unit).launch, outlook);
+    }
+}
