@@ -237,7 +237,8 @@ fn a_float_that_a_loop_carries_keeps_the_ends_that_it_never_passes() {
     let in_loop = |head| format!("({{ for (float t = 1; {head}) y[(int)t] = 0; 0; }})");
     for (head, length) in [
         ("t < 900; t += a", Some(900)),
-        ("t <= 900; t *= a", Some(901)),
+        ("t <= 900; t *= 0.41f * a", Some(901)),
+        ("t <= 900; t *= a", Some(611)),
         ("t > -1; t -= 0.001f * a", Some(2)),
         ("t < 900; t -= a", None),
         ("t < 900; t += v", None),

@@ -281,3 +281,17 @@ fn a_leap_passes_no_round_that_goes_another_way() {
         assert!(!matches!(judged, Judged::Rejected(..)), "{body}");
     }
 }
+
+#[test]
+fn an_index_from_a_byte_gets_the_thorough_proof() {
+    let mut wrapped = kernel(
+        "kernel void f(global int *y, global const uchar *x, float scale) {
+            float h = x[0] * scale;
+            if (h >= 6) do h -= 6; while (h >= 6);
+            y[(int)h] = 0;
+        }",
+    );
+    let scale = 0.02_f32.to_bits().into();
+    assert_eq!(wrapped.judge(&[6, 1, scale]), Judged::Proved);
+    assert_ne!(wrapped.judge(&[5, 1, scale]), Judged::Proved);
+}

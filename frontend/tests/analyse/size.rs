@@ -144,3 +144,23 @@ fn a_kernel_is_large_by_its_size_once_calls_are_inlined() {
     };
     assert_eq!([1, 60].map(is_large), [false, true]);
 }
+
+#[test]
+fn loaded_indices_in_a_deep_nest_do_not_starve_its_other_checks() {
+    let gather: String = (0..8)
+        .map(|at| format!("sum += x[x[{at}] + d + e];"))
+        .collect();
+    let judged = kernel(&format!(
+        "kernel void f(global int *y, global const int *x, int n) {{
+            int id = get_global_id(0), sum = 0, a, b, c, d, e;
+            for (a = 0; a < n; a++) for (b = 0; b < n; b++) for (c = 0; c < n; c++)
+            for (d = 0; d < n; d++) for (e = 0; e < n; e++) {{
+                if (id + e < n) {{ {gather} y[id + e] = sum; }}
+            }}
+        }}"
+    ))
+    .over(&[100], &[1])
+    .judge(&[100, 8, 100]);
+    let loaded = (0..8).map(|at| format!("x[x[{at}] + d + e]"));
+    assert_eq!(judged, Judged::Guarded(loaded.collect()));
+}

@@ -91,6 +91,8 @@ pub struct Atoms {
     pub is_thorough: bool,
     /// The effort that a proof starts with, which is also the most that it can save up.
     reserve: usize,
+    /// Within a nest of loops, the fuel and the search fuel that count as [low](Self::is_low).
+    low: [usize; 2],
     /// The phis that still have the facts of their predecessors.
     phis: VecDeque<Rc<Phi>>,
 }
@@ -133,6 +135,7 @@ impl Atoms {
             search_fuel: Budget::new(fuel),
             is_thorough,
             reserve: fuel,
+            low: [0; 2],
             phis: VecDeque::new(),
         }
     }
@@ -142,6 +145,15 @@ impl Atoms {
         for budget in [&self.fuel, &self.search_fuel] {
             budget.refill(budget.left().min(self.reserve) + effort);
         }
+    }
+
+    pub fn start_nest(&mut self) {
+        self.low = [&self.fuel, &self.search_fuel].map(|budget| budget.left() / 4 * 3);
+    }
+
+    /// Whether the current nest of loops has used up a quarter of its effort.
+    pub fn is_low(&self) -> bool {
+        self.fuel.left() < self.low[0] || self.search_fuel.left() < self.low[1]
     }
 
     /// Keeps the facts of a new phi. To bound memory, it drops those of an old one.

@@ -45,6 +45,7 @@ impl<'a> Proof<'a> {
                         let mut size = 0;
                         walk(&repeat.body, &mut |_| size += 1);
                         self.atoms.add_fuel(fuel_per_step * size);
+                        self.atoms.start_nest();
                     }
                     self.repeat(state, repeat);
                     self.fuel_per_step = fuel_per_step;

@@ -4,6 +4,10 @@
 //! number of rounds. Any other gets an atom. Invariants over those are guessed, and a guess stays
 //! only if it holds on entry and, given all the guesses that stay, again after a round.
 //!
+//! Each round that tries guesses runs the inner loops anew, so a nest's cost multiplies with its
+//! depth. Once fuel is low, guesses are weeded out by probes, which skip inner loops and checks.
+//! Only the round that confirms the rest is then run in full.
+//!
 //! A driver may delete a loop that never ends, and run on into what follows. So unless a loop is
 //! shown to end, one more round is run in which the conditions that lead out of it prove nothing.
 
@@ -12,7 +16,7 @@ use super::knowledge::Knowledge;
 use super::linear::{Atom, Constraint, Linear};
 use super::num::Num;
 use super::{Proof, State, Strategy, Value};
-use crate::analyse::slice::{Loop, Synchronisation, changed_by};
+use crate::analyse::slice::{Check, Loop, Step, Synchronisation, changed_by, walk};
 use crate::sort;
 
 /// Enough to halve any integer down to zero.
@@ -97,7 +101,8 @@ impl<'a> Proof<'a> {
             .extract_if(.., |var| state.vars.get(*var).is_none())
             .collect::<Vec<_>>();
         // A probe needs an inner loop's outcome only if that changes what is being probed.
-        if self.is_probing() && !changed.iter().any(|var| self.is_probed(*var)) {
+        let is_needed = !self.atoms.is_low() && changed.iter().any(|var| self.is_probed(*var));
+        if self.is_probing() && !is_needed {
             let state = self.forget_values(state, &changed);
             self.run(&repeat.body, state);
         } else if let Some(state) = self.unroll(state, repeat, &local) {
@@ -108,6 +113,16 @@ impl<'a> Proof<'a> {
                 self.run_without_invariants(state, repeat, &changed);
             }
         }
+    }
+
+    /// Runs steps only to see what they do to some variables, and drops all else that they find.
+    fn probe<T>(&mut self, vars: &[usize], run: impl FnOnce(&mut Self) -> T) -> T {
+        let progress = self.progress();
+        let outer = std::mem::replace(&mut self.probed, vars.to_vec());
+        let result = run(self);
+        self.probed = outer;
+        self.go_back(progress);
+        result
     }
 
     fn is_probed(&self, var: usize) -> bool {
@@ -199,11 +214,7 @@ impl<'a> Proof<'a> {
             return Vec::new();
         }
         let before = self.forget_values(entry.clone(), vars);
-        let progress = self.progress();
-        let outer = std::mem::replace(&mut self.probed, vars.to_vec());
-        let after = self.run(&repeat.body, before.clone());
-        self.probed = outer;
-        self.go_back(progress);
+        let after = self.probe(vars, |this| this.run(&repeat.body, before.clone()));
         let growth = |var: usize| {
             let [before, after] =
                 [Some(&before), after.as_ref()].map(|state| state?.vars.get(var).cloned());
@@ -263,10 +274,20 @@ impl<'a> Proof<'a> {
         let progress = self.progress();
         let (mut has_counted, mut has_measured) = (false, false);
         let relates = self.strategy == Strategy::Thorough;
+        let mut may_probe = !self.is_probing() && !changed.is_empty();
         while self.atoms.fuel.spend(1) {
             self.go_back(progress);
-            let Some((round, mut is_stable)) = self.round(&mut summary, repeat) else {
-                return Some(());
+            let is_probe = may_probe && self.atoms.is_low();
+            let round = match is_probe {
+                true => self.probe(changed, |this| this.round(&mut summary, repeat)),
+                false => self.round(&mut summary, repeat),
+            };
+            let Some((round, mut is_stable)) = round else {
+                if !is_probe {
+                    return Some(());
+                }
+                may_probe = false;
+                continue;
             };
             let before = summary.invariants.len();
             summary.invariants.retain(|invariant| {
@@ -282,6 +303,7 @@ impl<'a> Proof<'a> {
             // More invariants are guessed only if something is unproved. Outlined calls and races
             // are judged later, so they always get them.
             let is_perfect = is_stable
+                && !is_probe
                 && self.failures.len() == progress.failures
                 && self.call_sites.len() == progress.call_sites
                 && self.log.is_none()
@@ -304,7 +326,9 @@ impl<'a> Proof<'a> {
                 let guesses = self.guesses_on_ranges(&summary, &round);
                 is_stable &= !self.guess(&mut summary, guesses);
             }
-            if is_stable {
+            if is_stable && is_probe {
+                may_probe = false;
+            } else if is_stable {
                 self.count_rounds(progress.exits, &summary, &round.known);
                 // Nothing races after a loop that never ends.
                 let is_trusted =
@@ -384,6 +408,21 @@ impl<'a> Proof<'a> {
         }
     }
 
+    /// Whether it no longer matters what a group has in common within a loop. Nothing that the loop
+    /// computes will count as uniform, and it has no barrier and no exit but to its own end.
+    fn is_all_divergent(&self, repeat: &Loop) -> bool {
+        let around = self.frames.last().filter(|it| it.label == Some(repeat.end));
+        let mut is_so = self.log.is_none() && around.is_some_and(|it| it.is_divergent);
+        walk(&repeat.body, &mut |step| {
+            is_so &= match step {
+                Step::Check(_, Check::Barrier { .. } | Check::Call(_)) => false,
+                Step::Exit(label) => label.0 >= repeat.end.0,
+                _ => true,
+            }
+        });
+        is_so
+    }
+
     /// Runs one symbolic round, and tells whether it confirmed the strides and the uniformity that
     /// it assumed. If not, those are corrected. Gives `None` if there is no second round.
     fn round(&mut self, summary: &mut Summary, repeat: &'a Loop) -> Option<(Round, bool)> {
@@ -404,6 +443,14 @@ impl<'a> Proof<'a> {
                 .filter(|frame| frame.is_divergent)
                 .count()
         };
+        // To find this out again would cost a round.
+        if self.atoms.is_low()
+            && !self.is_probing()
+            && self.divergent_loops.contains(&repeat.end.0)
+            && let Some(around) = self.frames.last_mut()
+        {
+            around.is_divergent = true;
+        }
         let divergent_before = divergent(self);
         let head = self.log_head(&mut state.since, repeat, summary.on_entry());
         let State {
@@ -411,7 +458,10 @@ impl<'a> Proof<'a> {
             mut known,
             since,
         } = self.run(&repeat.body, state)?;
-        let cares = self.subject.slice.has_barrier;
+        if self.frames.last().is_some_and(|around| around.is_divergent) {
+            self.divergent_loops.insert(repeat.end.0);
+        }
+        let cares = self.subject.slice.has_barrier && !self.is_all_divergent(repeat);
         let mut is_stable = !cares || divergent(self) == divergent_before;
 
         let mut next = vec![(summary.rounds, Linear::from(summary.rounds) + 1)];

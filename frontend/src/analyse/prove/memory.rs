@@ -21,7 +21,11 @@ impl<'a> Proof<'a> {
         let known = &mut state.known;
         self.reached.push(site);
         let result = match check {
-            Check::Memory(access) => self.access(known, access),
+            Check::Memory(access) => {
+                let result = self.access(known, access);
+                self.failed_offset = result.is_err().then_some(access.pointer.offset);
+                result
+            }
             Check::Lane { index, lanes } => self.index(known, *index, i128::from(*lanes).into()),
             Check::Pixel {
                 image, coordinates, ..
@@ -304,6 +308,7 @@ impl<'a> Proof<'a> {
         let window = self.only_window(access.pointer.window);
         if let Some(window) = window.filter(|it| !self.is_probing() && self.is_fixed(*it))
             && let [(atom, _)] = own.form.terms[..]
+            && self.failed_offset != Some(access.pointer.offset)
             && self.access(known, access).is_ok()
         {
             let kind = DefinitionKind::Load(self.type_of(value), access.size);

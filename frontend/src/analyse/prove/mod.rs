@@ -97,7 +97,7 @@ pub enum Risk {
     Arithmetic,
     /// It may be out of bounds, and data decides.
     DataAccess,
-    /// It may be out of bounds, and its only data are floats, tables of literals and flags.
+    /// It may be out of bounds, and all its data have bounds, as flags and tables of literals do.
     ComputedAccess,
     /// It may be out of bounds.
     Access,
@@ -202,6 +202,8 @@ struct Proof<'a> {
     exits: Vec<(Label, State)>,
     /// The ends of the loops that have had too many rounds to be run one by one.
     long_loops: HashSet<usize>,
+    /// The ends of the loops that a round has shown work-items to leave at different times.
+    divergent_loops: HashSet<usize>,
     /// The fuel that each step outside of loops adds. It is 0 while a loop is being run.
     fuel_per_step: usize,
     /// The comparisons of pointers that are taken to have any result; `None` for all.
@@ -215,11 +217,13 @@ struct Proof<'a> {
     /// The calls of outlined functions so far, and the bytes that each pointer parameter may reach.
     call_sites: Vec<CallSite>,
     rooms: HashMap<usize, Room>,
-    /// The variables of a loop that is being *probed*: run once from unknown values, only to see
-    /// which grow by a constant.
+    /// The variables of a loop that is being *probed*: run only to see which grow by a constant, or
+    /// which invariants are worth proving.
     probed: Vec<usize>,
     /// The loops that are being run as if the driver had deleted them.
     deleted_loops: Vec<&'a Loop>,
+    /// The offset of the latest access, if that was not proved. Its load need not try again.
+    failed_offset: Option<Temp>,
     failures: Vec<Failure>,
     reached: Vec<ExprId>,
     /// Present in a proof about races.
@@ -307,6 +311,7 @@ impl<'a> Proof<'a> {
             frames: Vec::new(),
             exits: Vec::new(),
             long_loops: HashSet::new(),
+            divergent_loops: HashSet::new(),
             fuel_per_step: 0,
             opaque_comparisons: Some(HashSet::new()),
             comparisons: HashMap::new(),
@@ -316,6 +321,7 @@ impl<'a> Proof<'a> {
             rooms: HashMap::new(),
             probed: Vec::new(),
             deleted_loops: Vec::new(),
+            failed_offset: None,
             failures: Vec::new(),
             reached: Vec::new(),
             log: None,

@@ -18,7 +18,8 @@ pub struct Origin {
     pub is_data: bool,
     /// It depends on the number of rounds of a loop whose exit depends on data.
     pub counts_data: bool,
-    /// Some of that data has no bound, unlike a table of literals, a flag or arithmetic on floats.
+    /// Some of that data has no bound, unlike a table of literals, a flag, a narrow integer, a count
+    /// of rounds or arithmetic on floats.
     pub is_opaque: bool,
     /// It is made by `^` of data, as the state of a hash is.
     pub is_hashed: bool,
@@ -209,7 +210,7 @@ impl Flow {
                 self.temps[temp.0] = Origin {
                     most: self.most_of(slice.temps[temp.0], op),
                     values: self.values_of(slice.temps[temp.0], op),
-                    ..self.origin_of(slice, op)
+                    ..self.origin_of(slice, slice.temps[temp.0], op)
                 };
                 if let Op::Narrow(access, member) = op {
                     self.place_within(*member, access.pointer);
@@ -229,7 +230,6 @@ impl Flow {
             Step::Loop(repeat) if self.data_ends(repeat) => {
                 let counter = Origin {
                     counts_data: true,
-                    is_opaque: true,
                     ..Origin::NOTHING
                 };
                 // What each round declares anew does not count the rounds.
@@ -299,7 +299,7 @@ impl Flow {
         }
     }
 
-    fn origin_of(&self, slice: &Slice, op: &Op) -> Origin {
+    fn origin_of(&self, slice: &Slice, ty: Scalar, op: &Op) -> Origin {
         let mut origin = Origin {
             zeros: 0,
             ..Origin::NOTHING
@@ -344,6 +344,7 @@ impl Flow {
                 let mut windows = self[pointer.window].windows.iter();
                 origin.is_data = true;
                 origin.is_opaque |= windows.any(|it| slice.windows[*it].table.is_none());
+                origin.is_opaque &= ty.size() > 2;
             }
             Op::Opaque(_) | Op::Shared { .. } | Op::Unknown => {
                 (origin.is_data, origin.is_opaque) = (true, true)
