@@ -1,8 +1,9 @@
 //! Index arithmetic and conditions.
 
 use clasp_frontend::analyse::ViolationKind;
+use clasp_frontend::options::Options;
 
-use crate::{Judged, guarded, kernel};
+use crate::{Judged, guarded, kernel, kernel_with};
 
 #[test]
 fn the_last_work_item_is_named() {
@@ -238,7 +239,7 @@ fn no_lane_of_a_sub_group_mask_is_known() {
 fn functions_of_bits_bound_their_results() {
     for (index, length) in [
         ("popcount(v)", 33),
-        ("popcount((ulong)v << 9 ^ v)", 65),
+        ("popcount((ulong)v << 32 ^ v)", 65),
         ("clz(v)", 33),
         ("v ? 31 - clz(v) : 0", 32),
         ("clz(v >> 8 | 2) - 8", 23),
@@ -321,4 +322,53 @@ fn a_proof_from_part_of_a_table_is_reused_only_for_that_part() {
     for at in [0, 1, 3, 2, 1] {
         assert_eq!(indexed.judge(&[4, at]) == Judged::Proved, at != 2, "{at}");
     }
+}
+
+/// Whether an index made of loaded values is proved to need just so many elements.
+fn needs(index: &str, length: i64) -> bool {
+    let source = format!(
+        "#define MIN(a, b) ((a) < (b) ? (a) : (b))
+        kernel void f(global int *y, global const int *x) {{
+            int u = x[0], v = x[1], w = x[2] & 63, c = x[3] & 63; y[{index}] = 0;
+        }}"
+    );
+    let options = Options {
+        standard: "CL2.0".parse().unwrap(),
+        ..Options::default()
+    };
+    let mut kernel = kernel_with(&source, &options);
+    kernel.judge(&[length, 4]) == Judged::Proved && kernel.judge(&[length - 1, 4]) != Judged::Proved
+}
+
+#[test]
+fn a_function_of_integers_that_is_called_again_gives_the_same() {
+    assert!(needs("MIN(abs(u), 9u)", 10));
+    assert!(needs("MIN(abs_diff(u, v), 9u)", 10));
+    assert!(needs("MIN(clz(u), 9)", 10));
+    assert!(needs("clz(u) < 9 ? clz(v) : 0", 33));
+    assert!(needs("clz(u) < 9 ? popcount(u) : 0", 33));
+    assert!(needs("clz(w) < 28 ? clz((long)w) : 0", 65));
+    assert!(needs("abs_diff(w, c) < 9 ? abs_diff(w, 0) : 0", 64));
+}
+
+#[test]
+fn the_highest_one_bounds_a_count_of_bits() {
+    assert!(needs("popcount(w)", 7));
+    assert!(needs("popcount(u)", 33));
+    assert!(needs("ctz(w)", 33));
+    assert!(needs("w ? ctz(w) : 0", 6));
+    assert!(needs("(uint)u ? ctz((uint)u) : 0", 32));
+}
+
+#[test]
+fn multiples_of_one_factor_are_ordered_as_their_counts_are() {
+    let within = |test: &str, width: &str| {
+        format!(
+            "({{ int rows = u & 255, row = v & 255; rows * {width} <= 100 && {test} ? row * {width} + c : 0; }})"
+        )
+    };
+    assert!(needs(&within("row < rows && c < w", "w"), 100));
+    assert!(needs(&within("row < rows && c <= w", "w"), 101));
+    assert!(needs(&within("row <= rows", "w"), 164));
+    assert!(!needs(&within("row < rows && c < w", "(w - 1)"), 100));
 }

@@ -51,12 +51,27 @@ impl Lowering<'_> {
                         .map(|value| value[lane % value.len()])
                         .collect();
                     let result = self.lane_function(scalar, builtin, &operands)?;
+                    let result = self.repeatable(builtin.id, &operands, result);
                     let mut limits = builtin.domain.iter();
                     limits.try_fold(result, |result, limit| {
                         self.limited(*limit, &operands, result)
                     })
                 })
                 .collect(),
+        }
+    }
+
+    /// Lets a proof see that two calls agree, if the function has one result for any operands.
+    fn repeatable(&mut self, function: BuiltinId, operands: &[Temp], result: Temp) -> Temp {
+        match function {
+            abs | abs_diff | clz | ctz | popcount if self.purpose == Purpose::Bounds => {
+                let operands = [operands[0], operands[operands.len() - 1]];
+                self.temp(
+                    self.type_of(result),
+                    Op::Repeatable(result, function, operands),
+                )
+            }
+            _ => result,
         }
     }
 
@@ -119,10 +134,7 @@ impl Lowering<'_> {
             }
             (clz, &[value]) => self.temp(ty, Op::LeadingZeros(value)),
             (popcount | ctz, &[value]) if self.purpose == Purpose::Bounds => {
-                let count = self.temp(Scalar::UChar, Op::Opaque(vec![value]));
-                let most = self.constant(Scalar::UChar, (8 * ty.size()).into());
-                let count = self.extreme(CompareOp::Less, count, most);
-                self.convert(ty, count)
+                self.bit_count(builtin.id, value)
             }
             (upsample, &[high, low]) => {
                 let [high, low] = [high, low].map(|half| self.convert(ty, half));
@@ -148,6 +160,24 @@ impl Lowering<'_> {
             (convert_T | as_T, &[value]) => self.convert(ty, value),
             _ => return None,
         })
+    }
+
+    /// The result of `popcount` or `ctz`, which the place of the highest one bounds.
+    fn bit_count(&mut self, function: BuiltinId, value: Temp) -> Temp {
+        let ty = self.type_of(value);
+        let width = self.constant(ty, (8 * ty.size()).into());
+        let zeros = self.temp(ty, Op::LeadingZeros(value));
+        let mut most = self.wrapping(BinaryOp::Subtract, width, zeros);
+        if function == ctz {
+            let one = self.constant(ty, 1);
+            let used = self.extreme(CompareOp::Greater, most, one);
+            let highest = self.wrapping(BinaryOp::Subtract, used, one);
+            most = self.select(value, highest, width);
+        }
+        let count = self.temp(Scalar::UChar, Op::Opaque(vec![value]));
+        let most = self.convert(Scalar::UChar, most);
+        let count = self.extreme(CompareOp::Less, count, most);
+        self.convert(ty, count)
     }
 
     /// The nearest value of type `ty`.

@@ -7,10 +7,13 @@ use super::num::Num;
 use super::tape::Operation;
 use super::{Proof, Risk, Value};
 use crate::analyse::slice::Temp;
-use crate::ir::{BinaryOp, CompareOp, ExprId, Scalar};
+use crate::ir::{BinaryOp, BuiltinId, CompareOp, ExprId, Scalar};
 
 /// A sum with more terms is likely a hash and not an index, so only its range is kept.
 const MAX_TERMS: usize = 24;
+
+/// The most products with a common factor that are compared.
+const MAX_MULTIPLES: usize = 3;
 
 impl Proof<'_> {
     /// The form that equals a temporary.
@@ -106,6 +109,36 @@ impl Proof<'_> {
             atom,
         });
         (atom, true)
+    }
+
+    /// A result that equals that of an earlier call with the same operands, as when a macro repeats
+    /// its argument.
+    pub(super) fn repeatable(
+        &mut self,
+        known: &mut Knowledge,
+        result: Temp,
+        function: BuiltinId,
+        operands: [Temp; 2],
+    ) -> Value {
+        let form = self.exact(known, result);
+        if let [(atom, _)] = form.terms[..]
+            && form.is_same(&atom.into())
+        {
+            let kind = DefinitionKind::Function(function, self.type_of(result));
+            let operands = operands.map(|it| self.exact(known, it));
+            match known.defined(kind, &operands) {
+                Some(earlier) => {
+                    // If this is a contradiction, nothing runs here.
+                    let _ = known.assume(&self.atoms, Constraint::Zero(form.clone() - earlier));
+                }
+                None => known.define(Definition {
+                    kind,
+                    operands,
+                    atom,
+                }),
+            }
+        }
+        Value::exact(form)
     }
 
     pub(super) fn convert(&mut self, known: &mut Knowledge, temp: Temp, to: Scalar) -> Value {
@@ -292,11 +325,30 @@ impl Proof<'_> {
         if x.is_same(&y) {
             range.least = range.least.greatest(Num::ZERO);
         }
-        Some(
-            self.define(known, DefinitionKind::Product, [x, y], &[range])
-                .0
-                .into(),
-        )
+        let operands = [x.clone(), y.clone()];
+        let (product, _) = self.define(known, DefinitionKind::Product, operands, &[range]);
+        for (shared, range, own) in [(&x, a, &y), (&y, b, &x)] {
+            if self.log.is_none() && range.least.peek() >= 0 && range.least >= 0 {
+                self.order_multiples(known, shared, (product, own));
+            }
+        }
+        Some(product.into())
+    }
+
+    /// Compares a multiple of a factor that is not negative with earlier ones. So `row < rows` gives
+    /// `row * width + width <= rows * width`.
+    fn order_multiples(&self, known: &mut Knowledge, factor: &Linear, own: (Atom, &Linear)) {
+        for (product, count) in known.multiples(factor, MAX_MULTIPLES) {
+            let other = (product, &count);
+            for (less, more) in [(own, other), (other, own)] {
+                let gap = more.1.clone() - less.1;
+                if product != own.0 && known.proves(&self.atoms, &gap) {
+                    let room = Linear::from(more.0) - less.0;
+                    let is_strict = known.proves(&self.atoms, &(gap - 1));
+                    known.note(if is_strict { room - factor } else { room });
+                }
+            }
+        }
     }
 
     /// The quotient or remainder, and whether the division is surely defined.

@@ -95,8 +95,11 @@ impl<'a> Proof<'a> {
             }
             Op::Passed(window) => self.passed(window, ty),
             Op::ImageExtent(image, axis) => self.image_extent(ty, image, axis),
-            Op::Load(pointer) => self.load(ty, pointer),
+            Op::Load(pointer) => self.load(temp, pointer),
             Op::Loaded(value, ref access) => self.loaded(known, value, access),
+            Op::Repeatable(result, function, operands) => {
+                self.repeatable(known, result, function, operands)
+            }
             Op::Narrow(ref member, window) => self.narrow(known, member, window, ty),
             Op::NonNull(pointer) => self.non_null(known, pointer),
             Op::Distance(a, b, site) => self.distance(known, a, b, site),

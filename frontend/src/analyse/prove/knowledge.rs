@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::atoms::{Atoms, Meaning, Phi, Predecessor, Range};
 use super::linear::{Atom, Constraint, Linear};
 use super::num::{Num, unrecorded};
-use crate::ir::{Rounding, Scalar};
+use crate::ir::{BuiltinId, Rounding, Scalar};
 
 /// The most ranges, facts and definitions kept on a path. Forgetting one only costs precision.
 const MAX_FACTS: usize = 160;
@@ -61,6 +61,8 @@ pub enum DefinitionKind {
     And,
     Or,
     Xor,
+    /// A built-in function of integers, with a result of this type.
+    Function(BuiltinId, Scalar),
     /// This lane of a float, converted in this way.
     Converted(u8, Rounding, Scalar),
     /// An integer made of this lane of a float and an offset. The operands are the float, and the
@@ -96,6 +98,17 @@ impl Knowledge {
             .iter()
             .find(is_match)
             .map(|known| known.atom)
+    }
+
+    /// The latest products that have this factor, each with its other one.
+    pub fn multiples(&self, factor: &Linear, most: usize) -> Vec<(Atom, Linear)> {
+        let all = self.definitions.iter().rev();
+        let products = all.filter(|it| it.kind == DefinitionKind::Product);
+        let found = products.filter_map(|it| {
+            let own = it.operands.iter().position(|own| own.is_same(factor))?;
+            Some((it.atom, it.operands[1 - own].clone()))
+        });
+        found.take(most).collect()
     }
 
     pub fn define(&mut self, definition: Definition) {

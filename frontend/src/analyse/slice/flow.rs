@@ -269,7 +269,7 @@ impl Flow {
             Op::Constant(value) => value.try_into().unwrap_or(u64::MAX),
             Op::Read(var) => self.vars[var.0].most,
             Op::Compare(..) => 1,
-            Op::Convert(a) => self[a].most,
+            Op::Convert(a) | Op::Repeatable(a, ..) => self[a].most,
             Op::Binary(BinaryOp::And, a, b, _) => self[a].most.min(self[b].most),
             _ => u64::MAX,
         };

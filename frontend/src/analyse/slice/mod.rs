@@ -216,6 +216,9 @@ pub enum Op {
     Load(Pointer),
     /// The value that this access has loaded. If nothing writes there, each load gives the same.
     Loaded(Temp, Access),
+    /// The result of a function of integers that gives the same for the same two operands. For a
+    /// function of one, both are that one.
+    Repeatable(Temp, BuiltinId, [Temp; 2]),
     /// The window of a pointer that comes from memory.
     Escaped,
     /// The given window, which covers one member of a struct. It is unknown unless the whole member
@@ -444,6 +447,7 @@ impl Op {
             Self::Loaded(value, Access { pointer: p, .. }) => {
                 [*value, p.window, p.offset].into_iter().for_each(visit)
             }
+            Self::Repeatable(result, _, [a, b]) => [*result, *a, *b].into_iter().for_each(visit),
             Self::Distance(p, q, _) => [p.window, p.offset, q.window, q.offset]
                 .into_iter()
                 .for_each(visit),

@@ -336,6 +336,7 @@ impl<'a> Item<'a> {
             Op::Bytes(count, size) => ty.wrap(self.value(count)? * self.value(size)?),
             Op::SmallOffset(pointer) => self.value(pointer.offset)?,
             Op::Compare(op, a, b) => op.holds(self.value(a)?, self.value(b)?).into(),
+            Op::Repeatable(result, ..) => self.value(result)?,
             Op::Convert(value) => ty.wrap(self.value(value)?),
             Op::LeadingZeros(value) => slice::leading_zeros(ty, self.value(value)?),
             Op::Narrow(member, _) => {
