@@ -109,6 +109,7 @@ impl Analysis {
             reach,
             sites,
             is_recursive,
+            may_cross_barriers,
             ..
         } = scan;
         let is_writable: Vec<bool> = (unit[kernel].parameters.iter().enumerate())
@@ -128,6 +129,9 @@ impl Analysis {
 
         let flow = Flow::new(&slice);
         let is_followed = is_complete && reach.refusal.is_none();
+        if slice.has_barrier && !may_cross_barriers {
+            slice.stable_loads = slice::stable_loads(&slice, &flow);
+        }
         let parameter = |&is_writable| ParameterUse {
             is_writable,
             may_write: is_writable && !is_followed,

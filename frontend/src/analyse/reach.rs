@@ -59,6 +59,9 @@ pub(super) struct Scan<'a> {
     pub is_recursive: bool,
     /// Whether a pointer to read-only memory becomes one that C lets write.
     pub drops_const: bool,
+    /// Whether a store to local memory may take effect after a later barrier. An asynchronous copy
+    /// may, and so may a store after a predicated `goto`, or one that is read as another type.
+    pub may_cross_barriers: bool,
 }
 
 impl<'a> Scan<'a> {
@@ -71,6 +74,7 @@ impl<'a> Scan<'a> {
             is_open: HashMap::new(),
             is_recursive: false,
             drops_const: false,
+            may_cross_barriers: false,
         };
         for parameter in &unit[kernel].parameters {
             scan.refuse(refusal::of_parameter(unit, *parameter));
@@ -133,7 +137,8 @@ impl<'a> Scan<'a> {
             Node::Expr(expr) => self.expr(expr),
             Node::Stmt(stmt) => match &stmt.kind {
                 StmtKind::Declare(variable) => self.variable(*variable),
-                StmtKind::Loop(_) | StmtKind::Goto(_) => self.reach.has_loop = true,
+                StmtKind::Loop(_) => self.reach.has_loop = true,
+                StmtKind::Goto(_) => (self.reach.has_loop, self.may_cross_barriers) = (true, true),
                 StmtKind::Assembly(assembly) => {
                     self.reach.uses_work_group = true;
                     if let Some(hazard) = &assembly.hazard {
@@ -178,6 +183,7 @@ impl<'a> Scan<'a> {
         self.refuse(refusal::of_expr(unit, expr));
         if let Some((from, to)) = unit.pointer_cast(id) {
             self.drops_const |= (from.is_const || from.space == Space::Constant) && !to.is_const;
+            self.may_cross_barriers |= may_be_local(from.space) && to.ty != from.ty;
             self.note_alignment(Some(to).filter(|to| to.ty != from.ty));
         }
         if let Some(place) = expr.kind.place() {
@@ -192,6 +198,10 @@ impl<'a> Scan<'a> {
                 _ => {}
             }
             self.reach.communicates |= place.ty.is_volatile;
+            self.may_cross_barriers |= may_be_local(place.ty.space)
+                && (place.path.iter()).any(
+                    |it| matches!(it, Step::Member(record, _) if unit.types[*record].is_union),
+                );
             let is_indirect = matches!(place.root, Root::Deref(_))
                 || place.path.iter().any(|step| matches!(step, Step::Lane(_)));
             if is_indirect && !matches!(expr.kind, ExprKind::Address(_)) {
@@ -206,8 +216,10 @@ impl<'a> Scan<'a> {
                 {
                     self.sites.push(id);
                 }
-                self.reach.has_loop |=
+                let is_copy =
                     (builtin.accesses.iter()).any(|it| matches!(it.extent, Extent::Counted { .. }));
+                self.reach.has_loop |= is_copy;
+                self.may_cross_barriers |= is_copy;
                 self.reach.communicates |= matches!(
                     builtin.effect,
                     Effect::Atomic | Effect::Fence | Effect::SubGroup | Effect::WorkGroup
@@ -248,4 +260,8 @@ impl<'a> Scan<'a> {
             self.reach.dimensions = Some((dimension as u32 + 1, span));
         }
     }
+}
+
+fn may_be_local(space: Space) -> bool {
+    matches!(space, Space::Local | Space::Generic)
 }

@@ -228,7 +228,8 @@ impl Pass<'_> {
                 Step::Block(label, body) => self.block(*label, body),
                 Step::Exit(label) => self.exit(*label),
                 Step::Loop(repeat) => self.repeat(repeat),
-                Step::Forget(_) | Step::Check(..) | Step::Escape(_) | Step::Transfer(_) => {}
+                Step::Forget(_) | Step::Check(..) => {}
+                Step::Escape(_) | Step::Transfer(_) | Step::Local(_) => {}
             }
         }
     }

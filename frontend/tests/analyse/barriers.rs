@@ -87,6 +87,63 @@ fn conditions_that_whole_groups_share_keep_barriers_uniform() {
 }
 
 #[test]
+fn a_group_agrees_on_local_memory_that_nothing_writes_between_two_barriers() {
+    let judge = |body: &str| {
+        let locals = "local int flag, pair[2]; local struct { int a, b, c[2]; } s; flag = l;";
+        with_ids("local int *t, global int *x", &format!("{locals} {body}")).judge(&[64, 64])
+    };
+    for body in [
+        "SYNC; if (flag) SYNC;",
+        "barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE); if (flag) SYNC;",
+        "SYNC; t[l] = 1; if (flag) return; SYNC; flag = 0;",
+        "t[l] = x[l]; SYNC; for (int i = 0; i < t[0]; i++) SYNC;",
+        "SYNC; if (pair[0]) { pair[1] = l; SYNC; }",
+        "SYNC; s.b = l; if (s.a) SYNC;",
+        "do { SYNC; flag = 0; SYNC; if (x[l]) flag = 1; SYNC; } while (flag);",
+    ] {
+        assert_eq!(judge(body), Judged::Proved, "{body}");
+    }
+    for body in [
+        "if (pair[0]) SYNC;",
+        "SYNC; if (t[l]) SYNC;",
+        "barrier(CLK_GLOBAL_MEM_FENCE); if (flag) SYNC;",
+        "SYNC; flag = 1; if (flag) SYNC;",
+        "SYNC; int seen = flag; if (l == 3) flag++; if (seen) SYNC;",
+        "SYNC; if (flag) SYNC; flag = 0;",
+        "SYNC; if (l) atomic_inc(&flag); if (flag) SYNC;",
+        "SYNC; pair[l & 1] = 0; if (pair[0]) SYNC;",
+        "SYNC; pair[1] = 0; if (pair[x[0] & 1]) SYNC;",
+        "SYNC; vstore2((int2)(l), 0, pair); if (pair[1]) SYNC;",
+        "SYNC; *(l ? t : pair) = 0; if (pair[0]) SYNC;",
+        "SYNC; s.c[1] = l; if (s.c[1]) SYNC;",
+        "SYNC; local int *p = &s.b; *p = l; if (s.b) SYNC;",
+        "do { flag = x[l]; SYNC; } while (flag);",
+        "if (x[0]) SYNC; if (flag) SYNC;",
+        "SYNC; if (l) { int seen = flag; } else for (int i = 0; i < x[0]; i++) flag++; if (flag) SYNC;",
+        "async_work_group_copy(t, x, 64, 0); SYNC; if (t[5]) SYNC;",
+        "*(local float *)&flag = l; SYNC; if (flag) SYNC;",
+        "again: flag++; if (x[l] == flag) goto again; SYNC; if (flag) SYNC;",
+    ] {
+        assert_eq!(judge(body), guarded(&["SYNC"]), "{body}");
+    }
+}
+
+#[test]
+fn work_items_that_leave_a_loop_apart_may_disagree_on_all_that_follows() {
+    for body in [
+        "int i = 0, j = 0; for (; i < 9; i++) { j = i / 2; if (x[l + i]) break; } if (j) SYNC;",
+        "for (int i = 0; i < 9; i++) { if (i == 5) return; if (x[l + i]) break; } SYNC;",
+        "for (int i = 0; i < 9; i++) { SYNC; if (x[l + i]) break; }",
+    ] {
+        assert_eq!(
+            with_ids("global int *x", body).judge(&[80]),
+            guarded(&["SYNC"]),
+            "{body}"
+        );
+    }
+}
+
+#[test]
 fn a_barrier_that_data_may_split_costs_no_other_proof() {
     for body in [
         "if (x[l]) SYNC;",

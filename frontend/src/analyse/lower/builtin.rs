@@ -4,12 +4,24 @@ use super::build::pointer;
 use super::cells::TOKEN;
 use super::{Lowering, Purpose, Value};
 use crate::analyse::slice::{
-    Access, Check, Collection, NULL, Op, Pointer, Step, SubGroupQuery, Temp,
+    Access, Check, Collection, LocalUse, NULL, Op, Pointer, Step, SubGroupQuery, Temp,
 };
 use crate::ir::{
-    self, BinaryOp, Builtin, BuiltinId, CompareOp, Effect, ExprId, Extent, Query, Scalar, Sharing,
-    Type, TypeId,
+    self, BinaryOp, Builtin, BuiltinId, CompareOp, Effect, ExprId, ExprKind, Extent, Query, Scalar,
+    Sharing, Space, Type, TypeId, Unit,
 };
+
+/// Whether the flags of a barrier surely include `CLK_LOCAL_MEM_FENCE`.
+fn has_local_fence(unit: &Unit, flags: ExprId) -> bool {
+    match &unit[flags].kind {
+        ExprKind::Named(name) => &**name == "CLK_LOCAL_MEM_FENCE",
+        ExprKind::Convert(from) => has_local_fence(unit, *from),
+        ExprKind::Binary(BinaryOp::Or, a, b) => {
+            has_local_fence(unit, *a) || has_local_fence(unit, *b)
+        }
+        _ => false,
+    }
+}
 
 impl Lowering<'_> {
     pub(super) fn builtin(&mut self, id: ExprId, builtin: &Builtin, arguments: &[ExprId]) -> Value {
@@ -54,6 +66,12 @@ impl Lowering<'_> {
                 self.out.slice.has_barrier = true;
                 let whole_group = builtin.effect == Effect::WorkGroup;
                 (self.steps).push(Step::Check(id, Check::Barrier { whole_group }));
+                if let (BuiltinId::barrier | BuiltinId::work_group_barrier, [flags]) =
+                    (builtin.id, arguments)
+                    && has_local_fence(unit, *flags)
+                {
+                    self.note_local(Space::Local, || LocalUse::Barrier);
+                }
                 let result = self.shared(ty, builtin);
                 (self.collected(ty, builtin, &values, &result)).unwrap_or(result)
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::cells::{self, Cell};
 use super::promote::Transfer;
 use super::{Lowering, Purpose, Value};
-use crate::analyse::slice::{Access, Op, Pointer, Step, Temp, Var};
+use crate::analyse::slice::{Access, LocalUse, Op, Pointer, Step, Temp, Var};
 use crate::ir::{self, Place, Root, Space, TypeId};
 
 impl Lowering<'_> {
@@ -16,6 +16,9 @@ impl Lowering<'_> {
         changed: Option<Range<u64>>,
         cells: Vec<(Cell, Temp)>,
     ) {
+        if changed.is_some() {
+            self.note_local(space, || LocalUse::Store(access));
+        }
         if matches!(space, Space::Private | Space::Generic)
             && (changed.is_some() || !cells.is_empty())
         {
@@ -26,6 +29,12 @@ impl Lowering<'_> {
                 cells,
                 owner: self.outlined,
             });
+        }
+    }
+
+    pub(super) fn note_local(&mut self, space: Space, local: impl FnOnce() -> LocalUse) {
+        if self.purpose == Purpose::Bounds && matches!(space, Space::Local | Space::Generic) {
+            self.steps.push(Step::Local(local()));
         }
     }
 
@@ -82,7 +91,9 @@ impl Lowering<'_> {
     /// The value of a place in memory.
     pub(super) fn load_cells(&mut self, root: (Pointer, TypeId), place: &Place) -> Value {
         let value = self.untracked(place.ty.ty, || Op::Load(root.0));
-        if let (access, Some(start)) = self.extent_of(root, place, false) {
+        let (access, start) = self.extent_of(root, place, false);
+        self.note_local(place.ty.space, || LocalUse::Load(access, value.clone()));
+        if let Some(start) = start {
             if self.may_repeat(place, access)
                 && let [only] = value[..]
             {

@@ -30,7 +30,7 @@ impl<'a> Proof<'a> {
                 Step::Check(site, check) if !self.is_probing() => {
                     self.check(&mut state, *site, check)
                 }
-                Step::Check(..) | Step::Escape(_) | Step::Transfer(_) => {}
+                Step::Check(..) | Step::Escape(_) | Step::Transfer(_) | Step::Local(_) => {}
                 Step::If(condition, then, otherwise) => {
                     state = self.branch(state, *condition, then, otherwise)?
                 }

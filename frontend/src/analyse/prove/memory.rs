@@ -359,15 +359,13 @@ impl<'a> Proof<'a> {
         Some(reached)
     }
 
-    pub(super) fn load(&mut self, ty: Scalar, pointer: Pointer) -> Value {
+    pub(super) fn load(&mut self, temp: Temp, pointer: Pointer) -> Value {
         let (slice, flow) = (self.subject.slice, self.subject.flow);
-        let windows = &flow[pointer.window].windows;
+        let (ty, windows) = (self.type_of(temp), &flow[pointer.window].windows);
         let is_uniform = slice.has_barrier
             && self.are_uniform(&[pointer.window, pointer.offset])
-            && flow
-                .objects(windows)
-                .into_iter()
-                .all(|it| self.is_fixed(it));
+            && (slice.stable_loads.contains(&temp.0)
+                || (flow.objects(windows).into_iter()).all(|it| self.is_fixed(it)));
         let range = match self
             .only_window(pointer.window)
             .and_then(|window| slice.windows[window].table.as_ref())

@@ -9,10 +9,12 @@
 mod ending;
 mod flow;
 mod prune;
+mod stable_loads;
 mod touch;
 
 pub use flow::Flow;
 pub use prune::prune;
+pub use stable_loads::stable_loads;
 pub use touch::{Act, Footprint, Lanes, Part, Real, Touch};
 
 use std::collections::{HashMap, HashSet};
@@ -53,6 +55,8 @@ pub struct Slice {
     pub flushes_subnormals: bool,
     /// The [`Op::Float`]s that give the same result for the same operands, and the type of each.
     pub repeatable: HashMap<usize, TypeId>,
+    /// The [`Op::Load`]s from local memory that nothing changes between the barriers around them.
+    pub stable_loads: HashSet<usize>,
     /// Whether the exit of some loop depends on each [`Temp`]. It is filled in when the slice is
     /// pruned.
     pub ends_loops: Vec<bool>,
@@ -85,6 +89,8 @@ pub enum Step {
     Escape(Temp),
     /// A load or a store of private memory, by its number. None is left once lowering ends.
     Transfer(usize),
+    /// None is left once the slice is pruned.
+    Local(LocalUse),
     If(Temp, Vec<Step>, Vec<Step>),
     Block(Label, Vec<Step>),
     /// Goes to the end of an enclosing block.
@@ -102,6 +108,16 @@ impl Step {
         };
         bodies.into_iter().flatten()
     }
+}
+
+/// What decides whether a load from local memory is [stable](stable_loads()).
+#[derive(Debug)]
+pub enum LocalUse {
+    /// A load, and the values that it gives.
+    Load(Access, Vec<Temp>),
+    Store(Access),
+    /// A barrier that orders local memory for the whole group.
+    Barrier,
 }
 
 /// Repeats until an exit.

@@ -145,7 +145,8 @@ impl<'a> Live<'a> {
             | Step::Set(..)
             | Step::Check(..)
             | Step::Escape(_)
-            | Step::Transfer(_) => false,
+            | Step::Transfer(_)
+            | Step::Local(_) => false,
         }
     }
 
@@ -184,7 +185,7 @@ impl<'a> Live<'a> {
                 true
             }
             Step::Check(..) => true,
-            Step::Escape(_) | Step::Transfer(_) => false,
+            Step::Escape(_) | Step::Transfer(_) | Step::Local(_) => false,
         });
     }
 }

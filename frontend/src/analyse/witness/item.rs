@@ -232,7 +232,7 @@ impl<'a> Item<'a> {
                 Step::Check(site, check) => self
                     .breach(check)
                     .map_or(Ok(()), |kind| Err(Stop::Violation(*site, kind)))?,
-                Step::Escape(_) | Step::Transfer(_) => {}
+                Step::Escape(_) | Step::Transfer(_) | Step::Local(_) => {}
                 Step::If(condition, ..)
                     if (self.slopes.as_ref())
                         .is_some_and(|slopes| slopes.slope(*condition) != 0) =>
