@@ -288,7 +288,9 @@ impl Generator {
             self.line(&format!("    {change}"));
         }
         if self.kernel.has_groups && !self.kernel.is_for_traps() && self.rng.u8(..3) < 2 {
+            let has_flag = self.kernel.is_for_proofs() && self.rng.bool();
             match self.rng.bool() {
+                _ if has_flag => self.local_flag(),
                 true => self.exchange(),
                 false => self.detour_in_group(),
             }

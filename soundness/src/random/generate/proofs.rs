@@ -33,7 +33,12 @@ impl Generator {
             self.scope.depth < 3 && self.scope.loops < 2,
             self.kernel.has_groups,
         );
-        match self.rng.u8(..48) {
+        match self.rng.u8(..53) {
+            48 | 49 => self.repeated_integer(),
+            50 | 51 if !self.scope.is_helper => self.multiples(),
+            52 if self.scope.loops == 0 && may_loop && !self.scope.is_helper && self.one_in(3) => {
+                self.deep_nest()
+            }
             30 | 31 => self.float_function(),
             32 | 33 => self.repeated_float(),
             34..37 => self.float_window(),
@@ -158,7 +163,8 @@ impl Generator {
 
     fn bit_index(&mut self) {
         let (name, wild, small) = (self.fresh("count"), self.wild(1), self.small());
-        let index = match self.rng.u8(..6) {
+        let index = match self.rng.u8(..7) {
+            6 => format!("popcount({small}) + popcount({wild} & 11)"),
             0 => format!("popcount((uchar){wild})"),
             1 => format!("31 - clz(((uint){wild} & 255) | 1)"),
             2 => format!("clz({small}) - 26"),
@@ -198,6 +204,94 @@ impl Generator {
         };
         self.line(&format!("int {name} = {index};"));
         self.use_next(name);
+    }
+
+    /// A function that is called for its test and again for its use, which may differ.
+    fn repeated_integer(&mut self) {
+        let (name, wild, last) = (self.fresh("whole"), self.wild(1), self.small());
+        let calls = [
+            "abs(V)",
+            "abs_diff(V, 3)",
+            "popcount(V)",
+            "clz(V)",
+            "clz((short)V)",
+            "abs(V ^ 8)",
+        ];
+        let tested = self.pick(&calls);
+        let used = if self.one_in(3) {
+            self.pick(&calls)
+        } else {
+            tested
+        };
+        let choice = format!("{tested} < (uint)({last} & 15) ? {used} : 0").replace('V', &name);
+        self.line(&format!("int {name} = {wild}; {name} = {choice};"));
+        self.use_next(name);
+    }
+
+    /// A place in a grid whose sides data chooses.
+    fn multiples(&mut self) {
+        let name = self.fresh("place");
+        let [row, rows, column, width] = [(); 4].map(|()| format!("(in[{}] & 3)", self.small()));
+        let (size, shift) = (self.small(), self.pick(&[0, 0, 1]));
+        let [a, b] = [(); 2].map(|()| self.pick(&["<", "<", "<="]));
+        self.line(&format!(
+            "int {name}; {{ int row = {row}, rows = {rows}, column = {column}, width = {width} - {shift}; \
+             {name} = rows * width <= {size} && row {a} rows && column {b} abs(width) ? row * width + column : 0; }}"
+        ));
+        self.use_next(name);
+    }
+
+    /// A nest that uses up enough of a proof's fuel for its invariants to be found by probes.
+    fn deep_nest(&mut self) {
+        let (name, limit, step) = (
+            self.fresh("count"),
+            self.small(),
+            self.pick(&["++", " += 2", " ^= 1"]),
+        );
+        let heads: String = (0..5)
+            .map(|at| format!("for (int e{at} = 0; e{at} < ({limit} & 1) + 1; e{at}++) {{ "))
+            .collect();
+        let gather: String = (0..6)
+            .map(|at| format!("sum += table[(in[{at} & e0] & 3) + e{}];", at % 5))
+            .collect();
+        let within = self.rng.usize(..5);
+        let (inner, outer) = ("}".repeat(within), "}".repeat(5 - within));
+        self.line(&format!(
+            "int {name} = 0; {heads} if (e4 + {name} < {limit}) {{ {gather} out[e4 + {name}] += 1; }} {inner} {name}{step}; {outer}"
+        ));
+        self.use_next(format!("({name} >> 2)"));
+    }
+
+    /// A barrier that a value in local memory decides. A reckless kernel may write the value while
+    /// others load it. The whole group must come to this.
+    pub fn local_flag(&mut self) {
+        let mut bodies = vec![
+            "if (flags[0]) { if (!l) flags[1] = 1; WAIT; }",
+            "for (int e = 0; e < (flags[0] & 3); e++) WAIT;",
+            "while (flags[0] & 3) { WAIT; if (IS_LAST) flags[0]--; WAIT; }",
+            "int seen = flags[0]; WAIT; if (IS_LAST) flags[0] = !seen; if (seen) WAIT;",
+        ];
+        if self.kernel.is_reckless {
+            bodies.extend([
+                "int seen = flags[0]; flags[l & 1] = !seen; if (seen) WAIT;",
+                "if (flags[0]) WAIT; flags[0] = 1;",
+                "atomic_inc(flags); if (flags[0] & 1) WAIT;",
+                "for (int e = 0; e < 3; e++) { flags[0] = l + e; WAIT; if (flags[0] & 1) break; }",
+            ]);
+        }
+        let (body, first) = (self.pick(&bodies), self.pick(&["in[0]", "k", "0", "3"]));
+        let text = format!(
+            "    __local int flags[2]; {{ if (IS_LAST) flags[0] = {first}; WAIT; {body} }} WAIT;"
+        );
+        let is_last = match self.kernel.is_planar {
+            true => "l == size - 1 && !get_local_id(1)",
+            false => "l == size - 1",
+        };
+        self.line(
+            &text
+                .replace("IS_LAST", is_last)
+                .replace("WAIT", "barrier(CLK_LOCAL_MEM_FENCE)"),
+        );
     }
 
     /// A loop in which data chooses how two variables change, as in a merge or a binary search.
