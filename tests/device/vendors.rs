@@ -256,7 +256,7 @@ fn the_scope_and_order_of_an_atomic_operation_may_be_computed() -> Result<()> {
     let has_atomics = queue.device().info().version.major >= 2;
     require(has_atomics, "it has only the atomics of OpenCL 1.2");
     let source = "kernel void f(global atomic_int *y, int n) {
-        memory_scope scope = n ? memory_scope_work_group : memory_scope_work_item;
+        memory_scope scope = n ? memory_scope_work_group : (memory_scope)n;
         atomic_fetch_add_explicit(y, 1, (memory_order)(n - 1), scope);
         work_group_barrier(CLK_GLOBAL_MEM_FENCE, scope);
         atomic_fetch_add_explicit(y + 1, 2, (memory_order)77, memory_scope_work_group);
