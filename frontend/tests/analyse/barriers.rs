@@ -129,6 +129,40 @@ fn a_group_agrees_on_local_memory_that_nothing_writes_between_two_barriers() {
 }
 
 #[test]
+fn local_memory_that_nothing_writes_between_two_barriers_may_be_tested_and_loaded_again() {
+    let judge = |body: &str, length| {
+        let locals = "local uint at, pair[2]; if (!l) pair[0] = pair[1] = at = atomic_inc(x);";
+        with_ids("global uint *x", &format!("{locals} {body}")).judge(&[length])
+    };
+    let is_guarded = |judged| matches!(judged, Judged::Guarded(it) if it.iter().any(|site| site.ends_with("= 7")));
+    for body in [
+        "SYNC; if (at < 64) x[at] = 7;",
+        "SYNC; if (at >= 64) return; pair[0] = l; x[at] = 7; SYNC; at = 99;",
+        "SYNC; if (pair[l & 1] < 64) x[pair[l & 1]] = 7;",
+        "SYNC; volatile local uint *p = &at; if (*p < 64) x[*p] = 7;",
+        "for (;;) { SYNC; if (at >= 64) break; x[at] = 7; SYNC; if (!l) at = atomic_inc(x); }",
+    ] {
+        assert_eq!(judge(body, 64), Judged::Proved, "{body}");
+        assert!(is_guarded(judge(body, 63)), "{body}");
+    }
+    for body in [
+        "if (at < 64) x[at] = 7;",
+        "barrier(CLK_GLOBAL_MEM_FENCE); if (at < 64) x[at] = 7;",
+        "SYNC; if (at < 64) x[at] = 7; at = 99;",
+        "SYNC; if (pair[0] < 64) x[pair[1]] = 7;",
+        "SYNC; if (pair[0] < 64) x[at] = 7;",
+        "SYNC; if (at < 64) { SYNC; at = 99; SYNC; x[at] = 7; }",
+        "SYNC; if (at < 64) for (int i = 0; i < 9; i++) { x[at] = 7; SYNC; at = 99; SYNC; }",
+        "SYNC; for (int i = 1; i < 4; i *= 2) { if (i == 1 && at >= 64) return; x[at] = 7; SYNC; at = 99; SYNC; }",
+        "SYNC; if (at < 64) { if (pair[0]) { SYNC; at = 99; SYNC; } x[at] = 7; }",
+        // Those that miss the barriers write while the others load.
+        "SYNC; if (x[l]) { SYNC; if (at < 64) x[at] = 7; SYNC; } at = 99;",
+    ] {
+        assert!(is_guarded(judge(body, 64)), "{body}");
+    }
+}
+
+#[test]
 fn work_items_that_leave_a_loop_apart_may_disagree_on_all_that_follows() {
     for body in [
         "int i = 0, j = 0; for (; i < 9; i++) { j = i / 2; if (x[l + i]) break; } if (j) SYNC;",

@@ -4,11 +4,11 @@ use super::build::pointer;
 use super::cells::TOKEN;
 use super::{Lowering, Purpose, Value};
 use crate::analyse::slice::{
-    Access, Check, Collection, LocalUse, NULL, Op, Pointer, Step, SubGroupQuery, Temp,
+    Access, Check, Collection, NULL, Op, Pointer, Step, SubGroupQuery, Temp,
 };
 use crate::ir::{
     self, BinaryOp, Builtin, BuiltinId, CompareOp, Effect, ExprId, ExprKind, Extent, Query, Scalar,
-    Sharing, Space, Type, TypeId, Unit,
+    Sharing, Type, TypeId, Unit,
 };
 
 /// Whether the flags of a barrier surely include `CLK_LOCAL_MEM_FENCE`.
@@ -70,7 +70,7 @@ impl Lowering<'_> {
                     (builtin.id, arguments)
                     && has_local_fence(unit, *flags)
                 {
-                    self.note_local(Space::Local, || LocalUse::Barrier);
+                    self.note_local_barrier();
                 }
                 let result = self.shared(ty, builtin);
                 (self.collected(ty, builtin, &values, &result)).unwrap_or(result)

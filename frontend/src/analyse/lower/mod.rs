@@ -87,6 +87,7 @@ pub fn lower(
         slots: HashMap::new(),
         transfers: Vec::new(),
         constants_left: None,
+        interval: None,
     };
     lowering.window(Length::Fixed(0), None, 1, WindowKind::Static, true);
     let arguments = (unit[kernel].parameters.iter().enumerate())
@@ -131,6 +132,8 @@ struct Lowering<'a> {
     transfers: Vec<Transfer>,
     /// While a constant is lowered, how many more may be lowered within it.
     constants_left: Option<usize>,
+    /// The variable that gets a new value at each barrier for local memory, once there is one.
+    interval: Option<Var>,
 }
 
 /// Where a variable's value is kept.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cells::{self, Cell};
+use super::cells::{self, Cell, TOKEN};
 use super::promote::Transfer;
 use super::{Lowering, Purpose, Value};
 use crate::analyse::slice::{Access, LocalUse, Op, Pointer, Step, Temp, Var};
@@ -32,7 +32,17 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn note_local(&mut self, space: Space, local: impl FnOnce() -> LocalUse) {
+    pub(super) fn note_local_barrier(&mut self) {
+        if self.purpose == Purpose::Bounds {
+            let interval = self.interval.unwrap_or_else(|| self.var(TOKEN));
+            let next = self.temp(TOKEN, Op::Shared { whole_group: true });
+            self.write(&[interval], &[next]);
+            self.steps.push(Step::Local(LocalUse::Barrier));
+            self.interval = Some(interval);
+        }
+    }
+
+    fn note_local(&mut self, space: Space, local: impl FnOnce() -> LocalUse) {
         if self.purpose == Purpose::Bounds && matches!(space, Space::Local | Space::Generic) {
             self.steps.push(Step::Local(local()));
         }
@@ -97,7 +107,9 @@ impl Lowering<'_> {
             if self.may_repeat(place, access)
                 && let [only] = value[..]
             {
-                return vec![self.temp(self.type_of(only), Op::Loaded(only, access))];
+                let interval = self.interval.filter(|_| place.ty.space == Space::Local);
+                let interval = interval.map(|var| self.read(&[var])[0]);
+                return vec![self.temp(self.type_of(only), Op::Loaded(only, access, interval))];
             }
             let cells = self.placed(place.ty.ty, start, &value);
             self.note_transfer(place.ty.space, access, None, cells);
@@ -107,9 +119,13 @@ impl Lowering<'_> {
 
     /// Whether a place is a single number that a proof may know from an earlier load.
     fn may_repeat(&self, place: &Place, access: Access) -> bool {
+        let may_be_unchanged = match place.ty.space {
+            Space::Global | Space::Constant => !place.ty.is_volatile,
+            Space::Local => self.interval.is_some(),
+            _ => false,
+        };
         self.purpose == Purpose::Bounds
-            && matches!(place.ty.space, Space::Global | Space::Constant)
-            && !place.ty.is_volatile
+            && may_be_unchanged
             && (self.unit.types.lanes(place.ty.ty)).is_some_and(|(it, _)| it.size() == access.size)
     }
 

@@ -96,7 +96,7 @@ impl<'a> Proof<'a> {
             Op::Passed(window) => self.passed(window, ty),
             Op::ImageExtent(image, axis) => self.image_extent(ty, image, axis),
             Op::Load(pointer) => self.load(temp, pointer),
-            Op::Loaded(value, ref access) => self.loaded(known, value, access),
+            Op::Loaded(value, ref access, interval) => self.loaded(known, value, access, interval),
             Op::Repeatable(result, function, operands) => {
                 self.repeatable(known, result, function, operands)
             }

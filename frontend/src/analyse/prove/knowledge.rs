@@ -68,7 +68,8 @@ pub enum DefinitionKind {
     /// An integer made of this lane of a float and an offset. The operands are the float, and the
     /// number of such integers that came before.
     Rounded(u8),
-    /// The operands are an offset and a window, which nothing writes to. The value has this type and size.
+    /// The operands are an offset and a window, which nothing writes to. The value has this type and
+    /// size. A local window has the atom of an interval between barriers added to its number.
     Load(Scalar, u64),
 }
 

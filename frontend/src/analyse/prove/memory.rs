@@ -303,10 +303,24 @@ impl<'a> Proof<'a> {
 
     /// What an earlier load of the same bytes gave, if it must be the same. A guard may give zero
     /// to only one of them, so both must be proved.
-    pub(super) fn loaded(&mut self, known: &mut Knowledge, value: Temp, access: &Access) -> Value {
-        let own = self.value(value);
+    pub(super) fn loaded(
+        &mut self,
+        known: &mut Knowledge,
+        value: Temp,
+        access: &Access,
+        interval: Option<Temp>,
+    ) -> Value {
+        let (own, slice) = (self.value(value), self.subject.slice);
+        let is_unchanged = |window: &usize| match interval {
+            Some(_) => {
+                self.assumes_met_barriers
+                    && slice.stable_loads.contains(&value.0)
+                    && slice.windows[*window].kind == WindowKind::Local
+            }
+            None => self.is_fixed(*window),
+        };
         let window = self.only_window(access.pointer.window);
-        if let Some(window) = window.filter(|it| !self.is_probing() && self.is_fixed(*it))
+        if let Some(window) = window.filter(|it| !self.is_probing() && is_unchanged(it))
             && let [(atom, _)] = own.form.terms[..]
             && self.failed_offset != Some(access.pointer.offset)
             && self.access(known, access).is_ok()
@@ -319,9 +333,13 @@ impl<'a> Proof<'a> {
                 }
                 self.atoms.all[atom.0].range = Range::new(least, greatest);
             }
-            let operands = [offset, (window as i128).into()];
+            let time = interval.map_or(0.into(), |it| Linear::clone(&self.value(it).form));
+            let operands = [offset, time + window as i128];
             match known.defined(kind, &operands) {
-                Some(earlier) => return Value::exact(earlier),
+                Some(earlier) => {
+                    self.needs_met_barriers |= interval.is_some();
+                    return Value::exact(earlier);
+                }
                 None => known.define(Definition {
                     kind,
                     operands,

@@ -156,14 +156,19 @@ impl Outcome {
 
 /// Proves what it can, with an effort in proportion to the size of the slice.
 pub fn prove(subject: Subject<'_>, launch: &dyn Launch, strategy: Strategy) -> Outcome {
-    let mut opaque_comparisons = Some(HashSet::new());
+    let (mut opaque_comparisons, mut assumes_met_barriers) = (Some(HashSet::new()), true);
     loop {
         let (fuel, fuel_per_step) = strategy.effort();
         let mut proof = Proof::new(subject, launch, strategy, fuel);
         (proof.fuel_per_step, proof.opaque_comparisons) = (fuel_per_step, opaque_comparisons);
+        proof.assumes_met_barriers = assumes_met_barriers;
         proof.run_all(proof.start());
         let failures = proof.failures.iter();
         let mut unproved: Vec<_> = failures.map(|it| (it.site, it.risk)).collect();
+        if proof.needs_met_barriers && unproved.iter().any(|it| it.1 == Risk::Barrier) {
+            (opaque_comparisons, assumes_met_barriers) = (proof.opaque_comparisons, false);
+            continue;
+        }
         let comparisons = unproved.iter().filter(|it| it.1 == Risk::Comparison);
         let comparisons: HashSet<ExprId> = comparisons.map(|(site, _)| *site).collect();
         if !comparisons.is_empty() {
@@ -208,6 +213,10 @@ struct Proof<'a> {
     fuel_per_step: usize,
     /// The comparisons of pointers that are taken to have any result; `None` for all.
     opaque_comparisons: Option<HashSet<ExprId>>,
+    /// Two stable loads agree only if whole groups meet every barrier. These say whether the proof
+    /// may assume that, and whether it has. It is repeated without if a barrier is then unproved.
+    assumes_met_barriers: bool,
+    needs_met_barriers: bool,
     /// The comparisons of each floating-point value, and which of their operands it is.
     comparisons: HashMap<float::Lane, Vec<(Atom, usize)>>,
     /// The repeatable floats so far, by the last atom in their operands.
@@ -314,6 +323,8 @@ impl<'a> Proof<'a> {
             divergent_loops: HashSet::new(),
             fuel_per_step: 0,
             opaque_comparisons: Some(HashSet::new()),
+            assumes_met_barriers: false,
+            needs_met_barriers: false,
             comparisons: HashMap::new(),
             floats: HashMap::new(),
             offsets: HashMap::new(),

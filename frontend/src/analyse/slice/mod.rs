@@ -231,7 +231,8 @@ pub enum Op {
     Unset,
     Load(Pointer),
     /// The value that this access has loaded. If nothing writes there, each load gives the same.
-    Loaded(Temp, Access),
+    /// For local memory, the last operand stands for the interval between two barriers.
+    Loaded(Temp, Access, Option<Temp>),
     /// The result of a function of integers that gives the same for the same two operands. For a
     /// function of one, both are that one.
     Repeatable(Temp, BuiltinId, [Temp; 2]),
@@ -460,8 +461,9 @@ impl Op {
             | Self::ProvedOffset(Access { pointer: p, .. })
             | Self::Narrow(Access { pointer: p, .. }, _)
             | Self::NonNull(p) => [p.window, p.offset].into_iter().for_each(visit),
-            Self::Loaded(value, Access { pointer: p, .. }) => {
-                [*value, p.window, p.offset].into_iter().for_each(visit)
+            Self::Loaded(value, Access { pointer: p, .. }, interval) => {
+                let operands = [*value, p.window, p.offset];
+                operands.into_iter().chain(*interval).for_each(visit)
             }
             Self::Repeatable(result, _, [a, b]) => [*result, *a, *b].into_iter().for_each(visit),
             Self::Distance(p, q, _) => [p.window, p.offset, q.window, q.offset]

@@ -1,15 +1,17 @@
 //! Cuts a lowered kernel down to what its checks depend on.
 
+use std::collections::HashSet;
+
 use super::ending::{find_deciding_tests, find_fixed_tests};
 use super::{Check, FloatOp, Flow, Op, Slice, Step, Synchronisation, Var, walk};
 
 /// Removes the steps that no check depends on. Arithmetic on data loses its claim not to
 /// overflow, which no proof could back: the back end makes it wrap.
 pub fn prune(slice: &mut Slice, flow: &Flow) {
-    slice.ends_loops = Live::of(slice, flow, Goal::Loops).temps;
+    slice.ends_loops = Live::of(slice, flow, &slice.stable_loads, Goal::Loops).temps;
     find_fixed_tests(&mut slice.steps, flow, &mut slice.ends_loops);
     find_deciding_tests(&mut slice.steps, flow);
-    let live = Live::of(slice, flow, Goal::Checks);
+    let live = Live::of(slice, flow, &slice.stable_loads, Goal::Checks);
     // The search for a witness starts all variables anew for each work-item, so the dead ones go.
     let mut kept = Vec::new();
     let numbers: Vec<Var> = (slice.vars.iter().zip(&live.vars))
@@ -49,6 +51,7 @@ enum Goal {
 
 struct Live<'a> {
     flow: &'a Flow,
+    stable_loads: &'a HashSet<usize>,
     goal: Goal,
     temps: Vec<bool>,
     vars: Vec<bool>,
@@ -62,9 +65,10 @@ struct Live<'a> {
 }
 
 impl<'a> Live<'a> {
-    fn of(slice: &Slice, flow: &'a Flow, goal: Goal) -> Self {
+    fn of(slice: &Slice, flow: &'a Flow, stable_loads: &'a HashSet<usize>, goal: Goal) -> Self {
         let mut live = Self {
             flow,
+            stable_loads,
             goal,
             temps: vec![false; slice.temps.len()],
             vars: vec![false; slice.vars.len()],
@@ -105,6 +109,9 @@ impl<'a> Live<'a> {
                 match op {
                     Op::Read(var) => {
                         self.changed |= !std::mem::replace(&mut self.vars[var.0], true)
+                    }
+                    Op::Loaded(value, _, Some(_)) if !self.stable_loads.contains(&value.0) => {
+                        self.temps[value.0] = true
                     }
                     _ if self.ignores_operands(op) => {}
                     _ => op.for_each_operand(|operand| self.temps[operand.0] = true),

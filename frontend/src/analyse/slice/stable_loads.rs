@@ -2,7 +2,7 @@
 //!
 //! If whole groups meet each barrier, all work-items start an interval at the same one. Bytes that
 //! nothing writes on any path from there to the next barrier stay as they are. So work-items that
-//! load them from one address get one value, even if they raced before.
+//! load them from one address get one value, however often they do, even if they raced before.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
