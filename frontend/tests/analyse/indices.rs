@@ -361,6 +361,24 @@ fn the_highest_one_bounds_a_count_of_bits() {
 }
 
 #[test]
+fn the_lowest_one_is_zero_only_for_zero() {
+    let of_bits = |index: &str| format!("({{ uint bits = u; {index}; }})");
+    assert!(needs(&of_bits("bits ? clz(bits & -bits) : 0"), 32));
+    assert!(needs(&of_bits("bits ? clz(-bits & bits) : 0"), 32));
+    assert!(needs(&of_bits("clz(bits & -bits)"), 33));
+    assert!(needs(&of_bits("bits ? clz(bits & ~bits) : 0"), 33));
+    assert!(needs(&of_bits("bits ? clz(bits & -(bits + 1)) : 0"), 33));
+    assert!(needs("w ? 31 - clz(w & -w) : 0", 6));
+}
+
+#[test]
+fn the_high_half_of_a_product_is_below_each_factor() {
+    assert!(needs("mul_hi((ulong)u, 1000UL)", 1000));
+    assert!(needs("mul_hi((ulong)w, (ulong)u)", 63));
+    assert!(!needs("mul_hi((long)u, 1000L)", 1000));
+}
+
+#[test]
 fn multiples_of_one_factor_are_ordered_as_their_counts_are() {
     let within = |test: &str, width: &str| {
         format!(

@@ -115,6 +115,16 @@ impl Lowering<'_> {
             (mul_hi, &[a, b]) if ty.size() < 8 => {
                 self.high_part(BinaryOp::Multiply, a, b, 8 * ty.size())
             }
+            // A product of this width is too large to follow, but its high half is below each factor
+            // other than zero.
+            (mul_hi, &[a, b]) if ty == Scalar::ULong && self.purpose == Purpose::Bounds => {
+                let (high, one) = (self.temp(ty, Op::Opaque(vec![a, b])), self.constant(ty, 1));
+                [a, b].into_iter().fold(high, |high, factor| {
+                    let above = self.extreme(CompareOp::Greater, factor, one);
+                    let most = self.wrapping(BinaryOp::Subtract, above, one);
+                    self.extreme(CompareOp::Less, high, most)
+                })
+            }
             (mul24, &[a, b]) => self.wrapping(BinaryOp::Multiply, a, b),
             (mad24, &[a, b, c]) => {
                 let product = self.wrapping(BinaryOp::Multiply, a, b);

@@ -150,12 +150,12 @@ impl Proof<'_> {
                 .iter()
                 .map(|(_, greatest)| *greatest)
                 .reduce(Num::least)?;
-            let (atom, is_new) = self.define(
-                known,
-                DefinitionKind::And,
-                operands,
-                &[Range::new(0, greatest)],
-            );
+            // `x & -x` keeps the lowest one of `x`.
+            let sum = Linear::clone(&self.value(a).form) + &*self.value(b).form;
+            let keeps_one = sum.as_constant().is_some_and(|sum| sum == 0)
+                && (x_range.least >= 1 || y_range.least >= 1);
+            let range = Range::new(i128::from(keeps_one), greatest);
+            let (atom, is_new) = self.define(known, DefinitionKind::And, operands, &[range]);
             for (form, _) in naturals
                 .into_iter()
                 .filter(|(form, _)| is_new && !form.terms.is_empty())
