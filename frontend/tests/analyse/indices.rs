@@ -379,6 +379,46 @@ fn the_high_half_of_a_product_is_below_each_factor() {
 }
 
 #[test]
+fn a_tested_value_that_may_have_wrapped_bounds_what_is_made_of_it() {
+    let after = |start: &str, index: &str| format!("({{ {start}; {index}; }})");
+    let (narrow, wide) = (
+        "uint j = 3 * u + c",
+        "ulong j = ((const global ulong *)x)[0] * 64 + c",
+    );
+    for (start, index, length) in [
+        (narrow, "j < 100 ? 4 * j + 1 : 0", 398),
+        (narrow, "j < 100 && j > 0 ? j - 1 : 0", 99),
+        (narrow, "j < 100 ? 12u * u + 4 * c + w : 0", 460),
+        ("int j = u + c", "j >= 0 && j < 100 ? 99 - j : 0", 100),
+        (
+            "uint j = u + c, k = v + c",
+            "j < 10 && k < 7 ? k * 10 + j : 0",
+            70,
+        ),
+        (wide, "j < 100 ? j : 0", 100),
+        (wide, "j < 100 ? (uint)j + 1 : 0", 101),
+    ] {
+        assert!(needs(&after(start, index), length), "{index}");
+    }
+    for (start, index, length) in [
+        (narrow, "j < 100 ? j - 1 : 0", 99),
+        (narrow, "j < 100 ? 3u * u + 1 : 0", 101),
+        // Only the low bits have passed the test.
+        (narrow, "(uchar)j < 100 ? j + 1 : 0", 101),
+        (wide, "(uint)j < 100 ? j + 1 : 0", 101),
+    ] {
+        assert!(!needs(&after(start, index), length), "{index}");
+    }
+    let mut moved = kernel(
+        "kernel void f(global int *y, global const ulong *x) {
+            ulong j = x[0] * 64 + 1, k = x[1]; if (j < 100) y[j] = 0; if (4 * k < 100) y[k] = 0;
+        }",
+    );
+    assert_eq!(moved.judge(&[100, 2]), guarded(&["y[k] = 0"]));
+    assert_eq!(moved.judge(&[97, 2]), guarded(&["y[j] = 0", "y[k] = 0"]));
+}
+
+#[test]
 fn multiples_of_one_factor_are_ordered_as_their_counts_are() {
     let within = |test: &str, width: &str| {
         format!(

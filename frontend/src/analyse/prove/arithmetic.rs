@@ -41,6 +41,9 @@ impl Proof<'_> {
             }
             (false, Some(atom)) => atom.into(),
             (false, None) => {
+                if let Some(bounded) = self.through_tested(known, &form, ty) {
+                    return bounded;
+                }
                 let is_uniform = self.atoms.is_uniform(&form);
                 let atom = self.atoms.with_meaning(
                     Range::of(ty),
@@ -55,6 +58,37 @@ impl Proof<'_> {
                 atom.into()
             }
         }
+    }
+
+    /// A form that equals `form` wrapped into `ty`, made of values that have wrapped and then passed
+    /// a test. After `uint j = 3 * at; if (j < n)`, only `j` bounds `4 * j + 1`, and `at` does not.
+    pub(super) fn through_tested(
+        &self,
+        known: &Knowledge,
+        form: &Linear,
+        ty: Scalar,
+    ) -> Option<Linear> {
+        (self.log.is_none() && !self.is_probing()).then_some(())?;
+        let spread = |(atom, factor): &&(Atom, Num)| {
+            let Range { least, greatest } = known.range(&self.atoms, *atom);
+            (greatest.peek() - least.peek()).saturating_mul(factor.peek().abs())
+        };
+        let mut found: Option<Linear> = None;
+        for (tested, _) in known.ranges.iter().rev() {
+            let so_far = found.as_ref().unwrap_or(form);
+            if let Meaning::Wrapped(inner, values) = &self.atoms[*tested].meaning
+                && *values >= 1 << (8 * ty.size())
+                && let Some((widest, factor)) = inner.terms.iter().max_by_key(spread)
+                && let Some(own) = so_far.factor(*widest)
+                && own.peek() % factor.peek() == 0
+            {
+                // The difference wraps to zero, so any multiple of it may be added.
+                let times = Num::from(own.peek() / factor.peek());
+                let next = so_far.clone() + (Linear::from(*tested) - inner) * times;
+                found = Some(Some(next).filter(Linear::is_small)?);
+            }
+        }
+        found.filter(|it| known.proves_within(&self.atoms, it, Range::of(ty)))
     }
 
     /// The bounds of a form that equals a value of type `ty`.

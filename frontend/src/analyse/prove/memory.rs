@@ -4,7 +4,7 @@ use super::atoms::Range;
 use super::bits::is_multiple;
 use super::knowledge::{Definition, DefinitionKind, Knowledge};
 use super::linear::{Constraint, Linear};
-use super::num::Num;
+use super::num::{Num, unrecorded};
 use super::{Proof, Risk, State, Value};
 use crate::analyse::launch::{ALLOCATION_ALIGN, Input};
 use crate::analyse::slice::{
@@ -168,7 +168,10 @@ impl<'a> Proof<'a> {
                 return self.unknown(Scalar::Long, false);
             }
         }
-        let product = self.binary(known, BinaryOp::Multiply, count, size, None);
+        let product = match self.tested_bytes(known, count, size) {
+            Some(bytes) => Value::wrapped(bytes),
+            None => self.binary(known, BinaryOp::Multiply, count, size, None),
+        };
         // A guard gives up a pointer that has moved too far, even if it comes back. A load from a
         // uniform address could then give zero to only part of a group, which barriers must allow for,
         // and two loads from one address could differ.
@@ -183,6 +186,17 @@ impl<'a> Proof<'a> {
             }
         }
         product
+    }
+
+    /// The product for a count of 64 bits that may have wrapped, if a test has bounded it since.
+    fn tested_bytes(&self, known: &Knowledge, count: Temp, size: Temp) -> Option<Linear> {
+        let Value { form, is_exact } = self.value(count);
+        let fits = || known.proves_within(&self.atoms, &form, Range::of(Scalar::Long));
+        if is_exact || unrecorded(fits) {
+            return None;
+        }
+        let count = self.through_tested(known, &form, Scalar::Long)?;
+        Some(count * self.value(size).form.as_constant()?).filter(Linear::is_small)
     }
 
     pub(super) fn small_offset(&mut self, known: &mut Knowledge, pointer: Pointer) -> Value {
