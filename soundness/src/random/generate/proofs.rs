@@ -33,12 +33,13 @@ impl Generator {
             self.scope.depth < 3 && self.scope.loops < 2,
             self.kernel.has_groups,
         );
-        match self.rng.u8(..53) {
+        match self.rng.u8(..56) {
             48 | 49 => self.repeated_integer(),
             50 | 51 if !self.scope.is_helper => self.multiples(),
             52 if self.scope.loops == 0 && may_loop && !self.scope.is_helper && self.one_in(3) => {
                 self.deep_nest()
             }
+            53..56 if !self.scope.is_helper => self.tested_sum(),
             30 | 31 => self.float_function(),
             32 | 33 => self.repeated_float(),
             34..37 => self.float_window(),
@@ -163,7 +164,16 @@ impl Generator {
 
     fn bit_index(&mut self) {
         let (name, wild, small) = (self.fresh("count"), self.wild(1), self.small());
-        let index = match self.rng.u8(..7) {
+        let index = match self.rng.u8(..9) {
+            7 => {
+                let other = self.pick(&["-bits", "-bits", "~bits", "(1 - bits)"]);
+                let lowest = format!("bits ? 31 - clz(bits & {other}) : 0");
+                self.line(&format!(
+                    "int {name}; {{ uint bits = {wild} & 15; {name} = {lowest}; }}"
+                ));
+                return self.use_next(name);
+            }
+            8 => format!("mul_hi((ulong){wild} * 0x9e3779b97f4a7c15UL, (ulong){small})"),
             6 => format!("popcount({small}) + popcount({wild} & 11)"),
             0 => format!("popcount((uchar){wild})"),
             1 => format!("31 - clz(((uint){wild} & 255) | 1)"),
@@ -228,6 +238,21 @@ impl Generator {
         self.use_next(name);
     }
 
+    /// A sum that may wrap and is then tested, in its own type or another, and an index made of it.
+    fn tested_sum(&mut self) {
+        let (name, wild) = (self.fresh("whole"), self.wild(1));
+        let [offset, limit] = [(); 2].map(|()| self.small());
+        let ty = self.pick(&["uint", "uint", "ulong"]);
+        let factor = self.pick(&["1", "3", "64", "0x40000000"]);
+        let tested = self.pick(&["j", "j", "j", "(uint)j", "(uchar)j", "4 * j"]);
+        let used = self.pick(&["j", "j + 1", "2 * j + 1", "j - 1", "7 - j", "2 * j - v"]);
+        self.line(&format!(
+            "int {name} = 0; {{ {ty} v = {wild}, j = v * {factor} + {offset}; \
+             if ({tested} < ({limit} & 7)) {{ {name} = {used}; sum += table[{used}]; }} }}"
+        ));
+        self.use_next(name);
+    }
+
     /// A place in a grid whose sides data chooses.
     fn multiples(&mut self) {
         let name = self.fresh("place");
@@ -262,19 +287,27 @@ impl Generator {
         self.use_next(format!("({name} >> 2)"));
     }
 
-    /// A barrier that a value in local memory decides. A reckless kernel may write the value while
-    /// others load it. The whole group must come to this.
+    /// A barrier or an index that a value in local memory decides. A reckless kernel may write the
+    /// value while others load it. The whole group must come to this.
     pub fn local_flag(&mut self) {
         let mut bodies = vec![
             "if (flags[0]) { if (!l) flags[1] = 1; WAIT; }",
             "for (int e = 0; e < (flags[0] & 3); e++) WAIT;",
             "while (flags[0] & 3) { WAIT; if (IS_LAST) flags[0]--; WAIT; }",
             "int seen = flags[0]; WAIT; if (IS_LAST) flags[0] = !seen; if (seen) WAIT;",
+            "if (flags[0] >= 0 && flags[0] < 8) sum += tile[flags[0]];",
+            "if ((uint)flags[0] < 8) sum += tile[flags[0] + (k & 1)];",
+            "if ((uint)flags[0] < 8) { WAIT; if (IS_LAST) flags[0] += 5; WAIT; sum += tile[flags[0]]; }",
+            "if ((uint)flags[0] < 8) for (int e = 1; e < 4; e *= 2) { sum += tile[flags[0]]; WAIT; if (IS_LAST) flags[0] += 5; WAIT; }",
+            "while ((uint)flags[0] < 8) { sum += tile[flags[0]]; WAIT; if (IS_LAST) flags[0] += 3; WAIT; }",
         ];
         if self.kernel.is_reckless {
             bodies.extend([
                 "int seen = flags[0]; flags[l & 1] = !seen; if (seen) WAIT;",
                 "if (flags[0]) WAIT; flags[0] = 1;",
+                "if ((uint)flags[0] < 8) { if (l) flags[0] = 9; sum += tile[flags[0]]; }",
+                "if (l) { WAIT; if ((uint)flags[0] < 8) sum += tile[flags[0]]; WAIT; } flags[0] = 9;",
+                "flags[0] = 3 * l; WAIT; if (flags[0] & 1) WAIT; if ((uint)flags[0] < 8) sum += tile[flags[0]];",
                 "atomic_inc(flags); if (flags[0] & 1) WAIT;",
                 "for (int e = 0; e < 3; e++) { flags[0] = l + e; WAIT; if (flags[0] & 1) break; }",
             ]);
