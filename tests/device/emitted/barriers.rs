@@ -84,6 +84,26 @@ fn and_one_after_a_loop_to_which_the_driver_adds_barriers() -> Result<()> {
 }
 
 #[test]
+fn a_later_barrier_waits_for_those_who_jump_back() -> Result<()> {
+    for rounds in [
+        "back: if (!yes) WAIT; if (++n < l) goto back;",
+        "{ back: n++; int next = n; if (!yes) WAIT; if (next < l) goto back; }",
+        "first: n++; second: if (!yes) WAIT; if (n < l / 2) goto first; if (n < l) { n++; goto second; }",
+        "if (yes) { back: n++; } else WAIT; if (n < l) goto back;",
+        "for (int i = 0; i < yes; i++) { back: if (!yes) WAIT; if (++n < l) goto back; WAIT; }",
+    ] {
+        let body = format!(
+            "__local int tile[64]; int n = 0; tile[l] = 0;
+             {rounds}
+             tile[l] = n; WAIT;
+             if (l < 8) out[l] = tile[63 - l];"
+        );
+        check(&body, [63, 62, 61, 60, 59, 58, 57, 56])?;
+    }
+    Ok(())
+}
+
+#[test]
 fn a_loop_keeps_its_rounds_when_its_condition_has_a_call() -> Result<()> {
     let body = "__local int sums[64];
         sums[l] = 1;

@@ -13,6 +13,7 @@
 //! through every barrier, and skips the code between them that is not on its way.
 
 mod copies;
+mod cycles;
 mod endless;
 mod fences;
 mod irreducible;

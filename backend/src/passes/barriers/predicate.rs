@@ -5,15 +5,16 @@
 //! is a *run*, and stays as it is. A loop goes round until no work-item runs.
 
 use std::collections::{HashMap, HashSet};
-use std::{mem, slice};
+use std::mem;
 
-use clasp_frontend::ir::{BuiltinId, CompareOp, Scalar, Type};
+use clasp_frontend::ir::{BinaryOp, BuiltinId, CompareOp, Scalar, Type};
 
+use super::cycles::{self, Part};
 use super::fences::fence;
 use super::{BarrierPlan, exits};
 use crate::lir::{
     Block, Callee, Expr, Function, Home, Label, Loop, Module, Routine, State, Stmt, StmtId,
-    StmtKind, VarId, backward_targets, cases, rewrite, walk,
+    StmtKind, VarId, cases, rewrite, walk,
 };
 
 /// The stop at the end of the function. A stop's number is one more than its label's.
@@ -49,16 +50,7 @@ pub(super) fn run(module: &mut Module, plan: &BarrierPlan, function: &mut Functi
         }
     });
     let body = mem::take(&mut function.body);
-    if !backward_targets(&body).is_empty() {
-        // A work-item that jumps back finds its label in the next round.
-        let goes_on = this.compare_skip(CompareOp::NotEqual, RETURNED);
-        this.rounds(goes_on, |this| {
-            this.block(body);
-            this.leave_for(RETURNED);
-        });
-    } else {
-        this.block(body);
-    }
+    this.block(body);
     let result = this
         .result
         .map(|result| StmtKind::Return(Some(this.module.read(result))));
@@ -124,16 +116,54 @@ impl Predicate<'_> {
     }
 
     fn block(&mut self, block: Block) {
+        self.parts(cycles::group(block, self.plan));
+    }
+
+    fn parts(&mut self, parts: Vec<Part>) {
         let mut run = Vec::new();
-        for stmt in block {
-            if self.plan.waits(slice::from_ref(&stmt)) {
-                self.run(mem::take(&mut run));
-                self.step(stmt);
-            } else {
-                run.push(stmt);
+        for part in parts {
+            match part {
+                Part::Plain(stmt) => run.push(stmt),
+                Part::Waiting(stmt) => {
+                    self.run(mem::take(&mut run));
+                    self.step(stmt);
+                }
+                Part::Cycle(labels, parts) => {
+                    self.run(mem::take(&mut run));
+                    self.cycle(labels, parts);
+                }
             }
         }
         self.run(run);
+    }
+
+    /// A work-item that jumps back to one of `labels` finds it in the next round.
+    fn cycle(&mut self, labels: Vec<Label>, mut parts: Vec<Part>) {
+        // The rounds are a scope, which the variables must outlast.
+        for part in &mut parts {
+            if let Part::Plain(stmt) = part
+                && let StmtKind::Declare(var, _) = stmt.kind
+                && self.module[var].home == Home::Block
+            {
+                if self.module.types[self.module[var].ty.ty] == Type::Sampler {
+                    // It cannot be assigned, and never changes.
+                    let nothing = StmtKind::Block(Vec::new(), Vec::new());
+                    self.out.push(mem::replace(stmt, nothing.into()));
+                } else {
+                    self.module[var].home = Home::Function;
+                }
+            }
+        }
+        let mut goes_on = self.compare_skip(CompareOp::Equal, labels[0]);
+        for &label in &labels[1..] {
+            goes_on = goes_on.binary(BinaryOp::Or, self.compare_skip(CompareOp::Equal, label));
+        }
+        let end = self.module.label();
+        self.rounds(goes_on, |this| {
+            this.parts(parts);
+            this.leave_for(end);
+        });
+        self.arrive(end);
     }
 
     /// Statements with no barrier in them, for the work-items that run or that skip to one of them.
