@@ -25,6 +25,8 @@ pub struct Reproducer {
     pub needs: Option<&'static str>,
     /// Whether it calls a function of clang's, which a GPU's compiler may lack.
     pub is_for_cpus: bool,
+    /// The options for the compiler.
+    pub flags: &'static str,
     /// What stands before the kernel. `APART` keeps a helper from being inlined.
     pub prelude: &'static str,
     /// Whether the driver must also compile the prelude's kernels, which cannot be run.
@@ -59,6 +61,7 @@ pub const DEFAULT: Reproducer = Reproducer {
     is_defined: true,
     needs: None,
     is_for_cpus: false,
+    flags: "",
     prelude: "",
     compiles_all: false,
     given: Given::Nothing,
@@ -124,7 +127,7 @@ impl Reproducer {
 
     pub fn with_clasp(&self, queue: &Queue) -> Result<()> {
         let options = ProgramOptions::new().name(self.name).allow("races");
-        let options = options.std(self.standard(queue)?);
+        let options = options.std(self.standard(queue)?).flags(self.flags);
         let program = Program::with_options(queue, &self.source(), &options)?;
         let input = queue.upload(&self.padded_input())?;
         let mut out = queue.zeros::<i32>(ROOM)?;
@@ -162,7 +165,7 @@ impl Reproducer {
         let standard = self.standard(queue)?;
         let queue = queue.to_ocl()?;
         let program = (ocl::Program::builder().src(self.source()))
-            .cmplr_opt(format!("-cl-std={standard}"))
+            .cmplr_opt(format!("-cl-std={standard} {}", self.flags))
             .devices(queue.device())
             .build(&queue.context())?;
         if self.compiles_all {

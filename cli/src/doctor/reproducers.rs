@@ -421,6 +421,15 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "needs_optimiser",
+        needs: Some("__opencl_c_subgroups"),
+        flags: "-cl-opt-disable",
+        body: "out[l] = sub_group_reduce_add(1) == get_sub_group_size();",
+        items: 8,
+        expected: &[1; 8],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "shares_results_of_sync",
         is_for_cpus: true,
         body: "out[1 + (__sync_fetch_and_add(out, 1) & 31)] = 1;",

@@ -119,6 +119,9 @@ pub struct Quirks {
     /// stack in one that is not whole. `get_enqueued_num_sub_groups` gives 1.
     /// PoCL 7. Test: `vendors::a_proof_counts_on_the_sub_groups_that_the_kernel_sees`.
     pub miscounts_sub_groups: bool,
+    /// Under `-cl-opt-disable`, it gives wrong sizes of sub-groups, or crashes.
+    /// PoCL 7. Test: `sub_groups::sub_groups_are_the_same_without_optimisation`.
+    pub needs_optimiser: bool,
     /// It may crash or fail to build if a barrier's flags, a scope or an order is computed or unknown.
     /// Intel's CPU driver 2026, Rusticl 22. Test: `barriers::the_flags_of_a_barrier_may_be_computed`.
     pub needs_constant_barriers: bool,
@@ -255,6 +258,7 @@ impl Quirks {
         combines_predicates_bitwise: true,
         fails_work_group_all: false,
         miscounts_sub_groups: false,
+        needs_optimiser: false,
         needs_constant_barriers: false,
         shares_results_of_sync: false,
         exits_on_prefetch: false,
@@ -378,6 +382,7 @@ impl Quirks {
             breaks_at_divergent_copies: false,
             fails_work_group_all: version == 6,
             miscounts_sub_groups: true,
+            needs_optimiser: true,
             privatises_locals: true,
             aligns_vectors_of_halves: true,
             reduces_angles_together: true,

@@ -152,3 +152,15 @@ fn a_whole_group_may_agree() -> Result<()> {
     assert_eq!(truth("work_group_all(l - 9)")?, [0; 8]);
     Ok(())
 }
+
+#[test]
+#[ignore = "not for every driver"]
+fn sub_groups_are_the_same_without_optimisation() -> Result<()> {
+    let is_supported = Device::best()?.info().supports("__opencl_c_subgroups");
+    crate::require(is_supported, "it lacks sub-groups");
+    let body = "out[get_local_id(0)] = sub_group_reduce_add(1) == get_sub_group_size();";
+    let options = ProgramOptions::new().std("CL3.0").flags("-cl-opt-disable");
+    let run = run_with(&options, "", body, &[0], Grid::new(8).local(8))?;
+    assert_eq!(run.out, [1; 8]);
+    Ok(())
+}

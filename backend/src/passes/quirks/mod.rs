@@ -26,6 +26,9 @@ use crate::lir::{
 pub fn run(module: &mut Module, job: &Job<'_>) {
     let quirks = job.quirks;
     module.inlines_notes &= !quirks.is_slowed_by_inlined_notes;
+    if quirks.needs_optimiser {
+        module.flags.retain(|&flag| flag != "-cl-opt-disable");
+    }
     module.hides_uniformity = quirks.takes_unset_bytes_for_uniform;
     // A twin reaches all memory through pointers to bytes.
     if quirks.confines_indices_to_rows && !job.is_twin() {
