@@ -110,6 +110,25 @@ fn a_work_item_that_has_stopped_enters_no_loop_and_writes_nothing() -> Result<()
     Ok(())
 }
 
+/// Its skipped read sends it where the proof of the others' index has nobody go.
+#[test]
+fn a_work_item_that_has_stopped_changes_no_local_variable() -> Result<()> {
+    for at in ["at", "both.second"] {
+        let body = format!(
+            "__local uint at; __local struct {{ uint first, second; }} both;
+            int l = get_local_id(0);
+            if (l) for (size_t i = in[0]; in[i] != 7; i++) out[1]++;
+            else {at} = 0;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if ({at} >= 8) return;
+            if (!in[1]) {{ barrier(CLK_LOCAL_MEM_FENCE); if (l) {at} = 9; barrier(CLK_LOCAL_MEM_FENCE); }}
+            else if (!l) out[{at}] = 1;"
+        );
+        ends(Grid::new(2).local(2), &body, "in")?;
+    }
+    Ok(())
+}
+
 #[test]
 fn a_fault_cuts_no_loop_short_that_it_cannot_change() -> Result<()> {
     let body = "int start = in[in[3]]; out[at_most_3(in)] = 1; while (in[start] == 7) start++;";

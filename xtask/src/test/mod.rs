@@ -157,7 +157,7 @@ fn add_random_kernels<'a>(
 ) {
     // Oclgrind does not optimise, so only a real driver shows what comes of undefined behaviour.
     // From seed 2,000,000 on, each kernel has one construct that is apt to break a guard.
-    for (seed, kernels, launches, pocl) in [("0", "12", "30", pocl), ("2000000", "15", "10", None)]
+    for (seed, kernels, launches, pocl) in [("0", "12", "30", pocl), ("2000000", "16", "10", None)]
     {
         let name = format!("random kernels from seed {seed} between canaries");
         steps.add(&name, move || {

@@ -41,7 +41,7 @@ impl FaultEffects {
     pub fn new(module: &Module, job: &Job<'_>) -> Self {
         let (calls, flow) = (CallGraph::new(module), Flow::with_control(module));
         let skipped = calls.reaching(module, &|stmt| {
-            stmt.is_access() || matches!(stmt.kind, StmtKind::Loop(_) | StmtKind::Label(_))
+            touches_memory(stmt) || matches!(stmt.kind, StmtKind::Loop(_) | StmtKind::Label(_))
         });
         let has_local_memory = (module.vars.iter()).any(|var| var.ty.space == Space::Local);
         let may_be_local =
@@ -143,6 +143,13 @@ impl FaultEffects {
             Polls::InRounds
         }
     }
+}
+
+/// Whether a work-item that has stopped must skip `stmt`. A store to a `__local` variable stays in
+/// bounds, but on a path that no proof foresaw it may change an index that others have tested.
+pub fn touches_memory(stmt: &Stmt) -> bool {
+    stmt.is_access()
+        || matches!(&stmt.kind, StmtKind::Store(place, _) if place.ty.space == Space::Local)
 }
 
 /// Whether the `bound` of a loop may be another in a later round, once a fault has `changed` values.

@@ -13,7 +13,7 @@ use std::mem;
 use clasp_frontend::ir::{BinaryOp, BuiltinId, CompareOp, Scalar, Type};
 
 pub(super) use self::effects::counter_and_bound;
-use self::effects::{FaultEffects, MOST_FIXED_ROUNDS, Polls};
+use self::effects::{FaultEffects, MOST_FIXED_ROUNDS, Polls, touches_memory};
 use super::guard::{fault_site, only_if};
 use crate::lir::{
     Block, Expr, FuncId, Function, Home, Label, Loop, Module, Node, Place, Routine, State, Stmt,
@@ -215,7 +215,7 @@ impl<'a> Stop<'a> {
         let calls =
             |functions: &HashSet<FuncId>| stmt.function().is_some_and(|id| functions.contains(&id));
         let waits = stmt.is_barrier() || calls(&effects.waiting);
-        let is_skipped = stmt.is_access() || (!waits && calls(&effects.skipped));
+        let is_skipped = touches_memory(&stmt) || (!waits && calls(&effects.skipped));
         let may_stop = calls(&effects.stopping);
         if waits {
             let changed = if self.is_late {

@@ -257,7 +257,7 @@ impl Generator {
             self.scope.small.extend(names("y y"));
         }
         if self.kernel.has_groups {
-            self.line("    __local int tile[8];");
+            self.line("    __local int tile[8], posted;");
             self.line("    int l = get_local_id(0), size = get_local_size(0);");
             self.line("    for (int e = l; e < 8; e += size) tile[e] = e;");
             self.line("    barrier(CLK_LOCAL_MEM_FENCE);");

@@ -297,6 +297,7 @@ impl Generator {
             "int seen = flags[0]; WAIT; if (IS_LAST) flags[0] = !seen; if (seen) WAIT;",
             "if (flags[0] >= 0 && flags[0] < 8) sum += tile[flags[0]];",
             "if ((uint)flags[0] < 8) sum += tile[flags[0] + (k & 1)];",
+            "if (IS_LAST) posted = flags[0] + 5; WAIT; if ((uint)posted < 8) sum += tile[k & 1 ? posted : flags[0]];",
             "if ((uint)flags[0] < 8) { WAIT; if (IS_LAST) flags[0] += 5; WAIT; sum += tile[flags[0]]; }",
             "if ((uint)flags[0] < 8) for (int e = 1; e < 4; e *= 2) { sum += tile[flags[0]]; WAIT; if (IS_LAST) flags[0] += 5; WAIT; }",
             "while ((uint)flags[0] < 8) { sum += tile[flags[0]]; WAIT; if (IS_LAST) flags[0] += 3; WAIT; }",
@@ -309,6 +310,10 @@ impl Generator {
                 "if (l) { WAIT; if ((uint)flags[0] < 8) sum += tile[flags[0]]; WAIT; } flags[0] = 9;",
                 "flags[0] = 3 * l; WAIT; if (flags[0] & 1) WAIT; if ((uint)flags[0] < 8) sum += tile[flags[0]];",
                 "atomic_inc(flags); if (flags[0] & 1) WAIT;",
+                "if ((uint)flags[0] < 8) { vstore2((int2)(9), 0, flags); sum += tile[flags[0]]; }",
+                "if ((uint)flags[0] < 8) { frexp(1000.0f, flags + (k & 1)); sum += tile[flags[0]]; }",
+                "if ((uint)flags[0] < 8) { *(k & 1 ? &posted : flags) = 9; sum += tile[flags[0]]; }",
+                "if ((uint)flags[0] < 8) { barrier(CLK_GLOBAL_MEM_FENCE); flags[0] = 9; sum += tile[flags[0]]; }",
                 "for (int e = 0; e < 3; e++) { flags[0] = l + e; WAIT; if (flags[0] & 1) break; }",
             ]);
         }

@@ -54,6 +54,10 @@ const IN_GROUPS: &[&str] = &[
     "for (int e = 0; e < 2; e++) { uint at[1] = {at[0]}, first = at[0]; \
      if (first < 16) { barrier(CLK_LOCAL_MEM_FENCE); sink[first] = 8; } at[0] = 17 * (l > 0); }",
     "int start = sink[index]; sink[lowered(primes)] = 8; while (index > 15 && !sink[index]) start++; sink[0] = start;",
+    // A work-item that has stopped reads zero, and so goes where the others' proof has nobody go.
+    "if (!l) posted = 0; else while (index > 15 && !sink[index]) {} barrier(CLK_LOCAL_MEM_FENCE); \
+     if ((uint)posted < 16) { if (!primes[*table & 3]) { barrier(CLK_LOCAL_MEM_FENCE); if (l) posted = 17; \
+     barrier(CLK_LOCAL_MEM_FENCE); } else if (!l) sink[posted] = 8; }",
     // Oclgrind runs no assembly.
     "int at = 0;\n#ifdef cl_intel_subgroups\nsink[at + ({ __asm__(\"\" : \"=r\"(at) : \"0\"(17)); 0; })] = 8;\n#endif\n",
 ];
