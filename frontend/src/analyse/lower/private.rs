@@ -102,19 +102,22 @@ impl Lowering<'_> {
     pub(super) fn load_cells(&mut self, root: (Pointer, TypeId), place: &Place) -> Value {
         let value = self.untracked(place.ty.ty, || Op::Load(root.0));
         let (access, start) = self.extent_of(root, place, false);
-        self.note_local(place.ty.space, || LocalUse::Load(access, value.clone()));
+        let mut result = value.clone();
         if let Some(start) = start {
             if self.may_repeat(place, access)
                 && let [only] = value[..]
             {
                 let interval = self.interval.filter(|_| place.ty.space == Space::Local);
                 let interval = interval.map(|var| self.read(&[var])[0]);
-                return vec![self.temp(self.type_of(only), Op::Loaded(only, access, interval))];
+                result[0] = self.temp(self.type_of(only), Op::Loaded(only, access, interval));
+            } else {
+                let cells = self.placed(place.ty.ty, start, &value);
+                self.note_transfer(place.ty.space, access, None, cells);
             }
-            let cells = self.placed(place.ty.ty, start, &value);
-            self.note_transfer(place.ty.space, access, None, cells);
         }
-        value
+        // This comes last, since promotion finds a load's cells right before its transfer.
+        self.note_local(place.ty.space, || LocalUse::Load(access, value));
+        result
     }
 
     /// Whether a place is a single number that a proof may know from an earlier load.
