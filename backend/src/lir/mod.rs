@@ -224,6 +224,12 @@ impl Function {
         walk(&self.epilogue, visit);
     }
 
+    /// Calls `visit` on its body and on each list of statements within that.
+    pub fn each_block<'a>(&'a self, visit: &mut dyn FnMut(&'a Block)) {
+        visit(&self.body);
+        walk(&self.body, &mut |stmt| stmt.blocks(visit));
+    }
+
     /// The variables that its statements name, in order.
     pub fn variables(&self) -> Vec<VarId> {
         let mut named = Vec::new();

@@ -12,6 +12,7 @@ pub enum Routine {
     MadHi,
     MadSat,
     TrailingZeros,
+    ZeroForNan,
     /// `sin`, `cos` or `tan` of a vector, whose large and small lanes are computed apart.
     OfAngles(BuiltinId),
     /// What this built-in function of ballots or votes gives.
@@ -46,6 +47,8 @@ pub enum Routine {
     ExposeLocal,
     /// Sets PTX's carry flag to zero.
     ClearCarry,
+    /// Keeps the loops around it from being vectorised.
+    KeepScalar,
 
     /// `(base, length, tag, skew, align)`: a fat pointer to a whole object.
     Object(Space),

@@ -30,7 +30,7 @@ pub fn run(module: &mut Module) {
 
 /// `(d - 1) * (d - 2) * (d - 3)`, for the number of dimensions. PoCL tells its optimiser the range
 /// of that, so a simpler expression would be folded.
-fn polynomial_zero(module: &mut Module) -> Expr {
+pub fn polynomial_zero(module: &mut Module) -> Expr {
     let dimensions = module.dimensions();
     let [a, b, c] = [1, 2, 3].map(|root| {
         dimensions

@@ -26,6 +26,7 @@ impl Printer<'_> {
             MadHi => self.for_type("mad_hi", library!("mad_hi"), arguments),
             MadSat => self.for_type("mad_sat", library!("mad_sat"), arguments),
             TrailingZeros => self.for_type("ctz", library!("ctz"), arguments),
+            ZeroForNan => self.for_type("zero_for_nan", library!("zero_for_nan"), arguments),
             OfAngles(id) => {
                 let template = library!("angles").replace("NAME", id.name());
                 self.for_type(id.name(), &template, arguments)
@@ -57,6 +58,7 @@ impl Printer<'_> {
             ClobberLocal => self.plain("clobber_local", &[library!("clobber_local")]),
             ExposeLocal => self.plain("expose_local", &[library!("expose_local")]),
             ClearCarry => self.plain("clear_carry", &[library!("clear_carry")]),
+            KeepScalar => self.plain("keep_scalar", &[library!("keep_scalar")]),
             Object(space) => self.for_pointer("object", space),
             Move(space) => self.for_pointer("move", space),
             CheckedMove(space) => self.for_pointer("checked_move", space),

@@ -84,6 +84,16 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "reorders_interleaved_accesses",
+        body: "size_t i = 2 * get_local_id(0);
+            out[i] = 5;
+            out[i + 1] = out[i + (in[i] & 1)];",
+        items: 64,
+        input: &[0, 0, 1],
+        expected: &[5, 5, 5, 0],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "folds_floats_to_poison",
         body: "if (l < 2) out[l + 4] = 9; else out[l] = rint(1e30f) == 1e30f;",
         items: 4,
@@ -110,6 +120,13 @@ pub const REPRODUCERS: &[Reproducer] = &[
             out[5] = mad_sat((uint)in[2], (uint)in[2], (uint)most);",
         input: &[i32::MAX, i32::MIN, -1],
         expected: &[i32::MAX - 1, i32::MIN, -16, i32::MAX - 1, 1, -1],
+        ..DEFAULT
+    },
+    Reproducer {
+        name: "saturates_nan",
+        body: "out[0] = convert_int_sat(as_float(in[0])); out[1] = convert_uint_sat(as_float(in[0]));",
+        input: &[i32::MAX],
+        expected: &[0, 0],
         ..DEFAULT
     },
     Reproducer {

@@ -42,6 +42,9 @@ pub struct Quirks {
     /// Rather than keep a loaded value across a barrier, it loads it again, although memory has changed.
     /// PoCL 7. Test: `barriers::a_loaded_value_outlasts_a_store_and_a_barrier`.
     pub repeats_loads: bool,
+    /// Where work-items' addresses are two to eight elements apart, it may swap a work-item's store with its next access there.
+    /// PoCL 3. Test: `ordering::`.
+    pub reorders_interleaved_accesses: bool,
     /// `exp`, `modf`, `rint` and their kin give poison for a constant that is a NaN or large.
     /// PoCL 3 to 7; on Intel's CPU driver 2026, `convert_uint_sat`. Test: `poison::a_function_of_a_constant_nan_has_a_value`.
     pub folds_floats_to_poison: bool,
@@ -57,6 +60,9 @@ pub struct Quirks {
     /// `mad_sat` of 32 or 64 bits overflows on the way to its result.
     /// PoCL 3 to 7, Intel's CPU driver 2026. Test: `arithmetic::signed_built_ins_keep_the_sign_of_a_result_that_wraps`.
     pub overflows_in_mad_sat: bool,
+    /// A saturating conversion to 32 or 64 bits takes a NaN to an end of the range, not to zero.
+    /// Rusticl 22, Oclgrind 21; Intel's CPU driver 2026 with AVX-512. Test: `arithmetic::a_nan_converts_to_zero`.
+    pub saturates_nan: bool,
     /// If one lane of a vector of `float` is 2²³ or more, `sin`, `cos` and `tan` are wrong for the small lanes.
     /// PoCL 3 to 7. Test: `arithmetic::a_large_angle_leaves_the_other_lanes_alone`.
     pub reduces_angles_together: bool,
@@ -233,11 +239,13 @@ impl Quirks {
         shares_uniform_loads: true,
         overlooks_stored_addresses: false,
         repeats_loads: false,
+        reorders_interleaved_accesses: false,
         folds_floats_to_poison: true,
         calls_math_library: false,
         relaxes_to_native: false,
         exploits_moved_null: false,
         overflows_in_mad_sat: true,
+        saturates_nan: true,
         reduces_angles_together: false,
         stores_fourth_half: true,
         aligns_vectors_of_halves: false,
@@ -296,6 +304,7 @@ impl Quirks {
         shares_uniform_loads: false,
         folds_floats_to_poison: false,
         overflows_in_mad_sat: false,
+        saturates_nan: false,
         needs_whole_samplers: false,
         confines_indices_to_rows: false,
         faults_on_packed_structs: true,
@@ -374,6 +383,7 @@ impl Quirks {
             crashes_on_endless_kernels: version >= 7,
             overlooks_stored_addresses: true,
             repeats_loads: version >= 7,
+            reorders_interleaved_accesses: version < 7,
             crashes_on_printing_helpers: version < 7,
             misprints_wide_vectors: version < 7,
             lacks_image_buffer_queries: version < 7,
@@ -386,6 +396,7 @@ impl Quirks {
             privatises_locals: true,
             aligns_vectors_of_halves: true,
             reduces_angles_together: true,
+            saturates_nan: false,
             shares_struct_arguments: true,
             confuses_address_spaces: true,
             exploits_moved_null: true,

@@ -108,6 +108,17 @@ fn a_half_is_read_as_a_short_vector_stored_it() -> Result<()> {
 }
 
 #[test]
+fn a_nan_converts_to_zero() -> Result<()> {
+    let body = "float nan = as_float(in[0]);
+        out[0] = convert_int_sat(nan) | convert_int4_sat_rte((float4)nan).y;
+        out[1] = convert_uint_sat(nan) | convert_uint4_sat((float4)-nan).y;
+        out[2] = convert_long_sat(nan) || convert_ulong2_sat((float2)nan).y;
+        out[3] = convert_uint_sat(as_float(in[1]));";
+    let input = [f32::NAN, f32::INFINITY].map(|value| value.to_bits() as i32);
+    gives("", body, &input, &[0, 0, 0, -1])
+}
+
+#[test]
 fn a_large_angle_leaves_the_other_lanes_alone() -> Result<()> {
     let body =
         "float2 angles = (float2)(1.0f / in[0], in[1]), scale = (float2)(in[0], 100), cosines[2];

@@ -7,6 +7,7 @@ mod endless;
 mod ids;
 mod loops;
 mod memory;
+mod ordering;
 mod poison;
 mod proofs;
 mod statements;

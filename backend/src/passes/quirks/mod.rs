@@ -8,6 +8,7 @@ mod halves;
 mod ids;
 mod images;
 mod inlining;
+mod interleaving;
 mod private_arrays;
 mod rows;
 mod stored_addresses;
@@ -68,6 +69,13 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             BuiltinId::mad_sat if quirks.overflows_in_mad_sat && is_wide => {
                 Routine::MadSat.call(std::mem::take(arguments), expr.ty)
             }
+            BuiltinId::convert_T if quirks.saturates_nan && builtin.saturates && is_wide => {
+                let from = arguments[0].ty;
+                if (module.types.lanes(from)).is_some_and(|(scalar, _)| scalar.is_float()) {
+                    arguments[0] = Routine::ZeroForNan.call(vec![arguments[0].take()], from);
+                }
+                expr
+            }
             _ => expr,
         }
     });
@@ -113,6 +121,10 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     }
     if quirks.loses_strides_in_casts {
         module.rewrite_exprs(&mut cast_through_integer);
+    }
+    if quirks.reorders_interleaved_accesses {
+        module.number_statements();
+        interleaving::run(module, job);
     }
 }
 

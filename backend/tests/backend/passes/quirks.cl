@@ -131,3 +131,44 @@ kernel void k(read_only image2d_t image, global int4 *y) { *y = read_imagei(imag
 // with: pocl3
 // check: read_imagef(u_image, u_s, (float2)( … clasp_layer( … u_s, get_image_array_size(u_image))
 kernel void k(read_only image1d_array_t image, sampler_t s, global float4 *y, float2 at) { *y = read_imagef(image, s, at); }
+
+// case: a NaN is made zero before it is converted
+// with: intel
+// check: convert_uint_sat(clasp_zero_for_nan_float(
+kernel void k(global uint *y, float x) { *y = x; }
+
+// case: a store that a later access may overlap gets a condition, as does that load
+// with: pocl3
+// check: get_local_id(2u) … ? (void)(u_y[u_i] = 5) : (void)0; … ? u_y[u_j] : … ; u_y[u_i + 1] =
+kernel void k(global int *y, int j) { int i = 2 * get_global_id(0); y[i] = 5; y[i + 1] = y[j]; }
+
+// case: the condition reaches into a helper that has a barrier
+// with: pocl3
+// check: ? (void)(u_p[1] = 6) : … barrier( … plain_k( … ? (void)(u_y[u_j] = 5) :
+void late(global int *p) { p[1] = 6; barrier(CLK_GLOBAL_MEM_FENCE); }
+kernel void k(global int *y, int j) { y[j] = 5; late(y); y[0] = 7; }
+
+// case: stores need no condition if they are a constant apart, in other buffers or on other paths
+// with: pocl3
+// keeps
+kernel void k(global int *x, global int2 *y, global int *z, int n) {
+    int i = get_global_id(0);
+    x[3 * i] += 1; x[3 * i + 1] += 2; x[i * 3 + 2] += 3;
+    if (n) y[i] = 1; else y[i + 1] = 2;
+    for (int k = 0; k < 4; k++) z[4 * i + k] = k;
+}
+
+// case: code with a small private array whose index is not known stays scalar
+// with: pocl3
+// check: clasp_keep_scalar(); u_a[u_j] = 3;
+kernel void k(global int *y, int j) { int a[2] = {1, 2}; a[j] = 3; *y = a[0]; }
+
+// case: that is not so for a large one, a table, or one that only counted loops index
+// with: pocl3
+// keeps
+kernel void k(global int *y, int j) {
+    int large[9] = {0}, table[3] = {4, 5, 6}, small[4] = {0}, k;
+    large[j] = table[j];
+    if (j) for (k = 0; k < 4; k++) small[k] = large[k];
+    *y = small[2];
+}

@@ -9,6 +9,8 @@ const EXCHANGES: &[&str] = &[
     // A loaded value outlasts a barrier, after which its memory changes.
     "ring[OWN] = x; WAIT; int got = ring[OWN]; WAIT; ring[LAST - OWN] = got; WAIT; sum += ring[OWN];",
     "ring[OWN] = x; WAIT; for (int e = 0; e < (k & 3); e++) { int got = ring[OWN]; WAIT; ring[LAST - OWN] = got + e; WAIT; } sum += ring[OWN];",
+    // The work-items' copies of a small array lie side by side.
+    "WAIT; int pair[2] = {1, 2}; pair[x & 1] = 3; int got = pair[0]; pair[l & 1] += 4; ring[OWN] = got + 8 * pair[1]; WAIT; sum += ring[OWN];",
     // No round changes the test that follows a barrier.
     "ring[OWN] = 0; for (uint e = n & 7; e; e >>= 1) { if (m) WAIT; if (l < 1) ring[OWN] = 1; else sum += primes[e]; WAIT; } sum += ring[OWN];",
     "ring[OWN] = 0; for (uint e = n & 7; e; e >>= 1) { if (!l) ring[OWN]++; WAIT; \

@@ -1,0 +1,207 @@
+//! Private memory. PoCL lays the work-items' copies of a variable side by side, so the accesses to a
+//! small one are interleaved if it stays in memory. Its first value cannot be given under a condition,
+//! so code that uses such a variable is not vectorised. It would need gathers and scatters anyway.
+
+use std::collections::{HashMap, HashSet};
+
+use clasp_frontend::ir::{Effect, Space, Type, TypeId};
+
+use super::addresses::{Addresses, Value};
+use super::objects::{Object, Objects};
+use crate::lir::{
+    Expr, ExprKind, Flow, FuncId, Home, Module, Node, Routine, Stmt, StmtKind, VarId,
+};
+
+/// The greatest distance, in elements, at which LLVM interleaves the accesses of two work-items.
+const MOST_ELEMENTS: u64 = 8;
+
+/// How many statements on one side of a branch are looked at.
+const MOST_MERGED: usize = 256;
+
+pub fn keep_scalar(module: &mut Module, objects: &Objects, fragile: &HashSet<Object>) {
+    module.rewrite(&mut |module, stmt, out| {
+        if reached(module, objects, &stmt).any(|object| fragile.contains(&object)) {
+            out.push(Routine::KeepScalar.run(None, Vec::new()).at(stmt.span));
+        }
+        out.push(stmt);
+    });
+}
+
+/// The small private variables whose loads the optimiser may fail to replace by the stored values.
+pub fn fragile_objects(module: &Module, objects: &Objects) -> HashSet<Object> {
+    let unknown = unknown_after_unrolling(module);
+    let (mut kept, mut written) = (HashSet::new(), HashSet::new());
+    let mut widest = HashMap::<Object, u64>::new();
+    for function in &module.functions {
+        function.walk(&mut |stmt| {
+            let mut is_unknown = false;
+            let mut widths = vec![1];
+            let mut note = |at: &Expr| {
+                is_unknown |= at.contains(&is_query) || module.reads_any(at, &unknown);
+                widths.extend(module.types.pointee(at.ty).map(|to| width(module, to.ty)));
+            };
+            match stmt.kind {
+                StmtKind::Call(_) => stmt.exprs(&mut note),
+                _ => stmt.places(&mut |place| place.operands(&mut note)),
+            }
+            for access in objects.accesses(module, stmt) {
+                kept.extend(is_unknown.then_some(access.object));
+                written.extend(access.writes.then_some(access.object));
+                let widest = widest.entry(access.object).or_default();
+                *widest = widths.iter().copied().fold(*widest, u64::max);
+            }
+        });
+    }
+    for function in &module.functions {
+        function.each_block(&mut |block| kept.extend(chosen_by_branches(module, objects, block)));
+    }
+    // A table that nothing writes becomes a constant.
+    let mut tables = HashSet::new();
+    for function in &module.functions {
+        function.walk(&mut |stmt| {
+            if let StmtKind::Declare(var, Some(value)) = &stmt.kind
+                && matches!(value.kind, ExprKind::Parts(_))
+                && value.is_constant()
+                && module.types.layout(value.ty).size > 8
+            {
+                tables.insert(*var);
+            }
+        });
+    }
+    let is_fragile = |&var: &VarId| {
+        let (object, ty) = (objects.of(var), module[var].ty.ty);
+        let element = width(module, ty).max(widest.get(&object).copied().unwrap_or_default());
+        module[var].is_private()
+            && !module[var].is_register
+            && module.state.iter().all(|&(_, state)| state != var)
+            && module.types.layout(ty).size <= MOST_ELEMENTS * element
+            && kept.contains(&object)
+            && (written.contains(&object) || !tables.contains(&var))
+    };
+    let all = (0..module.vars.len() as u32).map(VarId);
+    all.filter(is_fragile).map(|var| objects.of(var)).collect()
+}
+
+/// The optimiser makes the accesses on the sides of a branch into one, at a choice of addresses.
+fn chosen_by_branches(module: &Module, objects: &Objects, block: &[Stmt]) -> Vec<Object> {
+    let mut chosen = Vec::new();
+    for (at, stmt) in block.iter().enumerate() {
+        let sides: [&[Stmt]; 2] = match &stmt.kind {
+            StmtKind::If(_, then, otherwise) => match then.last().map(|last| &last.kind) {
+                Some(StmtKind::Return(_) | StmtKind::Goto(_)) if otherwise.is_empty() => {
+                    [then, &block[at + 1..]]
+                }
+                _ => [then, otherwise],
+            },
+            StmtKind::Switch(_, body) => [body, body.get(body.len() / 2..).unwrap_or_default()],
+            _ => continue,
+        };
+        let mut addresses = Addresses::new(module);
+        let [first, second] = sides.map(|side| {
+            let mut found = Vec::<(Object, Value)>::new();
+            let mut pending = Vec::from_iter(side.iter().take(MOST_MERGED));
+            for _ in 0..MOST_MERGED {
+                let Some(stmt) = pending.pop() else { break };
+                stmt.blocks(&mut |inner| pending.extend(inner.iter().take(MOST_MERGED)));
+                stmt.places(&mut |place| {
+                    let (at, _) = addresses.locate(place);
+                    let indirect = reached(module, objects, stmt).filter(|_| place.is_indirect());
+                    found.extend(indirect.map(|object| (object, at)));
+                });
+            }
+            found
+        });
+        if !first.is_empty() && !second.is_empty() && first != second {
+            chosen.extend(first.iter().chain(&second).map(|&(object, _)| object));
+        }
+    }
+    chosen
+}
+
+fn reached(
+    module: &Module,
+    objects: &Objects,
+    stmt: &Stmt,
+) -> impl Iterator<Item = Object> + use<> {
+    let accesses = objects.accesses(module, stmt).into_iter();
+    accesses
+        .filter_map(|it| matches!(it.space, Space::Private | Space::Generic).then_some(it.object))
+}
+
+/// The size of the widest number in a `ty`.
+fn width(module: &Module, ty: TypeId) -> u64 {
+    let has = |size| {
+        module.types.contains(ty, |part| match part {
+            Type::Scalar(scalar) | Type::Vector(scalar, _) => scalar.size() == size,
+            Type::Pointer(_) => size == 8,
+            _ => false,
+        })
+    };
+    [8, 4, 2].into_iter().find(|&size| has(size)).unwrap_or(1)
+}
+
+fn is_query(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Builtin(it, _) if matches!(it.effect, Effect::Query(_)))
+}
+
+/// The registers that may be no constants once helpers are inlined and counted loops unrolled.
+fn unknown_after_unrolling(module: &Module) -> HashSet<Node> {
+    let (mut sources, mut counters) = (Vec::new(), Vec::new());
+    for (index, function) in module.functions.iter().enumerate() {
+        let parameters = function.parameters.iter().filter(|_| function.is_entry());
+        sources.extend(parameters.map(|&var| module.node(var)));
+        // A counter gets its first value just before its loop, and changes in the loop's step.
+        let (mut counting, mut returns) = (HashSet::new(), 0);
+        function.each_block(&mut |block| {
+            for (at, stmt) in block.iter().enumerate() {
+                let StmtKind::Loop(repeat) = &stmt.kind else {
+                    continue;
+                };
+                let stepped = Vec::from_iter(repeat.step.iter().filter_map(Stmt::target));
+                let starts = block[..at].iter().rev();
+                let starts =
+                    starts.take_while(|it| it.target().is_some_and(|var| stepped.contains(&var)));
+                counting.extend(starts.chain(&repeat.step).map(|it| it.id));
+                counters.push((repeat.test.clone(), stepped));
+            }
+        });
+        let mut set = HashSet::new();
+        function.walk(&mut |stmt| {
+            returns += usize::from(matches!(stmt.kind, StmtKind::Return(_)));
+            let Some(var) = stmt.target() else {
+                return;
+            };
+            let mut asks = false;
+            stmt.walk_exprs(&mut |expr| asks |= is_query(expr));
+            let is_chosen = match stmt.kind {
+                StmtKind::Load(..) => !module.types.holds_pointer(module[var].ty.ty),
+                StmtKind::Declare(..) => false,
+                _ if counting.contains(&stmt.id) => false,
+                _ => module[var].home != Home::Temporary || !set.insert(var),
+            };
+            sources
+                .extend((asks || is_chosen || stmt.builtin().is_some()).then(|| module.node(var)));
+        });
+        sources.extend((returns > 1).then_some(Node::Result(FuncId(index))));
+    }
+    let flow = Flow::of_data(module);
+    loop {
+        let unknown = flow.downstream(sources.iter().copied());
+        let count = counters.len();
+        counters.retain(|(test, stepped)| {
+            let is_counted = test
+                .as_ref()
+                .is_some_and(|test| !test.contains(&is_query) && !module.reads_any(test, &unknown));
+            sources.extend(
+                stepped
+                    .iter()
+                    .filter(|_| !is_counted)
+                    .map(|&var| module.node(var)),
+            );
+            is_counted
+        });
+        if counters.len() == count {
+            return unknown;
+        }
+    }
+}
