@@ -124,7 +124,8 @@ pub const REPRODUCERS: &[Reproducer] = &[
     },
     Reproducer {
         name: "saturates_nan",
-        body: "out[0] = convert_int_sat(as_float(in[0])); out[1] = convert_uint_sat(as_float(in[0]));",
+        body: "float nan = as_float(in[0]);
+            out[0] = convert_uint_sat(nan); out[1] = convert_long_sat(nan) != 0;",
         input: &[i32::MAX],
         expected: &[0, 0],
         ..DEFAULT

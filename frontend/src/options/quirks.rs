@@ -60,9 +60,9 @@ pub struct Quirks {
     /// `mad_sat` of 32 or 64 bits overflows on the way to its result.
     /// PoCL 3 to 7, Intel's CPU driver 2026. Test: `arithmetic::signed_built_ins_keep_the_sign_of_a_result_that_wraps`.
     pub overflows_in_mad_sat: bool,
-    /// A saturating conversion to 32 or 64 bits takes a NaN to an end of the range, not to zero.
-    /// Rusticl 22, Oclgrind 21; Intel's CPU driver 2026 with AVX-512. Test: `arithmetic::a_nan_converts_to_zero`.
-    pub saturates_nan: bool,
+    /// A saturating conversion from `double`, or to so many bytes or more, may take a NaN to an end of the range, not to zero.
+    /// NVIDIA 580, Rusticl 22, Oclgrind 21; Intel's CPU driver 2026 with AVX-512. Test: `arithmetic::a_nan_converts_to_zero`.
+    pub saturates_nan: Option<u64>,
     /// If one lane of a vector of `float` is 2²³ or more, `sin`, `cos` and `tan` are wrong for the small lanes.
     /// PoCL 3 to 7. Test: `arithmetic::a_large_angle_leaves_the_other_lanes_alone`.
     pub reduces_angles_together: bool,
@@ -245,7 +245,7 @@ impl Quirks {
         relaxes_to_native: false,
         exploits_moved_null: false,
         overflows_in_mad_sat: true,
-        saturates_nan: true,
+        saturates_nan: Some(4),
         reduces_angles_together: false,
         stores_fourth_half: true,
         aligns_vectors_of_halves: false,
@@ -304,7 +304,7 @@ impl Quirks {
         shares_uniform_loads: false,
         folds_floats_to_poison: false,
         overflows_in_mad_sat: false,
-        saturates_nan: false,
+        saturates_nan: Some(8),
         needs_whole_samplers: false,
         confines_indices_to_rows: false,
         faults_on_packed_structs: true,
@@ -396,7 +396,7 @@ impl Quirks {
             privatises_locals: true,
             aligns_vectors_of_halves: true,
             reduces_angles_together: true,
-            saturates_nan: false,
+            saturates_nan: None,
             shares_struct_arguments: true,
             confuses_address_spaces: true,
             exploits_moved_null: true,

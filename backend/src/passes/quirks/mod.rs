@@ -17,7 +17,7 @@ mod synchronization;
 mod unaligned;
 mod varying;
 
-use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Space, Type};
+use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Scalar, Space, Type};
 
 use crate::Job;
 use crate::lir::{
@@ -61,17 +61,18 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         let ExprKind::Builtin(builtin, arguments) = &mut expr.kind else {
             return expr;
         };
-        let is_wide = module
-            .types
-            .lanes(expr.ty)
-            .is_some_and(|(scalar, _)| scalar.size() >= 4);
+        let size = (module.types.lanes(expr.ty)).map(|(scalar, _)| scalar.size());
         match builtin.id {
-            BuiltinId::mad_sat if quirks.overflows_in_mad_sat && is_wide => {
+            BuiltinId::mad_sat if quirks.overflows_in_mad_sat && size >= Some(4) => {
                 Routine::MadSat.call(std::mem::take(arguments), expr.ty)
             }
-            BuiltinId::convert_T if quirks.saturates_nan && builtin.saturates && is_wide => {
+            // Casts are such calls by now, and the prover takes both forms to give the same.
+            BuiltinId::convert_T if builtin.saturates && quirks.saturates_nan.is_some() => {
                 let from = arguments[0].ty;
-                if (module.types.lanes(from)).is_some_and(|(scalar, _)| scalar.is_float()) {
+                if let Some((scalar, _)) = module.types.lanes(from)
+                    && scalar.is_float()
+                    && (scalar == Scalar::Double || size >= quirks.saturates_nan)
+                {
                     arguments[0] = Routine::ZeroForNan.call(vec![arguments[0].take()], from);
                 }
                 expr
