@@ -10,8 +10,8 @@ use fastrand::Rng;
 pub const LARGEST_GROUP: usize = 8;
 
 const PRELUDE: &str = "\
-#define SHARED __global uint *out, __global uint *met, __local uint *tile, uint u, uint n, uint g
-#define PASS out, met, tile, u, n, g
+#define SHARED __global uint *out, __global uint *met, __global const uint *at, __local uint *tile, uint u, uint n, uint g
+#define PASS out, met, at, tile, u, n, g
 #define WAIT(place) (met[g] = met[g] * 31 + (place), barrier(CLK_LOCAL_MEM_FENCE), 1)
 #define SWAP(place) (tile[l] = h, WAIT(place), h += tile[l ? l - 1 : 0], WAIT(place))
 #define MIRROR(place) ({ tile[l] = h; WAIT(place); uint own = tile[l]; WAIT(place); \\
@@ -149,9 +149,11 @@ impl Generator {
         let (counter, mut scope) = (self.name("i"), outer.clone());
         scope.counters.push(counter.clone());
         let [first, last] = [(); 2].map(|()| format!("WAIT({});", self.place(&scope)));
-        let first = match self.rng.u8(..3) {
-            0 => format!("if (!l) out[g]++; {first}"),
-            _ => format!("if {} {first}", self.switch()),
+        let (test, first) = match self.rng.u8(..4) {
+            0 => (counter.clone(), format!("if (!l) out[g]++; {first}")),
+            // A loop with a long test is not rotated, and the driver then starts its body with a barrier.
+            1 => (format!("{counter} > at[0] >> 16"), String::new()),
+            _ => (counter.clone(), format!("if {} {first}", self.switch())),
         };
         let (own, other) = ("out[g] = 1;", format!("h += {counter} * tile[l];"));
         let branch = match self.rng.u8(..3) {
@@ -159,7 +161,7 @@ impl Generator {
             _ => format!("if (l < {}) {own} else {other}", self.rng.u8(1..3)),
         };
         format!(
-            "tile[l] = l; for (uint {counter} = n; {counter}; {counter} >>= 1) {{\n\
+            "tile[l] = l; for (uint {counter} = n; {test}; {counter} >>= 1) {{\n\
              {first}\n{branch}\n{last} }}"
         )
     }

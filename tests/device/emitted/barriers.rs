@@ -299,6 +299,16 @@ fn a_test_that_no_round_changes_is_each_work_items_own() -> Result<()> {
 }
 
 #[test]
+fn so_is_such_a_test_at_the_start_of_a_round() -> Result<()> {
+    check(
+        "int sum = 0;
+        for (int i = 0; i < in[2]; i++) { if (l < 2) out[l] = 1; else sum += in[i]; WAIT; sum++; }
+        if (sum > 3) out[6] = 1;",
+        FIRST_TWO,
+    )
+}
+
+#[test]
 fn a_loaded_value_outlasts_a_store_and_a_barrier() -> Result<()> {
     for (body, expected) in [
         (

@@ -4,6 +4,8 @@
 //! that comes straight after a barrier, PoCL can take it for one on which the group agrees. It then
 //! sends all work-items the first one's way, or aborts. A store to a variable whose address has
 //! escaped cannot be moved away. The store and the escape go once the group's size is known.
+//!
+//! PoCL also puts a barrier of its own at the start of the body of a loop that has one.
 
 use clasp_frontend::ir::{Qualified, Scalar, Space};
 
@@ -22,13 +24,19 @@ pub(super) fn run(module: &mut Module, plan: &BarrierPlan, body: &mut Block) {
     }
     let uint = Qualified::new(module.scalar(Scalar::UInt), Space::Private);
     let spacer = module.memory("spacer", uint, Home::Function);
-    rewrite(body, &mut |stmt, out| {
-        let store = waits(&stmt).then(|| {
-            let number = module.unique();
-            StmtKind::Store(module.place(spacer), module.uint(number))
-        });
+    let mut store = || {
+        let number = module.unique();
+        Stmt::from(StmtKind::Store(module.place(spacer), module.uint(number)))
+    };
+    rewrite(body, &mut |mut stmt, out| {
+        if let StmtKind::Loop(repeat) = &mut stmt.kind
+            && contains(&repeat.body, &waits)
+        {
+            repeat.body.insert(0, store());
+        }
+        let after = waits(&stmt).then(&mut store);
         out.push(stmt);
-        out.extend(store.map(Stmt::from));
+        out.extend(after);
     });
     body.insert(0, escape(module, spacer));
 }

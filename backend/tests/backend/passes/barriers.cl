@@ -66,6 +66,11 @@ kernel void k(global int *y, int n) { barrier(CLK_LOCAL_MEM_FENCE); for (int i =
 // check: clasp_escape( … &c_spacer); … CLK_LOCAL_MEM_FENCE); c_spacer = … if (u_n)
 kernel void k(global int *y, int n) { barrier(CLK_LOCAL_MEM_FENCE); if (n) *y = 1; }
 
+// case: so it does at the start of a round
+// with: pocl7
+// check: u_i < u_n; u_i = u_i + 1) { c_spacer = … if (u_m)
+kernel void k(global int *y, int n, int m) { for (int i = 0; i < n; i++) { if (m) *y = 1; barrier(CLK_LOCAL_MEM_FENCE); } }
+
 // case: a kernel's tests tell the driver nothing about the size of a group
 // with: pocl3
 // check: get_local_size(0u) + (get_local_size(1u) >> 24ul)
