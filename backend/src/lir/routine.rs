@@ -49,6 +49,8 @@ pub enum Routine {
     ClearCarry,
     /// Keeps the loops around it from being vectorised.
     KeepScalar,
+    /// A condition that Intel's optimiser neither sees through nor copies.
+    Anchor,
 
     /// `(base, length, tag, skew, align)`: a fat pointer to a whole object.
     Object(Space),

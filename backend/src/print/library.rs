@@ -59,6 +59,7 @@ impl Printer<'_> {
             ExposeLocal => self.plain("expose_local", &[library!("expose_local")]),
             ClearCarry => self.plain("clear_carry", &[library!("clear_carry")]),
             KeepScalar => self.plain("keep_scalar", &[library!("keep_scalar")]),
+            Anchor => self.plain("anchor", &[library!("anchor")]),
             Object(space) => self.for_pointer("object", space),
             Move(space) => self.for_pointer("move", space),
             CheckedMove(space) => self.for_pointer("checked_move", space),

@@ -102,6 +102,9 @@ pub struct Quirks {
     /// Where a kernel starts by comparing an id with a large number, it runs work-items that fail the test or do not exist.
     /// Intel's CPU driver 2026. Test: `ids::a_first_test_of_an_id_holds_for_any_bound`.
     pub miscomputes_early_exits: bool,
+    /// If both sides of a branch have branches of their own, all work-items may get a value from the first one's side.
+    /// Intel's CPU driver 2026. Test: `statements::each_work_item_keeps_the_value_of_its_own_side`.
+    pub overlooks_joins: bool,
     /// It loses `v[i] = x` if all lanes of `v` were equal before.
     /// Intel's CPU driver 2026. Test: `memory::a_store_to_a_lane_that_is_chosen_at_run_time_is_kept`.
     pub loses_stores_to_lanes: bool,
@@ -259,6 +262,7 @@ impl Quirks {
         aborts_on_later_samplers: false,
         narrows_global_id: false,
         miscomputes_early_exits: false,
+        overlooks_joins: false,
         loses_stores_to_lanes: false,
         mixes_private_arrays: false,
         mixes_odd_arguments: false,
@@ -325,6 +329,7 @@ impl Quirks {
         overlooks_stores_of_halves: true,
         narrows_global_id: true,
         miscomputes_early_exits: true,
+        overlooks_joins: true,
         loses_stores_to_lanes: true,
         mixes_private_arrays: true,
         mixes_odd_arguments: true,

@@ -9,6 +9,7 @@ mod ids;
 mod images;
 mod inlining;
 mod interleaving;
+mod joins;
 mod private_arrays;
 mod rows;
 mod stored_addresses;
@@ -36,8 +37,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         rows::run(module);
     }
     // This needs the numbers of the statements, so it comes before any is added.
-    let varying = (quirks.mixes_private_arrays || quirks.miscomputes_early_exits)
-        .then(|| varying::Varying::new(module));
+    let varying =
+        (quirks.mixes_private_arrays || quirks.miscomputes_early_exits || quirks.overlooks_joins)
+            .then(|| varying::Varying::new(module));
     if let Some(varying) = varying.as_ref().filter(|_| quirks.mixes_private_arrays) {
         private_arrays::run(module, varying);
     }
@@ -49,8 +51,11 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
     if quirks.narrows_global_id || quirks.reads_ids_slowly {
         ids::run(module, job);
     }
-    if let Some(varying) = varying.filter(|_| quirks.miscomputes_early_exits) {
-        early_exits::run(module, job, &varying);
+    if let Some(varying) = varying.as_ref().filter(|_| quirks.miscomputes_early_exits) {
+        early_exits::run(module, job, varying);
+    }
+    if let Some(varying) = varying.as_ref().filter(|_| quirks.overlooks_joins) {
+        joins::run(module, varying);
     }
     sub_groups::run(module, job);
     synchronization::run(module, job);
