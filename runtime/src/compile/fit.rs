@@ -137,24 +137,5 @@ pub(crate) fn items_within_private_memory(device: &Device, frame_bytes: u64) -> 
 /// A CPU driver keeps the private memory of a whole group on the stack of one thread. Half of
 /// that is left to the driver, and to what its compiler adds.
 fn cpu_group_stack(device: &Device) -> Option<u64> {
-    (device.info().kind == DeviceKind::Cpu).then(|| thread_stack() / 2)
-}
-
-/// The stack of a thread that a driver starts with default attributes. With glibc it follows
-/// `ulimit -s`, and with musl it is 128 KiB.
-#[cfg(unix)]
-fn thread_stack() -> u64 {
-    let (mut attributes, mut bytes) = (std::mem::MaybeUninit::uninit(), 0);
-    // SAFETY: the attributes are initialised before they are read, and then destroyed.
-    unsafe {
-        libc::pthread_attr_init(attributes.as_mut_ptr());
-        libc::pthread_attr_getstacksize(attributes.as_ptr(), &mut bytes);
-        libc::pthread_attr_destroy(attributes.as_mut_ptr());
-    }
-    bytes as u64
-}
-
-#[cfg(not(unix))]
-fn thread_stack() -> u64 {
-    1 << 20
+    (device.info().kind == DeviceKind::Cpu).then(|| crate::driver::thread_stack() / 2)
 }

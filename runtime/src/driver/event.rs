@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ocl::ffi;
 
-use super::gate::waiting;
+use super::stack::waiting;
 use super::{Status, call, check, handle, query};
 use crate::Result;
 

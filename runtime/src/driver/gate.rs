@@ -1,9 +1,7 @@
 //! What holds for every call into a driver, in the whole process.
 
-use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Mutex, MutexGuard};
-
-use clasp_frontend::stack::with_large_stack;
 
 use crate::sync::lock;
 use crate::{Error, Result};
@@ -13,7 +11,6 @@ const FORKED: u8 = 2;
 
 /// One word, so that an ordinary call reads only that.
 static MODE: AtomicU8 = AtomicU8::new(0);
-static WAITS_NEED_STACK: AtomicBool = AtomicBool::new(false);
 
 /// The process is a child of the one that started the driver. It lacks the driver's threads, and
 /// any lock that another thread held at the fork stays locked.
@@ -61,25 +58,4 @@ pub(super) fn watch_forks() {
 /// Makes all later calls take turns, for a driver that is not thread-safe.
 pub(crate) fn serialize_calls() {
     MODE.fetch_or(SERIALIZED, Ordering::Relaxed);
-}
-
-/// Gives all later waits a large stack, for a driver that runs kernels on the thread that waits.
-pub(crate) fn wait_on_large_stacks() {
-    WAITS_NEED_STACK.store(true, Ordering::Relaxed);
-}
-
-/// Makes a call that waits for the device.
-///
-/// # Safety
-/// `call` and its result hold nothing that belongs to one thread.
-pub(super) unsafe fn waiting<T>(call: impl FnOnce() -> T) -> T {
-    struct Sendable<T>(T);
-    // SAFETY: the caller's promise. This thread does nothing until the call has returned.
-    unsafe impl<T> Send for Sendable<T> {}
-
-    if !WAITS_NEED_STACK.load(Ordering::Relaxed) {
-        return call();
-    }
-    let call = Sendable(call);
-    with_large_stack(move || Sendable({ call }.0())).0
 }

@@ -16,15 +16,17 @@ pub(crate) mod program;
 pub(crate) mod query;
 mod queue;
 mod rows;
+mod stack;
 mod status;
 
 pub(crate) use event::Event;
-pub(crate) use gate::{check_process, enter, serialize_calls, wait_on_large_stacks};
+pub(crate) use gate::{check_process, enter, serialize_calls};
 pub(crate) use image::{Pixels, Place, RawFormat, RawSampler, SamplerMode};
 pub(crate) use memory::{Blocking, Mem};
 pub(crate) use platform::{Context, DeviceId, Platform};
 pub(crate) use queue::{CommandQueue, EnqueueArgs, RawQueue};
 pub(crate) use rows::Rows;
+pub(crate) use stack::{thread_stack, wait_on_large_stacks};
 pub use status::Status;
 
 use crate::{Error, Result};

@@ -6,7 +6,7 @@ use std::ptr;
 
 use ocl::ffi;
 
-use super::gate::waiting;
+use super::stack::waiting;
 use super::{Context, DeviceId, Event, call, create, handle};
 use crate::device::Quirks;
 use crate::{Error, Result};
