@@ -186,6 +186,16 @@ pub const REPRODUCERS: &[Reproducer] = &[
         ..DEFAULT
     },
     Reproducer {
+        name: "overlooks_joins",
+        body: "int h = 0;
+            for (int k = 0; k < in[0]; k++) { if (l & 1) h = in[1]; out[8 + l] += k; }
+            if (l < 4) out[l] = h;",
+        items: 32,
+        input: &[3, 7],
+        expected: &[0, 7, 0, 7],
+        ..DEFAULT
+    },
+    Reproducer {
         name: "loses_stores_to_lanes",
         body: "int8 v = in[0]; v[in[l] & 7] = 1; out[l] = v[in[1] & 7] + v.s3;",
         items: 8,

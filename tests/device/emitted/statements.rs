@@ -5,6 +5,37 @@ use clasp::{Grid, Result};
 use super::{gives, gives_on};
 
 #[test]
+fn each_work_item_keeps_the_value_of_its_own_side() -> Result<()> {
+    let prelude = "
+        #define PICK(at) { int t = 0; if (in[0] < 9) t = in[1]; else sum = in[2] / in[3]; h = in[(t + at) & 3]; }
+        int pick(global const int *in, int i, int sum) {
+            int h = 0;
+            if (i < 2) { PICK(0) return h + sum; }
+            PICK(1) return h - sum;
+        }";
+    for body in [
+        "if (i > 1) { PICK(1) h ^= sum; } else { PICK(0) h += sum; }",
+        "if (i > 1 && in[0]) { PICK(1) h ^= sum; } else { PICK(0) h += sum; }",
+        "switch (i / 2) { case 0: PICK(0) h += sum; break; default: PICK(1) h ^= sum; }",
+        "h = pick(in, i, 0);",
+        // The optimiser would make a loop for each side.
+        "h = in[2]; for (int k = 0; k < in[0]; k++) { if (i > 1) h = in[3]; if (i < 8) out[i] += k; }",
+    ] {
+        let body =
+            format!("int i = get_global_id(0), h = 0, sum = 0; {body} if (i < 8) out[i] = h;");
+        let grid = Grid::new(32).local(32);
+        gives_on(
+            grid,
+            prelude,
+            &body,
+            &[3, 2, 7, 8],
+            &[7, 7, 8, 8, 8, 8, 8, 8],
+        )?;
+    }
+    Ok(())
+}
+
+#[test]
 fn names_that_a_driver_defines_are_the_users_own() -> Result<()> {
     let prelude = "struct LLVM_15_0 { int POCL_DEBUG, cl_khr_spir2; }; int _cl_max(int clasp) { return clasp; }";
     let body = "

@@ -7,16 +7,15 @@
 //! The optimiser would make new such branches, by threading jumps and unswitching loops. It does
 //! neither where a condition is *anchored*.
 
-use clasp_frontend::ir::{Scalar, Type};
+use clasp_frontend::ir::{BinaryOp, Scalar, Type};
 
 use super::varying::Varying;
-use crate::lir::{Block, Callee, Expr, ExprKind, Module, Routine, Stmt, StmtKind, contains};
+use crate::lir::{Block, Callee, Expr, ExprKind, Label, Module, Routine, Stmt, StmtKind, contains};
 
 pub fn run(module: &mut Module, varying: &Varying) {
     module.edit(&mut |module, _, function| {
-        let mut joins = Joins { module, varying };
         let is_entry = function.is_entry();
-        joins.block(&mut function.body, is_entry);
+        Joins { module, varying }.block(&mut function.body, is_entry);
     });
 }
 
@@ -26,94 +25,100 @@ struct Joins<'a> {
 }
 
 impl Joins<'_> {
-    /// If the block `is_first`, no branch comes before it, and the kernel ends after it.
+    /// If the block `is_first`, no work-items have parted before it, and the kernel ends after it.
     fn block(&mut self, block: &mut Block, mut is_first: bool) {
         let count = block.len();
         for (at, mut stmt) in std::mem::take(block).into_iter().enumerate() {
             // The driver makes these tests into the bounds of its loop, which an anchor would prevent.
-            let is_bound = is_first
-                && (stmt.is_early_exit()
-                    || at + 1 == count
-                        && matches!(&stmt.kind, StmtKind::If(.., otherwise) if otherwise.is_empty()));
-            let parts = self.varying.parts_at(&stmt) && !is_bound;
-            let check = matches!(&stmt.kind, StmtKind::Call(call) if matches!(call.callee, Callee::Check(_)));
-            let check = stmt.target().filter(|_| check);
+            let has_one_side =
+                matches!(&stmt.kind, StmtKind::If(.., otherwise) if otherwise.is_empty());
+            let is_bound = is_first && (stmt.is_early_exit() || has_one_side && at + 1 == count);
+            stmt.blocks_mut(&mut |inner| self.block(inner, is_bound));
+            let mut after = None;
             if !is_bound {
                 stmt.exprs_mut(&mut |expr| expr.rewrite(&mut |expr| self.choice(expr)));
-            }
-            stmt.blocks_mut(&mut |inner| self.block(inner, is_bound));
-            is_first &= is_bound || !parts;
-            let mut end = None;
-            match &mut stmt.kind {
-                StmtKind::If(condition, then, otherwise) if parts => {
-                    let has_two_sides = !otherwise.is_empty();
-                    for side in [then, otherwise]
-                        .into_iter()
-                        .filter(|side| has_branch(side))
-                    {
-                        let jump = side.last().and_then(repeated_jump).or_else(|| {
-                            let end = has_two_sides
-                                .then(|| *end.get_or_insert_with(|| self.module.label()));
-                            end.map(StmtKind::Goto)
-                        });
-                        side.splice(..0, jump.map(|jump| self.never(jump)));
-                    }
-                    self.anchor(condition);
-                }
-                StmtKind::Switch(value, body) if parts => {
-                    if has_branch(body) {
-                        self.cases(body);
-                    }
-                    let zero = self.module.int(0, Scalar::Int);
-                    let zero = Routine::Anchor.call(vec![zero], self.module.scalar(Scalar::UInt));
-                    let ty = value.ty;
-                    *value = value
-                        .take()
-                        .binary(clasp_frontend::ir::BinaryOp::Or, zero.convert(ty));
-                }
-                _ => {}
+                is_first &= !self.varying.parts_at(&stmt);
+                after = self.statement(&mut stmt);
             }
             block.push(stmt);
-            block.extend(end.map(|end| StmtKind::Label(end).into()));
-            if let Some(var) = check {
-                let mut value = self.module.read(var);
-                self.anchor(&mut value);
-                block.push(StmtKind::Assign(var, value.convert(self.module[var].ty.ty)).into());
-            }
+            block.extend(after.map(Stmt::from));
         }
     }
 
-    /// An expression has no room for a jump, so one of its sides is made to vary.
-    fn choice(&mut self, mut expr: Expr) -> Expr {
-        let module = &mut *self.module;
-        let ty = expr.ty;
-        let (condition, sides) = match &mut expr.kind {
-            ExprKind::Select(all) => all.split_first_mut(),
-            ExprKind::Logical(_, both) => both.split_first_mut(),
+    /// Gives what must follow `stmt`.
+    fn statement(&mut self, stmt: &mut Stmt) -> Option<StmtKind> {
+        let parts = self.varying.parts_at(stmt);
+        match &mut stmt.kind {
+            StmtKind::If(condition, then, otherwise) if parts => {
+                self.anchor(condition);
+                self.sides(then, otherwise).map(StmtKind::Label)
+            }
+            StmtKind::Switch(value, body) if parts => {
+                let (mut zero, ty) = (self.module.uint(0), value.ty);
+                self.anchor(&mut zero);
+                *value = value.take().binary(BinaryOp::Or, zero.convert(ty));
+                self.cases(body);
+                None
+            }
+            StmtKind::Call(call) if matches!(call.callee, Callee::Check(_)) => {
+                let passed = call.to?;
+                let mut value = self.module.read(passed);
+                self.anchor(&mut value);
+                let ty = self.module[passed].ty.ty;
+                Some(StmtKind::Assign(passed, value.convert(ty)))
+            }
             _ => None,
         }
-        .unzip();
-        let (Some(condition), Some(sides)) = (condition, sides) else {
-            return expr;
+    }
+
+    /// Gives the label of the join, if a side now jumps there.
+    fn sides(&mut self, then: &mut Block, otherwise: &mut Block) -> Option<Label> {
+        let (has_two, mut end) = (!otherwise.is_empty(), None);
+        for side in [then, otherwise].into_iter().filter(|it| has_branch(it)) {
+            let jump = match side.last().and_then(repeated_jump) {
+                Some(jump) => jump,
+                None if has_two => StmtKind::Goto(*end.get_or_insert_with(|| self.module.label())),
+                None => continue,
+            };
+            side.insert(0, self.never(jump));
+        }
+        end
+    }
+
+    fn cases(&mut self, body: &mut Block) {
+        let is_case = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Case(_));
+        let (is_deep, mut follows_case) = (has_branch(body), false);
+        for stmt in std::mem::take(body) {
+            if is_deep && follows_case && !is_case(&stmt) {
+                body.push(self.never(StmtKind::Break));
+            }
+            follows_case = is_case(&stmt);
+            body.push(stmt);
+        }
+    }
+
+    fn choice(&mut self, mut expr: Expr) -> Expr {
+        let (module, ty) = (&mut *self.module, expr.ty);
+        let (condition, sides) = match &mut expr.kind {
+            ExprKind::Select(all) => all.split_at_mut(1),
+            ExprKind::Logical(_, both) => both.split_at_mut(1),
+            _ => return expr,
         };
+        let condition = &mut condition[0];
         if matches!(module.types[condition.ty], Type::Vector(..))
             || !self.varying.has(module, condition)
         {
             return expr;
         }
+        // An expression has no room for a jump, so one of its sides is made to vary.
         if let [then, otherwise] = sides
-            && module
-                .types
-                .lanes(ty)
-                .is_some_and(|(scalar, _)| scalar != Scalar::Bool)
+            && (module.types.lanes(ty)).is_some_and(|(scalar, _)| scalar != Scalar::Bool)
             && then.contains(&chooses)
             && otherwise.contains(&chooses)
         {
             let zero = Routine::VaryingZero.call(Vec::new(), module.size_t());
-            *then = Routine::Opaque.call(
-                vec![then.take(), zero.convert(module.scalar(Scalar::UInt))],
-                ty,
-            );
+            let zero = zero.convert(module.scalar(Scalar::UInt));
+            *then = Routine::Opaque.call(vec![then.take(), zero], ty);
         }
         self.anchor(condition);
         expr
@@ -125,17 +130,6 @@ impl Joins<'_> {
         }
         let holds = self.module.is_set(condition.take());
         *condition = Routine::Anchor.call(vec![holds], self.module.scalar(Scalar::UInt));
-    }
-
-    fn cases(&mut self, body: &mut Block) {
-        let is_case = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Case(_));
-        let mut follows_case = false;
-        for stmt in std::mem::take(body) {
-            if std::mem::replace(&mut follows_case, is_case(&stmt)) && !is_case(&stmt) {
-                body.push(self.never(StmtKind::Break));
-            }
-            body.push(stmt);
-        }
     }
 
     fn never(&mut self, jump: StmtKind) -> Stmt {

@@ -172,3 +172,17 @@ kernel void k(global int *y, int j) {
     if (j) for (k = 0; k < 4; k++) small[k] = large[k];
     *y = small[2];
 }
+
+// case: a side with a branch of its own starts with a jump to the join
+// with: intel
+// check: if (clasp_anchor(u_i > 1 … { if (clasp_anchor( … goto label … if (u_n) … } else { u_h = 2; } label
+kernel void k(global int *y, int n) {
+    int i = get_global_id(0), h = 0;
+    if (i > 1) { if (n) y[0] = 1; h = 1; } else h = 2;
+    y[i] = h;
+}
+
+// case: the first test of an id has no anchor
+// with: intel
+// check: plain_k( … if (u_i < u_n) { u_y … masked_k( … clasp_anchor(
+kernel void k(global int *y, int n) { int i = get_global_id(0); if (i < n) y[i] = 1; }

@@ -31,6 +31,8 @@ const STATEMENTS: &[&str] = &[
     "bool b = A & 2; b += B & 1; b ^= C & 1; int2 v = b; sum += b + v.x + !b;",
     "int c = 0; if (((A & 1) && bumped(&c)) || ((B & 1) && bumped(&c) > 1)) c += 10; sum += c;",
     "int c = A & 3, d = (B & 1) ? bumped(&c) : (c += 2, c * 2); sum += c + 5 * d;",
+    "int c = 0, t = 0, u = 0; if (A & 1) { if (n & 1) t = *table; else u = primes[n & 3]; c = primes[t & 3]; } \
+     else { if (n & 2) t = primes[1]; else u = *table; c = primes[~t & 3]; } sum += c + u;",
     "int c = ({ int t = A & 7; while (t > 2) t -= 2; t; }); sum += (c ?: B) + sizeof(c++);",
     "int c = 0; for (int e = 0; bumped(&c) < 4 && e < (A & 7); e += bumped(&c) & 1) if (B & 1) continue; sum += c;",
     "int c = A & 3; do { if (c == (B & 3)) continue; sum += c; } while (c++ < 3);",
