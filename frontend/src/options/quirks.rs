@@ -146,8 +146,8 @@ pub struct Quirks {
     /// `to_global` and its kin never give null, and `get_fence` may name the wrong space.
     /// PoCL 7, Intel's CPU driver 2026. Test: `memory::a_generic_pointer_is_in_one_address_space`.
     pub confuses_address_spaces: bool,
-    /// It crashes on a copy of a struct whose address is cast from a pointer to bytes.
-    /// Rusticl 22. Test: `memory::a_copy_of_a_struct_keeps_what_is_then_overwritten`.
+    /// It crashes on a copy of a struct whose address is cast from a pointer to bytes, or of such a private number to itself.
+    /// Rusticl 22. Tests: `memory::a_copy_of_a_struct_keeps_what_is_then_overwritten`, `an_element_may_be_copied_to_itself`.
     pub crashes_on_copies_from_casts: bool,
     /// In a private array of arrays, it misreads an index that leads on to the next row.
     /// Rusticl 22. Test: `memory::an_index_may_step_from_one_row_to_the_next`.

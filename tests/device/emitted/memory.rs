@@ -20,6 +20,15 @@ fn pointers_are_stored_compared_and_subtracted() -> Result<()> {
     gives_guarded(prelude, body, &[2], &[2, 8, 2, 1, 2, 100])
 }
 
+#[test]
+fn an_element_may_be_copied_to_itself() -> Result<()> {
+    // With a loop, llvmpipe gets every guard.
+    let body = "int own[4] = {1, 2}, at = 1;
+        own[1] = own[at];
+        for (int k = 0; k < in[0]; k++) out[0] += own[k & 3];";
+    gives("", body, &[2], &[3])
+}
+
 fn require_none_of(devices: &[&str]) -> Result<()> {
     let device = Device::best()?;
     let is_unable = devices.iter().any(|name| device.name().contains(name));

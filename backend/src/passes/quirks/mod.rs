@@ -20,6 +20,7 @@ mod varying;
 
 use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Scalar, Space, Type};
 
+use super::alias::may_be_private;
 use crate::Job;
 use crate::lir::{
     Block, Callee, Expr, ExprKind, Lanes, Loop, Module, Place, Root, Routine, Stmt, StmtKind, walk,
@@ -93,13 +94,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             clobber_per_work_item(module, &mut stmt);
         }
         if quirks.crashes_on_copies_from_casts {
-            stmt.places_mut(&mut |place| {
-                let is_record = matches!(module.types[place.ty.ty], Type::Record(_));
-                if let Root::Deref { may_alias, .. } = &mut place.root {
-                    // Such an access goes through a struct of its own.
-                    *may_alias |= is_record;
-                }
-            });
+            hide_copy(module, &mut stmt);
         }
         let id = stmt.builtin().map(|builtin| builtin.id);
         match &stmt.kind {
@@ -145,6 +140,28 @@ fn branch_never_taken(module: &mut Module) -> Stmt {
     let number = module.unique();
     let arguments = vec![module.uint(number), module.uint(number)];
     Stmt::when(never, [Routine::Escape.run(None, arguments)])
+}
+
+/// Keeps an access through a cast from being taken for a plain copy.
+fn hide_copy(module: &mut Module, stmt: &mut Stmt) {
+    stmt.places_mut(&mut |place| {
+        let is_record = matches!(module.types[place.ty.ty], Type::Record(_));
+        if let Root::Deref { may_alias, .. } = &mut place.root {
+            // Such an access goes through a struct of its own.
+            *may_alias |= is_record;
+        }
+    });
+    if let StmtKind::Store(place, value) = &mut stmt.kind
+        && let Root::Deref { pointer, .. } = &place.root
+        && may_be_private(place.ty)
+        && pointer.contains(&|part| {
+            matches!(part.kind, ExprKind::Convert(_)) && module.types.pointee(part.ty).is_some()
+        })
+        && (module.types.lanes(value.ty)).is_some_and(|(scalar, _)| scalar != Scalar::Bool)
+    {
+        let ty = value.ty;
+        *value = Routine::Opaque.call(vec![value.take(), run_time_zero(module)], ty);
+    }
 }
 
 /// After a store at an address of each work-item's own, no part of the array passes for uniform.
