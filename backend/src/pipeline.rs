@@ -61,7 +61,7 @@ pipeline! {
     Guard "guard" true,
     /// Ends the loops that a fault could make endless.
     Stop "stop" true,
-    /// Turns the checks in a short loop into side exits.
+    /// Turns the checks in a short loop, or at the end of a kernel, into side exits.
     Exits "exits" false,
     /// Makes the entry points, with their hidden parameters.
     Entry "entry" false,

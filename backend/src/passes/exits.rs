@@ -1,4 +1,4 @@
-//! Turns the checks in a short loop into side exits.
+//! Turns the checks in a short loop, or at the end of a kernel, into side exits.
 //!
 //! A check that notes its fault and goes on keeps the note in registers throughout the loop. So a
 //! copy of the loop runs first, which only compares each index with a count and leaves if that
@@ -6,6 +6,9 @@
 //!
 //! The two together do just what the loop did alone, so this comes after `stop`, which would take
 //! an exit for something that a fault can change.
+//!
+//! A kernel's last statements are copied to where a check fails. The driver then sees that a work-item
+//! which has passed them has nothing to report.
 
 use std::collections::{HashMap, HashSet};
 
@@ -21,6 +24,8 @@ use crate::lir::{
 /// The most statements in a loop that is copied, and in all copies together.
 const MAX_LOOP_STATEMENTS: usize = 48;
 const MAX_COPIED_STATEMENTS: usize = 768;
+/// The most statements that are copied from the end of a kernel, for each check among them.
+const MAX_TAIL_STATEMENTS: usize = 12;
 
 pub fn run(module: &mut Module, job: &Job<'_>) {
     if !job.is_twin() || job.watch.is_some() || !job.quirks.gains_from_side_exits {
@@ -48,6 +53,45 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         }
         out.push(stmt);
     });
+    module.edit(&mut |module, id, function| {
+        if function.is_entry() && !convergent.contains(&id) {
+            split_tail(module, &mut function.body);
+        }
+    });
+}
+
+/// Lets each failed check in the straight code that ends `block` go on in a copy of the rest.
+fn split_tail(module: &mut Module, block: &mut Block) {
+    use StmtKind::{Assign, Declare, Load, Store};
+    if let Some(StmtKind::If(_, last, _) | StmtKind::Block(_, last)) =
+        block.last_mut().map(|last| &mut last.kind)
+    {
+        return split_tail(module, last);
+    }
+    let checked = |stmt: &Stmt| match stmt.kind {
+        StmtKind::Call(Call {
+            to,
+            callee: Callee::Check(_),
+            ..
+        }) => to,
+        _ => None,
+    };
+    let is_straight = |stmt: &&Stmt| match stmt.kind {
+        Declare(var, _) => module[var].is_register,
+        Assign(..) | Load(..) | Store(..) => true,
+        _ => checked(stmt).is_some(),
+    };
+    let last = block.iter().rev().take(MAX_TAIL_STATEMENTS);
+    let tail = block.split_off(block.len() - last.take_while(is_straight).count());
+    for (at, stmt) in tail.iter().enumerate() {
+        block.push(stmt.clone());
+        if let Some(passed) = checked(stmt) {
+            let failed = module.not(module.read(passed));
+            let (int, rest) = (failed.ty, tail[at + 1..].iter().cloned());
+            let rest = rest.chain([StmtKind::Return(None).into()]);
+            block.push(Stmt::when(Routine::Rarely.call(vec![failed], int), rest).at(stmt.span));
+        }
+    }
 }
 
 /// Such a loop is better left to the driver, which may unroll all of it.

@@ -40,3 +40,8 @@ kernel void k(volatile global int *at, global int *x, int n) { for (int i = 0; i
 // with: twin nvidia
 // keeps
 kernel void k(global const int *at, global int *x, int n) { for (int i = 0; i < n; i++) x[at[i]] = i; }
+
+// case: a check that fails near the end of a kernel goes on in a copy of the rest
+// with: twin pocl3
+// check: clasp_check( … if (clasp_rarely(!c_ok)) { … = 1 … return; } … = 1
+kernel void k(global int *y, int i) { y[i] = 1; }
