@@ -2,6 +2,7 @@
 //! [`Quirks`](clasp_frontend::options::Quirks) describes each.
 
 mod angles;
+mod casts;
 mod dead_stores;
 mod early_exits;
 mod halves;
@@ -20,7 +21,6 @@ mod varying;
 
 use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Scalar, Space, Type};
 
-use super::alias::may_be_private;
 use crate::Job;
 use crate::lir::{
     Block, Callee, Expr, ExprKind, Lanes, Loop, Module, Place, Root, Routine, Stmt, StmtKind, walk,
@@ -94,7 +94,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
             clobber_per_work_item(module, &mut stmt);
         }
         if quirks.crashes_on_copies_from_casts {
-            hide_copy(module, &mut stmt);
+            casts::hide_copy(module, &mut stmt);
         }
         let id = stmt.builtin().map(|builtin| builtin.id);
         match &stmt.kind {
@@ -121,7 +121,7 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         dead_stores::run(module);
     }
     if quirks.loses_strides_in_casts {
-        module.rewrite_exprs(&mut cast_through_integer);
+        module.rewrite_exprs(&mut casts::through_integer);
     }
     if quirks.reorders_interleaved_accesses {
         module.number_statements();
@@ -140,28 +140,6 @@ fn branch_never_taken(module: &mut Module) -> Stmt {
     let number = module.unique();
     let arguments = vec![module.uint(number), module.uint(number)];
     Stmt::when(never, [Routine::Escape.run(None, arguments)])
-}
-
-/// Keeps an access through a cast from being taken for a plain copy.
-fn hide_copy(module: &mut Module, stmt: &mut Stmt) {
-    stmt.places_mut(&mut |place| {
-        let is_record = matches!(module.types[place.ty.ty], Type::Record(_));
-        if let Root::Deref { may_alias, .. } = &mut place.root {
-            // Such an access goes through a struct of its own.
-            *may_alias |= is_record;
-        }
-    });
-    if let StmtKind::Store(place, value) = &mut stmt.kind
-        && let Root::Deref { pointer, .. } = &place.root
-        && may_be_private(place.ty)
-        && pointer.contains(&|part| {
-            matches!(part.kind, ExprKind::Convert(_)) && module.types.pointee(part.ty).is_some()
-        })
-        && (module.types.lanes(value.ty)).is_some_and(|(scalar, _)| scalar != Scalar::Bool)
-    {
-        let ty = value.ty;
-        *value = Routine::Opaque.call(vec![value.take(), run_time_zero(module)], ty);
-    }
 }
 
 /// After a store at an address of each work-item's own, no part of the array passes for uniform.
@@ -191,22 +169,6 @@ fn vary_initializer(module: &mut Module, mut expr: Expr) -> Expr {
     match first_value(&mut expr) {
         Some(value) => *value = run_time_zero(module).select(value.clone(), value.clone()),
         None => expr.kind = ExprKind::Zero,
-    }
-    expr
-}
-
-/// Hides from the compiler that a pointer was cast from one to a struct.
-fn cast_through_integer(module: &mut Module, mut expr: Expr) -> Expr {
-    if let ExprKind::Convert(pointer) = &mut expr.kind
-        && let (Some(from), Some(to)) = (
-            module.types.pointee(pointer.ty),
-            module.types.pointee(expr.ty),
-        )
-        && matches!(module.types[from.ty], Type::Record(_))
-        && from.ty != to.ty
-        && from.space == to.space
-    {
-        **pointer = as_unknown_integer(module, pointer.take());
     }
     expr
 }

@@ -9,6 +9,7 @@ mod addresses;
 mod objects;
 mod private;
 mod shared;
+mod unrolling;
 
 use crate::Job;
 use crate::lir::Module;

@@ -4,13 +4,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use clasp_frontend::ir::{Effect, Space, Type, TypeId};
+use clasp_frontend::ir::{Space, Type, TypeId};
 
 use super::addresses::{Addresses, Value};
 use super::objects::{Object, Objects};
-use crate::lir::{
-    Expr, ExprKind, Flow, FuncId, Home, Module, Node, Routine, Stmt, StmtKind, VarId,
-};
+use super::unrolling::{is_query, unknown_after_unrolling};
+use crate::lir::{Expr, ExprKind, Module, Routine, Stmt, StmtKind, VarId};
 
 /// The greatest distance, in elements, at which LLVM interleaves the accesses of two work-items.
 const MOST_ELEMENTS: u64 = 8;
@@ -51,8 +50,6 @@ pub fn fragile_objects(module: &Module, objects: &Objects) -> HashSet<Object> {
                 *widest = widths.iter().copied().fold(*widest, u64::max);
             }
         });
-    }
-    for function in &module.functions {
         function.each_block(&mut |block| kept.extend(chosen_by_branches(module, objects, block)));
     }
     // A table that nothing writes becomes a constant.
@@ -93,7 +90,8 @@ fn chosen_by_branches(module: &Module, objects: &Objects, block: &[Stmt]) -> Vec
                 }
                 _ => [then, otherwise],
             },
-            StmtKind::Switch(_, body) => [body, body.get(body.len() / 2..).unwrap_or_default()],
+            // Any two cases count as sides.
+            StmtKind::Switch(_, body) => [body, &body[body.len() / 2..]],
             _ => continue,
         };
         let mut addresses = Addresses::new(module);
@@ -138,70 +136,4 @@ fn width(module: &Module, ty: TypeId) -> u64 {
         })
     };
     [8, 4, 2].into_iter().find(|&size| has(size)).unwrap_or(1)
-}
-
-fn is_query(expr: &Expr) -> bool {
-    matches!(&expr.kind, ExprKind::Builtin(it, _) if matches!(it.effect, Effect::Query(_)))
-}
-
-/// The registers that may be no constants once helpers are inlined and counted loops unrolled.
-fn unknown_after_unrolling(module: &Module) -> HashSet<Node> {
-    let (mut sources, mut counters) = (Vec::new(), Vec::new());
-    for (index, function) in module.functions.iter().enumerate() {
-        let parameters = function.parameters.iter().filter(|_| function.is_entry());
-        sources.extend(parameters.map(|&var| module.node(var)));
-        // A counter gets its first value just before its loop, and changes in the loop's step.
-        let (mut counting, mut returns) = (HashSet::new(), 0);
-        function.each_block(&mut |block| {
-            for (at, stmt) in block.iter().enumerate() {
-                let StmtKind::Loop(repeat) = &stmt.kind else {
-                    continue;
-                };
-                let stepped = Vec::from_iter(repeat.step.iter().filter_map(Stmt::target));
-                let starts = block[..at].iter().rev();
-                let starts =
-                    starts.take_while(|it| it.target().is_some_and(|var| stepped.contains(&var)));
-                counting.extend(starts.chain(&repeat.step).map(|it| it.id));
-                counters.push((repeat.test.clone(), stepped));
-            }
-        });
-        let mut set = HashSet::new();
-        function.walk(&mut |stmt| {
-            returns += usize::from(matches!(stmt.kind, StmtKind::Return(_)));
-            let Some(var) = stmt.target() else {
-                return;
-            };
-            let mut asks = false;
-            stmt.walk_exprs(&mut |expr| asks |= is_query(expr));
-            let is_chosen = match stmt.kind {
-                StmtKind::Load(..) => !module.types.holds_pointer(module[var].ty.ty),
-                StmtKind::Declare(..) => false,
-                _ if counting.contains(&stmt.id) => false,
-                _ => module[var].home != Home::Temporary || !set.insert(var),
-            };
-            sources
-                .extend((asks || is_chosen || stmt.builtin().is_some()).then(|| module.node(var)));
-        });
-        sources.extend((returns > 1).then_some(Node::Result(FuncId(index))));
-    }
-    let flow = Flow::of_data(module);
-    loop {
-        let unknown = flow.downstream(sources.iter().copied());
-        let count = counters.len();
-        counters.retain(|(test, stepped)| {
-            let is_counted = test
-                .as_ref()
-                .is_some_and(|test| !test.contains(&is_query) && !module.reads_any(test, &unknown));
-            sources.extend(
-                stepped
-                    .iter()
-                    .filter(|_| !is_counted)
-                    .map(|&var| module.node(var)),
-            );
-            is_counted
-        });
-        if counters.len() == count {
-            return unknown;
-        }
-    }
 }
