@@ -139,14 +139,14 @@ kernel void k(global uint *y, float x) { *y = x; }
 
 // case: a store that a later access may overlap gets a condition, as does that load
 // with: pocl3
-// check: get_local_id(2u) … ? (void)(u_y[u_i] = 5) : (void)0; … ? u_y[u_j] : … ; u_y[u_i + 1] =
-kernel void k(global int *y, int j) { int i = 2 * get_global_id(0); y[i] = 5; y[i + 1] = y[j]; }
+// check: get_local_id(2u) … ? (void)(u_y[u_i] = 5) : (void)0; … ? u_y[u_i + u_j] : … ; u_y[u_i + 1] =
+kernel void k(global int *y, int j) { int i = 2 * get_global_id(0); y[i] = 5; y[i + 1] = y[i + j]; }
 
 // case: the condition reaches into a helper that has a barrier
 // with: pocl3
-// check: ? (void)(u_p[1] = 6) : … barrier( … plain_k( … ? (void)(u_y[u_j] = 5) :
+// check: ? (void)(u_p[1] = 6) : … barrier(
 void late(global int *p) { p[1] = 6; barrier(CLK_GLOBAL_MEM_FENCE); }
-kernel void k(global int *y, int j) { y[j] = 5; late(y); y[0] = 7; }
+kernel void k(global int *y, int j) { y[j] = 5; late(y); y[0] = y[1]; }
 
 // case: stores need no condition if they are a constant apart, in other buffers or on other paths
 // with: pocl3
@@ -156,6 +156,15 @@ kernel void k(global int *x, global int2 *y, global int *z, int n) {
     x[3 * i] += 1; x[3 * i + 1] += 2; x[i * 3 + 2] += 3;
     if (n) y[i] = 1; else y[i + 1] = 2;
     for (int k = 0; k < 4; k++) z[4 * i + k] = k;
+}
+
+// case: nor do they if neighbours are one element apart, or a row of a width that is an argument
+// with: pocl3
+// keeps
+kernel void k(global int *y, global int *z, int n) {
+    int i = get_global_id(1) * n + get_global_id(0), x = get_global_id(0);
+    y[i] += 1; y[i + n] += y[i];
+    for (int k = x; k < n; k += get_global_size(0)) z[k] += 1;
 }
 
 // case: code with a small private array whose index is not known stays scalar

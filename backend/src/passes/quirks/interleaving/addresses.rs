@@ -1,10 +1,11 @@
-//! Value numbering, to tell which addresses are a constant apart.
+//! Value numbering, to tell which addresses are a constant apart, and what their strides are.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use clasp_frontend::ir::{BinaryOp, Effect, Type, TypeId};
+use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Type, TypeId};
 
-use crate::lir::{Expr, ExprKind, Module, Place, Root, VarId};
+use super::strides::{Axes, Stride, Strides};
+use crate::lir::{Expr, ExprKind, Function, Module, Place, Root, Stmt, StmtKind, VarId};
 
 /// Offsets stay below this, so that two which differ do so in 32 bits as well.
 const MOST_OFFSET: i128 = 1 << 30;
@@ -30,16 +31,22 @@ pub struct Addresses<'a> {
     module: &'a Module,
     registers: HashMap<VarId, Value>,
     numbers: HashMap<Recipe, usize>,
-    count: usize,
+    axes: &'a Axes,
+    /// The strides of each unknown.
+    strides: Vec<Strides>,
+    /// The unknowns that only a launch gives a value.
+    arguments: HashSet<usize>,
 }
 
 impl<'a> Addresses<'a> {
-    pub fn new(module: &'a Module) -> Self {
+    pub fn new(module: &'a Module, axes: &'a Axes) -> Self {
         Addresses {
             module,
             registers: HashMap::new(),
             numbers: HashMap::new(),
-            count: ZERO,
+            axes,
+            strides: vec![Strides::UNIFORM],
+            arguments: HashSet::new(),
         }
     }
 
@@ -47,26 +54,69 @@ impl<'a> Addresses<'a> {
     pub fn set(&mut self, var: VarId, value: Option<&Expr>) -> Value {
         let value = match value {
             Some(value) => self.of(value),
-            None => self.unknown(),
+            None => self.unknown(self.axes.of(var)),
         };
         self.registers.insert(var, value);
         value
+    }
+
+    pub fn enter(&mut self, function: &Function) {
+        for &var in function.parameters.iter().filter(|_| function.is_entry()) {
+            let base = self.unknown(Strides::UNIFORM).base;
+            self.registers.insert(var, Value { base, offset: 0 });
+            self.arguments.insert(base);
+        }
+    }
+
+    /// Adds the same unknown amount to a register in all work-items.
+    pub fn advance(&mut self, var: VarId) {
+        let old = self.of(&self.module.read(var));
+        let new = self.unknown(self.strides(old));
+        self.registers.insert(var, new);
+    }
+
+    pub fn strides(&self, value: Value) -> Strides {
+        self.strides[value.base]
     }
 
     pub fn forget_all(&mut self) {
         self.registers = HashMap::new();
     }
 
+    /// The start and the size of what a load, a store, `vload` or `vstore` reaches.
+    pub fn reached_by(&mut self, stmt: &Stmt) -> Option<(Value, i128)> {
+        let mut bytes = None;
+        stmt.places(&mut |place| bytes = Some(self.locate(place)));
+        if let (StmtKind::Call(call), Some(builtin)) = (&stmt.kind, stmt.builtin())
+            && let [access] = &builtin.accesses[..]
+            && let Extent::Indexed {
+                index,
+                stride,
+                size,
+                ..
+            } = access.extent
+        {
+            let ty = call.arguments[access.pointer].ty;
+            let [pointer, index] = [access.pointer, index].map(|at| self.of(&call.arguments[at]));
+            let moved = self.scaled(index, stride.into(), ty);
+            bytes = Some((self.sum(pointer, moved, ty), size.into()));
+        }
+        bytes
+    }
+
     /// Where a place starts, or the vector that it takes lanes of, and how many bytes that has.
     pub fn locate(&mut self, place: &Place) -> (Value, i128) {
         let types = &self.module.types;
         let (mut at, mut ty) = match &place.root {
-            &Root::Var(var) => (self.number(Recipe::Address(var)), self.module[var].ty.ty),
+            &Root::Var(var) => (
+                self.number(Recipe::Address(var), Strides::UNIFORM),
+                self.module[var].ty.ty,
+            ),
             Root::Deref { pointer, .. } => {
                 let to = types.pointee(pointer.ty).expect("it is a pointer");
                 (self.of(pointer), to.ty)
             }
-            Root::Value(_) | Root::String(_) => (self.unknown(), place.ty.ty),
+            Root::Value(_) | Root::String(_) => (self.unknown(Strides::UNIFORM), place.ty.ty),
         };
         for &(record, index) in &place.members {
             let member = &types[record].members[index];
@@ -101,10 +151,14 @@ impl<'a> Addresses<'a> {
             ExprKind::Address(place) => self.locate(place).0,
             ExprKind::Convert(operand) => match self.of(operand) {
                 value if value.base == ZERO || types.pointee(operand.ty).is_some() => value,
-                Value { base, offset } => Value {
-                    offset,
-                    ..self.operation("convert", ty, vec![Value { base, offset: 0 }])
-                },
+                Value { base, offset } => {
+                    let operands = vec![Value { base, offset: 0 }];
+                    let converted = self.linear("convert", ty, operands, self.strides[base]);
+                    Value {
+                        offset,
+                        ..converted
+                    }
+                }
             },
             ExprKind::Offset(op, both) => {
                 let to = types.pointee(ty).expect("it is a pointer");
@@ -123,6 +177,15 @@ impl<'a> Addresses<'a> {
                     }
                     (BinaryOp::Multiply, _, ZERO) => self.scaled(a, b.offset, ty),
                     (BinaryOp::Multiply, ZERO, _) => self.scaled(b, a.offset, ty),
+                    (BinaryOp::Multiply, ..)
+                        if self.arguments.contains(&a.base) || self.arguments.contains(&b.base) =>
+                    {
+                        let strides = self
+                            .strides(a)
+                            .plus(self.strides(b))
+                            .times(Stride::Argument);
+                        self.linear("product", ty, vec![a, b], strides)
+                    }
                     (BinaryOp::ShiftLeft, _, ZERO) if (0..31).contains(&b.offset) => {
                         self.scaled(a, 1 << b.offset, ty)
                     }
@@ -133,9 +196,15 @@ impl<'a> Addresses<'a> {
                 if matches!(builtin.effect, Effect::Pure | Effect::Query(_)) =>
             {
                 let operands = arguments.iter().map(|it| self.of(it)).collect();
-                self.operation(&builtin.name, ty, operands)
+                let value = match Strides::of_id(expr) {
+                    Some(strides) => self.linear(&builtin.name, ty, operands, strides),
+                    None => self.operation(&builtin.name, ty, operands),
+                };
+                self.arguments
+                    .extend((builtin.id == BuiltinId::get_global_size).then_some(value.base));
+                value
             }
-            _ => self.unknown(),
+            _ => self.unknown(self.axes.of_expr(expr)),
         }
     }
 
@@ -144,7 +213,13 @@ impl<'a> Addresses<'a> {
             [ZERO, base] | [base, ZERO] => base,
             bases => {
                 let operands = bases.map(|base| Value { base, offset: 0 });
-                self.operation("sum", ty, operands.into()).base
+                self.linear(
+                    "sum",
+                    ty,
+                    operands.into(),
+                    self.strides(a).plus(self.strides(b)),
+                )
+                .base
             }
         };
         let offset = a.offset + b.offset;
@@ -155,26 +230,40 @@ impl<'a> Addresses<'a> {
         let operands = [(base, 0), (ZERO, factor)].map(|(base, offset)| Value { base, offset });
         let base = match base {
             ZERO => ZERO,
-            _ => self.operation("product", ty, operands.into()).base,
+            _ => {
+                let strides = self.strides[base].times(Stride::Constant(factor));
+                self.linear("product", ty, operands.into(), strides).base
+            }
         };
         let offset = offset * factor;
         Value { base, offset }
     }
 
     fn operation(&mut self, name: &str, ty: TypeId, operands: Vec<Value>) -> Value {
-        self.number(Recipe::Operation(name.to_owned(), ty, operands))
+        let all = operands.iter().map(|&it| self.strides(it));
+        let strides = all.fold(Strides::UNIFORM, Strides::mixed);
+        self.number(Recipe::Operation(name.to_owned(), ty, operands), strides)
     }
 
-    fn number(&mut self, recipe: Recipe) -> Value {
-        let new = self.unknown().base;
+    /// An operation that keeps strides, and that makes an argument into no constant.
+    fn linear(&mut self, name: &str, ty: TypeId, operands: Vec<Value>, strides: Strides) -> Value {
+        let is_argument = strides == Strides::UNIFORM
+            && operands.iter().any(|it| self.arguments.contains(&it.base));
+        let value = self.number(Recipe::Operation(name.to_owned(), ty, operands), strides);
+        self.arguments.extend(is_argument.then_some(value.base));
+        value
+    }
+
+    fn number(&mut self, recipe: Recipe, strides: Strides) -> Value {
+        let new = self.unknown(strides).base;
         let base = *self.numbers.entry(recipe).or_insert(new);
         Value { base, offset: 0 }
     }
 
-    fn unknown(&mut self) -> Value {
-        self.count += 1;
+    fn unknown(&mut self, strides: Strides) -> Value {
+        self.strides.push(strides);
         Value {
-            base: self.count,
+            base: self.strides.len() - 1,
             offset: 0,
         }
     }

@@ -9,6 +9,7 @@ mod addresses;
 mod objects;
 mod private;
 mod shared;
+mod strides;
 mod unrolling;
 
 use crate::Job;
@@ -17,7 +18,8 @@ use crate::lir::Module;
 /// The statements of `module` must be numbered.
 pub fn run(module: &mut Module, job: &Job<'_>) {
     let objects = objects::Objects::new(module, job.is_aliased);
-    let fragile = private::fragile_objects(module, &objects);
-    shared::predicate_dependent_accesses(module, &objects);
+    let axes = strides::Axes::new(module);
+    let fragile = private::fragile_objects(module, &objects, &axes);
+    shared::predicate_dependent_accesses(module, &objects, &axes);
     private::keep_scalar(module, &objects, &fragile);
 }

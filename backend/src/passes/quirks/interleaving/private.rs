@@ -8,11 +8,9 @@ use clasp_frontend::ir::{Space, Type, TypeId};
 
 use super::addresses::{Addresses, Value};
 use super::objects::{Object, Objects};
+use super::strides::{Axes, MOST_ELEMENTS};
 use super::unrolling::{is_query, unknown_after_unrolling};
 use crate::lir::{Expr, ExprKind, Module, Routine, Stmt, StmtKind, VarId};
-
-/// The greatest distance, in elements, at which LLVM interleaves the accesses of two work-items.
-const MOST_ELEMENTS: u64 = 8;
 
 /// How many statements on one side of a branch are looked at.
 const MOST_MERGED: usize = 256;
@@ -27,7 +25,7 @@ pub fn keep_scalar(module: &mut Module, objects: &Objects, fragile: &HashSet<Obj
 }
 
 /// The small private variables whose loads the optimiser may fail to replace by the stored values.
-pub fn fragile_objects(module: &Module, objects: &Objects) -> HashSet<Object> {
+pub fn fragile_objects(module: &Module, objects: &Objects, axes: &Axes) -> HashSet<Object> {
     let unknown = unknown_after_unrolling(module);
     let (mut kept, mut written) = (HashSet::new(), HashSet::new());
     let mut widest = HashMap::<Object, u64>::new();
@@ -50,7 +48,8 @@ pub fn fragile_objects(module: &Module, objects: &Objects) -> HashSet<Object> {
                 *widest = widths.iter().copied().fold(*widest, u64::max);
             }
         });
-        function.each_block(&mut |block| kept.extend(chosen_by_branches(module, objects, block)));
+        function
+            .each_block(&mut |block| kept.extend(chosen_by_branches(module, objects, axes, block)));
     }
     // A table that nothing writes becomes a constant.
     let mut tables = HashSet::new();
@@ -80,7 +79,12 @@ pub fn fragile_objects(module: &Module, objects: &Objects) -> HashSet<Object> {
 }
 
 /// The optimiser makes the accesses on the sides of a branch into one, at a choice of addresses.
-fn chosen_by_branches(module: &Module, objects: &Objects, block: &[Stmt]) -> Vec<Object> {
+fn chosen_by_branches(
+    module: &Module,
+    objects: &Objects,
+    axes: &Axes,
+    block: &[Stmt],
+) -> Vec<Object> {
     let mut chosen = Vec::new();
     for (at, stmt) in block.iter().enumerate() {
         let sides: [&[Stmt]; 2] = match &stmt.kind {
@@ -94,7 +98,7 @@ fn chosen_by_branches(module: &Module, objects: &Objects, block: &[Stmt]) -> Vec
             StmtKind::Switch(_, body) => [body, &body[body.len() / 2..]],
             _ => continue,
         };
-        let mut addresses = Addresses::new(module);
+        let mut addresses = Addresses::new(module, axes);
         let [first, second] = sides.map(|side| {
             let mut found = Vec::<(Object, Value)>::new();
             let mut pending = Vec::from_iter(side.iter().take(MOST_MERGED));

@@ -1,23 +1,25 @@
 //! Global and local memory. An access under a condition on the work-item is never interleaved, and
 //! can still be vectorised. So one that always holds is put on each store that a later access may
-//! overlap before the next barrier, and on that access if it loads.
+//! overlap before the next barrier, and on that access if it loads, unless their strides rule it out.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Space};
+use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Space, Type};
 
 use super::addresses::{Addresses, Value};
 use super::objects::{Object, Objects};
+use super::strides::{Axes, Strides};
 use crate::lir::{
-    CallGraph, FuncId, Module, Stmt, StmtId, StmtKind, VarId, backward_targets, rewrite, walk,
+    CallGraph, ExprKind, FuncId, Lanes, Loop, Module, Stmt, StmtId, StmtKind, VarId,
+    backward_targets, rewrite, walk,
 };
 use crate::passes::link::polynomial_zero;
 
 /// The most stores that are told apart at once. All others count as overlapped.
 const MOST_STORES: usize = 64;
 
-pub fn predicate_dependent_accesses(module: &mut Module, objects: &Objects) {
-    let dependent = dependent_accesses(module, objects);
+pub fn predicate_dependent_accesses(module: &mut Module, objects: &Objects, axes: &Axes) {
+    let dependent = dependent_accesses(module, objects, axes);
     module.edit(&mut |module, _, function| {
         rewrite(&mut function.body, &mut |mut stmt, out| {
             if dependent.contains(&stmt.id) {
@@ -34,7 +36,7 @@ pub fn predicate_dependent_accesses(module: &mut Module, objects: &Objects) {
     });
 }
 
-fn dependent_accesses(module: &Module, objects: &Objects) -> HashSet<StmtId> {
+fn dependent_accesses(module: &Module, objects: &Objects, axes: &Axes) -> HashSet<StmtId> {
     let calls = CallGraph::new(module);
     let stored = |stmt: &Stmt| {
         let accesses = objects.accesses(module, stmt).into_iter();
@@ -45,7 +47,8 @@ fn dependent_accesses(module: &Module, objects: &Objects) -> HashSet<StmtId> {
         objects,
         written: HashSet::new(),
         storing: calls.reaching(module, &|stmt| stored(stmt).next().is_some()),
-        addresses: Addresses::new(module),
+        axes,
+        addresses: Addresses::new(module, axes),
         assigned: Vec::new(),
         open: Stores::new(),
         jumping: Stores::new(),
@@ -58,6 +61,7 @@ fn dependent_accesses(module: &Module, objects: &Objects) -> HashSet<StmtId> {
     }
     for function in &module.functions {
         (search.open, search.jumping) = Default::default();
+        search.addresses.enter(function);
         search.block(&function.body);
     }
 
@@ -89,8 +93,28 @@ fn dependent_accesses(module: &Module, objects: &Objects) -> HashSet<StmtId> {
     dependent
 }
 
-/// Stores by their statement and its argument, each with its object and perhaps its bytes.
-type Stores = BTreeMap<(StmtId, usize), (Object, Option<(Value, i128)>)>;
+/// Stores by their statement and its argument.
+type Stores = BTreeMap<(StmtId, usize), Store>;
+
+#[derive(Clone, Copy)]
+struct Store {
+    object: Object,
+    /// Its start and its size.
+    bytes: Option<(Value, i128)>,
+    /// When it may be moved down.
+    moves: Moves,
+    /// Whether a later store may overlap it.
+    is_overlapped: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Moves {
+    Never,
+    /// Only to join another statement's access.
+    ToPartner,
+    /// Its partner may be another part of it, or its copy for the next work-item of an unrolled row.
+    Freely,
+}
 
 struct Search<'a> {
     module: &'a Module,
@@ -99,6 +123,7 @@ struct Search<'a> {
     written: HashSet<Object>,
     /// The functions that do so.
     storing: HashSet<FuncId>,
+    axes: &'a Axes,
     addresses: Addresses<'a>,
     /// The registers that the enclosing branches have set so far.
     assigned: Vec<VarId>,
@@ -130,7 +155,7 @@ impl Search<'_> {
             }
             StmtKind::Loop(repeat) => {
                 let (mut tested, repeats) = (Stores::new(), self.repeats);
-                self.forget_targets(stmt);
+                self.forget_targets(stmt, repeat);
                 // A loop within a second round is passed once, or a nest would take exponential time.
                 for is_second in (repeats as u8..2).map(|round| round == 1) {
                     self.repeats = is_second;
@@ -142,7 +167,7 @@ impl Search<'_> {
                     self.block(&repeat.step);
                 }
                 self.repeats = repeats;
-                self.forget_targets(stmt);
+                self.forget_targets(stmt, repeat);
                 self.join(tested);
                 self.join(self.jumping.clone());
             }
@@ -175,10 +200,20 @@ impl Search<'_> {
         }
     }
 
-    fn forget_targets(&mut self, stmt: &Stmt) {
+    /// A counter keeps its strides if all work-items add the same to it.
+    fn forget_targets(&mut self, stmt: &Stmt, repeat: &Loop) {
+        let is_counter = |step: &Stmt, var| {
+            matches!(&step.kind, StmtKind::Assign(_, next) if matches!(&next.without_conversions().kind,
+                ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, _, both) | ExprKind::Offset(_, both)
+                    if both[0].without_conversions().register() == Some(var)
+                        && self.axes.of_expr(&both[1]) == Strides::UNIFORM))
+        };
         walk(std::slice::from_ref(stmt), &mut |inner| {
-            if let Some(var) = inner.target() {
-                self.addresses.set(var, None);
+            let is_step = repeat.step.iter().any(|step| step.id == inner.id);
+            match inner.target() {
+                Some(var) if is_step && is_counter(inner, var) => self.addresses.advance(var),
+                Some(var) => _ = self.addresses.set(var, None),
+                None => {}
             }
         });
     }
@@ -196,14 +231,17 @@ impl Search<'_> {
     fn join(&mut self, stores: Stores) {
         for (key, store) in stores {
             let known = self.open.entry(key).or_insert(store);
-            known.1 = known.1.filter(|_| known.1 == store.1);
+            known.bytes = known.bytes.filter(|_| known.bytes == store.bytes);
+            known.moves = known.moves.max(store.moves);
+            known.is_overlapped |= store.is_overlapped;
         }
         if self.open.len() > MOST_STORES {
             let mut kept = HashSet::new();
-            self.open.retain(|&(id, _), (object, bytes)| {
-                self.dependent.insert(id);
-                *bytes = None;
-                kept.insert(*object)
+            self.open.retain(|&(id, _), store| {
+                self.dependent
+                    .extend((store.moves != Moves::Never).then_some(id));
+                store.bytes = None;
+                kept.insert(store.object)
             });
         }
     }
@@ -229,23 +267,53 @@ impl Search<'_> {
         if accesses.is_empty() {
             return;
         }
-        let mut bytes = None;
-        stmt.places(&mut |place| bytes = Some(self.addresses.locate(place)));
+        let bytes = self.addresses.reached_by(stmt);
         let last = bytes.and_then(|(at, _)| self.last_round.insert(stmt.id, at));
-        for (&(store, _), &(object, stored)) in &self.open {
-            let are_apart = match (stored, bytes, last.filter(|_| self.repeats)) {
-                (Some(stored), Some(bytes), None) => are_apart(stored, bytes),
-                (Some(stored), Some(bytes), Some(last)) => stay_apart(stored, bytes, last),
-                _ => false,
-            };
-            if !are_apart && accesses.iter().any(|&(reached, _)| reached == object) {
-                self.dependent.insert(store);
-                let loads = !matches!(stmt.kind, StmtKind::Store(..));
-                self.dependent.extend(loads.then_some(stmt.id));
+        let mut is_scalar = false;
+        stmt.places(&mut |place| {
+            is_scalar = matches!(self.module.types[place.ty.ty], Type::Scalar(_))
+                && matches!(place.lanes, Lanes::All)
+        });
+        let moves = match bytes.filter(|_| is_scalar) {
+            Some((at, size)) => match self.addresses.strides(at).interleaved(size) {
+                [false, false, false] => Moves::Never,
+                [true, false, false] => Moves::ToPartner,
+                _ => Moves::Freely,
+            },
+            None => Moves::Freely,
+        };
+        let loads = stmt.function().is_some() || accesses.iter().any(|&(_, writes)| !writes);
+        for (&(id, _), store) in &mut self.open {
+            if accesses.iter().all(|&(object, _)| object != store.object) {
+                continue;
             }
+            let overlaps = match (store.bytes, bytes, last.filter(|_| self.repeats)) {
+                (Some(stored), Some(bytes), None) => !are_apart(stored, bytes),
+                (Some(stored), Some(bytes), Some(last)) => !stay_apart(stored, bytes, last),
+                _ => true,
+            };
+            // A store does no harm by joining the very next one.
+            let may_pass = match store.moves {
+                Moves::Never => false,
+                Moves::ToPartner => {
+                    store.is_overlapped || overlaps && (loads || !is_scalar || id == stmt.id)
+                }
+                Moves::Freely => overlaps,
+            };
+            store.is_overlapped |= overlaps;
+            self.dependent.extend(may_pass.then_some(id));
+            self.dependent
+                .extend((overlaps && loads && moves != Moves::Never).then_some(stmt.id));
         }
-        let stores = accesses.iter().enumerate().filter(|(_, it)| it.1);
-        (self.open).extend(stores.map(|(index, it)| ((stmt.id, index), (it.0, bytes))));
+        for (index, &(object, _)) in accesses.iter().enumerate().filter(|(_, it)| it.1) {
+            let store = Store {
+                object,
+                bytes,
+                moves,
+                is_overlapped: false,
+            };
+            self.open.insert((stmt.id, index), store);
+        }
         self.join(Stores::new());
     }
 }
