@@ -36,7 +36,10 @@ impl Joins<'_> {
             stmt.blocks_mut(&mut |inner| self.block(inner, is_bound));
             let mut after = None;
             if !is_bound {
-                stmt.exprs_mut(&mut |expr| expr.rewrite(&mut |expr| self.choice(expr)));
+                // One side of a loop's test leads straight to the join.
+                if !matches!(stmt.kind, StmtKind::Loop(_)) {
+                    stmt.exprs_mut(&mut |expr| expr.rewrite(&mut |expr| self.choice(expr)));
+                }
                 is_first &= !self.varying.parts_at(&stmt);
                 after = self.statement(&mut stmt);
             }

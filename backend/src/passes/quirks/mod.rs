@@ -17,6 +17,7 @@ mod stored_addresses;
 mod sub_groups;
 mod synchronization;
 mod unaligned;
+mod unrolling;
 mod varying;
 
 use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Qualified, Scalar, Space, Type};

@@ -10,7 +10,6 @@ mod objects;
 mod private;
 mod shared;
 mod strides;
-mod unrolling;
 
 use crate::Job;
 use crate::lir::Module;

@@ -9,8 +9,8 @@ use clasp_frontend::ir::{Space, Type, TypeId};
 use super::addresses::{Addresses, Value};
 use super::objects::{Object, Objects};
 use super::strides::{Axes, MOST_ELEMENTS};
-use super::unrolling::{is_query, unknown_after_unrolling};
 use crate::lir::{Expr, ExprKind, Module, Routine, Stmt, StmtKind, VarId};
+use crate::passes::quirks::unrolling::Unknown;
 
 /// How many statements on one side of a branch are looked at.
 const MOST_MERGED: usize = 256;
@@ -26,7 +26,7 @@ pub fn keep_scalar(module: &mut Module, objects: &Objects, fragile: &HashSet<Obj
 
 /// The small private variables whose loads the optimiser may fail to replace by the stored values.
 pub fn fragile_objects(module: &Module, objects: &Objects, axes: &Axes) -> HashSet<Object> {
-    let unknown = unknown_after_unrolling(module);
+    let unknown = Unknown::new(module);
     let (mut kept, mut written) = (HashSet::new(), HashSet::new());
     let mut widest = HashMap::<Object, u64>::new();
     for function in &module.functions {
@@ -34,7 +34,7 @@ pub fn fragile_objects(module: &Module, objects: &Objects, axes: &Axes) -> HashS
             let mut is_unknown = false;
             let mut widths = vec![1];
             let mut note = |at: &Expr| {
-                is_unknown |= at.contains(&is_query) || module.reads_any(at, &unknown);
+                is_unknown |= unknown.has(module, at);
                 widths.extend(module.types.pointee(at.ty).map(|to| width(module, to.ty)));
             };
             match stmt.kind {

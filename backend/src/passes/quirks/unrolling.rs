@@ -4,14 +4,27 @@ use std::collections::HashSet;
 
 use clasp_frontend::ir::Effect;
 
-use crate::lir::{Expr, ExprKind, Flow, FuncId, Home, Module, Node, Stmt, StmtKind};
+use crate::lir::{Expr, ExprKind, Flow, FuncId, Home, Module, Node, Stmt, StmtKind, contains};
 
-pub fn is_query(expr: &Expr) -> bool {
+/// The registers that may be no constants once helpers are inlined and counted loops unrolled.
+pub struct Unknown(HashSet<Node>);
+
+impl Unknown {
+    /// The statements of `module` must be numbered.
+    pub fn new(module: &Module) -> Self {
+        Unknown(search(module))
+    }
+
+    pub fn has(&self, module: &Module, expr: &Expr) -> bool {
+        expr.contains(&is_query) || module.reads_any(expr, &self.0)
+    }
+}
+
+fn is_query(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Builtin(it, _) if matches!(it.effect, Effect::Query(_)))
 }
 
-/// The registers that may be no constants once helpers are inlined and counted loops unrolled.
-pub fn unknown_after_unrolling(module: &Module) -> HashSet<Node> {
+fn search(module: &Module) -> HashSet<Node> {
     let (mut sources, mut counters) = (Vec::new(), Vec::new());
     for (index, function) in module.functions.iter().enumerate() {
         let parameters = function.parameters.iter().filter(|_| function.is_entry());
@@ -28,7 +41,17 @@ pub fn unknown_after_unrolling(module: &Module) -> HashSet<Node> {
                 let starts =
                     starts.take_while(|it| it.target().is_some_and(|var| stepped.contains(&var)));
                 counting.extend(starts.chain(&repeat.step).map(|it| it.id));
-                counters.push((repeat.test.clone(), stepped));
+                let leaves = |it: &Stmt| {
+                    matches!(
+                        it.kind,
+                        StmtKind::Break | StmtKind::Goto(_) | StmtKind::Label(_)
+                    )
+                };
+                let test = repeat
+                    .test
+                    .clone()
+                    .filter(|_| !contains(&repeat.body, &leaves));
+                counters.push((test, stepped));
             }
         });
         let mut set = HashSet::new();
