@@ -11,7 +11,7 @@ fn check(body: &str, expected: [[i32; 2]; 2]) -> Result<()> {
         "void set(int *a, int *b, int first, int value) {{ if (first) *a = value; else *b = value; }}
         int get(int *a, int *b, int first) {{ if (first) return *a; return *b; }}
         void add(global int *to, int value) {{ *to += value; }}
-        kernel void test(global int *out, global const int *in) {{
+        kernel void test(global int *out, global const int *in, int one, int two) {{
             size_t i = get_global_id(1) * get_local_size(0) + get_global_id(0);
             global int *own = out + 2 * i;
             int odd = in[i] & 1;
@@ -27,8 +27,8 @@ fn check(body: &str, expected: [[i32; 2]; 2]) -> Result<()> {
     for width in [ITEMS, 4] {
         let (shape, mut out) = ([width, ITEMS / width], queue.zeros::<i32>(2 * ITEMS)?);
         let kernel = program.kernel("test")?;
-        (kernel.arg("out", &mut out).arg("in", &input))
-            .launch(&queue, Grid::new(shape).local(shape))?;
+        let kernel = kernel.arg("out", &mut out).arg("in", &input);
+        (kernel.arg("one", 1).arg("two", 2)).launch(&queue, Grid::new(shape).local(shape))?;
         assert_eq!(queue.download(&out)?, expected, "{body} in {shape:?}");
     }
     Ok(())
@@ -48,6 +48,19 @@ fn a_store_follows_the_store_before_it() -> Result<()> {
     check("own[0] = 5; own[odd] = 6; own[1] = 7;", [[6, 7], [5, 7]])?;
     let body = "for (int k = 0; k < 2; k++) { own[k] = 5; if (odd && !k) own[k] = 6; }";
     check(body, [[5, 5], [6, 5]])
+}
+
+#[test]
+fn a_stride_may_be_one_that_only_the_optimiser_finds() -> Result<()> {
+    for start in [
+        "size_t j = 0; for (size_t k = 0; k < get_global_id(0); k++, j += 2); j += 2 * get_global_id(1) * get_local_size(0);",
+        "size_t j = 2 * i * one; odd = in[i * one] & 1;",
+        "if (two != 2) return; size_t j = i * two;",
+    ] {
+        let body = format!("{start} out[j] = 5; out[j + odd] = 6; out[j + 1] = 7;");
+        check(&body, [[6, 7], [5, 7]])?;
+    }
+    Ok(())
 }
 
 #[test]

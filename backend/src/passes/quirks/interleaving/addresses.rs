@@ -1,10 +1,10 @@
 //! Value numbering, to tell which addresses are a constant apart, and what their strides are.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Extent, Type, TypeId};
+use clasp_frontend::ir::{BinaryOp, Effect, Extent, Type, TypeId};
 
-use super::strides::{Axes, Stride, Strides};
+use super::strides::{Axes, Strides};
 use crate::lir::{Expr, ExprKind, Function, Module, Place, Root, Stmt, StmtKind, VarId};
 
 /// Offsets stay below this, so that two which differ do so in 32 bits as well.
@@ -34,8 +34,8 @@ pub struct Addresses<'a> {
     axes: &'a Axes,
     /// The strides of each unknown.
     strides: Vec<Strides>,
-    /// The unknowns that only a launch gives a value.
-    arguments: HashSet<usize>,
+    /// The unknowns that only a launch gives a value, each with the one that it has if all arguments are 1.
+    arguments: HashMap<usize, i128>,
 }
 
 impl<'a> Addresses<'a> {
@@ -46,7 +46,7 @@ impl<'a> Addresses<'a> {
             numbers: HashMap::new(),
             axes,
             strides: vec![Strides::UNIFORM],
-            arguments: HashSet::new(),
+            arguments: HashMap::new(),
         }
     }
 
@@ -64,7 +64,8 @@ impl<'a> Addresses<'a> {
         for &var in function.parameters.iter().filter(|_| function.is_entry()) {
             let base = self.unknown(Strides::UNIFORM).base;
             self.registers.insert(var, Value { base, offset: 0 });
-            self.arguments.insert(base);
+            self.arguments
+                .extend(self.axes.is_argument(var).then_some((base, 1)));
         }
     }
 
@@ -153,7 +154,13 @@ impl<'a> Addresses<'a> {
                 value if value.base == ZERO || types.pointee(operand.ty).is_some() => value,
                 Value { base, offset } => {
                     let operands = vec![Value { base, offset: 0 }];
-                    let converted = self.linear("convert", ty, operands, self.strides[base]);
+                    let converted = self.linear(
+                        "convert",
+                        ty,
+                        operands,
+                        self.strides[base],
+                        self.arguments.get(&base).copied(),
+                    );
                     Value {
                         offset,
                         ..converted
@@ -177,15 +184,13 @@ impl<'a> Addresses<'a> {
                     }
                     (BinaryOp::Multiply, _, ZERO) => self.scaled(a, b.offset, ty),
                     (BinaryOp::Multiply, ZERO, _) => self.scaled(b, a.offset, ty),
-                    (BinaryOp::Multiply, ..)
-                        if self.arguments.contains(&a.base) || self.arguments.contains(&b.base) =>
-                    {
-                        let strides = self
-                            .strides(a)
-                            .plus(self.strides(b))
-                            .times(Stride::Argument);
-                        self.linear("product", ty, vec![a, b], strides)
-                    }
+                    (BinaryOp::Multiply, ..) => match self.at_one(a).or(self.at_one(b)) {
+                        Some(factor) => {
+                            let strides = self.strides(a).plus(self.strides(b)).times(factor);
+                            self.linear("product", ty, vec![a, b], strides, None)
+                        }
+                        None => self.operation("product", ty, vec![a, b]),
+                    },
                     (BinaryOp::ShiftLeft, _, ZERO) if (0..31).contains(&b.offset) => {
                         self.scaled(a, 1 << b.offset, ty)
                     }
@@ -197,11 +202,11 @@ impl<'a> Addresses<'a> {
             {
                 let operands = arguments.iter().map(|it| self.of(it)).collect();
                 let value = match Strides::of_id(expr) {
-                    Some(strides) => self.linear(&builtin.name, ty, operands, strides),
+                    Some(strides) => self.linear(&builtin.name, ty, operands, strides, None),
                     None => self.operation(&builtin.name, ty, operands),
                 };
                 self.arguments
-                    .extend((builtin.id == BuiltinId::get_global_size).then_some(value.base));
+                    .extend(self.axes.is_free_size(expr).then_some((value.base, 1)));
                 value
             }
             _ => self.unknown(self.axes.of_expr(expr)),
@@ -212,14 +217,11 @@ impl<'a> Addresses<'a> {
         let base = match [a.base, b.base] {
             [ZERO, base] | [base, ZERO] => base,
             bases => {
-                let operands = bases.map(|base| Value { base, offset: 0 });
-                self.linear(
-                    "sum",
-                    ty,
-                    operands.into(),
-                    self.strides(a).plus(self.strides(b)),
-                )
-                .base
+                let operands @ [a, b] = bases.map(|base| Value { base, offset: 0 });
+                let strides = self.strides(a).plus(self.strides(b));
+                let at_one = self.at_one(a).zip(self.at_one(b)).map(|(a, b)| a + b);
+                self.linear("sum", ty, operands.into(), strides, at_one)
+                    .base
             }
         };
         let offset = a.offset + b.offset;
@@ -231,8 +233,10 @@ impl<'a> Addresses<'a> {
         let base = match base {
             ZERO => ZERO,
             _ => {
-                let strides = self.strides[base].times(Stride::Constant(factor));
-                self.linear("product", ty, operands.into(), strides).base
+                let strides = self.strides[base].times(factor);
+                let at_one = self.arguments.get(&base).map(|it| it * factor);
+                self.linear("product", ty, operands.into(), strides, at_one)
+                    .base
             }
         };
         let offset = offset * factor;
@@ -245,13 +249,23 @@ impl<'a> Addresses<'a> {
         self.number(Recipe::Operation(name.to_owned(), ty, operands), strides)
     }
 
-    /// An operation that keeps strides, and that makes an argument into no constant.
-    fn linear(&mut self, name: &str, ty: TypeId, operands: Vec<Value>, strides: Strides) -> Value {
-        let is_argument = strides == Strides::UNIFORM
-            && operands.iter().any(|it| self.arguments.contains(&it.base));
+    /// An operation whose strides are known, and perhaps its value if all arguments are 1.
+    fn linear(
+        &mut self,
+        name: &str,
+        ty: TypeId,
+        operands: Vec<Value>,
+        strides: Strides,
+        at_one: Option<i128>,
+    ) -> Value {
         let value = self.number(Recipe::Operation(name.to_owned(), ty, operands), strides);
-        self.arguments.extend(is_argument.then_some(value.base));
+        let at_one = at_one.filter(|it| it.abs() < MOST_OFFSET);
+        self.arguments.extend(at_one.map(|it| (value.base, it)));
         value
+    }
+
+    fn at_one(&self, value: Value) -> Option<i128> {
+        Some(self.arguments.get(&value.base)? + value.offset)
     }
 
     fn number(&mut self, recipe: Recipe, strides: Strides) -> Value {

@@ -10,8 +10,8 @@ use super::addresses::{Addresses, Value};
 use super::objects::{Object, Objects};
 use super::strides::{Axes, Strides};
 use crate::lir::{
-    CallGraph, ExprKind, FuncId, Lanes, Loop, Module, Stmt, StmtId, StmtKind, VarId,
-    backward_targets, rewrite, walk,
+    CallGraph, ExprKind, FuncId, Lanes, Module, Stmt, StmtId, StmtKind, VarId, backward_targets,
+    rewrite, walk,
 };
 use crate::passes::link::polynomial_zero;
 
@@ -155,7 +155,7 @@ impl Search<'_> {
             }
             StmtKind::Loop(repeat) => {
                 let (mut tested, repeats) = (Stores::new(), self.repeats);
-                self.forget_targets(stmt, repeat);
+                self.forget_targets(stmt, &repeat.step);
                 // A loop within a second round is passed once, or a nest would take exponential time.
                 for is_second in (repeats as u8..2).map(|round| round == 1) {
                     self.repeats = is_second;
@@ -167,7 +167,8 @@ impl Search<'_> {
                     self.block(&repeat.step);
                 }
                 self.repeats = repeats;
-                self.forget_targets(stmt, repeat);
+                // Work-items may have run different numbers of rounds.
+                self.forget_targets(stmt, &[]);
                 self.join(tested);
                 self.join(self.jumping.clone());
             }
@@ -200,8 +201,8 @@ impl Search<'_> {
         }
     }
 
-    /// A counter keeps its strides if all work-items add the same to it.
-    fn forget_targets(&mut self, stmt: &Stmt, repeat: &Loop) {
+    /// A counter keeps its strides if `steps` add the same to it in all work-items.
+    fn forget_targets(&mut self, stmt: &Stmt, steps: &[Stmt]) {
         let is_counter = |step: &Stmt, var| {
             matches!(&step.kind, StmtKind::Assign(_, next) if matches!(&next.without_conversions().kind,
                 ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, _, both) | ExprKind::Offset(_, both)
@@ -209,7 +210,7 @@ impl Search<'_> {
                         && self.axes.of_expr(&both[1]) == Strides::UNIFORM))
         };
         walk(std::slice::from_ref(stmt), &mut |inner| {
-            let is_step = repeat.step.iter().any(|step| step.id == inner.id);
+            let is_step = steps.iter().any(|step| step.id == inner.id);
             match inner.target() {
                 Some(var) if is_step && is_counter(inner, var) => self.addresses.advance(var),
                 Some(var) => _ = self.addresses.set(var, None),

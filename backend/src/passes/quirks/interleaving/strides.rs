@@ -2,116 +2,121 @@
 
 use std::collections::HashSet;
 
-use clasp_frontend::ir::{BuiltinId, Effect, Query};
+use clasp_frontend::ir::{BuiltinId, CompareOp, Effect, Query};
 
-use crate::lir::{Expr, ExprKind, Flow, Module, Node, VarId};
+use crate::lir::{Expr, ExprKind, Flow, Module, Node, StmtKind, VarId};
 
 /// The greatest stride, in elements, at which LLVM interleaves accesses.
 pub const MOST_ELEMENTS: u64 = 8;
 
+/// The stride along each axis, if it is known. PoCL vectorises a later axis if it has unrolled the earlier ones.
+///
+/// One that is made from arguments is no constant, but LLVM may copy a loop for where those are 1. So they count as 1.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stride {
-    Constant(i128),
-    /// It is made from an argument, so the compiler does not know it.
-    Argument,
-    Unknown,
-}
-
-/// The stride along each axis. PoCL vectorises a later axis if it has unrolled the earlier ones.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Strides(pub [Stride; 3]);
-
-const NONE: Stride = Stride::Constant(0);
+pub struct Strides([Option<i128>; 3]);
 
 impl Strides {
-    pub const UNIFORM: Self = Strides([NONE; 3]);
+    pub const UNIFORM: Self = Strides([Some(0); 3]);
 
     /// Those of a work-item function, if it gives an id.
     pub fn of_id(expr: &Expr) -> Option<Self> {
-        use BuiltinId::{get_global_id, get_global_linear_id, get_local_id, get_local_linear_id};
+        use Query::{GlobalId, GlobalLinearId, LocalId, LocalLinearId, SubGroup};
         let ExprKind::Builtin(builtin, arguments) = &expr.kind else {
             return None;
         };
-        match (builtin.id, builtin.effect) {
-            (get_global_id | get_local_id, _) => {
+        match builtin.effect {
+            Effect::Query(GlobalId | LocalId) => {
                 let axis = arguments[0].literal();
-                Some(Strides(
-                    [0, 1, 2].map(|it| Stride::Constant((axis == Some(it)).into())),
-                ))
+                Some(Strides([0, 1, 2].map(|it| Some((axis? == it).into()))))
             }
-            (get_global_linear_id | get_local_linear_id, _)
-            | (_, Effect::Query(Query::SubGroup)) => Some(Strides([Stride::Unknown; 3])),
+            Effect::Query(GlobalLinearId | LocalLinearId | SubGroup) => Some(Strides([None; 3])),
             _ => None,
         }
     }
 
     pub fn plus(self, other: Self) -> Self {
-        use Stride::{Argument, Constant, Unknown};
-        self.zip(other, |a, b| match (a, b) {
-            (Constant(a), Constant(b)) => a.checked_add(b).map_or(Unknown, Constant),
-            (Argument, Constant(_)) | (Constant(_), Argument) => Argument,
-            _ => Unknown,
-        })
+        Strides([0, 1, 2].map(|axis| self.0[axis]?.checked_add(other.0[axis]?)))
     }
 
-    /// The product with a uniform factor.
-    pub fn times(self, factor: Stride) -> Self {
-        use Stride::{Argument, Constant, Unknown};
-        Strides(self.0.map(|stride| match (stride, factor) {
-            (NONE, _) | (_, NONE) => NONE,
-            (Constant(a), Constant(b)) => a.checked_mul(b).map_or(Unknown, Constant),
-            (Unknown, _) | (_, Unknown) => Unknown,
-            _ => Argument,
-        }))
+    pub fn times(self, factor: i128) -> Self {
+        Strides(self.0.map(|stride| stride?.checked_mul(factor)))
     }
 
     /// Those of any other function of the two.
     pub fn mixed(self, other: Self) -> Self {
-        self.zip(other, |a, b| {
-            if [a, b] == [NONE; 2] {
-                NONE
-            } else {
-                Stride::Unknown
-            }
-        })
-    }
-
-    fn zip(self, other: Self, combine: impl Fn(Stride, Stride) -> Stride) -> Self {
-        Strides([0, 1, 2].map(|axis| combine(self.0[axis], other.0[axis])))
+        Strides(
+            [0, 1, 2].map(|axis| self.0[axis].filter(|&it| it == 0 && other.0[axis] == Some(0))),
+        )
     }
 
     /// Along which axes the accesses to numbers of this size, at such addresses, may be interleaved.
     pub fn interleaved(self, size: i128) -> [bool; 3] {
-        self.0.map(|stride| match stride {
-            Stride::Constant(bytes) => {
-                (2 * size..=i128::from(MOST_ELEMENTS) * size).contains(&bytes.abs())
-            }
-            Stride::Argument => false,
-            Stride::Unknown => true,
-        })
+        let range = 2 * size..=i128::from(MOST_ELEMENTS) * size;
+        (self.0).map(|stride| stride.is_none_or(|bytes| range.contains(&bytes.saturating_abs())))
     }
 }
 
-/// For each axis, the registers that may depend on the work-item's id.
-pub struct Axes([HashSet<Node>; 3]);
+/// What is known of the registers, whatever the order of the statements.
+pub struct Axes {
+    /// For each axis, those that may depend on the work-item's id.
+    varying: [HashSet<Node>; 3],
+    /// Those that a test for equality may make into constants. The mark stands for the grid's size.
+    tested: HashSet<Node>,
+}
 
 impl Axes {
     pub fn new(module: &Module) -> Self {
-        Axes([0, 1, 2].map(|axis| {
-            let is_id = |expr: &Expr| Strides::of_id(expr).is_some_and(|it| it.0[axis] != NONE);
+        let varying = [0, 1, 2].map(|axis| {
+            let is_id = |expr: &Expr| Strides::of_id(expr).is_some_and(|it| it.0[axis] != Some(0));
             Flow::with_marks(module, &is_id).downstream([Node::Marked])
-        }))
+        });
+        let is_size = |expr: &Expr| calls(expr, BuiltinId::get_global_size);
+        let mut tested = Vec::new();
+        let mut note = |value: &Expr| {
+            tested.extend(module.inputs(value));
+            // PoCL computes the grid's size from the number of groups.
+            tested.extend(
+                (value.contains(&is_size) || calls(value, BuiltinId::get_num_groups))
+                    .then_some(Node::Marked),
+            );
+        };
+        for function in &module.functions {
+            function.walk(&mut |stmt| {
+                if let StmtKind::Switch(value, _) = &stmt.kind {
+                    note(value);
+                }
+                stmt.walk_exprs(&mut |expr| match &expr.kind {
+                    ExprKind::Compare(CompareOp::Equal | CompareOp::NotEqual, sides)
+                        if sides.iter().any(Expr::is_constant) =>
+                    {
+                        note(expr)
+                    }
+                    _ if calls(expr, BuiltinId::get_num_groups) => note(expr),
+                    _ => {}
+                });
+            });
+        }
+        let tested = Flow::with_marks(module, &is_size).upstream(tested);
+        Axes { varying, tested }
+    }
+
+    /// Whether the compiler cannot know the value of this parameter of a kernel.
+    pub fn is_argument(&self, var: VarId) -> bool {
+        !self.tested.contains(&Node::Register(var))
+    }
+
+    /// Whether `expr` is the grid's size, and the compiler cannot know that.
+    pub fn is_free_size(&self, expr: &Expr) -> bool {
+        calls(expr, BuiltinId::get_global_size) && !self.tested.contains(&Node::Marked)
     }
 
     /// The strides of a register whose value is not followed.
     pub fn of(&self, var: VarId) -> Strides {
+        let is_uniform = |varying: &HashSet<Node>| !varying.contains(&Node::Register(var));
         Strides(
-            self.0
+            self.varying
                 .each_ref()
-                .map(|varying| match varying.contains(&Node::Register(var)) {
-                    true => Stride::Unknown,
-                    false => NONE,
-                }),
+                .map(|it| is_uniform(it).then_some(0)),
         )
     }
 
@@ -121,4 +126,8 @@ impl Axes {
         expr.walk(&mut |part| all = all.mixed(Strides::of_id(part).unwrap_or(Strides::UNIFORM)));
         all
     }
+}
+
+fn calls(expr: &Expr, id: BuiltinId) -> bool {
+    matches!(&expr.kind, ExprKind::Builtin(builtin, _) if builtin.id == id)
 }
