@@ -200,6 +200,15 @@ impl Stmt {
         })
     }
 
+    /// Whether it calls any function of a group or a sub-group, even one at which nobody waits.
+    pub fn is_collective(&self) -> bool {
+        (self.builtin()).is_some_and(|it| matches!(it.effect, Effect::WorkGroup | Effect::SubGroup))
+    }
+
+    pub fn is_check(&self) -> bool {
+        matches!(&self.kind, StmtKind::Call(call) if matches!(call.callee, Callee::Check(_)))
+    }
+
     /// Whether it is `if (…) return;`.
     pub fn is_early_exit(&self) -> bool {
         matches!(&self.kind, StmtKind::If(_, then, otherwise)

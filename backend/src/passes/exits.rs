@@ -68,14 +68,7 @@ fn split_tail(module: &mut Module, block: &mut Block) {
     {
         return split_tail(module, last);
     }
-    let checked = |stmt: &Stmt| match stmt.kind {
-        StmtKind::Call(Call {
-            to,
-            callee: Callee::Check(_),
-            ..
-        }) => to,
-        _ => None,
-    };
+    let checked = |stmt: &Stmt| stmt.target().filter(|_| stmt.is_check());
     let is_straight = |stmt: &&Stmt| match stmt.kind {
         Declare(var, _) => module[var].is_register,
         Assign(..) | Load(..) | Store(..) => true,

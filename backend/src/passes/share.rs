@@ -63,11 +63,7 @@ fn until_size_is_known(module: &mut Module, stmt: Stmt) -> Stmt {
 
 /// The functions of the kernels that have a barrier.
 pub fn near_barriers(module: &Module, calls: &CallGraph) -> HashSet<FuncId> {
-    let waits = |stmt: &Stmt| {
-        stmt.builtin()
-            .is_some_and(|builtin| matches!(builtin.effect, Effect::WorkGroup | Effect::SubGroup))
-    };
-    calls.with_callees(calls.reaching(module, &waits))
+    calls.with_callees(calls.reaching(module, &Stmt::is_collective))
 }
 
 /// Gives each loaded value a second source, in a branch that goes away once the group's size is
@@ -165,6 +161,11 @@ fn varying_zero(module: &mut Module) -> Expr {
     let zero = module
         .dimensions()
         .binary(BinaryOp::ShiftRight, module.uint(2));
+    per_work_item(module, zero)
+}
+
+/// A `zero` that, for as long as the compiler does not know it, may differ between work-items.
+pub fn per_work_item(module: &mut Module, zero: Expr) -> Expr {
     let [x, y, z] = [0, 1, 2].map(|axis| module.query(BuiltinId::get_local_id, axis));
     let id = x.binary(BinaryOp::Or, y).binary(BinaryOp::Or, z);
     id.convert(zero.ty).binary(BinaryOp::And, zero)

@@ -260,8 +260,7 @@ fn is_worth_unrolling(repeat: &Loop) -> bool {
     walk(&repeat.body, &mut |stmt| {
         statements += 1;
         stmt.walk_exprs(&mut |_| expressions += 1);
-        has_check |=
-            matches!(&stmt.kind, StmtKind::Call(call) if matches!(call.callee, Callee::Check(_)));
+        has_check |= stmt.is_check();
         is_simple &= !matches!(stmt.kind, StmtKind::Loop(_))
             && stmt.function().is_none()
             && stmt

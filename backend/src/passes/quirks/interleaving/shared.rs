@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use clasp_frontend::ir::{BinaryOp, BuiltinId, Effect, Space, Type};
+use clasp_frontend::ir::{BinaryOp, Space, Type};
 
 use super::addresses::{Addresses, Value};
 use super::objects::{Object, Objects};
@@ -14,6 +14,7 @@ use crate::lir::{
     rewrite, walk,
 };
 use crate::passes::link::polynomial_zero;
+use crate::passes::share::per_work_item;
 
 /// The most stores that are told apart at once. All others count as overlapped.
 const MOST_STORES: usize = 64;
@@ -24,9 +25,8 @@ pub fn predicate_dependent_accesses(module: &mut Module, objects: &Objects, axes
         rewrite(&mut function.body, &mut |mut stmt, out| {
             if dependent.contains(&stmt.id) {
                 let zero = polynomial_zero(module);
-                let [x, y, z] = [0, 1, 2].map(|axis| module.query(BuiltinId::get_local_id, axis));
-                let id = x.binary(BinaryOp::Or, y).binary(BinaryOp::Or, z);
-                let always = module.not(id.convert(zero.ty).binary(BinaryOp::And, zero));
+                let never = per_work_item(module, zero);
+                let always = module.not(never);
                 let condition = module.temporary(always.ty);
                 out.push(Stmt::from(StmtKind::Assign(condition, always)).at(stmt.span));
                 stmt.only_if.push(condition);
@@ -66,9 +66,7 @@ fn dependent_accesses(module: &Module, objects: &Objects, axes: &Axes) -> HashSe
     }
 
     // A call that holds a barrier takes no condition, so all the accesses within it do.
-    let waiting = calls.reaching(module, &|stmt| {
-        (stmt.builtin()).is_some_and(|it| matches!(it.effect, Effect::WorkGroup | Effect::SubGroup))
-    });
+    let waiting = calls.reaching(module, &Stmt::is_collective);
     let waits = |stmt: &Stmt| stmt.function().is_some_and(|id| waiting.contains(&id));
     let (mut entered, mut dependent) = (Vec::new(), HashSet::new());
     let cyclic: HashSet<_> = (0..module.functions.len())
@@ -236,6 +234,10 @@ impl Search<'_> {
             known.moves = known.moves.max(store.moves);
             known.is_overlapped |= store.is_overlapped;
         }
+        self.limit_open_stores();
+    }
+
+    fn limit_open_stores(&mut self) {
         if self.open.len() > MOST_STORES {
             let mut kept = HashSet::new();
             self.open.retain(|&(id, _), store| {
@@ -315,7 +317,7 @@ impl Search<'_> {
             };
             self.open.insert((stmt.id, index), store);
         }
-        self.join(Stores::new());
+        self.limit_open_stores();
     }
 }
 
