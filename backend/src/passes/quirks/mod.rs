@@ -91,6 +91,9 @@ pub fn run(module: &mut Module, job: &Job<'_>) {
         if quirks.stores_fourth_half {
             store_three_halves(module, &mut stmt);
         }
+        if quirks.most_loop_rounds.is_some() {
+            give_exit(module, &mut stmt);
+        }
         if module.hides_uniformity {
             clobber_per_work_item(module, &mut stmt);
         }
@@ -141,6 +144,16 @@ fn branch_never_taken(module: &mut Module) -> Stmt {
     let number = module.unique();
     let arguments = vec![module.uint(number), module.uint(number)];
     Stmt::when(never, [Routine::Escape.run(None, arguments)])
+}
+
+/// A driver that cuts a loop short crashes if that has a barrier and no way out.
+fn give_exit(module: &mut Module, stmt: &mut Stmt) {
+    if let StmtKind::Loop(repeat) = &mut stmt.kind
+        && (repeat.test.as_ref()).is_none_or(|test| test.literal().is_some_and(|it| it != 0))
+    {
+        let zero = run_time_zero(module);
+        repeat.test = Some(module.not(zero));
+    }
 }
 
 /// After a store at an address of each work-item's own, no part of the array passes for uniform.

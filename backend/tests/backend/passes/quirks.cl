@@ -195,3 +195,8 @@ kernel void k(global int *y, int n) {
 // with: intel
 // check: plain_k( … if (u_i < u_n) { u_y … masked_k( … clasp_anchor(
 kernel void k(global int *y, int n) { int i = get_global_id(0); if (i < n) y[i] = 1; }
+
+// case: a loop that llvmpipe may cut short has a way out
+// with: llvmpipe
+// check: for (; … !(get_work_dim() >> 2u); ) { … barrier(
+kernel void k(global int *y) { for (;;) { barrier(CLK_LOCAL_MEM_FENCE); atomic_inc(y); } }
